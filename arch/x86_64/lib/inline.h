@@ -1,0 +1,8 @@
+/* What the core may assume of x86-64; see <lull/cpu.h>. */
+#ifndef LULL_X86_64_INLINE_H
+#define LULL_X86_64_INLINE_H
+
+#define LULL_CPU_HAS_BIT_SCAN 1
+#define LULL_CPU_PREFETCH_DEPTH 16
+
+#endif

@@ -1,0 +1,96 @@
+/* Lull: a freestanding allocator and garbage collector. This header is all a first program needs.
+ *
+ * Each function says from where it may be called:
+ *   thread   a heap thread: the one that called lull_init, or one attached by <lull/thread.h>
+ *   idle     the scheduler's idle hook, which need not be a heap thread
+ *   handler  an interrupt handler
+ * A function that fails returns NULL or a status, and leaves the cause for lull_take_error. */
+#ifndef LULL_H
+#define LULL_H
+
+#include <lull/config.h>
+#include <lull/status.h>
+#include <lull/type.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Starts Lull on one bank of RAM, and makes the caller a heap thread. `base` is aligned to a
+ * pointer; a NULL `config` means the defaults. Constant time, whatever the size.
+ * Fails with LULL_BAD_REGION, _REGION_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK or
+ * _ALREADY_STARTED. */
+lull_status lull_init(void *base, size_t size, const struct lull_config *config);
+
+/* Adds a bank, in any phase. Thread; linear in the number of banks.
+ * Fails as lull_init does, or with LULL_OVERLAP or _TOO_MANY_BANKS. */
+lull_status lull_add_memory(void *base, size_t size);
+
+/* Forgets every object, bank, root and thread, and gives the RAM back to the caller.
+ * Thread, when nothing else uses the heap; constant time. */
+void lull_shutdown(void);
+
+/* Allocation. Objects are aligned to two pointers, and a size of 0 gives a distinct object.
+ * A thread may pay for a slice, or for a whole cycle when memory is exhausted. A handler never
+ * collects. Fails with LULL_NO_MEMORY, _FRAGMENTED or _TOO_LARGE; the typed ones also with
+ * LULL_BAD_LAYOUT or _TOO_MANY_TYPES. */
+void *lull_alloc(size_t size);                /* plain: zeroed, may hold pointers anywhere */
+void *lull_alloc_data(size_t size);           /* data: never scanned, not zeroed */
+void *lull_new(const struct lull_type *type); /* typed: zeroed, traced precisely */
+void *lull_new_array(const struct lull_type *type, size_t count);
+
+/* Resizes an object, keeping its kind and heap; NULL allocates a plain one. Added bytes are zero,
+ * except in data. A typed object takes a whole number of elements. Thread; linear in the size.
+ * Fails as allocation and lull_free do, and then leaves the object as it was. */
+void *lull_realloc(void *object, size_t size);
+
+/* Optional: makes an object's memory reusable at once. Ignores NULL. Thread; constant time.
+ * Refuses with LULL_FOREIGN_POINTER, _INTERIOR_POINTER or _NOT_ALLOCATED. */
+void lull_free(void *object);
+
+/* The start of the allocated object around `address`, or NULL; and how many bytes that object may
+ * use, or 0. Thread or handler; constant time. */
+void *lull_base(const void *address);
+size_t lull_size(const void *address);
+
+/* The write barrier, for pointer fields of typed objects and for root slots. Each argument is
+ * evaluated once. Thread or handler; constant time.
+ *
+ * Both accesses are volatile so that the store stays before the test: the other way round, marking
+ * could start and pass the slot between the two. */
+#define LULL_STORE(lvalue, pointer)                               \
+    do {                                                          \
+        __typeof__(lvalue) volatile *const lull_slot = &(lvalue); \
+        __typeof__(lvalue) const lull_value = (pointer);          \
+        *lull_slot = lull_value;                                  \
+        if (__builtin_expect(lull_marking, 0))                    \
+            lull_barrier(lull_slot, lull_value);                  \
+    } while (0)
+
+/* For LULL_STORE alone. */
+extern volatile bool lull_marking;
+void lull_barrier(const volatile void *slot, const volatile void *value);
+
+/* Runs slices until `work_pending(arg)` says to stop (NULL: never), and returns true if more
+ * remain. Returns false at once when there is nothing worth doing, so that the CPU can sleep.
+ * `work_pending` must not touch the heap. Idle or thread. */
+bool lull_idle(bool (*work_pending)(void *), void *arg);
+
+/* Runs one slice, and returns true if more remain. When round after round is spoilt, it holds the
+ * heap threads off for a whole one. Idle or thread. */
+bool lull_step(void);
+
+/* Makes the next lull_idle or lull_step start a cycle, however little was allocated.
+ * Anywhere; constant time. */
+void lull_request_cycle(void);
+
+/* Reclaims everything that is unreachable now. Idle or thread; linear in the memory in use.
+ * With LULL_BAD_STACK it reclaims nothing. */
+void lull_collect(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

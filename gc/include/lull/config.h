@@ -1,0 +1,33 @@
+/* Settings for lull_init. Zero means the default everywhere, so name only what you change. */
+#ifndef LULL_CONFIG_H
+#define LULL_CONFIG_H
+
+#include <lull/status.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct lull_config {
+    /* The unit in which heaps and raw runs take memory: a power of two from 256 bytes (1 KiB on a
+     * 64-bit CPU) to 1 MiB. By default it follows the first bank's size, up to 4 KiB. */
+    size_t page_size;
+
+    /* Entries in the mark stack, 16 or more. A full stack costs a little time and nothing else. */
+    size_t mark_stack_entries;
+
+    /* How many different types may be allocated, up to 4096. */
+    size_t max_types;
+
+    /* The work in one slice. A unit is about what scanning one word costs. */
+    size_t slice_work;
+
+    /* Drops the byte after each plain and data object that lets a pointer just past its end keep
+     * it alive. Safe only if a pointer into the object is always kept too. */
+    bool no_spare_byte;
+
+    /* Called in the allocating thread, outside every lock, when even a full collection did not
+     * help. It may drop references, free objects or add memory; true means try again. */
+    bool (*out_of_memory)(size_t size, lull_status why, void *arg);
+    void *out_of_memory_arg;
+};
+
+#endif

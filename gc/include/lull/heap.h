@@ -1,0 +1,51 @@
+/* Choosing where an object lies: alignment, named heaps, and raw pages.
+ *
+ * A named heap takes whole pages from the pool and gives empty ones back. The default heap, NULL,
+ * lives in whatever the others leave. All heaps are traced as one graph. */
+#ifndef LULL_HEAP_H
+#define LULL_HEAP_H
+
+#include <lull.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LULL_MAX_BANKS 32
+#define LULL_MAX_HEAPS 30
+
+struct lull_heap;
+
+struct lull_heap_config {
+    const char *name; /* kept, not copied */
+    size_t quota;     /* most bytes of pages it may hold; 0: no limit */
+    const void *bank; /* an address in the only bank it may use; NULL: any */
+};
+
+/* A heap lasts until lull_shutdown. Thread; costs one allocation.
+ * Fails with LULL_BAD_ARGUMENT, _FOREIGN_POINTER or _TOO_MANY_HEAPS. */
+struct lull_heap *lull_heap_create(const struct lull_heap_config *config);
+
+/* Like their namesakes in <lull.h>, in a given heap (NULL: the default one) and aligned to a power
+ * of two (0: the usual). They also fail with LULL_OVER_QUOTA or _BAD_ALIGNMENT. */
+void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment);
+void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment);
+void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
+                    size_t alignment);
+
+/* The page size, or 0 before lull_init. Anywhere. */
+size_t lull_page_size(void);
+
+/* A run of pages, not zeroed, that Lull neither reads, writes nor reclaims until it is given back.
+ * `alignment` is a power of two (0: a page); `bank` is as in struct lull_heap_config.
+ * Thread; costs and fails as allocation does. */
+void *lull_pages_take(size_t count, size_t alignment, const void *bank);
+
+/* Gives back one whole run. Thread; constant time.
+ * Fails with LULL_FOREIGN_POINTER, _NOT_ALLOCATED or _BAD_SIZE. */
+lull_status lull_pages_give(void *pages, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,50 @@
+/* What Lull asks of the system around it. The library has a weak default for each function, right
+ * for a program with one thread; a port defines those that differ. */
+#ifndef LULL_PORT_H
+#define LULL_PORT_H
+
+#include <lull/thread.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Called last in lull_init. Attaches the calling thread, switches to it, and adds the static data
+ * as roots. The default takes their bounds from linker/lull.ld. */
+lull_status lull_port_start(void);
+
+/* Masks every interrupt that may use the heap or switch threads, and returns what unmask needs to
+ * put things back as they were. Pairs nest, in threads and in handlers. */
+uintptr_t lull_port_mask(void);
+void lull_port_unmask(uintptr_t saved);
+
+enum lull_hold {
+    /* Keep every other heap thread from running, with interrupts left on. The default does
+     * nothing. Asked for around each slice and slow path. */
+    LULL_HOLD_THREADS,
+    /* Also keep off the handlers that call lull_handler_ran. The default masks interrupts. Asked
+     * for inside the former, and only after such a handler has spoilt a forced round. */
+    LULL_HOLD_HANDLERS
+};
+
+/* Never called from a handler, and never nested for the same `whom`. */
+void lull_port_hold(enum lull_hold whom);
+void lull_port_release(enum lull_hold whom);
+
+/* True in an interrupt handler. */
+bool lull_port_in_handler(void);
+
+/* Lull cannot go on without risking a live object. Must not return. */
+__attribute__((noreturn)) void lull_port_panic(const char *message);
+
+/* Optional. A count that never goes back, in any unit; the default is always 0. */
+uint64_t lull_port_clock(void);
+
+/* Optional. Takes a piece of a line, which ends with '\n'; the default drops it. */
+void lull_port_log(const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,75 @@
+/* Figures about the heap, and a check of its structure. */
+#ifndef LULL_STATS_H
+#define LULL_STATS_H
+
+#include <lull/heap.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum lull_phase {
+    LULL_RESTING,
+    LULL_MARKING,
+    LULL_SWEEPING
+};
+
+/* Totals since lull_init. Times are in the unit of lull_port_clock. */
+struct lull_counters {
+    uint64_t allocated; /* bytes, rounded up as objects are */
+    uint64_t mark_work; /* in the unit of slice_work */
+    uint64_t sweep_work;
+    uint64_t idle_work; /* the part of both that lull_idle did */
+    uint64_t mark_time;
+    uint64_t sweep_time;
+    uint64_t longest_pause; /* that collector work held the heap threads off */
+    size_t cycles;          /* finished */
+    size_t rounds;          /* begun */
+
+    /* Escalations, mildest first. */
+    size_t paid_slices;      /* run by an allocation */
+    size_t forced_rounds;    /* with the heap threads held off throughout */
+    size_t full_collections; /* for an allocation that a forced round did not satisfy */
+    size_t out_of_memory;    /* times that even this did not help */
+    size_t failures;         /* times that the handler did not either */
+};
+
+/* Sizes are in bytes: total = overhead + used + free. */
+struct lull_stats {
+    enum lull_phase phase;
+    size_t total;
+    size_t overhead;     /* Lull's tables and state */
+    size_t used;         /* objects not yet reclaimed, and raw pages */
+    size_t free;         /* in the pool and inside named heaps */
+    size_t largest_free; /* a free run in the pool; the longest is at most an eighth longer */
+    struct lull_counters counters;
+};
+
+struct lull_heap_stats {
+    const char *name;
+    size_t quota;
+    size_t held; /* in whole pages */
+    size_t used;
+};
+
+/* Idle or thread. The work depends only on the number of banks and heaps. */
+lull_status lull_get_stats(struct lull_stats *stats);
+lull_status lull_get_heap_stats(const struct lull_heap *heap, struct lull_heap_stats *stats);
+
+struct lull_fault {
+    const char *what;
+    const void *where;
+    const char *type;  /* or NULL */
+    const char *field; /* or NULL */
+};
+
+/* Walks every table, list and typed object, in any phase, and checks the statistics against them.
+ * Describes the first fault to the log and in `fault` (which may be NULL), and returns
+ * LULL_CORRUPT. Idle or thread; holds the heap threads off for time linear in the memory in use. */
+lull_status lull_verify(struct lull_fault *fault);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,54 @@
+/* Why a call failed. */
+#ifndef LULL_STATUS_H
+#define LULL_STATUS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum lull_status {
+    LULL_OK = 0,
+
+    LULL_NOT_STARTED,     /* a call before lull_init */
+    LULL_ALREADY_STARTED, /* a second lull_init */
+    LULL_BAD_CONFIG,      /* a setting is out of range */
+    LULL_BAD_ARGUMENT,    /* NULL, or a count of 0, where neither makes sense */
+    LULL_WRONG_CONTEXT,   /* not allowed in a handler, or outside a heap thread */
+
+    LULL_BAD_REGION,       /* it starts at NULL, or wraps round the address space */
+    LULL_REGION_TOO_SMALL, /* no room is left beside Lull's own tables */
+    LULL_MISALIGNED,       /* a bank or root slot is not aligned to a pointer */
+    LULL_OVERLAP,          /* with a bank, or with an attached stack */
+    LULL_TOO_MANY_BANKS,
+    LULL_TOO_MANY_HEAPS,
+    LULL_TOO_MANY_TYPES,
+
+    LULL_NO_MEMORY,     /* live objects fill the pool */
+    LULL_FRAGMENTED,    /* enough is free, but not in one piece */
+    LULL_OVER_QUOTA,    /* the heap may take no more pages */
+    LULL_RESERVE_EMPTY, /* a handler found nothing set aside for it */
+    LULL_TOO_LARGE,     /* larger than any bank, or the size overflows */
+    LULL_BAD_ALIGNMENT, /* not a power of two */
+    LULL_BAD_LAYOUT,    /* a type's field is misaligned or lies outside it */
+    LULL_BAD_SIZE,      /* not a whole number of elements, or not the run's length */
+
+    LULL_FOREIGN_POINTER,  /* not in Lull's memory */
+    LULL_INTERIOR_POINTER, /* inside an object, not at its start */
+    LULL_NOT_ALLOCATED,    /* in free memory: freed or collected already */
+    LULL_NOT_REGISTERED,   /* no such root or thread */
+    LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
+    LULL_CORRUPT,          /* the verifier found damage */
+    LULL_SELFTEST_FAILED
+} lull_status;
+
+/* The cause of the caller's latest failure, which it then forgets; LULL_OK if there was none.
+ * Each attached thread has its own, and handlers share one. Anywhere; constant time. */
+lull_status lull_take_error(void);
+
+/* A status as its constant's name, such as "LULL_NO_MEMORY". Anywhere. */
+const char *lull_status_name(lull_status status);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

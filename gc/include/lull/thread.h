@@ -1,0 +1,63 @@
+/* What a scheduler tells Lull. A program with one thread and no scheduler needs none of it.
+ *
+ * A heap thread is one that may hold a pointer to an object. Other threads are never attached:
+ * they spoil no round, and need not be held off. Stacks grow downwards. */
+#ifndef LULL_THREAD_H
+#define LULL_THREAD_H
+
+#include <lull.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The kernel owns this struct, usually inside its task block, and fills in the first part. Either
+ * it or the stack may be a heap object, which then lives until the thread is detached. */
+struct lull_thread {
+    const void *stack_low; /* guard pages lie outside these bounds */
+    const void *stack_high;
+
+    /* Where the scheduler keeps the stack pointer while the thread is switched out.
+     * NULL: the whole stack is scanned. */
+    void *const volatile *saved_sp;
+
+    /* Registers that the scheduler saves outside the stack, if any. */
+    const void *registers;
+    size_t registers_size;
+
+    struct {
+        struct lull_thread *next;
+        const void *entry_sp;
+        lull_status error;
+    } lull_private;
+};
+
+/* Makes a heap thread. Call it once the first context is built, and before the thread runs.
+ * Thread; linear in the number of threads. Fails with LULL_BAD_STACK or _OVERLAP. */
+lull_status lull_thread_attach(struct lull_thread *thread);
+
+/* Lull never reads the thread again. A thread may detach itself, if it then touches no object.
+ * Idle or thread; linear in the number of threads. Fails with LULL_NOT_REGISTERED. */
+lull_status lull_thread_detach(struct lull_thread *thread);
+
+/* Call at every switch, before `next` runs; NULL stands for any thread that is not attached.
+ * Scheduler, with no other switch possible; constant time. Does nothing before lull_init. */
+void lull_thread_switch(struct lull_thread *next);
+
+/* The running heap thread, or NULL. Right after lull_init it is the one that the port described. */
+struct lull_thread *lull_thread_current(void);
+
+/* For a kernel that would rather list its threads than attach each. `describe` fills in the first
+ * part of the `index`th heap thread, or returns false after the last; it runs with the heap threads
+ * held off, and must not call Lull. Pass the result to lull_thread_switch for every listed thread.
+ * Thread; costs one allocation. */
+struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_thread *thread));
+
+/* A handler, or scheduler, that moves heap pointers without the barrier calls this each time it
+ * runs. Handler; constant time. */
+void lull_handler_ran(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
