@@ -1,0 +1,10 @@
+/* What the core may assume of Cortex-M; see <lull/cpu.h>. */
+#ifndef LULL_CORTEX_M_INLINE_H
+#define LULL_CORTEX_M_INLINE_H
+
+/* CLZ and RBIT come with Thumb-2, which the M0, M0+ and M23 lack. */
+#if __ARM_ARCH_ISA_THUMB >= 2
+#define LULL_CPU_HAS_BIT_SCAN 1
+#endif
+
+#endif
