@@ -1,0 +1,98 @@
+# Each target states its facts in qemu/targets/, and each test suite plugs in from tests/*/*.mk.
+
+TARGETS := $(sort $(basename $(notdir $(wildcard qemu/targets/*.mk))))
+CHOSEN := $(or $(TARGET),$(TARGETS))
+TARGET ?= x86_64
+BUILD ?= build/$(TARGET)
+OPT ?= -O2
+INSTALL_PACKAGES ?= yes
+export INSTALL_PACKAGES
+
+ifeq ($(filter $(TARGET),$(TARGETS)),)
+$(error there is no target '$(TARGET)'; choose from: $(TARGETS))
+endif
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: FORCE help lib run run-now clean
+
+Q := $(if $(V),,@)
+quote = '$(subst ','\'',$1)'
+sources = $(sort $(foreach entry,$(wildcard $(1:=/*)),$(filter %.c %.S,$(entry)) $(call sources,$(entry))))
+objects = $(patsubst %,$(BUILD)/%.o,$1)
+tidied = $(patsubst %,$(BUILD)/%.tidy,$1)
+
+# What a target's fragment may change; docs/porting.md explains each.
+ENVIRONMENT := -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables
+LIB_SOURCES = $(call sources,gc arch/$(CPU)/lib)
+LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
+LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
+LINK_LIBS = -lgcc
+IMAGE := elf
+QEMU_PASS := 0
+include qemu/targets/$(TARGET).mk
+
+ifeq ($(origin CC),default)
+CC := $(CROSS)gcc
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS)ar
+endif
+CLANG = $(if $(CLANG_TARGET),--target=$(CLANG_TARGET)) $(CLANG_FLAGS)
+COMPILER = $(CC) $(if $(findstring clang,$(CC)),$(CLANG),$(GCC_FLAGS))
+WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wstrict-prototypes -Wmissing-prototypes
+BASE_FLAGS = -std=c11 -g $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
+	-ffunction-sections -fdata-sections
+COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
+
+HELP += 'run [TARGET=t]|boot the test kernel: self-test, demo, summary'
+HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes CC, OPT, CFLAGS and BUILD'
+HELP += 'clean|remove build/'
+
+LIB := $(BUILD)/liblull.a
+lib: $(LIB)
+$(call objects,$(LIB_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
+$(LIB): $(call objects,$(LIB_SOURCES)) $(BUILD)/settings
+	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+# Link-time optimisation cannot see the symbols that top-level assembly defines.
+$(BUILD)/%.o: % $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) $(if $(findstring -flto,$(COMPILE)),$$(grep -q '^__asm__' $< && echo -fno-lto)) \
+		-MMD -MP -c $< -o $@
+
+# Rewritten only when it differs, so that other flags or a removed source file rebuild everything.
+SETTINGS := $(COMPILE) $(LIB_FLAGS) $(KERNEL_FLAGS) $(LINK_FLAGS) $(LDFLAGS) $(LIB_SOURCES)
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo $(call quote,$(SETTINGS)) | cmp -s - $@ || echo $(call quote,$(SETTINGS)) >$@
+
+# $(BUILD)/with-NAME/FILE is $(BUILD)/FILE, built with the overrides in NAME.variant.
+define variant
+$(BUILD)/with-$1/%: FORCE
+	$(Q)$$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 $$($1.variant) $$@
+endef
+
+ifdef QEMU
+include kernel/kernel.mk
+endif
+include tests/suites.mk tests/lint.mk
+$(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))
+-include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch boot kernel tests))
+
+# The second make starts after the tools have been installed.
+run:
+	@qemu/install-packages.sh $(PACKAGES) $(if $(QEMU),python3:python3)
+	@$(MAKE) run-now
+
+clean:
+	rm -rf build
+
+help:
+	@printf '%s\n' $(HELP) | awk -F'|' '{ printf "make %-28s %s\n", $$1, $$2 }'
+	@echo 'Targets: $(TARGETS)'
+	@echo 'INSTALL_PACKAGES=no only names missing Debian packages; V=1 shows each command.'

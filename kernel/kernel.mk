@@ -1,0 +1,23 @@
+# Links the test kernel for a target that has a machine to run on.
+
+KERNEL_SOURCES := $(call sources,kernel) $(BOARD_SOURCES)
+IMAGE_FLAGS = -Iarch/include -Iarch -Ikernel -DTARGET_NAME='"$(TARGET)"' $(KERNEL_FLAGS)
+$(call objects,$(KERNEL_SOURCES)): FILE_FLAGS = $(IMAGE_FLAGS)
+
+# $(call image,NAME,SOURCES) defines $(BUILD)/NAME.elf: the kernel with more commands linked in.
+define image
+$(call objects,$2): FILE_FLAGS = $$(IMAGE_FLAGS)
+$(BUILD)/$1.elf: $(call objects,$(KERNEL_SOURCES) $2) $(LIB) $(wildcard linker/*.ld)
+	$(Q)$$(COMPILER) $$(OPT) $$(CPU_FLAGS) $$(CFLAGS) -Llinker -Wl,--gc-sections $$(LINK_FLAGS) \
+		$$($1.link) $$(LDFLAGS) $$(filter %.o %.a,$$^) $$(LINK_LIBS) -o $$@
+endef
+$(eval $(call image,kernel))
+
+# $(call boot,NAME,COMMAND LINE,MORE QEMU OPTIONS) is the shell command that runs an image.
+boot = qemu/run.py --pass-code $(QEMU_PASS) $(RUN_FLAGS) -- $(QEMU) -kernel $(BUILD)/$1.$(IMAGE) \
+	-append $(call quote,$2) $3
+
+.PHONY: kernel
+kernel: $(BUILD)/kernel.$(IMAGE)
+run-now: kernel
+	$(Q)$(call boot,kernel,$(value CMD),$(QEMU_FLAGS))

@@ -1,0 +1,53 @@
+# Gathers the suites. A fragment tests/<suite>/*.mk is read once for each target, and may add to:
+#
+#   TESTS, SOAKS, BENCHES   names of jobs, each with
+#       NAME.run            a shell command; for a test or soak, it prints TAP or KTAP with a plan
+#       NAME.needs          files to build first
+#       NAME.timeout        seconds, if not the default
+#   TEST_PACKAGES, SOAK_PACKAGES, BENCH_PACKAGES, LINT_PACKAGES
+#                           Debian packages, as `package` or `package:command`
+#   HELP                    'goal|what it does'
+
+include $(sort $(wildcard tests/*/*.mk))
+
+HELP += 'test [TARGET=t] [ONLY=name]|run the tests of every target, or of one'
+HELP += 'soak [TARGET=t] [ONLY=name]|run the long tests'
+HELP += 'bench [BENCH=name]|run the benchmarks beside their peers'
+.PHONY: test soak bench bench-now
+
+only = $(if $2,$(foreach name,$1,$(if $(findstring $2,$(name)),$(name))),$1)
+needs = $(foreach name,$1,$($(name).needs))
+
+# $(call jobs,GOAL,NAMES,PACKAGES,SECONDS): what one target contributes to `make test` or `make soak`.
+define jobs
+.PHONY: $1-packages $1-jobs
+$1-packages:
+	@echo $(PACKAGES) $3
+$1-jobs: $(call needs,$2)
+	@mkdir -p $(BUILD)
+	@printf '%s\t%s\t%s\n' $$(foreach name,$2,$(TARGET)/$$(name) $$(or $$($$(name).timeout),$4) \
+		$$(call quote,$$($$(name).run))) >$(BUILD)/$1.jobs
+$1-for-%: FORCE
+	@$$(MAKE) TARGET=$$* $1-jobs
+endef
+$(eval $(call jobs,test,$(call only,$(TESTS),$(ONLY)),$(TEST_PACKAGES),120))
+$(eval $(call jobs,soak,$(call only,$(SOAKS),$(ONLY)),$(SOAK_PACKAGES),14400))
+
+# $(call install,GOAL) installs what every chosen target needs for it, at one go.
+install = qemu/install-packages.sh python3:python3 \
+	$$(for target in $(CHOSEN); do MAKEFLAGS= $(MAKE) -s TARGET=$$target $1-packages; done)
+
+test soak:
+	@$(call install,$@)
+	@$(MAKE) $(CHOSEN:%=$@-for-%)
+	@tests/run.py $(if $(word 2,$(CHOSEN)),$(CHOSEN:%=build/%/$@.jobs),$(BUILD)/$@.jobs)
+
+# Benchmarks run one at a time, with their output shown as it comes.
+bench:
+	@$(MAKE) TARGET=$(if $(word 2,$(CHOSEN)),host,$(TARGET)) bench-install
+.PHONY: bench-install
+bench-install:
+	@qemu/install-packages.sh $(PACKAGES) $(BENCH_PACKAGES)
+	@$(MAKE) bench-now
+bench-now: $(call needs,$(BENCHES))
+	$(Q)$(foreach name,$(BENCHES),$($(name).run) &&) true
