@@ -1,0 +1,25 @@
+/* The default interrupt mask, for EL1 and above. */
+#include <lull/port.h>
+
+/* Masks FIQ as well as IRQ: which of them a device raises is the board's choice. */
+__attribute__((weak)) uintptr_t lull_port_mask(void)
+{
+    uintptr_t saved;
+    __asm__ volatile("mrs %0, daif\n"
+                     "msr daifset, #3"
+                     : "=r"(saved)
+                     :
+                     : "memory");
+    return saved;
+}
+
+__attribute__((weak)) void lull_port_unmask(uintptr_t saved)
+{
+    __asm__ volatile("msr daif, %0" : : "r"(saved) : "memory");
+}
+
+/* The CPU cannot tell a handler from masked code. A port whose handlers use the heap says so. */
+__attribute__((weak)) bool lull_port_in_handler(void)
+{
+    return false;
+}

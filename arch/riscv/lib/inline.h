@@ -1,0 +1,39 @@
+/* What the core may assume of RV32I and RV64I; see <lull/cpu.h>.
+ *
+ * Code cannot ask which privilege mode it runs in. The library assumes machine mode; define
+ * LULL_RISCV_SUPERVISOR for supervisor mode. Leaving it out there ends in an illegal instruction,
+ * where the opposite default would leave interrupts silently unmasked. */
+#ifndef LULL_RISCV_INLINE_H
+#define LULL_RISCV_INLINE_H
+
+#ifdef __riscv_zbb
+#define LULL_CPU_HAS_BIT_SCAN 1
+#endif
+
+#ifdef LULL_RISCV_SUPERVISOR
+#define LULL_RISCV_STATUS "sstatus"
+#define LULL_RISCV_INTERRUPT_ENABLE 2
+#else
+#define LULL_RISCV_STATUS "mstatus"
+#define LULL_RISCV_INTERRUPT_ENABLE 8
+#endif
+
+#if __riscv_xlen == 64
+#define LULL_RISCV_WORD "8"
+#define LULL_RISCV_LOAD "ld"
+#define LULL_RISCV_STORE "sd"
+#else
+#define LULL_RISCV_WORD "4"
+#define LULL_RISCV_LOAD "lw"
+#define LULL_RISCV_STORE "sw"
+#endif
+
+/* Brackets a function in top-level assembly. */
+#define LULL_ASM_BEGIN(name)                            \
+    ".pushsection .text." #name ", \"ax\", @progbits\n" \
+    ".globl " #name "\n"                                \
+    ".type " #name ", @function\n"                      \
+    ".balign 4\n" #name ":\n"
+#define LULL_ASM_END(name) ".size " #name ", . - " #name "\n.popsection\n"
+
+#endif

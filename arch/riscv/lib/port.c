@@ -1,0 +1,24 @@
+/* The default interrupt mask, for the privilege mode that inline.h names. */
+#include "inline.h"
+#include <lull/port.h>
+
+__attribute__((weak)) uintptr_t lull_port_mask(void)
+{
+    uintptr_t status;
+    __asm__ volatile("csrrci %0, " LULL_RISCV_STATUS ", %1"
+                     : "=r"(status)
+                     : "i"(LULL_RISCV_INTERRUPT_ENABLE)
+                     : "memory");
+    return status & LULL_RISCV_INTERRUPT_ENABLE;
+}
+
+__attribute__((weak)) void lull_port_unmask(uintptr_t saved)
+{
+    __asm__ volatile("csrs " LULL_RISCV_STATUS ", %0" : : "r"(saved) : "memory");
+}
+
+/* The CPU cannot tell a handler from masked code. A port whose handlers use the heap says so. */
+__attribute__((weak)) bool lull_port_in_handler(void)
+{
+    return false;
+}
