@@ -1,0 +1,23 @@
+/* Defaults for code in ring 0. */
+#include <lull/port.h>
+
+#define INTERRUPT_FLAG 0x200
+
+__attribute__((weak)) uintptr_t lull_port_mask(void)
+{
+    uintptr_t flags;
+    __asm__ volatile("pushfl; pop %0; cli" : "=r"(flags) : : "memory");
+    return flags & INTERRUPT_FLAG;
+}
+
+__attribute__((weak)) void lull_port_unmask(uintptr_t saved)
+{
+    if (saved)
+        __asm__ volatile("sti" : : : "memory");
+}
+
+/* The CPU does not know. A kernel whose handlers call Lull must define this. */
+__attribute__((weak)) bool lull_port_in_handler(void)
+{
+    return false;
+}

@@ -1,0 +1,27 @@
+/* Defaults for code in ring 0. */
+#include <lull/port.h>
+
+#define INTERRUPT_FLAG 0x200
+
+/* Stepping over the red zone keeps this right for code that was compiled with one. */
+__attribute__((weak)) uintptr_t lull_port_mask(void)
+{
+    uintptr_t flags;
+    __asm__ volatile("lea -128(%%rsp), %%rsp; pushfq; pop %0; lea 128(%%rsp), %%rsp; cli"
+                     : "=r"(flags)
+                     :
+                     : "memory");
+    return flags & INTERRUPT_FLAG;
+}
+
+__attribute__((weak)) void lull_port_unmask(uintptr_t saved)
+{
+    if (saved)
+        __asm__ volatile("sti" : : : "memory");
+}
+
+/* The CPU does not know. A kernel whose handlers call Lull must define this. */
+__attribute__((weak)) bool lull_port_in_handler(void)
+{
+    return false;
+}
