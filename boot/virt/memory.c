@@ -1,0 +1,52 @@
+/* The banks and the command line, from the device tree. */
+#include "virt.h"
+#include <hal/board.h>
+#include <hal/kernel.h>
+
+/* The most that Linux's boot protocol allows a tree, and so what loaders leave room for. */
+enum {
+    TREE_ROOM = 2 << 20
+};
+
+const char board_name[] = TARGET_NAME;
+const size_t board_stack_size = 8192;
+
+/* Outside .bss, since it holds addresses in the heap and static data is scanned. */
+static struct dt_machine machine __attribute__((section(".unscanned")));
+
+static void require(enum dt_fault fault)
+{
+    if (fault != DT_OK)
+        kernel_panic("bad device tree: %s", dt_fault_text(fault));
+}
+
+const struct dt_machine *virt_read_tree(const void *tree, uint64_t reach)
+{
+    require(dt_read_machine(&machine, tree, TREE_ROOM));
+
+    uintptr_t image = (uintptr_t)image_start;
+    uintptr_t image_size = (uintptr_t)image_end - image;
+    if (!dt_ranges_hold(&machine.ram, image, image_size))
+        kernel_panic("bad device tree: the kernel, at %p, is outside its memory", image_start);
+
+    require(dt_ranges_remove(&machine.free, image, image_size));
+    require(dt_ranges_remove(&machine.free, (uintptr_t)tree, machine.tree_size));
+    require(dt_ranges_remove(&machine.free, reach, UINT64_MAX - reach));
+    require(machine.free.count > 0 ? DT_OK : DT_ALL_RESERVED);
+    return &machine;
+}
+
+bool board_memory(size_t index, struct board_bank *bank)
+{
+    if (index >= machine.free.count)
+        return false;
+    const struct dt_range *range = &machine.free.at[index];
+    bank->base = (void *)(uintptr_t)range->start;
+    bank->size = (size_t)(range->end - range->start);
+    return true;
+}
+
+const char *board_command_line(void)
+{
+    return machine.bootargs;
+}

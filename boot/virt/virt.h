@@ -1,0 +1,27 @@
+/* What QEMU's `virt` machines share: a device tree, a cycle counter, and a timer that counts up and
+ * interrupts at a deadline. */
+#ifndef VIRT_H
+#define VIRT_H
+
+#include "../devicetree/machine.h"
+#include <stdbool.h>
+
+/* From linker/virt.ld. */
+extern char image_start[], image_end[];
+
+/* Finds the banks below `reach` and the command line, or stops the boot and names the fault. */
+const struct dt_machine *virt_read_tree(const void *tree, uint64_t reach);
+
+/* Each CPU's folder supplies the rest. Its entry code calls virt_main with a stack, zeroed static
+ * data and working fault vectors. */
+_Noreturn void virt_main(const void *tree);
+
+uint32_t timer_hz(void);
+uint64_t timer_now(void);
+void timer_set_deadline(uint64_t when);
+void timer_unmask(void);
+
+/* Call from the timer's handler. Returns what kernel_tick does. */
+bool virt_tick(void);
+
+#endif
