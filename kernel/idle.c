@@ -1,0 +1,33 @@
+#include "idle.h"
+
+#include "memory.h"
+#include "scheduler.h"
+
+#include <hal/cpu.h>
+#include <lull/port.h>
+
+static bool work_pending(void *arg)
+{
+    (void)arg;
+    return scheduler_switch_is_due();
+}
+
+/* A thread that ran after Lull's answer may have made more garbage, so then we ask again. */
+static void idle(void *arg)
+{
+    (void)arg;
+    for (;;) {
+        const uint32_t switches = scheduler_switches();
+        const bool more = lull_idle(work_pending, NULL);
+
+        const uintptr_t saved = lull_port_mask();
+        if (!more && switches == scheduler_switches())
+            cpu_halt();
+        lull_port_unmask(saved);
+    }
+}
+
+void idle_start(void)
+{
+    must_exist(thread_create_outside_heap("idle", PRIORITY_IDLE, idle, NULL), "the idle thread");
+}

@@ -1,0 +1,7 @@
+/* The thread that runs when no other can: it collects garbage, and then halts the CPU. */
+#ifndef KERNEL_IDLE_H
+#define KERNEL_IDLE_H
+
+void idle_start(void);
+
+#endif

@@ -1,0 +1,89 @@
+#include "memory.h"
+
+#include "console.h"
+
+#include <hal/kernel.h>
+#include <lull/stats.h>
+
+static bool aligned_bank(size_t index, struct board_bank *bank)
+{
+    if (!board_memory(index, bank))
+        return false;
+    const size_t gap = -(uintptr_t)bank->base % sizeof(void *);
+    bank->base = (char *)bank->base + gap;
+    bank->size = bank->size > gap ? bank->size - gap : 0;
+    return true;
+}
+
+/* Steps from `bank` to the next smaller one, ordering equals by address. Lull takes only so many
+ * banks, and chooses its page size from the first. */
+static bool next_smaller(struct board_bank *bank)
+{
+    struct board_bank best = {NULL, 0};
+    struct board_bank other;
+    for (size_t i = 0; aligned_bank(i, &other); i++) {
+        const bool follows =
+            other.size < bank->size ||
+            (other.size == bank->size && (uintptr_t)other.base > (uintptr_t)bank->base);
+        const bool better =
+            other.size > best.size ||
+            (other.size == best.size && (uintptr_t)other.base < (uintptr_t)best.base);
+        if (follows && better)
+            best = other;
+    }
+    *bank = best;
+    return best.size != 0;
+}
+
+struct board_bank memory_largest_bank(void)
+{
+    struct board_bank bank = {NULL, SIZE_MAX};
+    if (!next_smaller(&bank))
+        kernel_panic("the memory map has no free RAM");
+    return bank;
+}
+
+static size_t heap_size(void)
+{
+    struct lull_stats stats;
+    return lull_page_size() && lull_get_stats(&stats) == LULL_OK ? stats.total : 0;
+}
+
+static void give(struct board_bank bank, size_t limit)
+{
+    const size_t size = bank.size < limit ? bank.size : limit;
+    if (!lull_page_size()) {
+        must_succeed(lull_init(bank.base, size, NULL), "starting the heap");
+        return;
+    }
+    const lull_status status = lull_add_memory(bank.base, size);
+    if (status != LULL_REGION_TOO_SMALL && status != LULL_TOO_MANY_BANKS)
+        must_succeed(status, "adding a bank");
+}
+
+void memory_start(size_t limit)
+{
+    struct board_bank bank = memory_largest_bank();
+    unsigned long long ram = heap_size();
+    do {
+        const size_t given = heap_size();
+        if (given < limit || !given)
+            give(bank, limit - given);
+        ram += bank.size;
+    } while (next_smaller(&bank));
+    print("# %s has %llu KiB of free RAM, and the heap takes %zu KiB\n", board_name, ram / 1024,
+          heap_size() / 1024);
+}
+
+void *must_exist(void *object, const char *what)
+{
+    if (!object)
+        kernel_panic("allocating %s: %s", what, lull_status_name(lull_take_error()));
+    return object;
+}
+
+void must_succeed(lull_status status, const char *what)
+{
+    if (status != LULL_OK)
+        kernel_panic("%s: %s", what, lull_status_name(status));
+}

@@ -1,0 +1,18 @@
+/* Hands the board's RAM to Lull. */
+#ifndef KERNEL_MEMORY_H
+#define KERNEL_MEMORY_H
+
+#include <hal/board.h>
+#include <lull.h>
+
+/* The largest bank, aligned as Lull wants it. */
+struct board_bank memory_largest_bank(void);
+
+/* Starts Lull, unless boot code has, and adds banks until it has `limit` bytes. */
+void memory_start(size_t limit);
+
+/* For what the kernel cannot do without: these panic with the cause. */
+void *must_exist(void *object, const char *what);
+void must_succeed(lull_status status, const char *what);
+
+#endif

@@ -1,0 +1,52 @@
+#include "report.h"
+
+#include "console.h"
+
+#include <lull/port.h>
+
+static volatile unsigned failures; /* written with interrupts masked */
+static const char *skip_reason;
+
+struct plan plan_begin(unsigned count)
+{
+    print("KTAP version 1\n1..%u\n", count);
+    console_indent(2);
+    return (struct plan){.count = count, .failures_before = failures};
+}
+
+void plan_result(struct plan *plan, struct text name)
+{
+    const bool passed = failures == plan->failures_before;
+    console_indent(-2);
+    print("%s %u %.*s", passed ? "ok" : "not ok", ++plan->reported, TEXT_ARGS(name));
+    if (passed && skip_reason)
+        print(" # SKIP %s", skip_reason);
+    print("\n");
+    if (plan->reported < plan->count)
+        console_indent(2);
+    plan->failures_before = failures;
+    skip_reason = NULL;
+}
+
+void fail(const char *format, ...)
+{
+    const uintptr_t saved = lull_port_mask();
+    failures++;
+    print("# failed: ");
+    va_list arguments;
+    va_start(arguments, format);
+    print_list(format, &arguments);
+    va_end(arguments);
+    print("\n");
+    lull_port_unmask(saved);
+}
+
+bool anything_failed(void)
+{
+    return failures != 0;
+}
+
+void skip(const char *reason)
+{
+    skip_reason = reason;
+}

@@ -1,0 +1,37 @@
+/* Results on the console, as KTAP. Each command is one test, and may hold a plan of its own. */
+#ifndef KERNEL_REPORT_H
+#define KERNEL_REPORT_H
+
+#include "text.h"
+
+#include <stdbool.h>
+
+struct plan {
+    unsigned count;
+    unsigned reported;
+    unsigned failures_before; /* the test that is under way */
+};
+
+/* Prints the header of a plan of one test or more. Its tests print between this and their own
+ * plan_result. */
+struct plan plan_begin(unsigned count);
+void plan_result(struct plan *plan, struct text name);
+
+/* Fails the test under way and says why, from any thread or handler. */
+__attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
+bool anything_failed(void);
+
+/* The test under way does not apply here. */
+void skip(const char *reason);
+
+/* Is true, or fails the test under way. */
+#define CHECK(condition) check((condition), __FILE__, __LINE__, #condition)
+
+static inline bool check(bool holds, const char *file, int line, const char *condition)
+{
+    if (!holds)
+        fail("%s:%d: %s", file, line, condition);
+    return holds;
+}
+
+#endif

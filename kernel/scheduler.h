@@ -1,0 +1,39 @@
+/* Runs the ready thread of highest priority. Equals take turns, a tick each.
+ *
+ * Threads are collected objects, and the timer's handler relinks them. It stores every link with
+ * the barrier, so it spoils no round and Lull never has to hold it off. */
+#ifndef KERNEL_SCHEDULER_H
+#define KERNEL_SCHEDULER_H
+
+#include "thread.h"
+
+/* `first` describes the caller. */
+void scheduler_start(struct thread *first);
+void scheduler_add(struct thread *thread);
+struct thread *scheduler_running(void);
+
+/* How often one thread has given way to another. */
+uint32_t scheduler_switches(void);
+
+/* True if the running thread should give way; and doing so, with interrupts unmasked. */
+bool scheduler_switch_is_due(void);
+void scheduler_switch_if_due(void);
+
+/* Between these, only threads above PRIORITY_CEILING preempt the caller, which must not wait. */
+void scheduler_raise_to_ceiling(void);
+void scheduler_leave_ceiling(void);
+
+/* The rest need interrupts masked. */
+
+/* Waits in `queue` until woken. Interrupts are unmasked meanwhile, by `saved` from the caller's
+ * lull_port_mask, which must be the outermost. */
+void scheduler_wait(struct thread_queue *queue, uintptr_t saved);
+
+/* Thread or handler. A thread follows these with scheduler_switch_if_due, once it has unmasked. */
+void scheduler_wake_one(struct thread_queue *queue);
+void scheduler_wake_all(struct thread_queue *queue);
+
+/* The next switch is the running thread's last. */
+void scheduler_end_running(void);
+
+#endif

@@ -1,0 +1,43 @@
+#include "selftest.h"
+
+#include "command.h"
+#include "memory.h"
+#include "report.h"
+#include "scheduler.h"
+#include "timer.h"
+
+#include <lull/heap.h>
+
+#define MOST_TO_LEND (16 * LULL_SELFTEST_MIN_SIZE)
+
+static bool spawn(void (*body)(void *arg), void *arg)
+{
+    return thread_create("selftest", scheduler_running()->priority, body, arg) != NULL;
+}
+
+const struct lull_selftest_hooks selftest_hooks = {.ticks = &timer_ticks, .spawn = spawn};
+
+static void expect_pass(lull_status status)
+{
+    if (status != LULL_OK)
+        fail("lull_selftest: %s", lull_status_name(status));
+}
+
+void selftest_on_lent_ram(void)
+{
+    if (lull_page_size()) {
+        skip("boot code has started the heap already");
+        return;
+    }
+    static const struct lull_selftest_hooks no_threads_yet = {.ticks = &timer_ticks};
+    const struct board_bank bank = memory_largest_bank();
+    const size_t size = bank.size < MOST_TO_LEND ? bank.size : MOST_TO_LEND;
+    expect_pass(lull_selftest(bank.base, size, &no_threads_yet));
+}
+
+static void selftest(struct text arguments)
+{
+    (void)arguments;
+    expect_pass(lull_selftest(NULL, 0, &selftest_hooks));
+}
+COMMAND("selftest", "test the collector and the port on the live heap", selftest);
