@@ -4,7 +4,8 @@
  * inline.h. The build includes inline.h before each file of the core, and it may define any of:
  *
  *   LULL_CPU_HAS_BIT_SCAN     __builtin_clz and __builtin_ctz need no helper from libgcc
- *   LULL_CPU_PREFETCH_DEPTH   objects that the marker fetches ahead, a power of two; 1 by default */
+ *   LULL_CPU_PREFETCH_DEPTH   objects that the marker fetches ahead, a power of two; 1 by default
+ */
 #ifndef LULL_CPU_H
 #define LULL_CPU_H
 

@@ -27,8 +27,8 @@ struct lull_thread {
 
     struct {
         struct lull_thread *next;
-        const void *entry_sp;
         lull_status error;
+        bool collecting;
     } lull_private;
 };
 

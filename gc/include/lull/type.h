@@ -43,8 +43,8 @@ extern const struct lull_type lull_ref_type;
     {                                      \
 #member, offsetof(type, member), 1 \
     }
-#define LULL_REFS(type, member)                                                                \
-    {                                                                                          \
+#define LULL_REFS(type, member)                                                             \
+    {                                                                                       \
 #member, offsetof(type, member), sizeof(LULL_MEMBER(type, member)) / sizeof(void *) \
     }
 

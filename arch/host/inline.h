@@ -1,0 +1,12 @@
+/* What the core may assume in a Linux process, beyond what the CPU's own inline.h says. */
+#ifndef LULL_HOST_INLINE_H
+#define LULL_HOST_INLINE_H
+
+/* A test that simulates interrupts defines this, and supplies its own mask. Otherwise a process has
+ * none: signal handlers may not use the heap. */
+#ifndef LULL_HOST_INTERRUPTS
+#define LULL_CPU_MASK() 0
+#define LULL_CPU_UNMASK(saved) ((void)(saved))
+#endif
+
+#endif

@@ -1,0 +1,77 @@
+/* Lull's state, and the two things that protect it.
+ *
+ * The *lock* holds the other heap threads off and leaves interrupts on. It covers every field
+ * unless a comment says otherwise. The *mask* stops interrupts too. It covers the little that
+ * handlers share, and is only ever held for a constant time. */
+#ifndef LULL_BASE_CORE_H
+#define LULL_BASE_CORE_H
+
+#include "../collect/marker.h"
+#include "../collect/pacing.h"
+#include "../collect/round.h"
+#include "../memory/bank.h"
+#include "../object/types.h"
+#include <lull/port.h>
+#include <lull/stats.h>
+
+struct core {
+    struct marker marker;
+    struct round round;
+    struct pacing pacing;
+    struct type_table types;
+
+    struct bank *banks; /* in the order added; only ever appended to */
+    struct bank *sweeping;
+    size_t capacity; /* granules in all banks */
+    size_t free;     /* granules in listed holes, and never used yet */
+    struct named_heaps *heaps;
+
+    struct root *roots;
+    struct lull_thread *threads; /* by the address of their stacks */
+    struct lull_thread *current; /* these two belong to the scheduler */
+    struct lull_thread *previous;
+
+    enum lull_phase phase; /* changes with the mask held too */
+    unsigned lock_depth;
+    struct lull_config config; /* with the defaults filled in */
+    struct lull_counters counters;
+};
+
+/* In the first bank; NULL before lull_init. */
+extern struct core *lull_core;
+
+/* Nests. Never from a handler. */
+void lull_lock(void);
+void lull_unlock(void);
+
+static inline word mask(void)
+{
+#ifdef LULL_CPU_MASK
+    return LULL_CPU_MASK();
+#else
+    return lull_port_mask();
+#endif
+}
+
+static inline void unmask(word saved)
+{
+#ifdef LULL_CPU_UNMASK
+    LULL_CPU_UNMASK(saved);
+#else
+    lull_port_unmask(saved);
+#endif
+}
+
+/* Records `status` for lull_take_error, unless it is LULL_OK, and returns it. */
+lull_status lull_report(lull_status status);
+
+static inline void *fail(lull_status status)
+{
+    lull_report(status);
+    return NULL;
+}
+
+/* Whether the caller may take the lock; if not, reports why. */
+lull_status lull_check_thread(void);
+
+#endif

@@ -1,0 +1,39 @@
+#include <lull.h>
+
+#define NAME(status) [status] = #status
+
+static const char *const status_names[] = {
+    NAME(LULL_OK),
+    NAME(LULL_NOT_STARTED),
+    NAME(LULL_ALREADY_STARTED),
+    NAME(LULL_BAD_CONFIG),
+    NAME(LULL_BAD_ARGUMENT),
+    NAME(LULL_WRONG_CONTEXT),
+    NAME(LULL_BAD_REGION),
+    NAME(LULL_REGION_TOO_SMALL),
+    NAME(LULL_MISALIGNED),
+    NAME(LULL_OVERLAP),
+    NAME(LULL_TOO_MANY_BANKS),
+    NAME(LULL_TOO_MANY_HEAPS),
+    NAME(LULL_TOO_MANY_TYPES),
+    NAME(LULL_NO_MEMORY),
+    NAME(LULL_FRAGMENTED),
+    NAME(LULL_OVER_QUOTA),
+    NAME(LULL_RESERVE_EMPTY),
+    NAME(LULL_TOO_LARGE),
+    NAME(LULL_BAD_ALIGNMENT),
+    NAME(LULL_BAD_LAYOUT),
+    NAME(LULL_BAD_SIZE),
+    NAME(LULL_FOREIGN_POINTER),
+    NAME(LULL_INTERIOR_POINTER),
+    NAME(LULL_NOT_ALLOCATED),
+    NAME(LULL_NOT_REGISTERED),
+    NAME(LULL_BAD_STACK),
+    NAME(LULL_CORRUPT),
+    NAME(LULL_SELFTEST_FAILED),
+};
+
+const char *lull_status_name(lull_status status)
+{
+    return (size_t)status < LULL_COUNT(status_names) ? status_names[status] : "unknown status";
+}

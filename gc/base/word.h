@@ -1,0 +1,131 @@
+/* Machine words, and the few things that the core asks of the compiler. */
+#ifndef LULL_BASE_WORD_H
+#define LULL_BASE_WORD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uintptr_t word;
+
+/* A word of the user's memory, whatever type the user gave it. */
+typedef uintptr_t __attribute__((may_alias)) any_word;
+
+enum {
+    WORD_BITS = sizeof(word) * 8,
+    WORD_BITS_SHIFT = sizeof(word) == 8 ? 6 : 5
+};
+
+_Static_assert(sizeof(word) == 4 || sizeof(word) == 8, "Lull serves 32 and 64 bits");
+_Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *), "flat addresses");
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* For functions that read whole stacks and sections: red zones, padding and all. */
+#define READS_ANYTHING __attribute__((no_sanitize("address")))
+
+/* Keeps memory accesses on their side of this line, as a handler on the same CPU sees them. */
+static inline void compiler_fence(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
+
+/* Makes the compiler hold `pointer` as an address from here on. Otherwise it may keep only the
+ * granule number that it came from, which no scan would recognise. */
+static inline void *as_address(void *pointer)
+{
+    __asm__ volatile("" : "+r"(pointer)::"memory");
+    return pointer;
+}
+
+/* Neither takes 0. */
+#ifdef LULL_CPU_HAS_BIT_SCAN
+static inline unsigned lowest_bit(word bits)
+{
+    return (unsigned)(sizeof bits > sizeof(long) ? __builtin_ctzll(bits) : __builtin_ctzl(bits));
+}
+
+static inline unsigned highest_bit(word bits)
+{
+    return (WORD_BITS - 1) ^
+           (unsigned)(sizeof bits > sizeof(long) ? __builtin_clzll(bits) : __builtin_clzl(bits));
+}
+#else
+static inline unsigned highest_bit(word bits)
+{
+    unsigned index = 0;
+    for (unsigned step = WORD_BITS / 2; step; step /= 2) {
+        if (bits >> step) {
+            bits >>= step;
+            index += step;
+        }
+    }
+    return index;
+}
+
+static inline unsigned lowest_bit(word bits)
+{
+    return highest_bit(bits & -bits);
+}
+#endif
+
+static inline word min_of(word a, word b)
+{
+    return a < b ? a : b;
+}
+
+static inline word max_of(word a, word b)
+{
+    return a > b ? a : b;
+}
+
+/* True for 0 too, which callers read as "the default". */
+static inline bool is_power_of_two(word value)
+{
+    return !(value & (value - 1));
+}
+
+static inline word round_down(word value, word power_of_two)
+{
+    return value & -power_of_two;
+}
+
+static inline word round_up(word value, word power_of_two)
+{
+    return round_down(value + power_of_two - 1, power_of_two);
+}
+
+/* Some CPUs cannot divide, and there is no libgcc. `divisor` is not 0. */
+word lull_divide(word dividend, word divisor);
+
+/* Zeroes an even number of words, at least two. The fence stops the compiler from calling memset.
+ */
+static inline void zero_pairs(void *start, size_t bytes)
+{
+#ifdef LULL_CPU_ZERO
+    LULL_CPU_ZERO(start, bytes);
+#else
+    any_word *at = start;
+    const any_word *end = at + bytes / sizeof(word);
+    do {
+        at[0] = 0;
+        at[1] = 0;
+        at += 2;
+        compiler_fence();
+    } while (at != end);
+#endif
+}
+
+/* Between aligned places. Whole words move in one piece, so that a scan never sees half a pointer.
+ * The volatile accesses keep both loops from becoming calls to libc. */
+static inline void copy_bytes(void *to, const void *from, size_t bytes)
+{
+    size_t words = bytes / sizeof(word);
+    for (size_t i = 0; i < words; i++)
+        ((volatile any_word *)to)[i] = ((const any_word *)from)[i];
+    for (size_t i = words * sizeof(word); i < bytes; i++)
+        ((volatile char *)to)[i] = ((const char *)from)[i];
+}
+
+#endif

@@ -1,0 +1,39 @@
+#include "barrier.h"
+#include "../base/core.h"
+#include "../memory/chunk.h"
+
+/* The search runs unmasked: an object does not move while the caller holds its address. Only its
+ * colour and the phase can change, so the masked step tests those, and that it is still there. */
+static void grey_object(word address, bool even_if_marked)
+{
+    void *volatile in_sight = (void *)address; /* a scan of this thread must find it meanwhile */
+    struct bank *bank = lull_bank_of(granule_of(address));
+    granule start = bank ? lull_chunk_around(bank, granule_of(address)) : 0;
+    if (!start)
+        return;
+    const struct row *row = row_of(bank, start);
+
+    word saved = mask();
+    if (lull_marking && (even_if_marked ? row->scan : row_white(row)) & bit_of(start))
+        make_grey(bank, start);
+    unmask(saved);
+    (void)in_sight;
+}
+
+void lull_shade(word address)
+{
+    grey_object(address, false);
+}
+
+void lull_scan_again(const void *object)
+{
+    if (lull_marking)
+        grey_object((word)object, true);
+}
+
+void lull_barrier(const volatile void *slot, const volatile void *value)
+{
+    (void)slot;
+    if (value)
+        lull_shade((word)value);
+}

@@ -1,0 +1,94 @@
+/* The marker: follows references until nothing is grey, in pieces of bounded work.
+ *
+ * Its stack holds *candidates*: words that lie within the pool's bounds. One is looked up only when
+ * it is popped, so it cannot go stale when an object is freed. An object is scanned only if the
+ * stack has room for all of it. Otherwise it is made grey in the side table, where there is always
+ * room, and is *visited* later, a piece at a time, from an empty stack. */
+#ifndef LULL_COLLECT_MARKER_H
+#define LULL_COLLECT_MARKER_H
+
+#include "../memory/bank.h"
+
+/* Work is counted in words scanned; the rest is priced against that. */
+enum {
+    CANDIDATE_WORK = 4,
+    OBJECT_WORK = 6,
+    STEP_WORK = 16,
+    MOST_PIECE_WORDS = 128
+};
+
+/* How far the scan of one object has got; all zero at its start. */
+struct progress {
+    size_t offset; /* in bytes: of the next word if plain, of the current element if typed */
+    size_t field;
+    size_t item;
+};
+
+/* Objects of one row that wait for a visit, and the one being visited. Only hints: each is looked
+ * up again when its turn comes. */
+struct visit {
+    struct bank *bank;
+    granule row;
+    word waiting;
+    granule object;
+    struct progress progress;
+    bool repeat; /* they were scanned before, so a spoilt round may drop them */
+};
+
+struct marker {
+    word *top;
+    word *bottom;
+    word *limit;
+    word lowest; /* the pool's addresses lie in [lowest, lowest + span) */
+    word span;
+    size_t piece;      /* most words to scan at once */
+    size_t work;       /* done in this slice */
+    size_t found;      /* work on objects that were white, since lull_init; it may wrap */
+    size_t plain_work; /* in this cycle: what the next round would have to repeat */
+    struct visit visit;
+
+    /* The seam to typed objects. Pushes at most `most` candidates, and returns true at the end. */
+    bool (*trace)(struct marker *marker, granule start, granule end, struct progress *progress,
+                  size_t most);
+};
+
+static inline void marker_init(struct marker *marker, word *stack, size_t entries)
+{
+    marker->top = marker->bottom = stack;
+    marker->limit = stack + entries;
+    marker->piece = min_of(entries / 2, MOST_PIECE_WORDS);
+}
+
+static inline void marker_cover(struct marker *marker, const struct bank *bank)
+{
+    word lowest = (word)address_of(bank->floor);
+    word highest = max_of((word)address_of(bank->end), marker->lowest + marker->span);
+    marker->lowest = marker->span ? min_of(lowest, marker->lowest) : lowest;
+    marker->span = highest - marker->lowest;
+}
+
+/* The caller has made sure that there is room. */
+static inline void marker_push(struct marker *marker, word value)
+{
+    if (value - marker->lowest < marker->span)
+        *marker->top++ = value;
+}
+
+/* An object is being freed; a newcomer in its place must not inherit its visit. */
+static inline void marker_forget(struct marker *marker, granule start)
+{
+    if (marker->visit.object == start)
+        marker->visit.object = 0;
+}
+
+/* Scans up to a piece of the aligned words from `*at` to `end`, and advances `*at`. Returns true at
+ * the end. The stack must be empty. */
+bool lull_marker_scan(struct marker *marker, word *at, word end);
+
+/* Works until `marker->work` reaches `budget` or nothing is grey; true in the second case. */
+bool lull_marker_drain(struct marker *marker, size_t budget);
+
+/* Whether any bank has a grey object. Final only with the mask held. */
+struct bank *lull_marker_grey_bank(void);
+
+#endif

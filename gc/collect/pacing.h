@@ -1,0 +1,36 @@
+/* When a cycle starts, and how much of it allocation has to pay for. Sizes are in granules. */
+#ifndef LULL_COLLECT_PACING_H
+#define LULL_COLLECT_PACING_H
+
+#include "../base/word.h"
+
+struct pacing {
+    volatile bool wanted; /* by lull_request_cycle, from anywhere */
+
+    /* What would be free now if nothing had been allocated since the last cycle began. The levels
+     * of free memory below follow from it. */
+    size_t headroom;
+    size_t idle_below;  /* idle time starts a cycle */
+    size_t pay_below;   /* allocation pays for slices */
+    size_t retry_below; /* idle time tries rounds again, having given up */
+
+    intptr_t debt;          /* allocated since a slice was due; negative until one is */
+    size_t buffer_granules; /* so that no buffer outlasts the next payment */
+    size_t mark_work;       /* in this cycle so far */
+    size_t expected_work;   /* for all of its marking */
+    bool marking_pays;      /* false if later rounds would only repeat what paid slices did */
+};
+
+static inline bool pacing_is_owed(const struct pacing *pacing)
+{
+    return pacing->debt > 0;
+}
+
+/* All of these need the lock. */
+void lull_pacing_add(size_t granules);                   /* a new bank */
+void lull_pacing_count(size_t taken, size_t given_back); /* allocation */
+void lull_pacing_paid(void);                             /* a slice for the debt */
+void lull_pacing_begin_cycle(void);
+void lull_pacing_end_cycle(void);
+
+#endif

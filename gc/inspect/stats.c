@@ -1,0 +1,64 @@
+/* Statistics, from counters that the allocator keeps anyway. */
+#include "../base/core.h"
+#include "../memory/heap.h"
+
+/* Any hole of the last class in use is within an eighth of the longest. */
+static size_t long_hole(const struct bank *bank)
+{
+    for (size_t i = LULL_COUNT(bank->holes.in_use); i--;) {
+        if (bank->holes.in_use[i]) {
+            granule hole = bank->holes.first[i * WORD_BITS + highest_bit(bank->holes.in_use[i])];
+            return chunk_end(bank, hole) - hole;
+        }
+    }
+    return 0;
+}
+
+static size_t buffered(void)
+{
+    size_t granules = lull_buffer.room;
+    const struct lull_heap *heap;
+    for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
+        granules += heap->buffer.room;
+    return granules;
+}
+
+lull_status lull_get_stats(struct lull_stats *stats)
+{
+    lull_status status = stats ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (status != LULL_OK)
+        return status;
+    const struct core *core = lull_core;
+
+    lull_lock();
+    size_t longest = lull_buffer.room;
+    stats->total = 0;
+    for (const struct bank *bank = core->banks; bank; bank = bank->next) {
+        stats->total += bank->size;
+        longest = max_of(longest, max_of(long_hole(bank), lull_bank_growth(bank)));
+    }
+    size_t in_buffers = buffered();
+    stats->phase = core->phase;
+    stats->overhead = stats->total - core->capacity * GRANULE_BYTES;
+    stats->free = (core->free + in_buffers) * GRANULE_BYTES;
+    stats->used = core->capacity * GRANULE_BYTES - stats->free;
+    stats->largest_free = longest * GRANULE_BYTES;
+    copy_bytes(&stats->counters, &core->counters, sizeof stats->counters);
+    stats->counters.allocated -= in_buffers * GRANULE_BYTES;
+    lull_unlock();
+    return LULL_OK;
+}
+
+lull_status lull_get_heap_stats(const struct lull_heap *heap, struct lull_heap_stats *stats)
+{
+    lull_status status = heap && stats ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    stats->name = heap->name;
+    stats->quota = heap->quota == SIZE_MAX ? 0 : heap->quota * GRANULE_BYTES;
+    stats->held = heap->held * GRANULE_BYTES;
+    stats->used = (heap->held - heap->holes.granules - heap->buffer.room) * GRANULE_BYTES;
+    lull_unlock();
+    return LULL_OK;
+}

@@ -1,0 +1,58 @@
+#include "chunk.h"
+#include "../base/core.h"
+
+granule lull_chunk_end_far(const struct bank *bank, granule start)
+{
+    const struct row *row = row_of(bank, start);
+    for (size_t ahead = 1; ahead <= TILE_ROWS; ahead++) {
+        word starts = row_starts(row + ahead);
+        if (starts)
+            return row_start(start) + ahead * ROW_GRANULES + lowest_bit(starts);
+    }
+    return bank->origin + tile_of(bank, start)->end;
+}
+
+granule lull_chunk_around(const struct bank *bank, granule at)
+{
+    const struct row *row = row_of(bank, at);
+    word starts = row_starts(row) & ~bits_above(at);
+    size_t back = 0;
+    while (!starts && back < TILE_ROWS)
+        starts = row_starts(row - ++back);
+    if (starts)
+        return row_start(at) - back * ROW_GRANULES + highest_bit(starts);
+
+    granule hint = bank->origin + tile_of(bank, at)->start;
+    bool holds = hint >= bank->low && row_starts(row_of(bank, hint)) & bit_of(hint) &&
+                 chunk_end(bank, hint) > at;
+    return holds ? hint : 0;
+}
+
+void lull_chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind)
+{
+    struct row *row = row_of(bank, start);
+    word bit = bit_of(start);
+
+    *owner_of(bank, start) = owner;
+    word saved = mask();
+    if (kind == HOLE) {
+        row->grey |= bit;
+        row->black |= bit;
+    } else {
+        row->grey &= ~bit; /* a listed hole may have started here */
+        chunk_be_born(bank, start, kind);
+    }
+    unmask(saved);
+}
+
+void lull_chunk_note_inside(const struct bank *bank, granule start, granule end)
+{
+    const struct tile *last = tile_of(bank, end - 1);
+    for (struct tile *tile = tile_of(bank, start) + 1; tile < last; tile++)
+        tile->start = (uint32_t)(start - bank->origin);
+}
+
+void lull_chunk_keep_plain(struct bank *bank, granule start)
+{
+    lull_rowset_add(&bank->plain_rows, row_number(bank, start));
+}

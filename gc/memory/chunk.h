@@ -1,0 +1,84 @@
+/* Finding and making the borders of chunks. No search reads more than a tile's worth of rows. */
+#ifndef LULL_MEMORY_CHUNK_H
+#define LULL_MEMORY_CHUNK_H
+
+#include "bank.h"
+
+/* A run of granules in one bank. */
+struct extent {
+    granule start;
+    granule end;
+};
+
+granule lull_chunk_end_far(const struct bank *bank, granule start);
+
+/* Where the chunk that starts at `start` ends. */
+static inline granule chunk_end(const struct bank *bank, granule start)
+{
+    word later = row_starts(row_of(bank, start)) >> start % ROW_GRANULES >> 1;
+    return LIKELY(later) ? start + 1 + lowest_bit(later) : lull_chunk_end_far(bank, start);
+}
+
+/* The start of the chunk around `at`. It may be 0 deep inside a long hole, but never for a hole's
+ * last granule or anywhere in an object. */
+granule lull_chunk_around(const struct bank *bank, granule at);
+
+static inline enum kind chunk_kind(const struct bank *bank, granule start)
+{
+    return row_kind(row_of(bank, start), bit_of(start));
+}
+
+static inline bool chunk_is_object(const struct bank *bank, granule start)
+{
+    return row_objects(row_of(bank, start)) & bit_of(start);
+}
+
+static inline bool chunk_is_listed(const struct bank *bank, granule start)
+{
+    return row_listed(row_of(bank, start)) & bit_of(start);
+}
+
+/* The start of the object around `at`, or 0. */
+static inline granule object_around(const struct bank *bank, granule at)
+{
+    granule start = lull_chunk_around(bank, at);
+    return start && chunk_is_object(bank, start) ? start : 0;
+}
+
+/* Makes a chunk start at `start`: an object in its right colour, or a held hole. Needs the lock. */
+void lull_chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind);
+
+/* Lets searches from either end of a long chunk find the other. */
+static inline void chunk_note(const struct bank *bank, granule start, granule end)
+{
+    if (end - start >= TILE_GRANULES) {
+        tile_of(bank, start)->end = (uint32_t)(end - bank->origin);
+        tile_of(bank, end - 1)->start = (uint32_t)(start - bank->origin);
+    }
+}
+
+/* Lets searches from anywhere inside a long object find its start. Linear in its length, and needs
+ * no lock: those tiles are the object's own. */
+void lull_chunk_note_inside(const struct bank *bank, granule start, granule end);
+
+/* Keeps the row of a plain object that has just been marked for later rounds. Needs the mask. */
+void lull_chunk_keep_plain(struct bank *bank, granule start);
+
+/* Gives a granule with no bits set those of a new object. Needs the mask. */
+static inline void chunk_be_born(struct bank *bank, granule start, enum kind kind)
+{
+    struct row *row = row_of(bank, start);
+    word bit = bit_of(start);
+
+    if (kind & DATA)
+        row->exact |= bit;
+    if (kind & PLAIN)
+        row->scan |= bit;
+    if (start >= bank->swept) {
+        row->grey |= bit;
+        if (kind == PLAIN && !bank->swept)
+            lull_chunk_keep_plain(bank, start);
+    }
+}
+
+#endif

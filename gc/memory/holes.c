@@ -1,0 +1,44 @@
+#include "../base/core.h"
+
+void lull_holes_insert(struct holes *holes, granule start, granule end)
+{
+    unsigned size_class = hole_class(end - start);
+    granule next = holes->first[size_class];
+
+    links_of(start)->next = next;
+    if (next)
+        links_of(next)->previous = start;
+    holes->first[size_class] = start;
+    holes->in_use[size_class / WORD_BITS] |= (word)1 << size_class % WORD_BITS;
+    holes->granules += end - start;
+    lull_core->free += end - start;
+}
+
+void lull_holes_remove(struct holes *holes, granule start, granule end)
+{
+    unsigned size_class = hole_class(end - start);
+    granule next = links_of(start)->next;
+
+    if (holes->first[size_class] == start) {
+        holes->first[size_class] = next;
+        if (!next)
+            holes->in_use[size_class / WORD_BITS] &= ~((word)1 << size_class % WORD_BITS);
+    } else {
+        granule previous = links_of(start)->previous;
+        links_of(previous)->next = next;
+        if (next)
+            links_of(next)->previous = previous;
+    }
+    holes->granules -= end - start;
+    lull_core->free -= end - start;
+}
+
+unsigned lull_holes_next_class(const struct holes *holes, unsigned from)
+{
+    for (; from < MOST_HOLE_CLASSES; from = (from | (WORD_BITS - 1)) + 1) {
+        word later = holes->in_use[from / WORD_BITS] >> from % WORD_BITS;
+        if (later)
+            return from + lowest_bit(later);
+    }
+    return 0;
+}

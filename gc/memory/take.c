@@ -1,0 +1,102 @@
+/* Finding a hole for a request, and cutting the chunk from it. */
+#include "../base/core.h"
+#include "space.h"
+
+struct buffer lull_buffer;
+
+/* Puts a new hole in a buffer, or none, and gives back what was left of the old one. */
+static void swap_buffer(struct buffer *buffer, struct bank *bank, granule start, size_t room)
+{
+    word saved = mask();
+    struct bank *old_bank = buffer->bank;
+    granule old = buffer->start;
+    size_t left = buffer->room;
+    buffer->bank = bank;
+    buffer->start = start;
+    buffer->room = room;
+    unmask(saved);
+
+    lull_pacing_count(room, left);
+    if (left)
+        lull_release(old_bank, old, old);
+}
+
+void lull_buffer_retire(struct buffer *buffer)
+{
+    swap_buffer(buffer, NULL, 0, 0);
+}
+
+/* How much of the `spare` granules below a new object should become the buffer. */
+static size_t room_to_hold(const struct request *request, size_t spare)
+{
+    if (!request->buffer)
+        return 0;
+    size_t room = min_of(spare, lull_core->pacing.buffer_granules);
+    return room > request->granules && room > request->buffer->room ? room : 0;
+}
+
+static void cut(struct bank *bank, struct holes *holes, struct extent hole, granule start,
+                const struct request *request)
+{
+    granule end = start + request->granules;
+    size_t room = room_to_hold(request, start - hole.start);
+    granule held = start - room;
+
+    lull_holes_remove(holes, hole.start, hole.end);
+    if (end < hole.end) {
+        lull_chunk_begin(bank, end, *owner_of(bank, hole.start), HOLE);
+        lull_list(bank, holes, end, hole.end);
+    }
+    chunk_note(bank, start, end);
+    lull_chunk_begin(bank, start, request->owner, request->kind);
+    if (hole.start < held)
+        lull_list(bank, holes, hole.start, held);
+    if (room) {
+        lull_chunk_begin(bank, held, request->owner, HOLE);
+        for (granule at = row_start(held); at < start; at += ROW_GRANULES)
+            *owner_of(bank, at) = request->owner; /* for the objects to come */
+        swap_buffer(request->buffer, bank, held, room);
+    }
+}
+
+/* Only the request's own class may hold holes that are too short, so without alignment the second
+ * hole looked at always fits. */
+granule lull_take_hole(struct holes *holes, const struct request *request)
+{
+    size_t granules = request->granules;
+    for (unsigned size_class = hole_class(granules);
+         (size_class = lull_holes_next_class(holes, size_class)); size_class++) {
+        granule at = holes->first[size_class];
+        do {
+            struct bank *bank = lull_bank_of(at);
+            struct extent hole = {at, chunk_end(bank, at)};
+            granule start = round_down(hole.end - granules, request->alignment);
+            if (hole.end - at >= granules && start >= at) {
+                cut(bank, holes, hole, start, request);
+                return start;
+            }
+        } while (request->thorough && (at = links_of(at)->next));
+    }
+    return 0;
+}
+
+/* Fills the banks in order, so that a scarce one that is added last is used last. */
+granule lull_take_from_pool(struct request *request)
+{
+    size_t free = 0;
+    request->why = LULL_TOO_LARGE;
+    for (struct bank *bank = lull_core->banks; bank; bank = bank->next) {
+        if ((request->only && bank != request->only) || request->granules > bank->end - bank->floor)
+            continue;
+        granule start = lull_take_hole(&bank->holes, request);
+        if (start)
+            return start;
+        if (lull_bank_grow(bank, request->granules)) {
+            request->why = LULL_OK;
+            break;
+        }
+        free += bank->holes.granules + (bank->low - bank->floor);
+        request->why = free >= request->granules ? LULL_FRAGMENTED : LULL_NO_MEMORY;
+    }
+    return 0;
+}

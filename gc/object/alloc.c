@@ -1,0 +1,69 @@
+/* Plain and data objects. */
+#include "../base/core.h"
+#include "allocate.h"
+
+void lull_become(void *object, enum kind kind)
+{
+    granule start = granule_of((word)object);
+    struct bank *bank = lull_bank_of(start);
+    struct row *row = row_of(bank, start);
+
+    word saved = mask();
+    row->scan |= bit_of(start);
+    if (kind == PLAIN) {
+        row->exact &= ~bit_of(start);
+        if (lull_marking)
+            lull_chunk_keep_plain(bank, start);
+    }
+    unmask(saved);
+}
+
+/* A short plain object is plain from birth: a scan that meets it before it is zeroed can at worst
+ * keep a little garbage for one cycle. A long one could keep much, so it starts as data. */
+void *lull_allocate_untyped(struct request *request)
+{
+    enum kind kind = request->kind;
+    if (request->granules >= TILE_GRANULES)
+        request->kind = DATA;
+    /* Volatile, so that the start stays in sight while only a cursor is in the registers. */
+    void *volatile object = lull_allocate(request);
+    if (object && kind == PLAIN) {
+        zero_pairs(object, request->granules * GRANULE_BYTES);
+        if (request->kind != PLAIN)
+            lull_become(object, PLAIN);
+    }
+    return object;
+}
+
+__attribute__((noinline)) static void *alloc_slowly(size_t size, enum kind kind)
+{
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    return lull_allocate_untyped(&request);
+}
+
+static inline void *alloc_quickly(size_t size, enum kind kind)
+{
+    if (UNLIKELY(size - 1 >= (size_t)TILE_GRANULES * GRANULE_BYTES))
+        return alloc_slowly(size, kind);
+    size_t granules = granule_of(size + lull_buffer.rounding);
+
+    word saved = mask();
+    void *object = buffer_bump(&lull_buffer, granules, kind);
+    unmask(saved);
+    if (UNLIKELY(!object))
+        return alloc_slowly(size, kind);
+    if (kind == PLAIN)
+        zero_pairs(object, granules * GRANULE_BYTES);
+    return as_address(object);
+}
+
+void *lull_alloc(size_t size)
+{
+    return alloc_quickly(size, PLAIN);
+}
+
+void *lull_alloc_data(size_t size)
+{
+    return alloc_quickly(size, DATA);
+}

@@ -1,0 +1,43 @@
+/* Allocation with a choice of heap and alignment. */
+#include "../base/core.h"
+#include "../memory/heap.h"
+#include "allocate.h"
+
+static bool direct(struct request *request, struct lull_heap *heap, size_t alignment)
+{
+    if (!is_power_of_two(alignment)) {
+        lull_report(LULL_BAD_ALIGNMENT);
+        return false;
+    }
+    lull_heap_direct(request, heap);
+    if (alignment > GRANULE_BYTES) {
+        request->alignment = granule_of(alignment);
+        request->buffer = NULL;
+    }
+    return true;
+}
+
+static void *alloc_in_heap(struct lull_heap *heap, size_t size, size_t alignment, enum kind kind)
+{
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    return direct(&request, heap, alignment) ? lull_allocate_untyped(&request) : NULL;
+}
+
+void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)
+{
+    return alloc_in_heap(heap, size, alignment, PLAIN);
+}
+
+void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment)
+{
+    return alloc_in_heap(heap, size, alignment, DATA);
+}
+
+void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
+                    size_t alignment)
+{
+    struct request request;
+    request_init(&request, 0, DATA);
+    return direct(&request, heap, alignment) ? lull_allocate_typed(&request, type, count) : NULL;
+}

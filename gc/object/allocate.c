@@ -1,0 +1,119 @@
+/* What an allocation does when its buffer cannot serve it, mildest first. */
+#include "allocate.h"
+#include "../base/core.h"
+#include "../collect/cycle.h"
+
+/* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
+static void *take_or_sweep(struct request *request)
+{
+    for (;;) {
+        lull_lock();
+        granule start = request->take(request);
+        void *chunk = as_address(address_of(start));
+        if (start)
+            lull_pacing_count(request->granules, 0);
+        bool unswept = lull_core->phase == LULL_SWEEPING;
+        lull_unlock();
+
+        if (start || request->why == LULL_TOO_LARGE)
+            return chunk;
+        if (request->why != LULL_OK) {
+            if (!unswept)
+                return NULL;
+            lull_run(PAY_SWEEP);
+        }
+    }
+}
+
+/* A cycle that was already under way keeps whatever died since it began, so one more may help. */
+static void *collect_and_take(struct request *request)
+{
+    bool old_marks = lull_core->phase == LULL_MARKING;
+    for (enum job job = FORCE_MARKING;; job = FORCE_AFRESH) {
+        lull_status status = lull_run(job);
+        if (status != LULL_OK) {
+            request->why = status;
+            return NULL;
+        }
+        void *chunk = take_or_sweep(request);
+        if (chunk || !old_marks || job == FORCE_AFRESH)
+            return chunk;
+    }
+}
+
+static void count(size_t *counter)
+{
+    lull_lock();
+    ++*counter;
+    lull_unlock();
+}
+
+static void *escalate(struct request *request)
+{
+    struct core *core = lull_core;
+    for (;;) {
+        void *chunk = request->why == LULL_TOO_LARGE ? NULL : collect_and_take(request);
+        if (chunk)
+            return chunk;
+        if (request->why == LULL_FRAGMENTED || request->why == LULL_OVER_QUOTA) {
+            request->thorough = true;
+            if ((chunk = take_or_sweep(request)))
+                return chunk;
+        }
+
+        count(&core->counters.out_of_memory);
+        if (!core->config.out_of_memory ||
+            !core->config.out_of_memory(request->granules * GRANULE_BYTES, request->why,
+                                        core->config.out_of_memory_arg))
+            break;
+        if ((chunk = take_or_sweep(request)))
+            return chunk;
+    }
+    count(&core->counters.failures);
+    return fail(request->why);
+}
+
+void *lull_allocate(struct request *request)
+{
+    if (!lull_core)
+        return fail(LULL_NOT_STARTED);
+    if (!request->granules)
+        return fail(LULL_TOO_LARGE);
+    if (request->buffer && request->granules < request->buffer->room) {
+        word saved = mask();
+        void *object = buffer_bump(request->buffer, request->granules, request->kind);
+        unmask(saved);
+        if (object)
+            return object;
+    }
+    if (lull_port_in_handler())
+        return fail(LULL_RESERVE_EMPTY);
+
+    if (pacing_is_owed(&lull_core->pacing))
+        lull_run(PAY_DEBT);
+    /* Volatile, so that the start stays in sight until searches from inside can find it. */
+    void *volatile chunk = take_or_sweep(request);
+    if (!chunk)
+        chunk = escalate(request);
+    if (chunk && request->granules > TILE_GRANULES && request->kind != HOLE) {
+        granule start = granule_of((word)chunk);
+        lull_chunk_note_inside(lull_bank_of(start), start, start + request->granules);
+    }
+    return chunk;
+}
+
+void *lull_allocate_own(size_t size)
+{
+    struct request request;
+    request_init(&request, granule_of(round_up(size, GRANULE_BYTES)), HOLE);
+    void *memory = lull_allocate(&request);
+    if (memory)
+        zero_pairs(memory, request.granules * GRANULE_BYTES);
+    return memory;
+}
+
+void lull_free_own(void *memory)
+{
+    granule start = granule_of((word)memory);
+    lull_release(lull_bank_of(start), start, start);
+}

@@ -1,0 +1,44 @@
+/* What lies at an address. */
+#include "../base/core.h"
+#include "../memory/space.h"
+#include "object.h"
+
+struct contents lull_object_contents(const struct object *object)
+{
+    granule end = chunk_end(object->bank, object->start);
+    if (chunk_kind(object->bank, object->start) == TYPED)
+        return type_word_read(&lull_core->types, object->start, end);
+    size_t spare = !lull_core->config.no_spare_byte;
+    return (struct contents){NULL, (end - object->start) * GRANULE_BYTES - spare};
+}
+
+/* A handler needs no lock: nothing else runs until it returns, and a slice that it interrupts
+ * leaves the bits of live objects alone. */
+static void *look_up(const void *address, size_t *size)
+{
+    if (!lull_core)
+        return fail(LULL_NOT_STARTED);
+    bool locks = !lull_port_in_handler();
+    if (locks)
+        lull_lock();
+    struct object object;
+    lull_object_find(address, &object);
+    if (object.start && size)
+        *size = lull_object_contents(&object).bytes;
+    void *base = as_address(address_of(object.start));
+    if (locks)
+        lull_unlock();
+    return base;
+}
+
+void *lull_base(const void *address)
+{
+    return look_up(address, NULL);
+}
+
+size_t lull_size(const void *address)
+{
+    size_t size = 0;
+    look_up(address, &size);
+    return size;
+}

@@ -1,0 +1,67 @@
+/* Resizing. */
+#include "../base/core.h"
+#include "../collect/barrier.h"
+#include "../memory/heap.h"
+#include "allocate.h"
+#include "object.h"
+
+static void shrink(const struct object *object, size_t size, granule end)
+{
+    granule new_end = object->start + granules_for(size);
+    if (chunk_kind(object->bank, object->start) == PLAIN) { /* a later growth must find zeros */
+        volatile char *bytes = address_of(object->start);
+        for (size_t i = size; i < (new_end - object->start) * GRANULE_BYTES; i++)
+            bytes[i] = 0;
+    }
+    if (new_end < end) {
+        lull_lock();
+        lull_chunk_split(object->bank, object->start, new_end, end);
+        lull_unlock();
+    }
+}
+
+static void *allocate_like(const struct object *object, const struct lull_type *type, size_t size)
+{
+    enum kind kind = chunk_kind(object->bank, object->start);
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    lull_heap_direct(&request, lull_heap_numbered(*owner_of(object->bank, object->start)));
+    if (kind != TYPED)
+        return lull_allocate_untyped(&request);
+    if (!type)
+        return fail(LULL_CORRUPT);
+    size_t count = lull_divide(size, type->size);
+    return count * type->size == size ? lull_allocate_typed(&request, type, count)
+                                      : fail(LULL_BAD_SIZE);
+}
+
+void *lull_realloc(void *address, size_t size)
+{
+    if (!address)
+        return lull_alloc(size);
+    if (lull_check_thread() != LULL_OK)
+        return NULL;
+    /* Volatile, as this may be the last pointer to it, and the rest works in granules. */
+    void *volatile old = address;
+    struct object object;
+    lull_lock();
+    lull_status status = lull_object_find(address, &object);
+    lull_unlock();
+    if (status != LULL_OK)
+        return fail(status);
+
+    struct contents contents = lull_object_contents(&object);
+    if (size <= contents.bytes && chunk_kind(object.bank, object.start) != TYPED) {
+        shrink(&object, size, chunk_end(object.bank, object.start));
+        return old;
+    }
+    void *volatile moved = allocate_like(&object, contents.type, size);
+    if (moved) {
+        /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
+         * and then the new one is scanned, even if it was born marked. */
+        copy_bytes(moved, old, min_of(size, contents.bytes));
+        lull_scan_again(moved);
+        lull_free(old);
+    }
+    return moved;
+}
