@@ -1,0 +1,180 @@
+/* Checks of what every port has: the mask, the stack, static data and the register spill. */
+#include "../base/core.h"
+#include "check.h"
+#include <lull/cpu.h>
+
+/* Long enough for a slow tick on a fast CPU. */
+#define MOST_SPINS_FOR_A_TICK 0x7FFFFFFFU
+
+/* How many spins the next tick took; 0 if none came. */
+NOINLINE static uint32_t spins_until_tick(const volatile uint32_t *ticks, uint32_t most)
+{
+    uint32_t before = *ticks;
+    for (uint32_t spins = 1; spins < most; spins++) {
+        if (*ticks != before)
+            return spins;
+    }
+    return 0;
+}
+
+/* Spins that span several ticks; 0 if the count stands still. */
+static uint32_t spins_for_some_ticks(const volatile uint32_t *ticks)
+{
+    uint32_t total = 0;
+    for (unsigned i = 0; i < 6; i++) {
+        uint32_t spins = spins_until_tick(ticks, MOST_SPINS_FOR_A_TICK);
+        if (!spins)
+            return 0;
+        total += (uint32_t)min_of(spins, MOST_SPINS_FOR_A_TICK / 8);
+    }
+    return total + 1;
+}
+
+static const char *mask_works(struct trial *trial)
+{
+    if (!trial->ticks)
+        return skip(trial, "no ticks hook");
+    uint32_t spins = spins_for_some_ticks(trial->ticks);
+    if (!spins)
+        return "the ticks do not count: start the timer and enable interrupts, "
+               "and see that lull_port_unmask turns them back on";
+
+    word outer = lull_port_mask();
+    bool leaks = spins_until_tick(trial->ticks, spins);
+    lull_port_unmask(lull_port_mask());
+    bool inner_unmasks = spins_until_tick(trial->ticks, spins);
+    lull_port_unmask(outer);
+
+    if (leaks)
+        return "lull_port_mask does not mask: it must stop every interrupt that uses the heap "
+               "or switches threads";
+    if (inner_unmasks)
+        return "lull_port_mask does not nest: return the state before, "
+               "and have lull_port_unmask restore that instead of enabling interrupts";
+    return spins_until_tick(trial->ticks, MOST_SPINS_FOR_A_TICK)
+               ? NULL
+               : "lull_port_unmask leaves interrupts masked: it must restore the saved state";
+}
+
+static const char *stack_is_known(struct trial *trial)
+{
+    const struct lull_thread *self = lull_thread_current();
+    if (!self)
+        return "this is no heap thread: call lull_thread_attach and lull_thread_switch for it";
+    bool listed = !self->stack_high; /* its bounds come only during a round */
+    if (!listed && !on_stack_of(self, trial->frame))
+        return "the stack bounds leave out the caller's frames: "
+               "stack_low and stack_high must span the whole stack";
+
+    lull_take_error();
+    void *volatile kept = lull_alloc_data(1);
+    lull_collect();
+    if (lull_take_error() == LULL_BAD_STACK)
+        return "a stack pointer lies outside its stack bounds: "
+               "check stack_low, stack_high and saved_sp of every thread, and for an overflow";
+    return lull_base(kept) ? NULL : "an object on the stack was lost: check the stack bounds";
+}
+
+/* Some ABIs keep small variables in sections of their own. */
+static volatile word in_data[4] = {1};
+static volatile word in_small_data = 1;
+static volatile word in_bss[4];
+static volatile word in_small_bss;
+
+static bool is_in_a_root(const volatile word *slot)
+{
+    lull_lock();
+    const struct root *root = lull_core->roots;
+    while (root && (word)slot - root->start >= root->end - root->start)
+        root = root->next;
+    lull_unlock();
+    return root != NULL;
+}
+
+NOINLINE static word put_object_in(volatile word *slot)
+{
+    *slot = (word)lull_alloc_data(1);
+    return ~*slot;
+}
+
+static const char *statics_are_roots(struct trial *trial)
+{
+    static const struct {
+        const char *name;
+        volatile word *slot;
+    } sections[] = {
+        {".data", in_data},
+        {".bss", in_bss},
+        {"small .data", &in_small_data},
+        {"small .bss", &in_small_bss},
+    };
+
+    for (size_t i = 0; i < LULL_COUNT(sections); i++) {
+        trial->culprit = sections[i].name;
+        if (!is_in_a_root(sections[i].slot))
+            return "this data section is not registered: add it with lull_add_root_range";
+        word hidden = put_object_in(sections[i].slot);
+        lull_scrub_stack();
+        lull_collect();
+        bool alive = lull_hidden_is_alive(hidden);
+        *sections[i].slot = 0;
+        if (!alive)
+            return "this data section is not scanned: see that no stack or bank claims to cover it";
+    }
+    return NULL;
+}
+
+/* The collector's own frames may save a register too, and so hide that the spill leaves it out.
+ * This calls the spill with next to no frame in between, and looks for the pointer itself. */
+static struct {
+    word hidden;
+    word frame;
+    bool found;
+} spilt;
+
+READS_ANYTHING static void search_spill(void *arg, const void *sp)
+{
+    (void)arg;
+    for (const any_word *at = sp; (word)at < spilt.frame; at++)
+        spilt.found |= ~*at == spilt.hidden;
+}
+
+NOINLINE static void spill_and_search(void)
+{
+    lull_cpu_spill(search_spill, NULL);
+}
+
+NOINLINE static bool spill_has(unsigned index, word hidden)
+{
+    spilt.hidden = hidden;
+    spilt.found = false;
+    spilt.frame = (word)__builtin_frame_address(0);
+    lull_cpu_call_holding(index, hidden, spill_and_search);
+    return spilt.found;
+}
+
+static const char *callee_saved_registers_are_roots(struct trial *trial)
+{
+    for (unsigned index = 0; index < lull_cpu_callee_saved_count; index++) {
+        trial->culprit = lull_cpu_register_names[index];
+        lull_lock(); /* no other thread may collect while the object has no pointer */
+        word hidden = lull_hidden_object();
+        lull_scrub_stack();
+        bool pushed = spill_has(index, hidden);
+        lull_scrub_stack();
+        lull_cpu_call_holding(index, hidden, lull_collect);
+        bool alive = lull_hidden_is_alive(hidden);
+        lull_unlock();
+        if (!pushed || !alive)
+            return "this register is lost when its thread collects: lull_cpu_spill must push it";
+    }
+    return NULL;
+}
+
+const struct check lull_port_checks[] = {
+    {"the interrupt mask masks and nests", mask_works},
+    {"the stack lies within its bounds", stack_is_known},
+    {"static data keeps objects alive", statics_are_roots},
+    {"each callee-saved register keeps an object alive", callee_saved_registers_are_roots},
+    {NULL, NULL},
+};
