@@ -51,11 +51,12 @@ COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
 
 HELP += 'run [TARGET=t]|boot the test kernel: self-test, demo, summary'
 HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes CC, OPT, CFLAGS and BUILD'
+HELP += 'stick TARGET=uefi|build build/uefi/lull.img, to write to a USB stick'
 HELP += 'clean|remove build/'
 
 LIB := $(BUILD)/liblull.a
 lib: $(LIB)
-$(call objects,$(LIB_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
+$(call objects,$(LIB_SOURCES)) $(call tidied,$(LIB_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
 $(LIB): $(call objects,$(LIB_SOURCES)) $(BUILD)/settings
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 

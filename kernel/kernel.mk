@@ -2,20 +2,22 @@
 
 KERNEL_SOURCES := $(call sources,kernel) $(BOARD_SOURCES)
 IMAGE_FLAGS = -Iarch/include -Iarch -Ikernel -DTARGET_NAME='"$(TARGET)"' $(KERNEL_FLAGS)
-$(call objects,$(KERNEL_SOURCES)): FILE_FLAGS = $(IMAGE_FLAGS)
 
 # $(call image,NAME,SOURCES) defines $(BUILD)/NAME.elf: the kernel with more commands linked in.
 define image
-$(call objects,$2): FILE_FLAGS = $$(IMAGE_FLAGS)
+IMAGE_SOURCES += $2
+$(call objects,$(KERNEL_SOURCES) $2) $(call tidied,$(KERNEL_SOURCES) $2): FILE_FLAGS = $$(IMAGE_FLAGS)
 $(BUILD)/$1.elf: $(call objects,$(KERNEL_SOURCES) $2) $(LIB) $(wildcard linker/*.ld)
 	$(Q)$$(COMPILER) $$(OPT) $$(CPU_FLAGS) $$(CFLAGS) -Llinker -Wl,--gc-sections $$(LINK_FLAGS) \
 		$$($1.link) $$(LDFLAGS) $$(filter %.o %.a,$$^) $$(LINK_LIBS) -o $$@
 endef
 $(eval $(call image,kernel))
 
-# $(call boot,NAME,COMMAND LINE,MORE QEMU OPTIONS) is the shell command that runs an image.
-boot = qemu/run.py --pass-code $(QEMU_PASS) $(RUN_FLAGS) -- $(QEMU) -kernel $(BUILD)/$1.$(IMAGE) \
-	-append $(call quote,$2) $3
+# $(call boot,NAME,COMMAND LINE,MORE QEMU OPTIONS) is the shell command that runs an image, and
+# $(call boot_with,NAME) is the same for a script that adds the command line itself.
+RUNNER = qemu/boot.py --pass-code $(QEMU_PASS) $(RUN_FLAGS) -- $(QEMU)
+boot_with = $(RUNNER) -kernel $(BUILD)/$1.$(IMAGE) -append
+boot = $(call boot_with,$1) $(call quote,$2) $3
 
 .PHONY: kernel
 kernel: $(BUILD)/kernel.$(IMAGE)

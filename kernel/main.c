@@ -12,7 +12,7 @@
 #include <hal/kernel.h>
 
 /* The demo allocates a hundred heaps, and should not take long under emulation. */
-#define DEFAULT_HEAP_LIMIT ((size_t)1 << 20)
+#define DEFAULT_HEAP_LIMIT ((size_t)512 << 10)
 #define DEFAULT_COMMANDS "selftest; demo"
 
 static size_t take_heap_limit(struct text *line)

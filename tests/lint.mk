@@ -1,1 +1,50 @@
-# Formatting and static checks.
+# Formatting and static checks. Each C file is checked with the flags of a target that builds it.
+#
+# A file under tests/ counts as the host's, unless its folder is in BARE_METAL_TESTS. Then it is
+# checked wherever it is part of an image, or of TIDY_SOURCES.
+
+HELP += 'lint [TARGET=t]|check formatting, warnings and types'
+LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
+	flake8:flake8 mypy:mypy
+.PHONY: lint lint-packages lint-format lint-shell lint-python tidy
+
+files = $(shell find $(wildcard gc arch boot kernel qemu tests docs examples) -name '$1')
+
+lint:
+	@$(call install,lint)
+	@$(MAKE) --keep-going --output-sync lint-format lint-shell lint-python $(CHOSEN:%=tidy-for-%)
+
+lint-packages:
+	@echo $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) $(LINT_PACKAGES)
+
+lint-format:
+	$(Q)clang-format --dry-run --Werror $(call files,*.[ch])
+
+lint-shell:
+	$(Q)shellcheck --external-sources .ci/run $(call files,*.sh)
+
+lint-python:
+	$(Q)flake8 --max-line-length 100 $(call files,*.py)
+	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py
+
+# Portable files are checked for one target only.
+PORTABLE := $(call sources,gc kernel tests/sabotage) $(wildcard tests/kernel/*.c)
+ifeq ($(TARGET),host)
+TIDY_SOURCES += $(LIB_SOURCES) $(filter-out $(BARE_METAL_TESTS:=/%),$(call sources,tests))
+else
+TIDY_SOURCES += $(filter-out $(if $(filter x86_64,$(TARGET)),gc/%,$(PORTABLE)), \
+	$(LIB_SOURCES) $(KERNEL_SOURCES) $(IMAGE_SOURCES))
+endif
+
+tidy-for-%: FORCE
+	@$(MAKE) TARGET=$* tidy
+tidy: $(call tidied,$(sort $(filter %.c,$(TIDY_SOURCES))))
+
+STRICT = -Werror $(if $(filter tests/%,$<),,-Wconversion -Wpointer-arith -Wwrite-strings)
+$(BUILD)/%.tidy: % .clang-tidy $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) $(STRICT) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	$(Q)clang-tidy --quiet $< -- $(CLANG) $(BASE_FLAGS) $(STRICT) -fno-caret-diagnostics \
+		$(if $(TIDY_FLAGS),$(filter-out $(KERNEL_FLAGS),$(FILE_FLAGS)) $(TIDY_FLAGS),$(FILE_FLAGS))
+	@touch $@
+-include $(patsubst %,%.d,$(call tidied,$(TIDY_SOURCES)))

@@ -1,0 +1,31 @@
+#!/bin/sh
+# matrix.sh TARGET BUILD NM COMPILER...: the library builds without a warning at each level, and
+# needs nothing but its port. With NM as -, it may call a C library.
+. tests/tap.sh
+
+target=$1 build=$2 nm=$3
+shift 3
+
+foreign_symbols() {
+    symbols=$("$nm" -g "$1") || return
+    printf '%s\n' "$symbols" | awk '
+        NF == 2 { wanted[$2] }
+        NF == 3 { defined[$3] }
+        END {
+            if (!("lull_init" in defined)) print "lull_init is not defined"
+            for (name in wanted) if (!(name in defined) && name !~ /^lull_port_/) print name
+        }'
+}
+
+for compiler; do
+    for level in -O0 -O2 -Os; do
+        folder=$build/matrix/$compiler$level
+        output=$(MAKEFLAGS='' make lib TARGET="$target" BUILD="$folder" CC="$compiler" OPT="$level" \
+            CFLAGS='-Werror -g0' 2>&1)
+        report $? "$compiler $level builds the library"
+        [ "$nm" = - ] && continue
+        output=$(foreign_symbols "$folder/liblull.a") && [ -z "$output" ]
+        report $? "$compiler $level leaves only lull_port_* undefined"
+    done
+done
+finish
