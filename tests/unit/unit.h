@@ -1,0 +1,78 @@
+/* Unit tests. Every file in this folder is linked in, and its tests register themselves.
+ *
+ * Each test runs in its own process, as the main thread of a simulated machine on which Lull has
+ * just started with the defaults. Call sim_start for another size or other settings, or sim_reset
+ * to be before lull_init. */
+#ifndef TESTS_UNIT_UNIT_H
+#define TESTS_UNIT_UNIT_H
+
+#include "../support/check.h"
+#include "../support/sim.h"
+#include <lull/heap.h>
+#include <lull/roots.h>
+#include <lull/stats.h>
+#include <string.h>
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define UNIT_RAM (256 * KIB)
+
+struct test {
+    const char *file;
+    const char *name;
+    void (*run)(void);
+    struct test *next;
+};
+
+void register_test(struct test *test);
+
+#define TEST(name)                                                 \
+    static void name(void);                                        \
+    __attribute__((constructor)) static void register_##name(void) \
+    {                                                              \
+        static struct test test = {__FILE__, #name, name, NULL};   \
+        register_test(&test);                                      \
+    }                                                              \
+    static void name(void)
+
+/* The statement ends in a panic whose message holds `text`. The machine is then not usable. */
+#define CHECK_PANICS(statement, text)             \
+    do {                                          \
+        jmp_buf landing;                          \
+        sim.on_panic = &landing;                  \
+        if (!setjmp(landing)) {                   \
+            statement;                            \
+            FAIL("%s did not panic", #statement); \
+        }                                         \
+        CHECK(sim_logged(text));                  \
+        sim_reset();                              \
+    } while (0)
+
+/* Helpers, in fixtures.c. */
+
+struct node {
+    struct node *next;
+    void *other;
+    uintptr_t value;
+};
+
+extern const struct lull_type node_type;
+
+/* A typed list whose values count from 0, held by `*root` all the while. */
+struct node *make_list(void **root, size_t length);
+void check_list(const struct node *list, size_t length);
+
+/* Puts an object, which must not be NULL, in an empty slot of the running thread's stack. */
+void *keep(void *object);
+
+/* Clears each slot of that stack that points to it. */
+void drop(const void *object);
+
+bool is_alive(const void *object);
+bool is_filled(const void *start, size_t size, unsigned char byte);
+struct lull_stats stats_now(void);
+
+/* Steps until the phase is `phase`, starting a cycle if need be. */
+void step_until(enum lull_phase phase);
+
+#endif

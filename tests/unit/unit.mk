@@ -1,0 +1,29 @@
+# Unit tests on the simulated machine, under ASan and UBSan, for 64 and for 32 bits.
+ifeq ($(TARGET),host)
+SIM_FLAGS := -DLULL_HOST_INTERRUPTS
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+SIM_PARTS := $(call objects,$(call sources,tests/support)) $(LIB)
+SIM_LINK = $(COMPILE) -no-pie -Wl,--wrap=lull_cpu_spill
+
+# $(BUILD)/simulated stands for all the programs of a variant, so that one sub-make builds them.
+sim.variant := OPT=-O1 CFLAGS='$(SIM_FLAGS) $(SANITIZE)'
+sim32.variant := $(sim.variant) HOST_CPU=i386
+.PHONY: $(BUILD)/simulated
+$(BUILD)/simulated: $(BUILD)/unit
+	@:
+
+$(BUILD)/unit: $(call objects,$(call sources,tests/unit)) $(SIM_PARTS)
+	$(Q)$(SIM_LINK) $^ -o $@
+
+TESTS += unit
+unit.needs := $(BUILD)/with-sim/simulated
+unit.run := $(BUILD)/with-sim/unit $(UNIT)
+TEST_PACKAGES += libasan8 libubsan1
+
+ifeq ($(CPU),x86_64)
+TESTS += unit-32
+unit-32.needs := $(BUILD)/with-sim32/simulated
+unit-32.run := $(BUILD)/with-sim32/unit $(UNIT)
+TEST_PACKAGES += lib32gcc-12-dev libc6-dev-i386
+endif
+endif
