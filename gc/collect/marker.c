@@ -62,13 +62,13 @@ __attribute__((noinline)) static void keep_plain_row(struct marker *marker, stru
     marker->work += STEP_WORK / 2;
 }
 
-__attribute__((noinline)) static void trace_whole(struct marker *marker, struct queued object)
+__attribute__((noinline)) static void trace_whole(struct marker *marker, granule start,
+                                                  size_t granules)
 {
     struct progress progress;
     progress.offset = progress.field = progress.item = 0;
-    if (!marker->trace(marker, object.start, object.start + object.granules, &progress,
-                       (size_t)object.granules * GRANULE_WORDS))
-        postpone(marker, object.start);
+    if (!marker->trace(marker, start, start + granules, &progress, granules * GRANULE_WORDS))
+        postpone(marker, start);
 }
 
 /* Marks what a candidate points into. True if that is an object that now has to be scanned. */
@@ -123,6 +123,10 @@ READS_ANYTHING static void drain_stack(struct marker *marker, size_t budget)
     struct bank *bank = lull_core->banks;
     word *top = marker->top;
 
+    /* With a queue of one, GCC cannot see that the entry is written before it is read. */
+    queue[0].start = queue[0].granules = 0;
+    queue[0].typed = false;
+
     for (;;) {
         if (top != marker->bottom && in - out < QUEUE_LENGTH && marker->work < budget) {
             struct queued *object = &queue[in % QUEUE_LENGTH];
@@ -136,14 +140,14 @@ READS_ANYTHING static void drain_stack(struct marker *marker, size_t budget)
                 in++;
             }
         } else if (out != in) {
-            struct queued object = queue[out++ % QUEUE_LENGTH];
-            size_t words = (size_t)object.granules * GRANULE_WORDS;
-            const any_word *at = address_of(object.start);
+            const struct queued *object = &queue[out++ % QUEUE_LENGTH];
+            size_t words = (size_t)object->granules * GRANULE_WORDS;
+            const any_word *at = address_of(object->start);
             if (UNLIKELY(words > (size_t)(marker->limit - top))) {
-                postpone(marker, object.start);
-            } else if (object.typed) {
+                postpone(marker, object->start);
+            } else if (object->typed) {
                 marker->top = top;
-                trace_whole(marker, object);
+                trace_whole(marker, object->start, object->granules);
                 top = marker->top;
             } else {
                 top = push_words(marker, top, at, at + words);
