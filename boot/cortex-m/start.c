@@ -20,7 +20,7 @@ const char board_name[] = TARGET_NAME;
 
 static char *bank_end(void)
 {
-    return free_ram_end - HANDLER_STACK_SIZE;
+    return (char *)((uintptr_t)free_ram_end - HANDLER_STACK_SIZE);
 }
 
 /* It borrows all the free RAM, so that no buffer limits its length or outlasts it. The first word
