@@ -10,21 +10,27 @@ extern const char lull_port_data_end[] __attribute__((weak));
 extern const char lull_port_bss_start[] __attribute__((weak));
 extern const char lull_port_bss_end[] __attribute__((weak));
 
-static lull_status add_section(const char *start, const char *end)
+/* Read from memory, since position-independent code can name a weak symbol only through a global
+ * offset table. */
+static const char *const volatile stack[] = {lull_port_stack_low, lull_port_stack_high};
+static const char *const volatile data[] = {lull_port_data_start, lull_port_data_end};
+static const char *const volatile bss[] = {lull_port_bss_start, lull_port_bss_end};
+
+static lull_status add_section(const char *const volatile bounds[2])
 {
-    return lull_add_root_range(start, (uintptr_t)end - (uintptr_t)start);
+    return lull_add_root_range(bounds[0], (uintptr_t)bounds[1] - (uintptr_t)bounds[0]);
 }
 
 __attribute__((weak)) lull_status lull_port_start(void)
 {
     static struct lull_thread only_thread;
-    only_thread.stack_low = lull_port_stack_low;
-    only_thread.stack_high = lull_port_stack_high;
+    only_thread.stack_low = stack[0];
+    only_thread.stack_high = stack[1];
 
     lull_status status = lull_thread_attach(&only_thread);
     if (status != LULL_OK)
         return status;
     lull_thread_switch(&only_thread);
-    status = add_section(lull_port_data_start, lull_port_data_end);
-    return status == LULL_OK ? add_section(lull_port_bss_start, lull_port_bss_end) : status;
+    status = add_section(data);
+    return status == LULL_OK ? add_section(bss) : status;
 }

@@ -5,4 +5,9 @@
 #define LULL_CPU_HAS_BIT_SCAN 1
 #define LULL_CPU_PREFETCH_DEPTH 16
 
+/* Position-independent code would otherwise reach functions through a global offset table. */
+#if defined(__PIE__) && !__STDC_HOSTED__
+#pragma GCC visibility push(hidden)
+#endif
+
 #endif
