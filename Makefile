@@ -80,6 +80,9 @@ endef
 
 ifdef QEMU
 include kernel/kernel.mk
+else ifndef PROGRAM_SOURCES
+run-now:
+	$(error $(TARGET) is the library alone, with nothing to run; try make lib TARGET=$(TARGET))
 endif
 include tests/suites.mk tests/lint.mk
 $(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))

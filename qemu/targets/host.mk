@@ -8,3 +8,10 @@ PACKAGES := gcc:gcc libc6-dev
 LIB_SOURCES = $(filter-out gc/port/%,$(call sources,gc arch/host)) \
 	$(wildcard arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c)
 LIB_FLAGS += -include arch/host/inline.h
+
+PROGRAM_SOURCES := boot/host/main.c
+TIDY_SOURCES += $(PROGRAM_SOURCES)
+$(BUILD)/selftest: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/liblull.a
+	$(Q)$(COMPILE) $(LDFLAGS) $^ -o $@
+run-now: $(BUILD)/selftest
+	$(Q)$<

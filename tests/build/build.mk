@@ -5,7 +5,9 @@ compilers.run = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TA
 	$(CROSS)gcc clang
 
 ifeq ($(TARGET),host)
-TESTS += packages
+TESTS += selftest packages
+selftest.needs := $(BUILD)/selftest
+selftest.run := $(BUILD)/selftest
 packages.run := tests/build/packages.sh
 endif
 

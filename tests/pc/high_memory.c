@@ -48,7 +48,7 @@ TEST(list_that_crosses_the_hole_at_every_link_survives)
 }
 
 /* More than 2 GiB, so that a size or offset held in a signed 32 bits would show. */
-#define HUGE_SIZE (2 * GIB + GIB / 2)
+#define HUGE_SIZE (2 * GIB + GIB / 64)
 
 static void *last_byte_of_huge_object(void)
 {
