@@ -1,0 +1,22 @@
+# One program for each allocator, $(BUILD)/bench/NAME, from the same workloads.
+ifeq ($(TARGET),host)
+ALLOCATORS := lull boehm glibc mimalloc
+WORKLOADS := $(wildcard tests/bench/host/*.c)
+
+# Boehm's collector is linked statically, as Lull is; the other two are called without the PLT.
+lull.bench_libs := $(LIB)
+boehm.bench_libs := -l:libgc.a -pthread
+mimalloc.bench_libs := -lmimalloc
+bench_flags = -D_DEFAULT_SOURCE -fPIE -fno-plt -DADAPTER='"adapters/$1.h"'
+$(call tidied,$(WORKLOADS)): FILE_FLAGS = $(call bench_flags,lull)
+
+$(BUILD)/bench/lull: $(LIB)
+$(ALLOCATORS:%=$(BUILD)/bench/%): $(BUILD)/bench/%: $(WORKLOADS) tests/bench/host/bench.h \
+		tests/bench/host/adapters/%.h $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) $(call bench_flags,$*) $(WORKLOADS) $($*.bench_libs) -lm -o $@
+
+BENCH_PACKAGES += libgc-dev libmimalloc-dev valgrind:valgrind
+.PHONY: bench-programs
+bench-programs: $(ALLOCATORS:%=$(BUILD)/bench/%)
+endif

@@ -1,0 +1,25 @@
+/* Lull, with all of its metadata inside the region. */
+#ifndef BENCH_ADAPTER_H
+#define BENCH_ADAPTER_H
+
+#include <lull.h>
+#include <sys/mman.h>
+
+#define HEAP_COLLECTS true
+
+static inline bool heap_open(size_t size, const struct options *wanted)
+{
+    const struct lull_config config = {.mark_stack_entries = wanted->mark_stack};
+    void *region = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return region != MAP_FAILED && lull_init(region, size, &config) == LULL_OK;
+}
+
+#define heap_alloc(size) lull_alloc(size)
+#define heap_alloc_zeroed(size) lull_alloc(size)
+#define heap_alloc_data(size) lull_alloc_data(size)
+#define heap_alloc_guarded(count) lull_new_array(&lull_ref_type, count)
+#define heap_store(slot, pointer) LULL_STORE(slot, pointer)
+#define heap_free(object) ((void)0)
+#define heap_collect() lull_collect()
+
+#endif
