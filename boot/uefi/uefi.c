@@ -57,7 +57,8 @@ static void read_command_line(EFI_HANDLE image, EFI_BOOT_SERVICES *boot)
 /* Only assembly calls this, which link-time optimisation does not see. */
 __attribute__((used)) void uefi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 {
-    system->ConOut->OutputString(system->ConOut, u"Lull reports on the first serial port.\r\n");
+    static CHAR16 notice[] = u"Lull reports on the first serial port.\r\n";
+    system->ConOut->OutputString(system->ConOut, notice);
     serial_start();
     start_heap(system->BootServices);
     read_command_line(image, system->BootServices);

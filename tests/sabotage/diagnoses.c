@@ -34,7 +34,7 @@ static void listen(char c)
 {
     const bool started = advice.length || (c == '#' && !advice.inside_line);
     if (started && advice.length < sizeof(advice.text))
-        advice.text[advice.length++] = c == '\n' ? ' ' : c;
+        advice.text[advice.length++] = (char)(c == '\n' ? ' ' : c);
     advice.inside_line = c != '\n';
 }
 
