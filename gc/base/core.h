@@ -11,6 +11,7 @@
 #include "../collect/round.h"
 #include "../memory/bank.h"
 #include "../object/types.h"
+#include <lull/observer.h>
 #include <lull/port.h>
 #include <lull/stats.h>
 
@@ -35,6 +36,8 @@ struct core {
     unsigned lock_depth;
     struct lull_config config; /* with the defaults filled in */
     struct lull_counters counters;
+
+    void (*observe)(enum lull_event_kind kind, unsigned job); /* the seam to lull_add_observer */
 };
 
 /* In the first bank; NULL before lull_init. */
@@ -60,6 +63,13 @@ static inline void unmask(word saved)
 #else
     lull_port_unmask(saved);
 #endif
+}
+
+/* Needs the lock. The job matters only when a pause begins. */
+static inline void announce(const struct core *core, enum lull_event_kind kind, unsigned job)
+{
+    if (UNLIKELY(core->observe))
+        core->observe(kind, job);
 }
 
 /* Records `status` for lull_take_error, unless it is LULL_OK, and returns it. */

@@ -1,10 +1,18 @@
-/* Text for the port's log, without libc or division. */
+/* Text for a sink or the port's log, without libc or division. */
 #ifndef LULL_BASE_PRINT_H
 #define LULL_BASE_PRINT_H
 
 #include "word.h"
+#include <lull/sink.h>
 
-/* Like printf, with only %s, %p, and %zu for a size_t. */
-__attribute__((format(printf, 1, 2))) void lull_log(const char *format, ...);
+/* Like printf, with only %s, %c, %p, %%, and %u or %x after z or ll. A number may have a width, and
+ * pads with spaces or, as in %08zx, with zeros. A string pads on its right, as in %-8s. */
+__attribute__((format(printf, 2, 3))) void lull_print(const struct lull_sink *sink,
+                                                      const char *format, ...);
+
+#define lull_log(...) lull_print(NULL, __VA_ARGS__)
+
+/* Like lull_divide, for times and totals. Slow. */
+uint64_t lull_divide_long(uint64_t dividend, uint64_t divisor);
 
 #endif

@@ -35,6 +35,7 @@ void lull_cycle_begin(void)
     for (struct bank *bank = core->banks; bank; bank = bank->next)
         bank->swept = 0;
     lull_round_begin_first(&core->round);
+    announce(core, LULL_MARKING_BEGINS, 0);
 }
 
 /* The test and the change of phase are one step, or a handler could shade between them. */
@@ -56,6 +57,8 @@ static size_t mark_slice(struct core *core, size_t budget)
         try_to_end_marking(core);
     core->counters.mark_work += core->marker.work;
     core->pacing.mark_work += core->marker.work;
+    if (core->phase != LULL_MARKING)
+        announce(core, LULL_SWEEPING_BEGINS, 0);
     return core->marker.work;
 }
 
@@ -69,6 +72,7 @@ static size_t sweep_slice(struct core *core, size_t budget)
         core->phase = LULL_RESTING;
         lull_pacing_end_cycle();
         core->counters.cycles++;
+        announce(core, LULL_CYCLE_ENDS, 0);
     }
     return work;
 }

@@ -61,6 +61,9 @@ bool lull_threads_scan(struct round *round);
 /* Scans a piece of one context, with `sp` in place of the saved one if it is not NULL. */
 bool lull_context_scan(struct round *round, const struct lull_thread *thread, const void *sp);
 
+/* Asks the kernel for a listed thread; false after the last. Only once `list` is set. */
+bool lull_thread_describe(size_t index, struct lull_thread *thread);
+
 static inline bool on_stack_of(const struct lull_thread *thread, const void *sp)
 {
     return thread && (word)sp >= (word)thread->stack_low && (word)sp <= (word)thread->stack_high;

@@ -135,6 +135,7 @@ static bool pause(struct core *core, struct run *run, struct lull_thread *caller
 {
     lull_lock();
     uint64_t began = lull_port_clock();
+    announce(core, LULL_PAUSE_BEGINS, run->job);
     bool was_sweeping = core->phase == LULL_SWEEPING;
     core->round.caller = caller;
     core->round.caller_sp = sp;
@@ -154,6 +155,7 @@ static bool pause(struct core *core, struct run *run, struct lull_thread *caller
         core->round.spoilt = true; /* the next try looks at the stacks again */
         more = false;
     }
+    announce(core, LULL_PAUSE_ENDS, run->job);
     count_pause(&core->counters, was_sweeping, lull_port_clock() - began);
     lull_unlock();
     return more;

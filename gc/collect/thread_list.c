@@ -10,6 +10,14 @@ struct thread_list {
     bool caller_seen;
 };
 
+bool lull_thread_describe(size_t index, struct lull_thread *thread)
+{
+    thread->stack_low = thread->stack_high = thread->registers = NULL;
+    thread->saved_sp = NULL;
+    thread->registers_size = 0;
+    return lull_core->round.list->describe(index, thread);
+}
+
 /* Asks again for every piece, as a thread may have ended since the last. The list can change only
  * when a heap thread runs, so a quiet round sees all of it. */
 static bool scan_listed(struct round *round)
@@ -22,10 +30,7 @@ static bool scan_listed(struct round *round)
     }
 
     struct lull_thread thread;
-    thread.stack_low = thread.stack_high = thread.registers = NULL;
-    thread.saved_sp = NULL;
-    thread.registers_size = 0;
-    if (round->spoilt || !list->describe(list->index, &thread)) {
+    if (round->spoilt || !lull_thread_describe(list->index, &thread)) {
         if (!round->spoilt && round->caller == &list->any && !list->caller_seen)
             round->error = LULL_BAD_STACK;
         return true;

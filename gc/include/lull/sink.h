@@ -1,0 +1,12 @@
+/* Where Lull writes text. A function that takes a sink takes NULL for the port's log. */
+#ifndef LULL_SINK_H
+#define LULL_SINK_H
+
+/* `write` gets a piece of a line, and lines end with '\n'. It may run with the heap threads held
+ * off, so it must not wait for one of them, nor call Lull. */
+struct lull_sink {
+    void (*write)(void *arg, const char *text);
+    void *arg;
+};
+
+#endif

@@ -1,0 +1,44 @@
+/* What the walks have in common: their pause, and telling which words are references. */
+#include "walk.h"
+#include "../base/core.h"
+#include <lull/cpu.h>
+
+struct locked_walk {
+    struct walk *walk;
+    void (*body)(struct walk *walk);
+};
+
+static void walk_in_sight(void *arg, const void *sp)
+{
+    const struct locked_walk *locked = arg;
+    lull_lock();
+    locked->walk->sp = sp;
+    locked->body(locked->walk);
+    lull_unlock();
+}
+
+lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk))
+{
+    struct locked_walk locked = {walk, body};
+    lull_status status = lull_check_thread();
+    if (status == LULL_OK)
+        lull_cpu_spill(walk_in_sight, &locked);
+    return status;
+}
+
+void lull_walk_value(struct walk *walk, struct link *link, word value)
+{
+    lull_object_find((const void *)value, &link->target);
+    link->value = value;
+    if (link->target.start && walk->link)
+        walk->link(walk, link);
+}
+
+READS_ANYTHING void lull_walk_words(struct walk *walk, struct link *link, word start, word end)
+{
+    for (word at = round_up(start, sizeof(word)); at < end && end - at >= sizeof(word);
+         at += sizeof(word)) {
+        link->slot = (const void *)at;
+        lull_walk_value(walk, link, *(const any_word *)at);
+    }
+}

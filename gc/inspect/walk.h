@@ -1,0 +1,99 @@
+/* Walks over all objects, all roots, and the references in either, for whatever looks at the heap.
+ *
+ * They share no scanning code with the marker, so that they can check it. They change nothing,
+ * allocate nothing, and work in any phase. The caller holds the lock, or has stopped the system. */
+#ifndef LULL_INSPECT_WALK_H
+#define LULL_INSPECT_WALK_H
+
+#include "../object/object.h"
+#include <lull/thread.h>
+
+enum root_kind {
+    ROOT_RANGE,
+    ROOT_SLOTS,
+    ROOT_THREAD, /* its record and its stack, which may be objects themselves */
+    ROOT_REGISTERS,
+    ROOT_STACK
+};
+
+struct root_place {
+    enum root_kind kind;
+    word start;
+    word end;
+    const struct lull_thread *thread; /* or NULL; a listed thread's lasts only for the callback */
+};
+
+enum strength {
+    LINK_EXACT,
+    LINK_GUESS, /* a word of plain memory, which may only look like a pointer */
+    LINK_WEAK
+};
+
+/* A reference to an object. It lies in a root, or else in another object. */
+struct link {
+    const struct root_place *root;
+    const struct object *holder;
+    const void *slot; /* NULL if it is not stored anywhere */
+    word value;
+    struct object target;
+    enum strength strength;
+
+    /* In a typed holder: the place is `type[element].field[item]`. */
+    const struct lull_type *type;
+    const char *field;
+    size_t element; /* NO_INDEX if there is only one */
+    size_t item;    /* likewise */
+};
+
+#define NO_INDEX SIZE_MAX
+
+/* Put it first in a struct of your own. Either callback may be NULL. */
+struct walk {
+    void (*root)(struct walk *walk, const struct root_place *root); /* before its links */
+    void (*link)(struct walk *walk, const struct link *link);
+    const void *sp; /* the caller's, from lull_cpu_spill; NULL if it is no heap thread */
+};
+
+/* Takes the lock, sets `walk->sp`, and calls `body`. Fails as lull_check_thread does. */
+lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk));
+
+void lull_walk_roots(struct walk *walk);
+void lull_walk_references(struct walk *walk, const struct object *holder);
+
+/* Steps to the next object, by bank and then by address; start from {NULL, 0}. It includes garbage
+ * that the sweep has yet to reach, as the statistics do. */
+bool lull_walk_next(struct object *object);
+
+/* Whether marking has ended and left this object for the sweep. Its fields may dangle. */
+bool lull_walk_is_garbage(const struct object *object);
+
+/* The type's name, or "(plain)", "(data)" or "(damaged)". Never NULL. */
+const char *lull_walk_type_name(const struct object *object);
+const char *lull_walk_root_name(enum root_kind kind);
+
+/* The memory that it takes, which is more than its user asked for. */
+static inline size_t object_bytes(const struct object *object)
+{
+    return (chunk_end(object->bank, object->start) - object->start) * GRANULE_BYTES;
+}
+
+/* For the walks themselves. The caller has filled in where the link lies. */
+void lull_walk_value(struct walk *walk, struct link *link, word value);
+void lull_walk_words(struct walk *walk, struct link *link, word start, word end);
+
+/* Like lull_walk_words, less the banks and stacks that a scan of a static range leaves out. */
+void lull_walk_static(struct walk *walk, struct link *link, word start, word end);
+
+static inline void link_init(struct link *link, const struct root_place *root,
+                             const struct object *holder, enum strength strength)
+{
+    link->root = root;
+    link->holder = holder;
+    link->slot = NULL;
+    link->strength = strength;
+    link->type = NULL;
+    link->field = NULL;
+    link->element = link->item = NO_INDEX;
+}
+
+#endif

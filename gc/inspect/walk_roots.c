@@ -1,0 +1,109 @@
+/* The roots, and the references in each. */
+#include "../base/core.h"
+#include "walk.h"
+
+const char *lull_walk_root_name(enum root_kind kind)
+{
+    static const char *const names[] = {
+        [ROOT_RANGE] = "static range",  [ROOT_SLOTS] = "root slots", [ROOT_THREAD] = "thread",
+        [ROOT_REGISTERS] = "registers", [ROOT_STACK] = "stack",
+    };
+    return names[kind];
+}
+
+struct gap {
+    word start;
+    word end;
+};
+
+/* Keeps whichever comes first of those that end after `at`. */
+static void consider_gap(struct gap *gap, word at, word start, word end)
+{
+    if (end > at && start < gap->start) {
+        gap->start = start;
+        gap->end = end;
+    }
+}
+
+/* A range that starts inside a bank or a stack was registered there on purpose. */
+static struct gap next_gap(word start, word at, word end)
+{
+    struct gap gap = {end, end};
+    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
+        if (start <= bank->base || end > bank->base + bank->size)
+            consider_gap(&gap, at, bank->base, bank->base + bank->size);
+    }
+    for (const struct lull_thread *thread = lull_core->threads; thread;
+         thread = thread->lull_private.next) {
+        if (start <= (word)thread->stack_low)
+            consider_gap(&gap, at, (word)thread->stack_low, (word)thread->stack_high);
+    }
+    return gap;
+}
+
+void lull_walk_static(struct walk *walk, struct link *link, word start, word end)
+{
+    for (word at = start; at < end;) {
+        struct gap gap = next_gap(start, at, end);
+        lull_walk_words(walk, link, at, gap.start);
+        at = gap.end;
+    }
+}
+
+static void walk_place(struct walk *walk, const struct root_place *place)
+{
+    bool exact = place->kind == ROOT_SLOTS || place->kind == ROOT_THREAD;
+    struct link link;
+    link_init(&link, place, NULL, exact ? LINK_EXACT : LINK_GUESS);
+    if (walk->root)
+        walk->root(walk, place);
+
+    if (place->kind == ROOT_THREAD) {
+        lull_walk_value(walk, &link, (word)place->thread);
+        lull_walk_value(walk, &link, (word)place->thread->stack_low);
+    } else if (place->kind == ROOT_RANGE) {
+        lull_walk_static(walk, &link, place->start, place->end);
+    } else {
+        lull_walk_words(walk, &link, place->start, place->end);
+    }
+}
+
+static void walk_area(struct walk *walk, enum root_kind kind, word start, word end,
+                      const struct lull_thread *thread)
+{
+    struct root_place place = {kind, start, end, thread};
+    walk_place(walk, &place);
+}
+
+/* All of the stack, if nothing sound says how much is in use. */
+static const void *stack_in_use(const struct walk *walk, const struct lull_thread *thread)
+{
+    if (on_stack_of(thread, walk->sp))
+        return walk->sp;
+    const void *sp = thread->saved_sp ? *thread->saved_sp : NULL;
+    return on_stack_of(thread, sp) ? sp : thread->stack_low;
+}
+
+static void walk_thread(struct walk *walk, const struct lull_thread *thread)
+{
+    word registers = (word)thread->registers;
+    word high = (word)thread->stack_high;
+    walk_area(walk, ROOT_THREAD, (word)thread->stack_low, high, thread);
+    if (thread->registers_size)
+        walk_area(walk, ROOT_REGISTERS, registers, registers + thread->registers_size, thread);
+    walk_area(walk, ROOT_STACK, (word)stack_in_use(walk, thread), high, thread);
+}
+
+void lull_walk_roots(struct walk *walk)
+{
+    const struct core *core = lull_core;
+    for (const struct root *root = core->roots; root; root = root->next)
+        walk_area(walk, root->guarded ? ROOT_SLOTS : ROOT_RANGE, root->start, root->end, NULL);
+    for (const struct lull_thread *thread = core->threads; thread;
+         thread = thread->lull_private.next)
+        walk_thread(walk, thread);
+
+    struct lull_thread listed;
+    for (size_t i = 0; core->round.list && lull_thread_describe(i, &listed); i++)
+        walk_thread(walk, &listed);
+}
