@@ -9,7 +9,7 @@ enum {
 };
 
 const char board_name[] = TARGET_NAME;
-const size_t board_stack_size = 8192;
+const size_t board_stack_size = 5120;
 
 /* Outside .bss, since it holds addresses in the heap and static data is scanned. */
 static struct dt_machine machine __attribute__((section(".unscanned")));

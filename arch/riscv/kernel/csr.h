@@ -14,6 +14,7 @@
 
 #define STATUS_ENABLED (1 << MODE)
 #define STATUS_WAS_ENABLED (16 << MODE)
+#define STATUS_FLOAT_STATE (3 << 13)
 #define STATUS_FLOAT_ON (1 << 13)
 
 #define INTERRUPT_TIMER (4 + MODE)
@@ -30,6 +31,8 @@
     })
 #define CSR_SET(csr, bits) \
     __asm__ volatile("csrs " CSR_TEXT(csr) ", %0" : : "r"((uintptr_t)(bits)) : "memory")
+#define CSR_CLEAR(csr, bits) \
+    __asm__ volatile("csrc " CSR_TEXT(csr) ", %0" : : "r"((uintptr_t)(bits)) : "memory")
 #endif
 
 #endif
