@@ -26,6 +26,10 @@ struct core {
     size_t capacity; /* granules in all banks */
     size_t free;     /* granules in listed holes, and never used yet */
     struct named_heaps *heaps;
+    struct extension *extensions;
+    struct reserves *reserves;
+    struct permanent_set *permanent;
+    void (*remember)(const volatile void *slot); /* of a store, in case it was into that set */
 
     struct root *roots;
     struct lull_thread *threads; /* by the address of their stacks */
@@ -34,6 +38,10 @@ struct core {
 
     enum lull_phase phase; /* changes with the mask held too */
     unsigned lock_depth;
+    unsigned inhibitions; /* by lull_inhibit_collection */
+    volatile bool chores; /* the reserves need a thread's attention; handlers set it */
+    bool in_callback;
+    size_t hidden_room;        /* lull_buffer's, meanwhile */
     struct lull_config config; /* with the defaults filled in */
     struct lull_counters counters;
 
@@ -42,6 +50,9 @@ struct core {
 
 /* In the first bank; NULL before lull_init. */
 extern struct core *lull_core;
+
+/* Whether the phase is LULL_MARKING, for those who have no lock or may run before lull_init. */
+extern volatile bool lull_marking;
 
 /* Nests. Never from a handler. */
 void lull_lock(void);

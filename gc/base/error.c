@@ -31,5 +31,7 @@ lull_status lull_check_thread(void)
 {
     if (!lull_core)
         return lull_report(LULL_NOT_STARTED);
-    return lull_port_in_handler() ? lull_report(LULL_WRONG_CONTEXT) : LULL_OK;
+    if (lull_port_in_handler())
+        return lull_report(LULL_WRONG_CONTEXT);
+    return lull_core->in_callback ? lull_report(LULL_IN_CALLBACK) : LULL_OK;
 }

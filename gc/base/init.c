@@ -5,8 +5,7 @@
 enum {
     LEAST_MARK_STACK = 16,
     MOST_TYPES = 1 << TYPE_INDEX_BITS,
-    MOST_PAGE_SIZE = 1 << 20,
-    DEFAULT_SLICE_WORK = 400
+    MOST_PAGE_SIZE = 1 << 20
 };
 
 struct core *lull_core;
@@ -99,7 +98,7 @@ lull_status lull_add_memory(void *base, size_t size)
 void lull_shutdown(void)
 {
     word saved = mask();
-    lull_marking = false;
+    lull_marking = lull_barrier_on = false;
     lull_buffer.room = 0;
     lull_core = NULL;
     unmask(saved);

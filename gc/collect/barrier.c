@@ -2,6 +2,8 @@
 #include "../base/core.h"
 #include "../memory/chunk.h"
 
+volatile bool lull_barrier_on;
+
 /* The search runs unmasked: an object does not move while the caller holds its address. Only its
  * colour and the phase can change, so the masked step tests those, and that it is still there. */
 static void grey_object(word address, bool even_if_marked)
@@ -14,8 +16,11 @@ static void grey_object(word address, bool even_if_marked)
     const struct row *row = row_of(bank, start);
 
     word saved = mask();
-    if (lull_marking && (even_if_marked ? row->scan : row_white(row)) & bit_of(start))
+    if (lull_marking && (even_if_marked ? row->scan : row_white(row)) & bit_of(start)) {
         make_grey(bank, start);
+        if (!even_if_marked)
+            lull_core->round.unclean = true;
+    }
     unmask(saved);
     (void)in_sight;
 }
@@ -27,13 +32,17 @@ void lull_shade(word address)
 
 void lull_scan_again(const void *object)
 {
+    if (lull_core->remember)
+        lull_core->remember(object);
     if (lull_marking)
         grey_object((word)object, true);
 }
 
 void lull_barrier(const volatile void *slot, const volatile void *value)
 {
-    (void)slot;
-    if (value)
-        lull_shade((word)value);
+    const volatile void *volatile in_sight = value; /* until the slot is remembered */
+    if (lull_core->remember)
+        lull_core->remember(slot);
+    if (in_sight && lull_marking)
+        lull_shade((word)in_sight);
 }

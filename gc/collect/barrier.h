@@ -14,7 +14,7 @@ static inline void make_grey(struct bank *bank, granule start)
 /* While marking, makes the object around `address` grey if it is white. Anywhere. */
 void lull_shade(word address);
 
-/* While marking, has an object scanned even if it is marked. Anywhere. */
+/* An object was written without the barrier: has it scanned even if it is marked. Anywhere. */
 void lull_scan_again(const void *object);
 
 #endif

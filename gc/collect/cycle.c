@@ -6,31 +6,28 @@
 enum {
     /* Nobody waits for one slice of a forced round, so they may as well be long. */
     FORCED_SLICE_WORK = 1 << 16,
+    WORK_BETWEEN_CLOCK_READINGS = 64,
     MOST_SPOILT_WHILE_HELD = 8
 };
 
 volatile bool lull_marking;
-
-/* Buffers would keep their neighbours from merging, and a heap's page from going back. */
-static void retire_all_buffers(void)
-{
-    lull_buffer_retire(&lull_buffer);
-    if (lull_core->heaps)
-        lull_core->heaps->retire_buffers();
-}
 
 /* An object that is born marked before the barrier is on could be given a white child unnoticed.
  * So the barrier comes first; until its bank's turn, a handler's object is merely born white. */
 void lull_cycle_begin(void)
 {
     struct core *core = lull_core;
-    retire_all_buffers();
+    lull_buffer_retire(&lull_buffer); /* or it would keep its neighbours from merging */
+    for (struct extension *extension = core->extensions; extension; extension = extension->next) {
+        if (extension->begin)
+            extension->begin(extension);
+    }
     lull_pacing_begin_cycle();
     for (struct bank *bank = core->banks; bank; bank = bank->next)
         rowset_clear(&bank->plain_rows);
     compiler_fence();
     core->phase = LULL_MARKING;
-    lull_marking = true;
+    lull_marking = lull_barrier_on = true;
     compiler_fence();
     for (struct bank *bank = core->banks; bank; bank = bank->next)
         bank->swept = 0;
@@ -42,12 +39,14 @@ void lull_cycle_begin(void)
 static void try_to_end_marking(struct core *core)
 {
     word saved = mask();
-    if (!core->round.spoilt && !lull_marker_grey_bank()) {
+    if (round_holds(&core->round) && !lull_marker_grey_bank()) {
         lull_marking = false;
-        core->phase = LULL_SWEEPING;
-        core->sweeping = core->banks;
+        lull_barrier_on = core->remember != NULL;
+        core->phase = LULL_CLEARING;
     }
     unmask(saved);
+    if (core->phase == LULL_CLEARING)
+        lull_round_begin_clearing(&core->round);
 }
 
 static size_t mark_slice(struct core *core, size_t budget)
@@ -62,6 +61,20 @@ static size_t mark_slice(struct core *core, size_t budget)
     return core->marker.work;
 }
 
+static size_t clear_slice(struct core *core, size_t budget)
+{
+    struct marker *marker = &core->marker;
+    for (marker->work = 0; marker->work < budget; marker->work += STEP_WORK) {
+        if (lull_round_extend(&core->round)) {
+            core->sweeping = core->banks;
+            core->phase = LULL_SWEEPING;
+            break;
+        }
+    }
+    core->counters.mark_work += marker->work;
+    return marker->work;
+}
+
 static size_t sweep_slice(struct core *core, size_t budget)
 {
     size_t free_before = core->free;
@@ -72,15 +85,34 @@ static size_t sweep_slice(struct core *core, size_t budget)
         core->phase = LULL_RESTING;
         lull_pacing_end_cycle();
         core->counters.cycles++;
+        core->chores = core->reserves != NULL; /* a refill may have been waiting for this */
         announce(core, LULL_CYCLE_ENDS, 0);
     }
     return work;
 }
 
-size_t lull_cycle_slice(size_t budget)
+static size_t work_in_phase(struct core *core, size_t budget)
+{
+    if (core->phase == LULL_MARKING)
+        return mark_slice(core, budget);
+    return core->phase == LULL_CLEARING ? clear_slice(core, budget) : sweep_slice(core, budget);
+}
+
+size_t lull_cycle_slice(void)
 {
     struct core *core = lull_core;
-    return core->phase == LULL_MARKING ? mark_slice(core, budget) : sweep_slice(core, budget);
+    size_t budget = core->config.slice_work;
+    if (!core->config.slice_time)
+        return work_in_phase(core, budget);
+
+    size_t began = (size_t)lull_port_clock();
+    enum lull_phase phase = core->phase;
+    size_t work = 0;
+    do
+        work += work_in_phase(core, min_of(budget - work, WORK_BETWEEN_CLOCK_READINGS));
+    while (work < budget && core->phase == phase && core->round.error == LULL_OK &&
+           (size_t)lull_port_clock() - began < core->config.slice_time);
+    return work;
 }
 
 /* With the threads held off, only a handler can spoil a round. The handlers that do are held off
@@ -90,13 +122,14 @@ void lull_cycle_force(size_t most_found)
     struct core *core = lull_core;
     struct round *round = &core->round;
     size_t budget = min_of(most_found, FORCED_SLICE_WORK);
-    size_t found_before = core->marker.found;
+    size_t before = marker_progress(&core->marker);
     unsigned spoilt = 0;
 
     core->counters.forced_rounds++;
-    round->first = false; /* if it is spoilt, there is no use in finishing it */
+    round->forced = true;
+    round->unclean = true; /* a quiet round is now the quicker way */
     round->attempts = round->spoilt ? 0 : 1;
-    while (core->phase == LULL_MARKING && core->marker.found - found_before <= most_found) {
+    while (core->phase == LULL_MARKING && marker_progress(&core->marker) - before <= most_found) {
         mark_slice(core, budget);
         if (round->error != LULL_OK && !round->spoilt)
             break;
@@ -108,6 +141,7 @@ void lull_cycle_force(size_t most_found)
                 lull_port_panic("lull_port_hold does not hold off the heap threads or handlers");
         }
     }
+    round->forced = false;
     if (spoilt)
         lull_port_release(LULL_HOLD_HANDLERS);
 }

@@ -1,20 +1,26 @@
-/* The collector's one door. A cycle is RESTING -> MARKING -> SWEEPING -> RESTING, in slices. */
+/* The collector's one door. A cycle is RESTING -> MARKING -> CLEARING -> SWEEPING. */
 #ifndef LULL_COLLECT_CYCLE_H
 #define LULL_COLLECT_CYCLE_H
 
 #include "../base/word.h"
-#include <lull/status.h>
+#include <lull/control.h>
 
 /* Each of these needs the lock, and a caller that has come in through lull_run. */
 
 void lull_cycle_begin(void);
 
 /* One slice of whichever phase is under way, and the work that it did. */
-size_t lull_cycle_slice(size_t budget);
+size_t lull_cycle_slice(void);
 
 /* Marks without letting go until marking ends, or until more than `most_found` work has turned out
  * to be new: that can be done in slices, and the round tried again. */
 void lull_cycle_force(size_t most_found);
+
+/* Whether marking is over and its garbage is not all free yet. */
+static inline bool is_reclaiming(enum lull_phase phase)
+{
+    return phase >= LULL_CLEARING;
+}
 
 /* What allocation asks of the collector. */
 enum job {
@@ -22,12 +28,13 @@ enum job {
     PAY_SWEEP,     /* one slice, if the sweep is under way */
     FORCE_MARKING, /* end the marking under way, or else mark from the start */
     FORCE_AFRESH,  /* the same, after that has not helped */
+    COLLECT,
     IDLE,
-    STEP,
-    COLLECT
+    STEP
 };
 
-/* Runs a job with the caller's registers in sight. Without the lock. Fails with LULL_BAD_STACK. */
+/* Runs a job with the caller's registers in sight. Without the lock. Fails with LULL_BAD_STACK or
+ * _INHIBITED. */
 lull_status lull_run(enum job job);
 
 #endif

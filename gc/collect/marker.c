@@ -97,6 +97,8 @@ static inline bool mark(struct marker *marker, struct bank **bank, word candidat
         return false;
     row->black = black | bit;
     marker->found += OBJECT_WORK;
+    if (UNLIKELY(marker->on_marked))
+        marker->on_marked(marker, start);
     if (!(row->scan & bit))
         return false;
 
@@ -177,7 +179,7 @@ static void continue_visit(struct marker *marker, struct visit *visit)
                              marker->piece);
     }
     if (!visit->repeat)
-        marker->found += marker->work - before;
+        marker->visited += marker->work - before;
     if (done)
         visit->object = 0;
 }
@@ -214,12 +216,11 @@ static void harvest(struct marker *marker, struct bank *bank)
 
     if (grey & row_plain(row))
         keep_plain_row(marker, bank, at);
-    marker->found += OBJECT_WORK;
+    for (word bits = marker->on_marked ? grey : 0; bits; bits &= bits - 1)
+        marker->on_marked(marker, at + lowest_bit(bits));
+    marker->visited += OBJECT_WORK;
     marker->work += STEP_WORK;
-    marker->visit.bank = bank;
-    marker->visit.row = at;
-    marker->visit.waiting = grey & row->scan;
-    marker->visit.repeat = false;
+    marker_line_up(marker, bank, at, grey & row->scan, false);
 }
 
 bool lull_marker_drain(struct marker *marker, size_t budget)

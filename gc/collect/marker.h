@@ -43,14 +43,35 @@ struct marker {
     word span;
     size_t piece;      /* most words to scan at once */
     size_t work;       /* done in this slice */
-    size_t found;      /* work on objects that were white, since lull_init; it may wrap */
+    size_t found;      /* work on objects that the marker found white; it may wrap */
+    size_t visited;    /* work on grey objects, likewise */
     size_t plain_work; /* in this cycle: what the next round would have to repeat */
     struct visit visit;
 
     /* The seam to typed objects. Pushes at most `most` candidates, and returns true at the end. */
     bool (*trace)(struct marker *marker, granule start, granule end, struct progress *progress,
                   size_t most);
+
+    /* If set, told of each object that becomes black, and of some more than once. It may make
+     * objects grey, but not push. */
+    void (*on_marked)(struct marker *marker, granule start);
 };
+
+/* Changes whenever an object becomes black. */
+static inline size_t marker_progress(const struct marker *marker)
+{
+    return marker->found + marker->visited;
+}
+
+/* Has the objects at `bits` of one row visited next. Nothing else may be waiting. */
+static inline void marker_line_up(struct marker *marker, struct bank *bank, granule row, word bits,
+                                  bool repeat)
+{
+    marker->visit.bank = bank;
+    marker->visit.row = row;
+    marker->visit.waiting = bits;
+    marker->visit.repeat = repeat;
+}
 
 static inline void marker_init(struct marker *marker, word *stack, size_t entries)
 {
@@ -72,13 +93,6 @@ static inline void marker_push(struct marker *marker, word value)
 {
     if (value - marker->lowest < marker->span)
         *marker->top++ = value;
-}
-
-/* An object is being freed; a newcomer in its place must not inherit its visit. */
-static inline void marker_forget(struct marker *marker, granule start)
-{
-    if (marker->visit.object == start)
-        marker->visit.object = 0;
 }
 
 /* Scans up to a piece of the aligned words from `*at` to `end`, and advances `*at`. Returns true at

@@ -1,4 +1,5 @@
 #include "../base/core.h"
+#include "cycle.h"
 
 enum {
     /* Less than this is never worth waking for, unless memory is short. */
@@ -13,8 +14,11 @@ static void set_levels(struct pacing *pacing)
     size_t headroom = pacing->headroom;
     size_t live = lull_core->capacity - headroom;
     size_t third = headroom / 4 + headroom / 16;
+    size_t start_after = granule_of(lull_core->config.start_after);
 
-    pacing->idle_below = headroom - min_of(third, max_of(live, LEAST_WORTHWHILE));
+    pacing->idle_below =
+        headroom - (lull_core->config.start_after ? min_of(start_after, headroom / 2)
+                                                  : min_of(third, max_of(live, LEAST_WORTHWHILE)));
     pacing->pay_below = headroom / 2;
     pacing->buffer_granules = min_of(headroom / 16, MOST_BUFFER);
     pacing->debt = 0;
@@ -30,7 +34,8 @@ void lull_pacing_add(size_t granules)
 /* Before the first cycle there is only the program's style to go by. */
 static bool marking_pays(const struct core *core)
 {
-    return core->counters.cycles ? core->pacing.marking_pays : core->types.last != 0;
+    return core->config.strict ||
+           (core->counters.cycles ? core->pacing.marking_pays : core->types.last != 0);
 }
 
 void lull_pacing_count(size_t taken, size_t given_back)
@@ -38,7 +43,7 @@ void lull_pacing_count(size_t taken, size_t given_back)
     struct core *core = lull_core;
     core->counters.allocated += taken * GRANULE_BYTES;
     core->counters.allocated -= given_back * GRANULE_BYTES;
-    if (core->free < core->pacing.pay_below && (core->phase == LULL_SWEEPING || marking_pays(core)))
+    if (core->free < core->pacing.pay_below && (is_reclaiming(core->phase) || marking_pays(core)))
         core->pacing.debt += (intptr_t)(taken - given_back);
 }
 

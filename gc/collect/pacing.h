@@ -4,6 +4,10 @@
 
 #include "../base/word.h"
 
+enum {
+    DEFAULT_SLICE_WORK = 400
+};
+
 struct pacing {
     volatile bool wanted; /* by lull_request_cycle, from anywhere */
 

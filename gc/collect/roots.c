@@ -53,10 +53,13 @@ bool lull_roots_scan(struct round *round)
     if (!root)
         return true;
     size_t cycle = lull_core->counters.cycles + 1;
-    if ((root->guarded && root->scanned_in == cycle) || scan_root_piece(round, root)) {
+    if (root->scanned_in != cycle || !(root->guarded || round->strict)) {
+        round->unclean = true;
+        if (!scan_root_piece(round, root))
+            return false;
         root->scanned_in = cycle;
-        next_root(round);
     }
+    next_root(round);
     return false;
 }
 
@@ -69,7 +72,7 @@ static void link_root(struct root *root, word start, size_t size, bool guarded)
     lull_lock();
     root->next = lull_core->roots;
     lull_core->roots = root;
-    lull_core->round.spoilt = true; /* this round has passed the head of the list */
+    round_invalidate(&lull_core->round); /* this round has passed the head of the list */
     lull_unlock();
 }
 

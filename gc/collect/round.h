@@ -1,12 +1,17 @@
-/* Rounds: what must be scanned, without a heap thread running meanwhile, for marking to end.
+/* Rounds: visits to every root, repeated until one shows that nothing reachable is white.
  *
  * Stacks and plain memory are written without a barrier, so what a scan saw in them holds only
  * until a heap thread runs. That *spoils* the round. Marks stay, so the next round only has to
- * look at those places again; when one ends unspoilt, nothing reachable is white. */
+ * look at those places again, and marking ends after a *quiet* one, which nothing spoilt.
+ *
+ * In strict mode only stacks lack the barrier. There marking also ends after a *clean* round: one
+ * that began with nothing grey, found nothing white, and saw each stack while its owner stood
+ * still. A thread could get a white pointer only from another white one, and none was left. */
 #ifndef LULL_COLLECT_ROUND_H
 #define LULL_COLLECT_ROUND_H
 
 #include "../memory/bank.h"
+#include "extension.h"
 #include <lull/thread.h>
 
 /* A range of memory outside the heap. */
@@ -21,22 +26,31 @@ struct root {
 enum stage {
     PLAIN_OBJECTS,
     ROOTS,
+    OTHER_ROOTS, /* those of extensions */
     THREADS,
-    LISTED_THREADS,
-    ALL_VISITED
+    SETTLING,
+    ALL_VISITED,
+    CLEARING /* after the last round */
 };
 
 /* Each stage scans one bounded piece for each call, and returns true when it has no more. */
 struct round {
-    volatile bool spoilt; /* set by the scheduler and by handlers, without the lock */
-    bool first;           /* it goes on even when spoilt, to find the bulk of the work */
-    unsigned attempts;    /* rounds given up since the last that looked promising */
+    volatile bool spoilt;  /* set by the scheduler and by handlers, without the lock */
+    volatile bool unclean; /* set by the barrier, likewise */
+    bool strict;           /* for this cycle */
+    bool first;
+    bool forced; /* the heap threads are held off until it ends */
     enum stage stage;
-    lull_status error; /* why this round cannot finish */
+    lull_status error;   /* why this round cannot end marking */
+    unsigned attempts;   /* rounds given up since the last that looked promising */
+    unsigned restarts;   /* of the current context's scan */
+    size_t found_before; /* the marker's count when the round began */
+    size_t settled_at;   /* its progress when SETTLING last began */
 
     struct bank *bank; /* PLAIN_OBJECTS: the next row to look at */
     size_t row;
-    struct root *root;          /* ROOTS */
+    struct root *root; /* ROOTS */
+    struct extension *extension;
     struct lull_thread *thread; /* THREADS; in ROOTS, the next stack to leave out */
     size_t part;                /* of the thread's context */
     word at;                    /* the next address in the root or part; 0 at its start */
@@ -45,15 +59,38 @@ struct round {
     struct lull_thread *caller;
     const void *caller_sp;
 
-    bool (*scan_listed)(struct round *round); /* the seam to lull_thread_list */
-    struct thread_list *list;
+    struct thread_list *list; /* NULL unless lull_thread_list was called */
 };
 
 void lull_round_begin_first(struct round *round);
+bool lull_round_is_clean(const struct round *round);
 
-/* Marks until the marker's work reaches `budget`. True if the round is then complete and nothing
- * was grey a moment ago; whether it was quiet is for the caller to see. */
+/* Whether what the round has seen so far still stands. Final only with the mask held. */
+static inline bool round_holds(const struct round *round)
+{
+    return !round->spoilt || lull_round_is_clean(round);
+}
+
+/* Something has changed behind the round's back, so it must not be the last in either mode. */
+static inline void round_invalidate(struct round *round)
+{
+    round->spoilt = true;
+    round->unclean = true;
+}
+
+static inline void round_note_run(struct round *round, struct lull_thread *thread)
+{
+    thread->lull_private.ran = true;
+    round->spoilt = true;
+}
+
+/* Marks until the marker's work reaches `budget`. True if the round is then complete, and nothing
+ * was grey a moment ago. */
 bool lull_round_mark(struct round *round, size_t budget);
+
+/* Calls the current extension's hook for this stage once. */
+bool lull_round_extend(struct round *round);
+void lull_round_begin_clearing(struct round *round);
 
 bool lull_roots_scan(struct round *round);
 bool lull_threads_scan(struct round *round);
@@ -63,6 +100,13 @@ bool lull_context_scan(struct round *round, const struct lull_thread *thread, co
 
 /* Asks the kernel for a listed thread; false after the last. Only once `list` is set. */
 bool lull_thread_describe(size_t index, struct lull_thread *thread);
+
+/* Whether a clean round is partway through this thread's context. */
+static inline bool round_is_inside(const struct round *round, const struct lull_thread *thread)
+{
+    return round->stage == THREADS && round->thread == thread && round->part &&
+           lull_round_is_clean(round);
+}
 
 static inline bool on_stack_of(const struct lull_thread *thread, const void *sp)
 {

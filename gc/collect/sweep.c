@@ -44,12 +44,23 @@ static granule end_of_long_chunk(const struct bank *bank, granule at)
     return end - start >= TILE_GRANULES ? end : 0;
 }
 
+/* Passes over rows that permanent objects fill. */
+static granule next_to_sweep(const struct bank *bank, granule at)
+{
+    const struct sealed *sealed = bank->sealed;
+    if (!sealed || at < sealed->from)
+        return at;
+    size_t number = lull_rowset_next(&sealed->mixed_rows, (at - sealed->from) / ROW_GRANULES);
+    return number == ROWSET_NONE ? bank->end : sealed->from + number * ROW_GRANULES;
+}
+
 static void whiten(struct bank *bank, struct row *row, granule next)
 {
-    bank->swept = next;
+    word permanent = permanent_in_row(bank, bank->swept);
+    bank->swept = next_to_sweep(bank, next);
     compiler_fence(); /* from here a handler's objects are born white, so none is left marked */
     word objects = row_objects(row);
-    row->black &= ~objects;
+    row->black &= ~objects | permanent;
     if (row->grey & objects) {
         word saved = mask();
         row->grey &= ~objects;

@@ -3,6 +3,7 @@
 #include "../object/allocate.h"
 
 struct thread_list {
+    struct extension extension;
     struct lull_thread any; /* stands for all of them in lull_thread_switch; it has no stack */
     bool (*describe)(size_t index, struct lull_thread *thread);
     size_t round; /* the one that `index` belongs to */
@@ -15,19 +16,21 @@ bool lull_thread_describe(size_t index, struct lull_thread *thread)
     thread->stack_low = thread->stack_high = thread->registers = NULL;
     thread->saved_sp = NULL;
     thread->registers_size = 0;
+    thread->lull_private.stackless = false;
     return lull_core->round.list->describe(index, thread);
 }
 
 /* Asks again for every piece, as a thread may have ended since the last. The list can change only
- * when a heap thread runs, so a quiet round sees all of it. */
-static bool scan_listed(struct round *round)
+ * when a heap thread runs, so a quiet round sees all of it, and no other kind will do. */
+static bool scan_listed(struct extension *self, struct round *round)
 {
-    struct thread_list *list = round->list;
+    struct thread_list *list = (struct thread_list *)self;
     if (list->round != lull_core->counters.rounds) {
         list->round = lull_core->counters.rounds;
         list->index = 0;
         list->caller_seen = false;
     }
+    round->unclean = true;
 
     struct lull_thread thread;
     if (round->spoilt || !lull_thread_describe(list->index, &thread)) {
@@ -48,16 +51,16 @@ struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_
         return NULL;
     if (!describe)
         return fail(LULL_BAD_ARGUMENT);
-    struct round *round = &lull_core->round;
-    struct thread_list *list = round->list ? round->list : lull_allocate_own(sizeof *list);
+    if (lull_core->round.list)
+        return fail(LULL_ALREADY_STARTED);
+    struct thread_list *list = lull_allocate_own(sizeof *list);
     if (!list)
         return NULL;
-
-    lull_lock();
     list->describe = describe;
-    round->list = list;
-    round->scan_listed = scan_listed;
-    round->spoilt = true;
+    list->extension.scan_roots = scan_listed;
+    lull_lock();
+    lull_core->round.list = list;
+    lull_extend(&list->extension);
     lull_unlock();
     return &list->any;
 }

@@ -1,6 +1,11 @@
 /* Heap threads, and the scan of their contexts. */
 #include "../base/core.h"
+#include "../object/allocate.h"
 #include "barrier.h"
+
+enum {
+    MOST_RESTARTS = 32
+};
 
 /* The parts of a context. */
 enum {
@@ -28,6 +33,8 @@ bool lull_context_scan(struct round *round, const struct lull_thread *thread, co
     if (round->part == ANCHORS) { /* the task block and the stack may be objects themselves */
         marker_push(marker, (word)thread);
         marker_push(marker, (word)thread->stack_low);
+        if (thread->lull_private.stackless)
+            return true;
         round->part = REGISTERS;
     }
     if (round->part == STACK) {
@@ -44,14 +51,43 @@ bool lull_context_scan(struct round *round, const struct lull_thread *thread, co
     return round->part == ANCHORS;
 }
 
+/* A clean round starts a context again if its owner has run since the last piece. */
 bool lull_threads_scan(struct round *round)
 {
     struct lull_thread *thread = round->thread;
     if (!thread)
         return true;
-    if (lull_context_scan(round, thread, thread == round->caller ? round->caller_sp : NULL))
+    if (thread->lull_private.ran && round_is_inside(round, thread)) {
+        round->part = round->at = 0;
+        if (++round->restarts == MOST_RESTARTS)
+            round->attempts = UINT16_MAX; /* it never rests for long enough: force a round */
+    }
+    thread->lull_private.ran = false;
+    if (lull_context_scan(round, thread, thread == round->caller ? round->caller_sp : NULL)) {
         round->thread = thread->lull_private.next;
+        round->restarts = 0;
+    }
     return false;
+}
+
+READS_ANYTHING static void pass_through_barrier(word start, word end)
+{
+    for (word at = round_up(start, sizeof(word)); at + sizeof(word) <= end && lull_barrier_on;
+         at += sizeof(word)) {
+        const void *value = (const void *)*(const any_word *)at;
+        lull_barrier(value, value);
+    }
+}
+
+/* Treats every word of an attached thread's context as both the slot and the value of a store.
+ * It takes no lock, so it delays only its caller. */
+static void shade_context(const struct lull_thread *thread)
+{
+    const void *sp = stack_top(thread, NULL);
+    pass_through_barrier((word)thread->registers, (word)thread->registers + thread->registers_size);
+    pass_through_barrier((word)(sp ? sp : thread->stack_low), (word)thread->stack_high);
+    lull_shade((word)thread);
+    lull_shade((word)thread->stack_low);
 }
 
 lull_status lull_thread_attach(struct lull_thread *thread)
@@ -71,7 +107,8 @@ lull_status lull_thread_attach(struct lull_thread *thread)
     } else {
         struct round *round = &lull_core->round;
         thread->lull_private.next = *link;
-        thread->lull_private.collecting = false;
+        thread->lull_private.collecting = thread->lull_private.stackless = false;
+        thread->lull_private.reservation = 0;
         thread->lull_private.error = LULL_OK;
         *link = thread;
         if (round->stage == ROOTS)
@@ -79,14 +116,10 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         round->spoilt = true;
     }
     lull_unlock();
+    /* A clean round may have passed its place in the list, and it may get the only pointer. */
+    if (status == LULL_OK && lull_marking && lull_core->round.strict)
+        shade_context(thread);
     return lull_report(status);
-}
-
-READS_ANYTHING static void shade_words(word start, word end)
-{
-    for (word at = round_up(start, sizeof(word)); at + sizeof(word) <= end && lull_marking;
-         at += sizeof(word))
-        lull_shade(*(const any_word *)at);
 }
 
 static struct lull_thread **link_to(const struct lull_thread *thread)
@@ -97,18 +130,12 @@ static struct lull_thread **link_to(const struct lull_thread *thread)
     return *link ? link : NULL;
 }
 
-/* A thread may be killed between a barrier's store and its shading, with the only trace of that
- * in its context. This takes no lock, and the thread stays attached until it is done. */
-static void shade_last_context(const struct lull_thread *thread)
+static bool is_attached(const struct lull_thread *thread)
 {
     lull_lock();
     bool attached = link_to(thread);
     lull_unlock();
-    if (!attached || thread == lull_core->current)
-        return;
-    const void *sp = stack_top(thread, NULL);
-    shade_words((word)thread->registers, (word)thread->registers + thread->registers_size);
-    shade_words((word)(sp ? sp : thread->stack_low), (word)thread->stack_high);
+    return attached;
 }
 
 static void unlink_thread(struct lull_thread **link)
@@ -121,6 +148,8 @@ static void unlink_thread(struct lull_thread **link)
         if (core->round.stage == THREADS)
             core->round.at = core->round.part = 0;
     }
+    if (thread->lull_private.reservation)
+        lull_free_own(address_of(thread->lull_private.reservation));
     word saved = mask(); /* against a switch to a thread that is not held off */
     if (core->current == thread)
         core->current = NULL;
@@ -134,8 +163,9 @@ lull_status lull_thread_detach(struct lull_thread *thread)
     lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
-    if (lull_marking)
-        shade_last_context(thread);
+    /* It may have been stopped between a barrier's store and the rest of it. */
+    if (lull_barrier_on && thread != lull_core->current && is_attached(thread))
+        shade_context(thread);
     lull_lock();
     struct lull_thread **link = link_to(thread);
     if (link)
@@ -146,9 +176,10 @@ lull_status lull_thread_detach(struct lull_thread *thread)
 
 /* A thread that is inside the collector moves no pointers. Listed threads share one record, so its
  * flag can be trusted only while the lock shows that no other of them can run. */
-static bool only_collects(const struct lull_thread *thread)
+static bool moves_no_pointers(const struct lull_thread *thread)
 {
-    return thread->lull_private.collecting && (thread->stack_high || lull_core->lock_depth);
+    return thread->lull_private.stackless ||
+           (thread->lull_private.collecting && (thread->stack_high || lull_core->lock_depth));
 }
 
 void lull_thread_switch(struct lull_thread *next)
@@ -158,8 +189,8 @@ void lull_thread_switch(struct lull_thread *next)
         return;
     core->previous = core->current;
     core->current = next;
-    if (next && !only_collects(next))
-        core->round.spoilt = true;
+    if (next && !moves_no_pointers(next))
+        round_note_run(&core->round, next);
 }
 
 struct lull_thread *lull_thread_current(void)
@@ -170,5 +201,5 @@ struct lull_thread *lull_thread_current(void)
 void lull_handler_ran(void)
 {
     if (lull_core)
-        lull_core->round.spoilt = true;
+        round_invalidate(&lull_core->round);
 }

@@ -46,8 +46,9 @@ void *lull_new_array(const struct lull_type *type, size_t count);
  * Fails as allocation and lull_free do, and then leaves the object as it was. */
 void *lull_realloc(void *object, size_t size);
 
-/* Optional: makes an object's memory reusable at once. Ignores NULL. Thread; constant time.
- * Refuses with LULL_FOREIGN_POINTER, _INTERIOR_POINTER or _NOT_ALLOCATED. */
+/* Optional: makes an object's memory reusable at once. Ignores NULL. Thread, or a handler that has
+ * a reserve; constant time.
+ * Refuses with LULL_FOREIGN_POINTER, _INTERIOR_POINTER, _NOT_ALLOCATED or _PERMANENT. */
 void lull_free(void *object);
 
 /* The start of the allocated object around `address`, or NULL; and how many bytes that object may
@@ -65,12 +66,12 @@ size_t lull_size(const void *address);
         __typeof__(lvalue) volatile *const lull_slot = &(lvalue); \
         __typeof__(lvalue) const lull_value = (pointer);          \
         *lull_slot = lull_value;                                  \
-        if (__builtin_expect(lull_marking, 0))                    \
+        if (__builtin_expect(lull_barrier_on, 0))                 \
             lull_barrier(lull_slot, lull_value);                  \
     } while (0)
 
 /* For LULL_STORE alone. */
-extern volatile bool lull_marking;
+extern volatile bool lull_barrier_on;
 void lull_barrier(const volatile void *slot, const volatile void *value);
 
 /* Runs slices until `work_pending(arg)` says to stop (NULL: never), and returns true if more
@@ -87,7 +88,7 @@ bool lull_step(void);
 void lull_request_cycle(void);
 
 /* Reclaims everything that is unreachable now. Idle or thread; linear in the memory in use.
- * With LULL_BAD_STACK it reclaims nothing. */
+ * With LULL_BAD_STACK or _INHIBITED it reclaims nothing. */
 void lull_collect(void);
 
 #ifdef __cplusplus

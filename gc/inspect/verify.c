@@ -56,7 +56,7 @@ static bool check_typed(struct audit *audit, const struct bank *bank, struct ext
     if (!type)
         return faulty(audit, "an object's type word is overwritten", chunk.start);
     /* Garbage ahead of the sweep may well point at what it has freed already. */
-    bool known_dead = lull_core->phase == LULL_SWEEPING && chunk.start >= bank->swept &&
+    bool known_dead = lull_core->phase >= LULL_CLEARING && chunk.start >= bank->swept &&
                       row_white(row_of(bank, chunk.start)) & bit_of(chunk.start);
     for (size_t at = 0; !known_dead && at + type->size <= contents.bytes; at += type->size) {
         if (!check_fields(audit, type, (const char *)address_of(chunk.start) + at))
@@ -67,7 +67,8 @@ static bool check_typed(struct audit *audit, const struct bank *bank, struct ext
 
 static bool check_object(struct audit *audit, const struct bank *bank, struct extent chunk)
 {
-    if (chunk.start < bank->swept && row_marks(row_of(bank, chunk.start)) & bit_of(chunk.start))
+    word marks = row_marks(row_of(bank, chunk.start)) & ~permanent_in_row(bank, chunk.start);
+    if (chunk.start < bank->swept && marks & bit_of(chunk.start))
         return faulty(audit, "an object is still marked after the sweep", chunk.start);
     return chunk_kind(bank, chunk.start) != TYPED || check_typed(audit, bank, chunk);
 }

@@ -22,6 +22,15 @@ struct tile {
     uint32_t end;   /* of the last chunk that starts in it */
 };
 
+/* A bank's share of the permanent set. Its objects are black for good. */
+struct sealed {
+    granule from;               /* the first row that has any */
+    struct rowset mixed_rows;   /* those that the sweep cannot skip, counted from that one */
+    struct rowset watched_rows; /* those with objects that may point out of the set, likewise */
+    struct sealed *next;        /* the next bank's, while they are being made */
+    word starts[];
+};
+
 struct bank {
     word row_bias; /* where granule 0's row would be */
     granule low;   /* always a chunk's start; handlers read it */
@@ -39,6 +48,7 @@ struct bank {
     struct rowset grey_rows;
     struct rowset plain_rows; /* those with marked plain objects, which each round scans again */
     struct holes holes;       /* the pool's share of this bank */
+    struct sealed *sealed;    /* or NULL */
     word base;
     size_t size;
 };
@@ -80,6 +90,13 @@ static inline granule numbered_row(const struct bank *bank, size_t number)
 static inline struct tile *tile_of(const struct bank *bank, granule at)
 {
     return &bank->tiles[(at - bank->origin) / TILE_GRANULES];
+}
+
+/* The starts of the permanent objects in a row. */
+static inline word permanent_in_row(const struct bank *bank, granule at)
+{
+    const struct sealed *sealed = bank->sealed;
+    return sealed && at >= sealed->from ? sealed->starts[(at - sealed->from) / ROW_GRANULES] : 0;
 }
 
 static inline uint8_t *owner_of(const struct bank *bank, granule start)

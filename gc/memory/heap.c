@@ -4,6 +4,7 @@
 
 struct heap_table {
     struct named_heaps seam;
+    struct extension extension;
     unsigned count;
     struct lull_heap *heaps[LULL_MAX_HEAPS];
 };
@@ -53,8 +54,10 @@ static void recycle(struct bank *bank, granule start, granule end)
     heap->held -= last - first;
 }
 
-static void retire_buffers(void)
+/* A buffer would keep its page from going back. */
+static void retire_buffers(struct extension *self)
 {
+    (void)self;
     for (unsigned i = 0; i < heap_table()->count; i++)
         lull_buffer_retire(&heap_table()->heaps[i]->buffer);
 }
@@ -125,13 +128,15 @@ static bool make_heap_table(void)
         return false;
     table->seam.holes = heap_holes;
     table->seam.recycle = recycle;
-    table->seam.retire_buffers = retire_buffers;
+    table->extension.begin = retire_buffers;
 
     lull_lock();
-    if (lull_core->heaps) /* another thread was quicker */
+    if (lull_core->heaps) { /* another thread was quicker */
         lull_free_own(table);
-    else
+    } else {
         lull_core->heaps = &table->seam;
+        lull_extend(&table->extension);
+    }
     lull_unlock();
     return true;
 }

@@ -36,8 +36,13 @@ static inline void *buffer_bump(struct buffer *buffer, size_t granules, enum kin
     return as_address(address_of(start));
 }
 
-/* Gives what is left of a buffer back to its heap. */
-void lull_buffer_retire(struct buffer *buffer);
+/* Puts a held hole in a buffer, and gives what was left of the old one back to its heap. */
+void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, size_t room);
+
+static inline void lull_buffer_retire(struct buffer *buffer)
+{
+    lull_buffer_fill(buffer, NULL, 0, 0);
+}
 
 /* An allocation on its way through the slow path. */
 struct request {
@@ -79,7 +84,6 @@ void lull_chunk_split(struct bank *bank, granule start, granule at, granule end)
 struct named_heaps {
     struct holes *(*holes)(uint8_t owner);
     void (*recycle)(struct bank *bank, granule start, granule end); /* in place of lull_list */
-    void (*retire_buffers)(void);
 };
 
 static inline void request_init(struct request *request, size_t granules, enum kind kind)
@@ -92,6 +96,7 @@ static inline void request_init(struct request *request, size_t granules, enum k
     request->buffer = kind == HOLE ? NULL : &lull_buffer;
     request->only = NULL;
     request->take = lull_take_from_pool;
+    request->why = LULL_NO_MEMORY;
 }
 
 #endif

@@ -4,9 +4,11 @@
 
 struct buffer lull_buffer;
 
-/* Puts a new hole in a buffer, or none, and gives back what was left of the old one. */
-static void swap_buffer(struct buffer *buffer, struct bank *bank, granule start, size_t room)
+void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, size_t room)
 {
+    for (granule at = row_start(start); at < start + room; at += ROW_GRANULES)
+        *owner_of(bank, at) = *owner_of(bank, start); /* for the objects to come */
+
     word saved = mask();
     struct bank *old_bank = buffer->bank;
     granule old = buffer->start;
@@ -19,11 +21,6 @@ static void swap_buffer(struct buffer *buffer, struct bank *bank, granule start,
     lull_pacing_count(room, left);
     if (left)
         lull_release(old_bank, old, old);
-}
-
-void lull_buffer_retire(struct buffer *buffer)
-{
-    swap_buffer(buffer, NULL, 0, 0);
 }
 
 /* How much of the `spare` granules below a new object should become the buffer. */
@@ -53,9 +50,7 @@ static void cut(struct bank *bank, struct holes *holes, struct extent hole, gran
         lull_list(bank, holes, hole.start, held);
     if (room) {
         lull_chunk_begin(bank, held, request->owner, HOLE);
-        for (granule at = row_start(held); at < start; at += ROW_GRANULES)
-            *owner_of(bank, at) = request->owner; /* for the objects to come */
-        swap_buffer(request->buffer, bank, held, room);
+        lull_buffer_fill(request->buffer, bank, held, room);
     }
 }
 

@@ -16,6 +16,8 @@ void lull_become(void *object, enum kind kind)
             lull_chunk_keep_plain(bank, start);
     }
     unmask(saved);
+    if (lull_core->remember) /* it may have been sealed as data */
+        lull_core->remember(object);
 }
 
 /* A short plain object is plain from birth: a scan that meets it before it is zeroed can at worst

@@ -2,6 +2,7 @@
 #include "allocate.h"
 #include "../base/core.h"
 #include "../collect/cycle.h"
+#include "reserves.h"
 
 /* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
 static void *take_or_sweep(struct request *request)
@@ -12,7 +13,7 @@ static void *take_or_sweep(struct request *request)
         void *chunk = as_address(address_of(start));
         if (start)
             lull_pacing_count(request->granules, 0);
-        bool unswept = lull_core->phase == LULL_SWEEPING;
+        bool unswept = is_reclaiming(lull_core->phase);
         lull_unlock();
 
         if (start || request->why == LULL_TOO_LARGE)
@@ -73,12 +74,31 @@ static void *escalate(struct request *request)
     return fail(request->why);
 }
 
+static void *allocate_in_thread(struct core *core, struct request *request)
+{
+    if (core->current && core->current->lull_private.reservation)
+        return core->reserves->take_reserved(request);
+    if (core->chores && !core->lock_depth) {
+        lull_lock();
+        core->reserves->do_chore();
+        lull_unlock();
+    }
+    if (pacing_is_owed(&core->pacing))
+        lull_run(PAY_DEBT);
+    void *chunk = take_or_sweep(request);
+    return chunk ? chunk : escalate(request);
+}
+
 void *lull_allocate(struct request *request)
 {
-    if (!lull_core)
+    struct core *core = lull_core;
+    if (!core)
         return fail(LULL_NOT_STARTED);
     if (!request->granules)
         return fail(LULL_TOO_LARGE);
+    bool in_handler = lull_port_in_handler();
+    if (core->in_callback && !in_handler)
+        return fail(LULL_IN_CALLBACK);
     if (request->buffer && request->granules < request->buffer->room) {
         word saved = mask();
         void *object = buffer_bump(request->buffer, request->granules, request->kind);
@@ -86,15 +106,11 @@ void *lull_allocate(struct request *request)
         if (object)
             return object;
     }
-    if (lull_port_in_handler())
-        return fail(LULL_RESERVE_EMPTY);
+    if (in_handler)
+        return core->reserves ? core->reserves->take_in_handler(request) : fail(LULL_RESERVE_EMPTY);
 
-    if (pacing_is_owed(&lull_core->pacing))
-        lull_run(PAY_DEBT);
     /* Volatile, so that the start stays in sight until searches from inside can find it. */
-    void *volatile chunk = take_or_sweep(request);
-    if (!chunk)
-        chunk = escalate(request);
+    void *volatile chunk = allocate_in_thread(core, request);
     if (chunk && request->granules > TILE_GRANULES && request->kind != HOLE) {
         granule start = granule_of((word)chunk);
         lull_chunk_note_inside(lull_bank_of(start), start, start + request->granules);

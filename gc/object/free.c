@@ -2,6 +2,7 @@
 #include "../base/core.h"
 #include "../memory/space.h"
 #include "object.h"
+#include "reserves.h"
 
 lull_status lull_object_find(const void *address, struct object *object)
 {
@@ -13,17 +14,45 @@ lull_status lull_object_find(const void *address, struct object *object)
     return address == address_of(object->start) ? LULL_OK : LULL_INTERIOR_POINTER;
 }
 
+lull_status lull_object_find_mortal(const void *address, struct object *object)
+{
+    lull_status status = lull_object_find(address, object);
+    if (status == LULL_OK && permanent_in_row(object->bank, object->start) & bit_of(object->start))
+        return LULL_PERMANENT;
+    return status;
+}
+
+lull_status lull_object_free(const void *address)
+{
+    struct core *core = lull_core;
+    struct object object;
+    lull_status status = lull_object_find_mortal(address, &object);
+    if (status != LULL_OK)
+        return status;
+
+    for (struct extension *extension = core->extensions; extension; extension = extension->next) {
+        if (extension->forget)
+            extension->forget(extension, object.bank, object.start);
+    }
+    if (core->marker.visit.object == object.start) /* a newcomer must not inherit its visit */
+        core->marker.visit.object = 0;
+    /* Had the marker found it, the round would not be clean: its children may be in registers. */
+    if (row_white(row_of(object.bank, object.start)) & bit_of(object.start))
+        core->round.unclean = true;
+    lull_release(object.bank, object.start, object.start);
+    return LULL_OK;
+}
+
 void lull_free(void *address)
 {
-    if (!address || lull_check_thread() != LULL_OK)
+    if (!address)
         return;
-    struct object object;
-    lull_lock();
-    lull_status status = lull_object_find(address, &object);
-    if (status == LULL_OK) {
-        marker_forget(&lull_core->marker, object.start);
-        lull_release(object.bank, object.start, object.start);
+    if (lull_core && lull_core->reserves && lull_port_in_handler()) {
+        lull_report(lull_core->reserves->free_in_handler(address));
+    } else if (lull_check_thread() == LULL_OK) {
+        lull_lock();
+        lull_status status = lull_object_free(address);
+        lull_unlock();
+        lull_report(status);
     }
-    lull_unlock();
-    lull_report(status);
 }

@@ -15,6 +15,12 @@ struct object {
  * holds an object by is stable; any other needs the lock. */
 lull_status lull_object_find(const void *address, struct object *object);
 
+/* The same, for an object that is to be freed or resized: it also refuses with LULL_PERMANENT. */
+lull_status lull_object_find_mortal(const void *address, struct object *object);
+
+/* Frees the object at `address`, or says why not. Needs the lock. */
+lull_status lull_object_free(const void *address);
+
 /* An object's type, if it has one, and the bytes that its user may use. */
 struct contents lull_object_contents(const struct object *object);
 

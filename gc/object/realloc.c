@@ -45,7 +45,7 @@ void *lull_realloc(void *address, size_t size)
     void *volatile old = address;
     struct object object;
     lull_lock();
-    lull_status status = lull_object_find(address, &object);
+    lull_status status = lull_object_find_mortal(address, &object);
     lull_unlock();
     if (status != LULL_OK)
         return fail(status);

@@ -17,12 +17,26 @@ struct lull_config {
     /* How many different types may be allocated, up to 4096. */
     size_t max_types;
 
-    /* The work in one slice. A unit is about what scanning one word costs. */
-    size_t slice_work;
-
     /* Drops the byte after each plain and data object that lets a pointer just past its end keep
      * it alive. Safe only if a pointer into the object is always kept too. */
     bool no_spare_byte;
+
+    /* The rest can be changed later, with lull_set_config. */
+
+    /* Your promise that every store to a slot that may hold a heap pointer, a store of NULL
+     * included, uses LULL_STORE. Only stack slots that no other thread reads are exempt. In return
+     * no round needs the threads to stand still. */
+    bool strict;
+
+    /* The work in one slice. A unit is about what scanning one word costs. */
+    size_t slice_work;
+
+    /* Ends a slice early, after about this much of lull_port_clock's time. */
+    size_t slice_time;
+
+    /* Idle time starts a cycle once this many bytes have been allocated since the last, or half of
+     * the free memory if that is less. By default it follows the live data. */
+    size_t start_after;
 
     /* Called in the allocating thread, outside every lock, when even a full collection did not
      * help. It may drop references, free objects or add memory; true means try again. */

@@ -2,18 +2,13 @@
 #ifndef LULL_STATS_H
 #define LULL_STATS_H
 
+#include <lull/control.h>
 #include <lull/heap.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-enum lull_phase {
-    LULL_RESTING,
-    LULL_MARKING,
-    LULL_SWEEPING
-};
 
 /* Totals since lull_init. Times are in the unit of lull_port_clock. */
 struct lull_counters {

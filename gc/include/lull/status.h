@@ -14,6 +14,8 @@ typedef enum lull_status {
     LULL_BAD_CONFIG,      /* a setting is out of range */
     LULL_BAD_ARGUMENT,    /* NULL, or a count of 0, where neither makes sense */
     LULL_WRONG_CONTEXT,   /* not allowed in a handler, or outside a heap thread */
+    LULL_IN_CALLBACK,     /* not allowed while the collector is calling you */
+    LULL_UNBALANCED,      /* the end of something that was not begun */
 
     LULL_BAD_REGION,       /* it starts at NULL, or wraps round the address space */
     LULL_REGION_TOO_SMALL, /* no room is left beside Lull's own tables */
@@ -26,7 +28,8 @@ typedef enum lull_status {
     LULL_NO_MEMORY,     /* live objects fill the pool */
     LULL_FRAGMENTED,    /* enough is free, but not in one piece */
     LULL_OVER_QUOTA,    /* the heap may take no more pages */
-    LULL_RESERVE_EMPTY, /* a handler found nothing set aside for it */
+    LULL_RESERVE_EMPTY, /* what was set aside for handlers, or for this thread, is used up */
+    LULL_INHIBITED,     /* only a collection could help, and that is held off */
     LULL_TOO_LARGE,     /* larger than any bank, or the size overflows */
     LULL_BAD_ALIGNMENT, /* not a power of two */
     LULL_BAD_LAYOUT,    /* a type's field is misaligned or lies outside it */
@@ -35,6 +38,7 @@ typedef enum lull_status {
     LULL_FOREIGN_POINTER,  /* not in Lull's memory */
     LULL_INTERIOR_POINTER, /* inside an object, not at its start */
     LULL_NOT_ALLOCATED,    /* in free memory: freed or collected already */
+    LULL_PERMANENT,        /* the object is sealed */
     LULL_NOT_REGISTERED,   /* no such root or thread */
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */

@@ -28,11 +28,15 @@ struct lull_thread {
     struct {
         struct lull_thread *next;
         lull_status error;
-        bool collecting;
+        volatile bool collecting;
+        volatile bool stackless;
+        volatile bool ran;
+        size_t reservation;
     } lull_private;
 };
 
-/* Makes a heap thread. Call it once the first context is built, and before the thread runs.
+/* Makes a heap thread. Call it once the first context is built, and before the thread runs. Until
+ * it returns, keep what that context points to alive yourself.
  * Thread; linear in the number of threads. Fails with LULL_BAD_STACK or _OVERLAP. */
 lull_status lull_thread_attach(struct lull_thread *thread);
 
@@ -50,8 +54,16 @@ struct lull_thread *lull_thread_current(void);
 /* For a kernel that would rather list its threads than attach each. `describe` fills in the first
  * part of the `index`th heap thread, or returns false after the last; it runs with the heap threads
  * held off, and must not call Lull. Pass the result to lull_thread_switch for every listed thread.
- * Thread; costs one allocation. */
+ * Listed threads always need a quiet round, even in strict mode.
+ * Thread, once; costs one allocation. */
 struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_thread *thread));
+
+/* Between these two the calling thread's stack and registers hold no pointer that it will use
+ * again, and it touches no object; it may wait, and call lull_idle, lull_step or lull_collect. It
+ * is not scanned there, and spoils no round. Attached thread; constant time. Fail with
+ * LULL_WRONG_CONTEXT, or _UNBALANCED. */
+lull_status lull_stackless_begin(void);
+lull_status lull_stackless_end(void);
 
 /* A handler, or scheduler, that moves heap pointers without the barrier calls this each time it
  * runs. Handler; constant time. */

@@ -1,0 +1,76 @@
+/* Settings at run time, and the lock against collection. */
+#include "../base/core.h"
+
+enum lull_phase lull_current_phase(void)
+{
+    return lull_core ? lull_core->phase : LULL_RESTING;
+}
+
+lull_status lull_get_config(struct lull_config *config)
+{
+    lull_status status = config ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    copy_bytes(config, &lull_core->config, sizeof *config);
+    lull_unlock();
+    return LULL_OK;
+}
+
+static bool keeps(size_t wanted, size_t fixed)
+{
+    return !wanted || wanted == fixed;
+}
+
+lull_status lull_set_config(const struct lull_config *wanted)
+{
+    lull_status status = wanted ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (status != LULL_OK)
+        return status;
+    struct lull_config *config = &lull_core->config;
+    if (!keeps(wanted->page_size, config->page_size) ||
+        !keeps(wanted->mark_stack_entries, config->mark_stack_entries) ||
+        !keeps(wanted->max_types, config->max_types) ||
+        !keeps(wanted->no_spare_byte, config->no_spare_byte))
+        return lull_report(LULL_BAD_CONFIG);
+
+    lull_lock();
+    config->strict = wanted->strict;
+    config->slice_work = wanted->slice_work ? wanted->slice_work : DEFAULT_SLICE_WORK;
+    config->slice_time = wanted->slice_time;
+    config->start_after = wanted->start_after;
+    config->out_of_memory = wanted->out_of_memory;
+    config->out_of_memory_arg = wanted->out_of_memory_arg;
+    lull_core->round.strict &= wanted->strict;
+    if (lull_core->phase == LULL_RESTING)
+        lull_pacing_add(0);
+    lull_unlock();
+    return LULL_OK;
+}
+
+lull_status lull_inhibit_collection(void)
+{
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    lull_core->inhibitions++;
+    lull_unlock();
+    return LULL_OK;
+}
+
+lull_status lull_allow_collection(void)
+{
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    if (lull_core->inhibitions) {
+        lull_core->inhibitions--;
+        round_invalidate(&lull_core->round); /* a pointer may have been hidden meanwhile */
+    } else {
+        status = LULL_UNBALANCED;
+    }
+    lull_unlock();
+    return lull_report(status);
+}

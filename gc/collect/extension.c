@@ -1,0 +1,28 @@
+#include "../base/core.h"
+#include "../memory/space.h"
+
+void lull_extend(struct extension *extension)
+{
+    struct extension **link = &lull_core->extensions;
+    while (*link && (*link)->rank <= extension->rank)
+        link = &(*link)->next;
+    extension->next = *link;
+    *link = extension;
+    round_invalidate(&lull_core->round);
+}
+
+/* The fast path tests nothing but the buffer's room, so hiding that sends it to the slow path. */
+void lull_callback_begin(void)
+{
+    word saved = mask();
+    lull_core->in_callback = true;
+    lull_core->hidden_room = lull_buffer.room;
+    lull_buffer.room = 0;
+    unmask(saved);
+}
+
+void lull_callback_end(void)
+{
+    lull_buffer.room = lull_core->hidden_room;
+    lull_core->in_callback = false;
+}

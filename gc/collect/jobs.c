@@ -1,0 +1,134 @@
+#include "jobs.h"
+#include "../base/core.h"
+#include "../object/reserves.h"
+
+enum {
+    /* After this many rounds, trying again on the same terms is a waste. A round in strict mode
+     * fails only by finding something, so there patience pays. */
+    MOST_ATTEMPTS = 4,
+    MOST_STRICT_ATTEMPTS = 32,
+    /* A forced round gives way once it has found this many slices' worth of new work. */
+    FORCED_FIND_SLICES = 4
+};
+
+static bool cycle_is_due(const struct core *core)
+{
+    return core->pacing.wanted || core->free < core->pacing.idle_below;
+}
+
+bool lull_has_work(const struct core *core)
+{
+    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
+}
+
+static bool rounds_keep_failing(const struct core *core)
+{
+    return core->phase == LULL_MARKING &&
+           core->round.attempts >= (core->round.strict ? MOST_STRICT_ATTEMPTS : MOST_ATTEMPTS);
+}
+
+/* Idle time gives up on rounds so that the CPU can sleep. The gaps may grow longer, so it tries
+ * again whenever another eighth of the free memory has gone. */
+static bool idle_gives_up(struct core *core)
+{
+    struct pacing *pacing = &core->pacing;
+    if (!rounds_keep_failing(core) || round_holds(&core->round))
+        return false;
+    if (!pacing->retry_below)
+        pacing->retry_below = core->free - core->free / 8;
+    if (core->free >= pacing->retry_below && !pacing->wanted)
+        return true;
+    pacing->retry_below = 0;
+    pacing->wanted = false;
+    core->round.attempts = 0;
+    return false;
+}
+
+static void slice_or_force(struct core *core)
+{
+    if (rounds_keep_failing(core))
+        lull_cycle_force(FORCED_FIND_SLICES * min_of(core->config.slice_work, SIZE_MAX / 8));
+    else
+        lull_cycle_slice();
+}
+
+static bool use_spare_time(struct core *core, const struct run *run)
+{
+    if (core->chores) {
+        core->reserves->do_chore();
+    } else if (core->phase == LULL_RESTING) {
+        if (cycle_is_due(core))
+            lull_cycle_begin();
+    } else if (run->job == STEP) {
+        slice_or_force(core);
+    } else if (idle_gives_up(core)) {
+        return false;
+    } else {
+        core->counters.idle_work += lull_cycle_slice();
+    }
+    return lull_has_work(core);
+}
+
+static bool pay(struct core *core, const struct run *run)
+{
+    if (run->job == PAY_SWEEP ? !is_reclaiming(core->phase) : !pacing_is_owed(&core->pacing))
+        return false; /* another thread was quicker */
+    if (core->phase == LULL_RESTING)
+        lull_cycle_begin();
+    else
+        slice_or_force(core);
+    core->counters.paid_slices++;
+    if (run->job == PAY_SWEEP)
+        return false;
+    lull_pacing_paid();
+    return pacing_is_owed(&core->pacing);
+}
+
+/* Ends the marking under way, or a new one, in one go. No cycle starts before the last sweep ends,
+ * so until then this sweeps a slice and returns false. */
+static bool mark_at_once(struct core *core)
+{
+    if (is_reclaiming(core->phase)) {
+        lull_cycle_slice();
+        return false;
+    }
+    if (core->phase == LULL_RESTING)
+        lull_cycle_begin();
+    lull_cycle_force(SIZE_MAX);
+    return true;
+}
+
+/* A cycle that is under way has old marks, so it is finished and another follows. */
+static bool collect(struct core *core, struct run *run)
+{
+    if (run->ends_at && core->counters.cycles >= run->ends_at)
+        return false;
+    if (core->phase == LULL_RESTING)
+        run->ends_at = core->counters.cycles + 1;
+    mark_at_once(core);
+    return true;
+}
+
+bool lull_do_job(struct core *core, struct run *run)
+{
+    /* Sweeping frees only what was found dead before, so allocation may still ask for that. */
+    if (core->inhibitions && run->job != PAY_SWEEP) {
+        if (run->job > PAY_SWEEP && run->job < IDLE)
+            run->status = LULL_INHIBITED;
+        return false;
+    }
+    if (run->scanning_self && core->phase == LULL_MARKING) {
+        slice_or_force(core);
+        return run->more;
+    }
+    if (run->job >= IDLE)
+        return use_spare_time(core, run);
+    if (run->job <= PAY_SWEEP)
+        return pay(core, run);
+    if (run->job == COLLECT)
+        return collect(core, run);
+    if (!mark_at_once(core))
+        return true;
+    core->counters.full_collections += run->job == FORCE_AFRESH;
+    return false;
+}

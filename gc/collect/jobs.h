@@ -1,0 +1,26 @@
+/* What each of the collector's callers gets done in one pause. */
+#ifndef LULL_COLLECT_JOBS_H
+#define LULL_COLLECT_JOBS_H
+
+#include "cycle.h"
+
+struct core;
+
+/* One call into the collector, which may take many pauses. */
+struct run {
+    enum job job;
+    bool (*work_pending)(void *arg);
+    void *arg;
+    lull_status status;
+    bool more;
+    bool scanning_self; /* the caller's stack is half scanned, and it must see that out */
+    size_t ends_at;     /* COLLECT: the count of cycles when its own is over; 0 before it begins */
+};
+
+/* Whether idle time has anything to do. Without the lock it is only a hint. */
+bool lull_has_work(const struct core *core);
+
+/* True if the job has more to do. Needs the lock. */
+bool lull_do_job(struct core *core, struct run *run);
+
+#endif
