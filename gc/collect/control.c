@@ -8,7 +8,9 @@ enum lull_phase lull_current_phase(void)
 
 lull_status lull_get_config(struct lull_config *config)
 {
-    lull_status status = config ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (!config)
+        return lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
     lull_lock();
@@ -24,7 +26,9 @@ static bool keeps(size_t wanted, size_t fixed)
 
 lull_status lull_set_config(const struct lull_config *wanted)
 {
-    lull_status status = wanted ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (!wanted)
+        return lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
     struct lull_config *config = &lull_core->config;

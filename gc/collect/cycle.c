@@ -56,8 +56,6 @@ static size_t mark_slice(struct core *core, size_t budget)
         try_to_end_marking(core);
     core->counters.mark_work += core->marker.work;
     core->pacing.mark_work += core->marker.work;
-    if (core->phase != LULL_MARKING)
-        announce(core, LULL_SWEEPING_BEGINS, 0);
     return core->marker.work;
 }
 
@@ -68,6 +66,7 @@ static size_t clear_slice(struct core *core, size_t budget)
         if (lull_round_extend(&core->round)) {
             core->sweeping = core->banks;
             core->phase = LULL_SWEEPING;
+            announce(core, LULL_SWEEPING_BEGINS, 0);
             break;
         }
     }

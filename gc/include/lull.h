@@ -44,12 +44,12 @@ void *lull_new_array(const struct lull_type *type, size_t count);
 /* Resizes an object, keeping its kind and heap; NULL allocates a plain one. Added bytes are zero,
  * except in data. A typed object takes a whole number of elements. Thread; linear in the size.
  * Fails as allocation and lull_free do, and then leaves the object as it was. */
-void *lull_realloc(void *object, size_t size);
+void *lull_realloc(void *address, size_t size);
 
 /* Optional: makes an object's memory reusable at once. Ignores NULL. Thread, or a handler that has
  * a reserve; constant time.
  * Refuses with LULL_FOREIGN_POINTER, _INTERIOR_POINTER, _NOT_ALLOCATED or _PERMANENT. */
-void lull_free(void *object);
+void lull_free(void *address);
 
 /* The start of the allocated object around `address`, or NULL; and how many bytes that object may
  * use, or 0. Thread or handler; constant time. */

@@ -25,7 +25,9 @@ static size_t buffered(void)
 
 lull_status lull_get_stats(struct lull_stats *stats)
 {
-    lull_status status = stats ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (!stats)
+        return lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
     const struct core *core = lull_core;
@@ -51,7 +53,9 @@ lull_status lull_get_stats(struct lull_stats *stats)
 
 lull_status lull_get_heap_stats(const struct lull_heap *heap, struct lull_heap_stats *stats)
 {
-    lull_status status = heap && stats ? lull_check_thread() : lull_report(LULL_BAD_ARGUMENT);
+    if (!heap || !stats)
+        return lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
     lull_lock();

@@ -22,7 +22,7 @@ enum lull_phase lull_current_phase(void);
  * at lull_init must be 0 or as they are. Strict mode ends at once, and begins with the next cycle.
  * Idle or thread; constant time. Setting fails with LULL_BAD_CONFIG, and then changes nothing. */
 lull_status lull_get_config(struct lull_config *config);
-lull_status lull_set_config(const struct lull_config *config);
+lull_status lull_set_config(const struct lull_config *wanted);
 
 /* A lock against collection, which nests. While anyone holds it no marking is done, so nothing more
  * is found dead, and an allocation that needs a collection fails with LULL_INHIBITED.
