@@ -7,11 +7,13 @@
 
 #define NOINLINE __attribute__((noinline))
 
-/* The budget is in bytes, for an optimised build. */
-enum {
-    STACK_BUDGET = 640,
-    STACK_PAINT = 0x5aa55aa5
-};
+/* Bytes of stack that an allocation may use. */
+#ifdef __OPTIMIZE__
+#define STACK_BUDGET 640
+#else
+#define STACK_BUDGET 1024
+#endif
+#define STACK_PAINT 0x5aa55aa5
 
 extern uint32_t lull_port_stack_low[];
 
@@ -30,15 +32,19 @@ static NOINLINE uintptr_t plant(void *volatile *slot)
     return ~(uintptr_t)*slot;
 }
 
-/* Overwrites the dead part of the stack, and returns where the caller's part ends. */
-static NOINLINE const uint32_t *paint_stack(void)
+__attribute__((always_inline)) static inline const uint32_t *stack_pointer(void)
 {
-    uint32_t *sp;
+    const uint32_t *sp;
 
     __asm__ volatile("mov %0, sp" : "=r"(sp));
-    for (volatile uint32_t *word = lull_port_stack_low; word < sp; word++)
-        *word = STACK_PAINT;
     return sp;
+}
+
+/* Overwrites the dead part of the stack. */
+static NOINLINE void paint_stack(void)
+{
+    for (volatile uint32_t *word = lull_port_stack_low; word < stack_pointer(); word++)
+        *word = STACK_PAINT;
 }
 
 static NOINLINE bool is_allocated(uintptr_t hidden)
@@ -108,9 +114,10 @@ static bool loop_keeps_its_list(void)
 static NOINLINE size_t stack_used_by_allocation(void)
 {
     void *volatile head = NULL;
-    const uint32_t *top = paint_stack();
+    const uint32_t *top = stack_pointer();
     const volatile uint32_t *deepest = lull_port_stack_low;
 
+    paint_stack();
     for (;;) {
         void **plain = lull_alloc(4 * sizeof(void *));
         void **typed = lull_new_array(&lull_ref_type, 4);
