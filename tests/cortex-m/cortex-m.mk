@@ -27,3 +27,8 @@ TESTS += 64k
 64k.needs := $(BUILD)/with-64k/tests.elf
 64k.run = $(call boot,with-64k/tests,selftest; demo; test,-M $(lm3s6965.machine))
 endif
+
+# As firmware for so small a chip is usually built.
+ifeq ($(TARGET),cortex-m0)
+$(eval $(call rebuilt,small,OPT=-Os CFLAGS=-flto=auto))
+endif
