@@ -9,7 +9,8 @@
 
 static inline bool heap_open(size_t size, const struct options *wanted)
 {
-    const struct lull_config config = {.mark_stack_entries = wanted->mark_stack};
+    const struct lull_config config = {.mark_stack_entries = wanted->mark_stack,
+                                       .strict = wanted->short_pauses};
     void *region = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return region != MAP_FAILED && lull_init(region, size, &config) == LULL_OK;
 }

@@ -1,0 +1,32 @@
+# Two kernels that count Lull's instructions: `latency` for holds, and `masks` for masks.
+BARE_METAL_TESTS += tests/bench/latency
+HELP += 'latency CMD=c [TARGET=t]|boot the kernel that counts instructions; see docs/figures.md'
+
+x86_64.icount_shift := 0
+x86_64.latency_options := -m 1100M
+cortex-m3.icount_shift := 7
+
+ifdef $(TARGET).icount_shift
+LATENCY_SOURCES := $(wildcard tests/bench/latency/*.c)
+$(eval $(call image,latency,$(LATENCY_SOURCES)))
+$(eval $(subst $(LIB),$(BUILD)/probed.a $(LIB),$(call image,masks,$(LATENCY_SOURCES))))
+PROBED := lull_port_hold lull_port_release kernel_tick kernel_switch cpu_halt
+latency.link := $(PROBED:%=-Wl,--wrap=%)
+masks.link := $(latency.link)
+$(call objects,$(LATENCY_SOURCES)) $(call tidied,$(LATENCY_SOURCES)): \
+	FILE_FLAGS += -Itests/bench/latency/$(CPU) -DICOUNT_SHIFT=$($(TARGET).icount_shift)
+
+$(BUILD)/probed.a: $(LIB)
+	$(Q)$(CROSS)objcopy --redefine-sym lull_port_mask=probe_mask \
+		--redefine-sym lull_port_unmask=probe_unmask $< $@
+
+COUNTING := -icount shift=$($(TARGET).icount_shift),sleep=off $($(TARGET).latency_options)
+
+.PHONY: latency bench-images
+latency: $(BUILD)/latency.elf
+	$(Q)$(call boot,latency,$(value CMD),$(COUNTING))
+
+# The report reads from this file how to boot them.
+bench-images: $(BUILD)/latency.elf $(BUILD)/masks.elf
+	@echo '$(subst --pass-code,--timeout 600 --pass-code,$(RUNNER)) $(COUNTING)' >$(BUILD)/counting
+endif
