@@ -5,6 +5,10 @@
 
 /* Long enough for a slow tick on a fast CPU. */
 #define MOST_SPINS_FOR_A_TICK 0x7FFFFFFFU
+#define SPINS_FOR_A_PENDING_TICK 16
+#define LEAST_SPINS_FOR_A_WAIT 0x4000
+#define MOST_WAITS 8
+#define TICKS_TO_HOLD_BACK 3
 
 /* How many spins the next tick took; 0 if none came. */
 NOINLINE static uint32_t spins_until_tick(const volatile uint32_t *ticks, uint32_t most)
@@ -27,7 +31,29 @@ static uint32_t spins_for_some_ticks(const volatile uint32_t *ticks)
             return 0;
         total += (uint32_t)min_of(spins, MOST_SPINS_FOR_A_TICK / 8);
     }
-    return total + 1;
+    return total + LEAST_SPINS_FOR_A_WAIT;
+}
+
+/* An emulator's ticks come in bursts with long gaps, so a quiet wait counts only if a tick turns
+ * out to have been pending. Otherwise the next wait is twice as long. */
+static bool tick_gets_through(const volatile uint32_t *ticks, uint32_t spins, bool after_inner_pair)
+{
+    unsigned held_back = 0;
+    for (unsigned wait = 0; wait < MOST_WAITS && held_back < TICKS_TO_HOLD_BACK; wait++) {
+        word outer = lull_port_mask();
+        if (after_inner_pair)
+            lull_port_unmask(lull_port_mask());
+        uint32_t before = *ticks;
+        bool got_through = spins_until_tick(ticks, spins) || *ticks != before;
+        lull_port_unmask(outer);
+        if (got_through)
+            return true;
+        if (spins_until_tick(ticks, SPINS_FOR_A_PENDING_TICK) || *ticks != before)
+            held_back++;
+        else
+            spins = 2 * (uint32_t)min_of(spins, MOST_SPINS_FOR_A_TICK / 2);
+    }
+    return false;
 }
 
 static const char *mask_works(struct trial *trial)
@@ -39,16 +65,10 @@ static const char *mask_works(struct trial *trial)
         return "the ticks do not count: start the timer and enable interrupts, "
                "and see that lull_port_unmask turns them back on";
 
-    word outer = lull_port_mask();
-    bool leaks = spins_until_tick(trial->ticks, spins);
-    lull_port_unmask(lull_port_mask());
-    bool inner_unmasks = spins_until_tick(trial->ticks, spins);
-    lull_port_unmask(outer);
-
-    if (leaks)
+    if (tick_gets_through(trial->ticks, spins, false))
         return "lull_port_mask does not mask: it must stop every interrupt that uses the heap "
                "or switches threads";
-    if (inner_unmasks)
+    if (tick_gets_through(trial->ticks, spins, true))
         return "lull_port_mask does not nest: return the state before, "
                "and have lull_port_unmask restore that instead of enabling interrupts";
     return spins_until_tick(trial->ticks, MOST_SPINS_FOR_A_TICK)
