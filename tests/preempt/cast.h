@@ -1,0 +1,39 @@
+/* The operations that are interrupted, and the adversaries that interrupt them. */
+#ifndef TESTS_PREEMPT_CAST_H
+#define TESTS_PREEMPT_CAST_H
+
+#include "scene.h"
+
+/* Sets of starting points. */
+#define IN(state) (1U << (state))
+#define WHEN(mode, states) ((states) << (mode)*STATES)
+
+struct operation {
+    const char *name;
+    void (*run)(void);
+    unsigned states; /* that it starts in */
+
+    bool from_idle;               /* the victim is no heap thread */
+    bool repeats;                 /* it is long, and runs much the same code as another */
+    void (*furnish)(void);        /* or NULL */
+    const struct adversary *cast; /* NULL: the usual ones */
+};
+
+struct adversary {
+    const char *name;
+    void (*act)(void);
+    bool is_handler; /* otherwise it is one or more threads, and waits while they are held */
+};
+
+/* Each list ends with an entry that has no name. Handlers come first, and the strongest last. */
+extern const struct operation operations[];
+extern const struct adversary adversaries[];
+extern const struct adversary sealing_thread[];
+extern const struct adversary thread_in_own_stack[];
+
+/* These break Lull's rules. If the sweep sees no loss with them, it can see none at all. */
+extern const struct operation store_without_barrier;
+extern const struct operation idle_cycle;
+extern const struct adversary silent_handler[];
+
+#endif

@@ -1,0 +1,94 @@
+#include "peek.h"
+
+#include "../../gc/base/core.h"
+
+static bool is_marking(void)
+{
+    return lull_core->phase == LULL_MARKING;
+}
+
+static bool at_last_root(void *unused)
+{
+    (void)unused;
+    const struct round *round = &lull_core->round;
+    return is_marking() && !round->spoilt &&
+           (round->stage > ROOTS || (round->stage == ROOTS && !(round->root && round->root->next)));
+}
+
+static bool round_has_ended(void *unused)
+{
+    (void)unused;
+    return !is_marking() || lull_core->round.stage >= SETTLING;
+}
+
+static bool is_sweeping(void *unused)
+{
+    (void)unused;
+    return lull_core->phase == LULL_SWEEPING;
+}
+
+static bool has_swept(void *address)
+{
+    return lull_core->banks->swept > granule_of((word)address);
+}
+
+static bool is_resting(void *unused)
+{
+    (void)unused;
+    return lull_core->phase == LULL_RESTING;
+}
+
+/* Idle time gives up on rounds that keep being spoilt, unless it is asked again. */
+static void idle_until(bool (*reached)(void *), const void *arg)
+{
+    while (!reached((void *)arg)) {
+        lull_request_cycle();
+        lull_idle(reached, (void *)arg);
+    }
+    lull_core->pacing.wanted = false;
+}
+
+/* With the least work in a slice, so that none goes past the moment. */
+static void creep_until(bool (*reached)(void *), const void *arg)
+{
+    size_t slice_work = lull_core->config.slice_work;
+    lull_core->config.slice_work = 1;
+    idle_until(reached, arg);
+    lull_core->config.slice_work = slice_work;
+}
+
+void mark_until_last_root(void)
+{
+    idle_until(at_last_root, NULL);
+}
+
+void mark_until_round_ends(void)
+{
+    creep_until(round_has_ended, NULL);
+}
+
+void mark_to_the_end(void)
+{
+    idle_until(is_sweeping, NULL);
+}
+
+void sweep_half(const void *middle)
+{
+    creep_until(has_swept, middle);
+}
+
+void finish_cycle(void)
+{
+    lull_core->config.slice_work = 4000; /* nothing comes between these slices */
+    idle_until(is_resting, NULL);
+}
+
+void set_debt(bool owed)
+{
+    lull_core->pacing.debt = owed ? 1 : INTPTR_MIN / 2;
+}
+
+bool chores_are_left(void)
+{
+    return lull_core->chores;
+}

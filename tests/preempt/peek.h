@@ -1,0 +1,21 @@
+/* The little that the scenes know of the collector's insides, so as to stop it at chosen moments.
+ */
+#ifndef TESTS_PREEMPT_PEEK_H
+#define TESTS_PREEMPT_PEEK_H
+
+#include <stdbool.h>
+
+/* Each runs the collector as the idle hook would. Those that mark start a cycle if need be. */
+void mark_until_last_root(void);
+void mark_until_round_ends(void);
+void mark_to_the_end(void);
+void sweep_half(const void *middle);
+void finish_cycle(void);
+
+/* For the handlers' reserve. */
+bool chores_are_left(void);
+
+/* Whether allocation owes slices, whatever the pacing had worked out. */
+void set_debt(bool owed);
+
+#endif

@@ -1,0 +1,42 @@
+# A fault at every instruction. `make test` runs all of it on the host, and a sample on each board.
+# There `make soak` stops at every instruction, and with SWEEP=every=1 tries every adversary too.
+BARE_METAL_TESTS += tests/preempt/board
+PREEMPT_SOURCES := $(wildcard tests/preempt/*.c)
+
+ifeq ($(TARGET) $(CPU),host x86_64)
+PREEMPT_SOURCES += tests/preempt/host/machine.c
+$(call objects,$(PREEMPT_SOURCES)) $(call tidied,$(PREEMPT_SOURCES)): FILE_FLAGS = -Ikernel
+$(BUILD)/preempt: $(call objects,$(PREEMPT_SOURCES) kernel/text.c) $(LIB)
+	$(Q)$(COMPILE) -Wl,-z,now $^ -o $@
+
+stepped.variant := CFLAGS='-DLULL_HOST_INTERRUPTS -mno-red-zone -mgeneral-regs-only'
+TESTS += preempt
+preempt.needs := $(BUILD)/with-stepped/preempt
+preempt.run := $(preempt.needs)
+endif
+
+x86_64.alarm := apic
+cortex-m.alarm := systick
+aarch64.alarm := virt
+riscv.alarm := virt
+
+# UEFI has the same CPU as x86_64.
+ifneq ($(and $(QEMU),$(filter-out uefi,$(TARGET))),)
+PREEMPT_BOARD := tests/preempt/board/machine.c tests/preempt/board/alarm/$($(CPU).alarm).c
+PREEMPT_SOURCES += $(PREEMPT_BOARD)
+TIDY_SOURCES += $(PREEMPT_BOARD)
+$(call objects,$(PREEMPT_SOURCES)) $(call tidied,$(PREEMPT_BOARD)): FILE_FLAGS = $(IMAGE_FLAGS)
+$(BUILD)/preempt.elf: $(call objects,$(PREEMPT_SOURCES) $(BOARD_SOURCES) \
+		$(addprefix kernel/,console.c panic.c text.c)) $(LIB)
+	$(Q)$(COMPILER) $(OPT) $(CPU_FLAGS) $(CFLAGS) -Llinker -Wl,--gc-sections $(LINK_FLAGS) \
+		$(LDFLAGS) $^ $(LINK_LIBS) -o $@
+
+COUNT_INSTRUCTIONS := -icount shift=10,sleep=off
+TESTS += preempt
+preempt.needs := $(BUILD)/preempt.$(IMAGE)
+preempt.run = $(call boot,preempt,lean every=101,$(COUNT_INSTRUCTIONS))
+SOAKS += preempt-all
+SWEEP ?= lean every=1
+preempt-all.needs := $(preempt.needs)
+preempt-all.run = $(subst boot.py,boot.py --timeout 3600,$(call boot,preempt,$(SWEEP),$(COUNT_INSTRUCTIONS)))
+endif
