@@ -12,7 +12,7 @@ float.link = $(sabotage.link)
 TESTS += float
 float.variant := FLOAT=yes
 float.needs := $(BUILD)/with-float/float.elf
-float.run = $(call boot,with-float/float,heap=256K selftest; test; demo)
+float.run = $(call boot,with-float/float,heap=256K selftest; test; demo,$(STEADY_TICKS))
 endif
 
 # On Arm, such a kernel may also link a library that was built without them.
@@ -21,5 +21,5 @@ $(call objects,arch/aarch64/lib/spill.c): FILE_FLAGS += $(SPILL_FLAGS)
 TESTS += mixed-float
 mixed-float.variant := FLOAT=yes SPILL_FLAGS=-mgeneral-regs-only
 mixed-float.needs := $(BUILD)/with-mixed-float/float.elf
-mixed-float.run = $(call boot,with-mixed-float/float,heap=256K test registers)
+mixed-float.run = $(call boot,with-mixed-float/float,heap=256K test registers,$(STEADY_TICKS))
 endif
