@@ -25,7 +25,8 @@ lint-shell:
 
 lint-python:
 	$(Q)flake8 --max-line-length 100 $(call files,*.py)
-	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py
+	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py \
+		$(wildcard tests/bench/report/*.py)
 
 # Portable files are checked for one target only.
 PORTABLE := $(call sources,gc kernel tests/sabotage) $(wildcard tests/kernel/*.c)

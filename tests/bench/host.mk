@@ -16,7 +16,13 @@ $(ALLOCATORS:%=$(BUILD)/bench/%): $(BUILD)/bench/%: $(WORKLOADS) tests/bench/hos
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) $(call bench_flags,$*) $(WORKLOADS) $($*.bench_libs) -lm -o $@
 
-BENCH_PACKAGES += libgc-dev libmimalloc-dev valgrind:valgrind
 .PHONY: bench-programs
 bench-programs: $(ALLOCATORS:%=$(BUILD)/bench/%)
+
+PEER_PACKAGES := libgc-dev libmimalloc-dev valgrind:valgrind
+BENCH_PACKAGES += $(PEER_PACKAGES)
+TEST_PACKAGES += $(PEER_PACKAGES)
+TESTS += workloads
+workloads.needs := bench-programs
+workloads.run := tests/bench/smoke.sh $(BUILD)
 endif

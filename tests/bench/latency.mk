@@ -29,4 +29,13 @@ latency: $(BUILD)/latency.elf
 # The report reads from this file how to boot them.
 bench-images: $(BUILD)/latency.elf $(BUILD)/masks.elf
 	@echo '$(subst --pass-code,--timeout 600 --pass-code,$(RUNNER)) $(COUNTING)' >$(BUILD)/counting
+
+# These check the workloads' data and the counter, and none of the figures.
+TESTS += pauses strict-server plain-server
+pauses.needs := $(BUILD)/masks.elf
+pauses.run = $(call boot,masks,heap=2M barrier; pauses strict 1,$(COUNTING))
+strict-server.needs := $(BUILD)/latency.elf
+strict-server.run = $(call boot,latency,heap=2M server strict 1,$(COUNTING))
+plain-server.needs := $(BUILD)/latency.elf
+plain-server.run = $(call boot,latency,heap=512K gaps; server plain 1,$(COUNTING))
 endif

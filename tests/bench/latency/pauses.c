@@ -8,7 +8,6 @@
 #include <thread.h>
 
 enum {
-    CYCLES = 3,
     SLOTS = 1024,
     STEPS_PER_BURST = 4 * SLOTS,
     BURSTS_IN_A_CYCLE = 3,
@@ -81,13 +80,11 @@ static void one_cycle(const struct scene *scene, size_t heap)
     CHECK(stats_now().counters.cycles > cycles);
 }
 
-static void pauses(struct text mode)
+static void pauses(struct text arguments)
 {
-    const bool strict = text_equals(mode, "strict");
+    const struct run run = run_from(arguments);
     const size_t heap = stats_now().total;
     struct scene scene = {.length = heap / 32 / CELL_BYTES};
-    if (strict)
-        become_strict();
     clock_start();
     holds_start();
     masks_start();
@@ -98,8 +95,8 @@ static void pauses(struct text mode)
         scene.arrays[plain] = array_create(scene.length, plain);
     }
     scene.slots = must_exist(lull_new_array(&lull_ref_type, SLOTS), "the slots");
-    stacks_create(heap / 256, strict);
-    for (unsigned cycle = 0; cycle < CYCLES; cycle++)
+    stacks_create(heap / 256, run.strict);
+    for (size_t cycle = 0; cycle < run.cycles; cycle++)
         one_cycle(&scene, heap);
 
     for (unsigned plain = 0; plain < 2; plain++) {
@@ -112,4 +109,4 @@ static void pauses(struct text mode)
     masks_report();
     figure("forced", stats_now().counters.forced_rounds);
 }
-COMMAND("pauses", "[strict]: the longest mask, slice and call in a handler", pauses);
+COMMAND("pauses", "strict|plain CYCLES: the longest mask, slice and call in a handler", pauses);

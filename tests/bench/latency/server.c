@@ -17,7 +17,7 @@ enum {
     INSTRUCTIONS_PER_MESSAGE = 500,
     TRIAL_BATCHES = 16,
     PLAIN_LIVE = 32 << 10,
-    LEAST_MESSAGES = 100000,
+    LEAST_MESSAGES = 200000, /* or as many as would fill the heap */
     BATCHES_PER_LOOK = 1024
 };
 
@@ -165,7 +165,8 @@ static struct lull_counters serve(size_t cycles)
     const struct lull_counters before = stats_now().counters;
     const uint32_t missed_ticks = timer_ticks - server.control_runs;
     server.last_cycle = before.cycles + cycles;
-    const uint32_t pace = run_workers(LEAST_MESSAGES);
+    const size_t heapful = stats_now().total / CELL_BYTES;
+    const uint32_t pace = run_workers(heapful < LEAST_MESSAGES ? heapful : LEAST_MESSAGES);
 
     struct lull_counters after = stats_now().counters;
     after.mark_work -= before.mark_work;
@@ -181,7 +182,6 @@ static void serve_strictly(size_t cycles)
 {
     const size_t live = stats_now().total / 3;
     const size_t length = live * 7 / 16 / CELL_BYTES;
-    become_strict();
     open_cache(live / 2);
     const struct cell *list = list_create(length, false);
     stacks_create(live / 32, true);
@@ -205,16 +205,11 @@ static void serve_plainly(size_t cycles)
 
 static void run_server(struct text arguments)
 {
-    const struct text form = text_take(&arguments, ' ');
-    size_t cycles;
+    const struct run run = run_from(arguments);
     clock_start();
-    if (!text_to_size(text_take(&arguments, ' '), &cycles))
-        fail("the server needs the least number of cycles to run for");
-    else if (text_equals(form, "strict"))
-        serve_strictly(cycles);
-    else if (text_equals(form, "plain"))
-        serve_plainly(cycles);
+    if (run.strict)
+        serve_strictly(run.cycles);
     else
-        fail("the server is either strict or plain, not '%.*s'", TEXT_ARGS(form));
+        serve_plainly(run.cycles);
 }
 COMMAND("server", "strict|plain CYCLES: waits and shares in a server", run_server);

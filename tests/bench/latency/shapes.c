@@ -2,6 +2,7 @@
 #include "probe.h"
 
 #include <hal/board.h>
+#include <hal/kernel.h>
 #include <memory.h>
 #include <report.h>
 #include <thread.h>
@@ -145,10 +146,17 @@ struct lull_stats stats_now(void)
     return stats;
 }
 
-void become_strict(void)
+struct run run_from(struct text arguments)
 {
+    const struct text mode = text_take(&arguments, ' ');
+    struct run run = {.strict = text_equals(mode, "strict")};
+    if (!(run.strict || text_equals(mode, "plain")) ||
+        !text_to_size(text_take(&arguments, ' '), &run.cycles))
+        kernel_panic("the arguments are 'strict' or 'plain', and a number of cycles");
+
     struct lull_config config;
     must_succeed(lull_get_config(&config), "reading the settings");
-    config.strict = true;
-    must_succeed(lull_set_config(&config), "starting strict mode");
+    config.strict = run.strict;
+    must_succeed(lull_set_config(&config), "choosing the mode");
+    return run;
 }

@@ -3,6 +3,7 @@
 #define LATENCY_SHAPES_H
 
 #include <lull/stats.h>
+#include <text.h>
 
 #define CELL_BYTES 64
 
@@ -38,7 +39,12 @@ bool stacks_are_intact(void);
 uint32_t random_below(size_t bound);
 struct lull_stats stats_now(void);
 
-/* Makes the promise of strict mode. */
-void become_strict(void);
+struct run {
+    bool strict;
+    size_t cycles;
+};
+
+/* Reads `strict|plain CYCLES`, and puts Lull in that mode. */
+struct run run_from(struct text arguments);
 
 #endif

@@ -1,0 +1,17 @@
+HELP += 'figures [BENCH=name]|run the benchmarks, and put the results in docs/figures.md'
+.PHONY: figures
+figures:
+	@$(MAKE) bench PAGE=docs/figures.md
+
+ifeq ($(TARGET),host)
+COUNTED_TARGETS := x86_64 cortex-m3
+BENCH_PACKAGES += python3:python3 gnuplot-nox:gnuplot qemu-system-x86:qemu-system-x86_64 \
+	qemu-system-arm:qemu-system-arm gcc-arm-none-eabi:arm-none-eabi-gcc picolibc-arm-none-eabi
+bench-images-for-%: FORCE
+	@$(MAKE) TARGET=$* BUILD=$(dir $(BUILD))$* bench-images
+
+BENCHES += report
+report.needs := bench-programs $(COUNTED_TARGETS:%=bench-images-for-%)
+report.run = tests/bench/report/main.py --build $(dir $(BUILD)) $(if $(PAGE),--page $(PAGE)) \
+	$(if $(BENCH),$(call quote,$(BENCH)))
+endif

@@ -1,0 +1,133 @@
+"""Instructions counted in the test kernel, under QEMU."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from programs import Figures, Programs, output_of, side_by_side
+from table import Failure, Table
+
+WINDOW = 200_000
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    target: str
+    heap: str
+    cycles: int
+    tools: str = ""
+
+
+X86 = Machine("x86-64, 64 MiB", "x86_64", "64M", 3)
+LARGE_X86 = Machine("x86-64, 1 GiB", "x86_64", "1G", 1)
+CORTEX_M3 = Machine("Cortex-M3, 20 MiB", "cortex-m3", "all", 3, "arm-none-eabi-")
+MACHINES = [X86, LARGE_X86, CORTEX_M3]
+
+# The image and the command of each boot, longest first. The plain server's cycles do not grow with
+# the heap unless it fails, so it runs for a number of messages instead.
+BOOTS = {
+    "strict server": ("latency", "server strict {cycles}"),
+    "masks": ("masks", "pauses strict {cycles}"),
+    "plain pauses": ("latency", "barrier; pauses plain {cycles}"),
+    "strict pauses": ("latency", "pauses strict {cycles}"),
+    "plain server": ("latency", "server plain 0"),
+}
+
+Boots = dict[str, Figures]
+Finding = tuple[float, str]  # a figure, and what caused it
+
+
+def worst(prefix: str, *runs: Figures) -> Finding:
+    found = [(value, name.removeprefix(prefix))
+             for run in runs for name, value in run.items() if name.startswith(prefix)]
+    if not found:
+        raise Failure(f"the kernel printed no figure that starts with '{prefix}'")
+    return max(found)
+
+
+def unless_forced(finding: Finding, *runs: Figures) -> Finding:
+    return (math.inf, "a forced round") if any(run["forced"] for run in runs) else finding
+
+
+def in_pauses(prefix: str, boots: Boots) -> Finding:
+    runs = boots["plain pauses"], boots["strict pauses"]
+    return unless_forced(worst(prefix, *runs), *runs)
+
+
+def in_strict_server(prefix: str, boots: Boots) -> Finding:
+    return unless_forced(worst(prefix, boots["strict server"]), boots["strict server"])
+
+
+def busiest_window(boots: Boots) -> Finding:
+    instructions, cause = in_strict_server("window", boots)
+    return instructions / WINDOW, cause
+
+
+def marking_outside_idle(boots: Boots) -> Finding:
+    run = boots["plain server"]
+    if not run["cycles"]:
+        return math.inf, "no cycle ended"
+    return 1 - run["idle-marking"] / run["marking"], ""
+
+
+ROWS: list[tuple[str, Callable[[Boots], Finding], float]] = [
+    ("Interrupts masked by Lull", lambda boots: worst("mask:", boots["masks"]), 200),
+    ("One slice", partial(in_pauses, "hold:"), 5000),
+    ("Allocation or free in a handler", partial(in_pauses, "handler:"), 400),
+    ("The barrier outside marking", lambda boots: worst("barrier", boots["plain pauses"]), 4),
+    ("Strict server: longest wait", partial(in_strict_server, "wait:"), 10_000),
+    ("Strict server: share of 200,000", busiest_window, 0.3),
+    ("Plain server: marking outside idle", marking_outside_idle, 0.01),
+]
+
+
+def name_mask_sites(programs: Programs, machine: Machine, figures: Figures) -> Figures:
+    """Each address is a call inside `mask`, which is inlined into the function that we want."""
+    named: Figures = {}
+    for name, value in figures.items():
+        if name.startswith("mask:"):
+            image = programs.build / machine.target / "masks.elf"
+            functions = output_of([f"{machine.tools}addr2line", "-if", "-e", str(image),
+                                   name.removeprefix("mask:")]).splitlines()[::2]
+            name = "mask:" + next(function for function in functions if function != "mask")
+        named[name] = max(value, named.get(name, 0))
+    return named
+
+
+def boot(programs: Programs, job: tuple[Machine, str]) -> Figures:
+    machine, (image, command) = job[0], BOOTS[job[1]]
+    line = f"heap={machine.heap} {command.format(cycles=machine.cycles)}"
+    return name_mask_sites(programs, machine, programs.boot(machine.target, image, line))
+
+
+def latency(programs: Programs) -> list[Table]:
+    runs = side_by_side(partial(boot, programs), [(machine, name) for machine in
+                                                  (LARGE_X86, X86, CORTEX_M3) for name in BOOTS])
+    table = Table("latency", ["Instructions", *(machine.name for machine in MACHINES),
+                              "Worst in", "At most", ""])
+    for label, find, most in ROWS:
+        findings = [find({name: runs[machine, name] for name in BOOTS}) for machine in MACHINES]
+        form = "{:.1%}" if most < 1 else "{:,}"
+        cells = [cause if value == math.inf else form.format(value) for value, cause in findings]
+        value, cause = max(findings)
+        table.add(label, *cells, "" if value == math.inf else cause, form.format(most),
+                  met=value <= most)
+    table.add("Strict server: one message, outside holds",
+              *(f"{runs[machine, 'strict server']['pace']:,}" for machine in MACHINES))
+    return [table]
+
+
+def gaps(programs: Programs) -> list[Table]:
+    columns = {"gap": "gap needed", "whole": "all marking", "forced": "forced pause"}
+    names = {X86: "x86-64", CORTEX_M3: "Cortex-M3"}
+    runs = side_by_side(lambda machine: programs.boot(machine.target, "latency",
+                                                      f"heap={machine.heap} gaps"), names)
+    table = Table("gaps", ["Live", *(f"{name}: {column}" for name in names.values()
+                                     for column in columns.values())])
+    for size in (int(name.removeprefix("gap:")) for name in runs[X86] if name.startswith("gap:")):
+        counts = [run.get(f"{column}:{size}") for run in runs.values() for column in columns]
+        table.add(f"{size} KiB" if size < 1024 else f"{size // 1024} MiB",
+                  *(f"{count:,}" if count else "does not fit" for count in counts))
+    return [table]

@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Runs the benchmarks, and prints each figure beside its peers and its limit. A missed limit is
+shown and counted; only a workload that fails, or gives a wrong result, fails the run."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import latency
+import memory
+from programs import Programs
+from ring import ring
+from scaling import scaling
+from speed import WORKLOADS, speed
+from table import Failure, Table
+
+Benchmarks = dict[str, Callable[[Programs], list[Table]]]
+
+
+def whole_tables(picture: Path) -> Benchmarks:
+    return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
+            "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
+            "scaling": scaling, "latency": latency.latency, "gaps": latency.gaps}
+
+
+def rows_of_speed() -> Benchmarks:
+    rows = {workload.name: [workload] for workload in WORKLOADS}
+    rows["mark"] = [workload for workload in WORKLOADS if workload.name.startswith("mark-")]
+    return {name: partial(speed, workloads=workloads) for name, workloads in rows.items()}
+
+
+def report(programs: Programs, benchmarks: Benchmarks, page: Path | None) -> None:
+    verdicts = []
+    for benchmark in benchmarks.values():
+        for table in benchmark(programs):
+            print(table.markdown(), flush=True)
+            verdicts += table.verdicts
+            if page:
+                table.write_into(page)
+    print(f"{verdicts.count(True)} met, {verdicts.count(False)} missed")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="holds each target's folder")
+    parser.add_argument("--page", type=Path, help="rewrite its tables, and the plot beside it")
+    parser.add_argument("name", nargs="?", choices=[*whole_tables(Path()), *rows_of_speed()])
+    options = parser.parse_args()
+    if options.page and options.name in rows_of_speed():
+        parser.error(f"a page takes whole tables, and '{options.name}' is part of 'speed'")
+
+    folder = options.page.parent if options.page else options.build / "host/bench"
+    benchmarks = whole_tables(folder / "pauses.svg")
+    if options.name:
+        benchmarks = {options.name: (benchmarks | rows_of_speed())[options.name]}
+    try:
+        report(Programs(options.build), benchmarks, options.page)
+    except (Failure, OSError) as error:
+        parser.exit(1, f"bench: {error}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Runs each workload briefly on each allocator. The workloads check their results; nothing here
+# looks at a time.
+. tests/tap.sh
+programs=$1/bench
+
+for allocator in lull boehm glibc mimalloc; do
+    for workload in trees churn churn-data ring; do
+        passes "$workload gives the right result on $allocator" '^operations [1-9]' \
+            "$programs/$allocator" "$workload" 1
+    done
+done
+for allocator in lull boehm; do
+    for workload in ring-default mark-list mark-tree mark-graph mark-comb holes no-holes; do
+        passes "$workload gives the right result on $allocator" '^operations [1-9]' \
+            "$programs/$allocator" "$workload" 1
+    done
+    fails "$allocator is held to the size of its heap" '^out of memory' \
+        "$programs/$allocator" -h 100 churn 1
+done
+passes 'the graph survives the least mark stack' '^operations [1-9]' \
+    "$programs/lull" -m 16 mark-graph 1
+fails 'an unknown workload is named' "no such workload: 'tress'" "$programs/lull" tress
+fails 'a bad scale is named' "not a number.*'-1'" "$programs/lull" trees -- -1
+
+page=$(mktemp)
+trap 'rm "$page"' EXIT
+report="tests/bench/report/main.py --build $(dirname "$1") --page $page"
+fails 'a page with no place for a table is refused' "no place for 'tiny'" sh -c "$report tiny"
+printf 'before\n<!-- tiny -->\nstale\n<!-- end -->\nafter\n' >"$page"
+passes 'the report replaces its table and nothing else' \
+    '^before <!-- tiny --> \|.*[0-9]% .*\| <!-- end --> after $' \
+    sh -c "$report tiny >/dev/null && ! grep stale $page && tr -s '\n' ' ' <$page"
+fails 'an unknown benchmark is named' "invalid choice: 'tinny'" sh -c "$report tinny"
+finish
