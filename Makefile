@@ -46,11 +46,11 @@ CLANG = $(if $(CLANG_TARGET),--target=$(CLANG_TARGET)) $(CLANG_FLAGS)
 COMPILER = $(CC) $(if $(findstring clang,$(CC)),$(CLANG),$(GCC_FLAGS))
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wstrict-prototypes -Wmissing-prototypes
 BASE_FLAGS = -std=c11 -g $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
-	-ffunction-sections -fdata-sections
+	-ffunction-sections -fdata-sections $(if $(filter 1,$(DEBUG)),-DLULL_DEBUG)
 COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
 
 HELP += 'run [TARGET=t]|boot the test kernel: self-test, demo, summary'
-HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes CC, OPT, CFLAGS and BUILD'
+HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, CC, OPT, CFLAGS and BUILD'
 HELP += 'stick TARGET=uefi|build build/uefi/lull.img, to write to a USB stick'
 HELP += 'clean|remove build/'
 

@@ -9,4 +9,11 @@
 #define LULL_CPU_UNMASK(saved) ((void)(saved))
 #endif
 
+/* The debug build reads and writes what it forbids to the program, so it must not be instrumented
+ * itself. The Makefile sees to that. */
+void lull_host_forbid(const void *start, __SIZE_TYPE__ size);
+void lull_host_allow(const void *start, __SIZE_TYPE__ size);
+#define LULL_CPU_FORBID lull_host_forbid
+#define LULL_CPU_ALLOW lull_host_allow
+
 #endif

@@ -46,6 +46,30 @@ __attribute__((weak)) lull_status lull_port_start(void)
     return (lull_status)dl_iterate_phdr(add_segments, NULL);
 }
 
+struct statics_visit {
+    lull_range_visitor *visit;
+    void *arg;
+};
+
+/* Stops after the first object, which is the program itself. */
+static int visit_segments(struct dl_phdr_info *info, size_t size, void *arg)
+{
+    (void)size;
+    const struct statics_visit *statics = arg;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+            statics->visit((const void *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                           statics->arg);
+    }
+    return 1;
+}
+
+__attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *arg)
+{
+    dl_iterate_phdr(visit_segments, &(struct statics_visit){visit, arg});
+}
+
 __attribute__((weak)) uintptr_t lull_port_mask(void)
 {
     return 0;

@@ -9,11 +9,14 @@
 #include "../collect/marker.h"
 #include "../collect/pacing.h"
 #include "../collect/round.h"
+#include "../debug/hooks.h"
 #include "../memory/bank.h"
 #include "../object/types.h"
 #include <lull/observer.h>
 #include <lull/port.h>
 #include <lull/stats.h>
+
+struct request;
 
 struct core {
     struct marker marker;
@@ -46,6 +49,7 @@ struct core {
     struct lull_counters counters;
 
     void (*observe)(enum lull_event_kind kind, unsigned job); /* the seam to lull_add_observer */
+    void (*stress)(struct request *request);                  /* and to lull_stress */
 };
 
 /* In the first bank; NULL before lull_init. */

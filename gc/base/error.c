@@ -31,6 +31,7 @@ lull_status lull_check_thread(void)
 {
     if (!lull_core)
         return lull_report(LULL_NOT_STARTED);
+    DEBUG_HOOK(lull_debug_check_call(__builtin_return_address(0)));
     if (lull_port_in_handler())
         return lull_report(LULL_WRONG_CONTEXT);
     return lull_core->in_callback ? lull_report(LULL_IN_CALLBACK) : LULL_OK;

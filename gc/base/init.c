@@ -97,6 +97,7 @@ lull_status lull_add_memory(void *base, size_t size)
 
 void lull_shutdown(void)
 {
+    DEBUG_HOOK(lull_debug_shutdown());
     word saved = mask();
     lull_marking = lull_barrier_on = false;
     lull_buffer.room = 0;

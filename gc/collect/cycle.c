@@ -45,8 +45,10 @@ static void try_to_end_marking(struct core *core)
         core->phase = LULL_CLEARING;
     }
     unmask(saved);
-    if (core->phase == LULL_CLEARING)
+    if (core->phase == LULL_CLEARING) {
+        DEBUG_HOOK(lull_debug_check_marks());
         lull_round_begin_clearing(&core->round);
+    }
 }
 
 static size_t mark_slice(struct core *core, size_t budget)

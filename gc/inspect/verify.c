@@ -192,7 +192,7 @@ lull_status lull_verify(struct lull_fault *fault)
     fault->where = NULL;
 
     lull_lock();
-    bool sound = check_all(&audit);
+    bool sound = check_all(&audit) && (!DEBUG_BUILD || lull_debug_verify(fault));
     lull_unlock();
     if (sound)
         return LULL_OK;

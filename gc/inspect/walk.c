@@ -36,6 +36,8 @@ void lull_walk_value(struct walk *walk, struct link *link, word value)
 
 READS_ANYTHING void lull_walk_words(struct walk *walk, struct link *link, word start, word end)
 {
+    if (!walk->link)
+        return;
     for (word at = round_up(start, sizeof(word)); at < end && end - at >= sizeof(word);
          at += sizeof(word)) {
         link->slot = (const void *)at;

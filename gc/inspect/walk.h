@@ -11,7 +11,8 @@
 enum root_kind {
     ROOT_RANGE,
     ROOT_SLOTS,
-    ROOT_THREAD, /* its record and its stack, which may be objects themselves */
+    ROOT_PERMANENT, /* one link to each sealed object */
+    ROOT_THREAD,    /* its record and its stack, which may be objects themselves */
     ROOT_REGISTERS,
     ROOT_STACK
 };
@@ -22,6 +23,11 @@ struct root_place {
     word end;
     const struct lull_thread *thread; /* or NULL; a listed thread's lasts only for the callback */
 };
+
+static inline bool is_context(const struct root_place *root)
+{
+    return root && (root->kind == ROOT_STACK || root->kind == ROOT_REGISTERS);
+}
 
 enum strength {
     LINK_EXACT,
@@ -64,6 +70,9 @@ void lull_walk_references(struct walk *walk, const struct object *holder);
  * that the sweep has yet to reach, as the statistics do. */
 bool lull_walk_next(struct object *object);
 
+/* The first object that starts from `from` on and before `end`, or 0. */
+granule lull_walk_first(const struct bank *bank, granule from, granule end);
+
 /* Whether marking has ended and left this object for the sweep. Its fields may dangle. */
 bool lull_walk_is_garbage(const struct object *object);
 
@@ -77,12 +86,32 @@ static inline size_t object_bytes(const struct object *object)
     return (chunk_end(object->bank, object->start) - object->start) * GRANULE_BYTES;
 }
 
+static inline bool object_is_permanent(const struct object *object)
+{
+    return permanent_in_row(object->bank, object->start) & bit_of(object->start);
+}
+
 /* For the walks themselves. The caller has filled in where the link lies. */
 void lull_walk_value(struct walk *walk, struct link *link, word value);
 void lull_walk_words(struct walk *walk, struct link *link, word start, word end);
 
 /* Like lull_walk_words, less the banks and stacks that a scan of a static range leaves out. */
 void lull_walk_static(struct walk *walk, struct link *link, word start, word end);
+
+/* Addresses to leave out. */
+struct gap {
+    word start;
+    word end;
+};
+
+/* Keeps whichever comes first of those that end after `at`. */
+static inline void consider_gap(struct gap *gap, word at, word start, word end)
+{
+    if (end > at && start < gap->start) {
+        gap->start = start;
+        gap->end = end;
+    }
+}
 
 static inline void link_init(struct link *link, const struct root_place *root,
                              const struct object *holder, enum strength strength)

@@ -2,13 +2,13 @@
 #include "../base/core.h"
 #include "walk.h"
 
-static granule first_object_from(const struct bank *bank, granule from)
+granule lull_walk_first(const struct bank *bank, granule from, granule end)
 {
     word wanted = ~bits_below(from);
-    for (granule at = row_start(from); at < bank->end; at += ROW_GRANULES) {
+    for (granule at = row_start(from); at < end; at += ROW_GRANULES) {
         word objects = row_objects(row_of(bank, at)) & wanted;
         if (objects)
-            return at + lowest_bit(objects);
+            return at + lowest_bit(objects) < end ? at + lowest_bit(objects) : 0;
         wanted = ~(word)0;
     }
     return 0;
@@ -20,7 +20,8 @@ bool lull_walk_next(struct object *object)
     if (!object->bank)
         object->bank = lull_core->banks;
     for (; object->bank; object->bank = object->bank->next, from = 0) {
-        object->start = first_object_from(object->bank, max_of(from, object->bank->low));
+        object->start =
+            lull_walk_first(object->bank, max_of(from, object->bank->low), object->bank->end);
         if (object->start)
             return true;
     }
@@ -29,7 +30,7 @@ bool lull_walk_next(struct object *object)
 
 bool lull_walk_is_garbage(const struct object *object)
 {
-    return lull_core->phase == LULL_SWEEPING && object->start >= object->bank->swept &&
+    return lull_core->phase >= LULL_CLEARING && object->start >= object->bank->swept &&
            row_white(row_of(object->bank, object->start)) & bit_of(object->start);
 }
 

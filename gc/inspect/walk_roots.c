@@ -5,24 +5,11 @@
 const char *lull_walk_root_name(enum root_kind kind)
 {
     static const char *const names[] = {
-        [ROOT_RANGE] = "static range",  [ROOT_SLOTS] = "root slots", [ROOT_THREAD] = "thread",
-        [ROOT_REGISTERS] = "registers", [ROOT_STACK] = "stack",
+        [ROOT_RANGE] = "static range", [ROOT_SLOTS] = "root slots",
+        [ROOT_THREAD] = "thread",      [ROOT_REGISTERS] = "registers",
+        [ROOT_STACK] = "stack",        [ROOT_PERMANENT] = "permanent set",
     };
     return names[kind];
-}
-
-struct gap {
-    word start;
-    word end;
-};
-
-/* Keeps whichever comes first of those that end after `at`. */
-static void consider_gap(struct gap *gap, word at, word start, word end)
-{
-    if (end > at && start < gap->start) {
-        gap->start = start;
-        gap->end = end;
-    }
 }
 
 /* A range that starts inside a bank or a stack was registered there on purpose. */
@@ -50,17 +37,27 @@ void lull_walk_static(struct walk *walk, struct link *link, word start, word end
     }
 }
 
+static void walk_permanent(struct walk *walk, struct link *link)
+{
+    for (struct object object = {NULL, 0}; walk->link && lull_walk_next(&object);) {
+        if (object_is_permanent(&object))
+            lull_walk_value(walk, link, (word)address_of(object.start));
+    }
+}
+
 static void walk_place(struct walk *walk, const struct root_place *place)
 {
-    bool exact = place->kind == ROOT_SLOTS || place->kind == ROOT_THREAD;
+    bool guessed = place->kind == ROOT_RANGE || is_context(place);
     struct link link;
-    link_init(&link, place, NULL, exact ? LINK_EXACT : LINK_GUESS);
+    link_init(&link, place, NULL, guessed ? LINK_GUESS : LINK_EXACT);
     if (walk->root)
         walk->root(walk, place);
 
     if (place->kind == ROOT_THREAD) {
         lull_walk_value(walk, &link, (word)place->thread);
         lull_walk_value(walk, &link, (word)place->thread->stack_low);
+    } else if (place->kind == ROOT_PERMANENT) {
+        walk_permanent(walk, &link);
     } else if (place->kind == ROOT_RANGE) {
         lull_walk_static(walk, &link, place->start, place->end);
     } else {
@@ -89,6 +86,8 @@ static void walk_thread(struct walk *walk, const struct lull_thread *thread)
     word registers = (word)thread->registers;
     word high = (word)thread->stack_high;
     walk_area(walk, ROOT_THREAD, (word)thread->stack_low, high, thread);
+    if (thread->lull_private.stackless)
+        return;
     if (thread->registers_size)
         walk_area(walk, ROOT_REGISTERS, registers, registers + thread->registers_size, thread);
     walk_area(walk, ROOT_STACK, (word)stack_in_use(walk, thread), high, thread);
@@ -97,6 +96,8 @@ static void walk_thread(struct walk *walk, const struct lull_thread *thread)
 void lull_walk_roots(struct walk *walk)
 {
     const struct core *core = lull_core;
+    if (core->permanent)
+        walk_area(walk, ROOT_PERMANENT, 0, 0, NULL);
     for (const struct root *root = core->roots; root; root = root->next)
         walk_area(walk, root->guarded ? ROOT_SLOTS : ROOT_RANGE, root->start, root->end, NULL);
     for (const struct lull_thread *thread = core->threads; thread;
@@ -104,6 +105,7 @@ void lull_walk_roots(struct walk *walk)
         walk_thread(walk, thread);
 
     struct lull_thread listed;
+    listed.lull_private.collecting = listed.lull_private.stackless = false;
     for (size_t i = 0; core->round.list && lull_thread_describe(i, &listed); i++)
         walk_thread(walk, &listed);
 }

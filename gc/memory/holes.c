@@ -2,6 +2,7 @@
 
 void lull_holes_insert(struct holes *holes, granule start, granule end)
 {
+    DEBUG_HOOK(lull_debug_list(holes, start, end));
     unsigned size_class = hole_class(end - start);
     granule next = holes->first[size_class];
 
@@ -16,6 +17,7 @@ void lull_holes_insert(struct holes *holes, granule start, granule end)
 
 void lull_holes_remove(struct holes *holes, granule start, granule end)
 {
+    DEBUG_HOOK(lull_debug_unlist(holes, start, end));
     unsigned size_class = hole_class(end - start);
     granule next = links_of(start)->next;
 
@@ -31,6 +33,7 @@ void lull_holes_remove(struct holes *holes, granule start, granule end)
     }
     holes->granules -= end - start;
     lull_core->free -= end - start;
+    DEBUG_HOOK(lull_debug_unlisted(holes, start, end));
 }
 
 unsigned lull_holes_next_class(const struct holes *holes, unsigned from)

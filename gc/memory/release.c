@@ -64,6 +64,7 @@ void lull_list(struct bank *bank, struct holes *holes, granule start, granule en
 
 granule lull_release(struct bank *bank, granule first, granule last)
 {
+    DEBUG_HOOK(lull_debug_release(bank, first, last));
     struct extent hole = lull_merge(bank, first, last);
     if (*owner_of(bank, hole.start) == POOL_OWNER)
         lull_list(bank, &bank->holes, hole.start, hole.end);

@@ -6,6 +6,7 @@
 #ifndef LULL_MEMORY_SPACE_H
 #define LULL_MEMORY_SPACE_H
 
+#include "../debug/hooks.h"
 #include "chunk.h"
 
 /* Between these two are the named heaps. */
@@ -32,6 +33,7 @@ static inline void *buffer_bump(struct buffer *buffer, size_t granules, enum kin
         return NULL;
     buffer->room -= granules;
     granule start = buffer->start + buffer->room;
+    DEBUG_HOOK(lull_debug_take(start, granules, kind));
     chunk_be_born(buffer->bank, start, kind);
     return as_address(address_of(start));
 }

@@ -6,6 +6,7 @@ struct buffer lull_buffer;
 
 void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, size_t room)
 {
+    DEBUG_HOOK(lull_debug_hold(start, room));
     for (granule at = row_start(start); at < start + room; at += ROW_GRANULES)
         *owner_of(bank, at) = *owner_of(bank, start); /* for the objects to come */
 
@@ -18,6 +19,7 @@ void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, s
     buffer->room = room;
     unmask(saved);
 
+    DEBUG_HOOK(lull_debug_hold(old, left));
     lull_pacing_count(room, left);
     if (left)
         lull_release(old_bank, old, old);
@@ -40,6 +42,7 @@ static void cut(struct bank *bank, struct holes *holes, struct extent hole, gran
     granule held = start - room;
 
     lull_holes_remove(holes, hole.start, hole.end);
+    DEBUG_HOOK(lull_debug_take(start, request->granules, request->kind));
     if (end < hole.end) {
         lull_chunk_begin(bank, end, *owner_of(bank, hole.start), HOLE);
         lull_list(bank, holes, end, hole.end);

@@ -41,7 +41,7 @@ __attribute__((noinline)) static void *alloc_slowly(size_t size, enum kind kind)
 {
     struct request request;
     request_init(&request, granules_for(size), kind);
-    return lull_allocate_untyped(&request);
+    return FENCED(lull_allocate_untyped(&request), size);
 }
 
 static inline void *alloc_quickly(size_t size, enum kind kind)
@@ -57,7 +57,7 @@ static inline void *alloc_quickly(size_t size, enum kind kind)
         return alloc_slowly(size, kind);
     if (kind == PLAIN)
         zero_pairs(object, granules * GRANULE_BYTES);
-    return as_address(object);
+    return FENCED(as_address(object), size);
 }
 
 void *lull_alloc(size_t size)

@@ -21,7 +21,7 @@ static void *alloc_in_heap(struct lull_heap *heap, size_t size, size_t alignment
 {
     struct request request;
     request_init(&request, granules_for(size), kind);
-    return direct(&request, heap, alignment) ? lull_allocate_untyped(&request) : NULL;
+    return direct(&request, heap, alignment) ? FENCED(lull_allocate_untyped(&request), size) : NULL;
 }
 
 void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)

@@ -78,6 +78,8 @@ static void *allocate_in_thread(struct core *core, struct request *request)
 {
     if (core->current && core->current->lull_private.reservation)
         return core->reserves->take_reserved(request);
+    if (UNLIKELY(core->stress))
+        core->stress(request);
     if (core->chores && !core->lock_depth) {
         lull_lock();
         core->reserves->do_chore();

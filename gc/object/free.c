@@ -53,6 +53,7 @@ void lull_free(void *address)
         lull_lock();
         lull_status status = lull_object_free(address);
         lull_unlock();
+        DEBUG_HOOK(lull_debug_free(address, status));
         lull_report(status);
     }
 }

@@ -42,7 +42,7 @@ void *lull_allocate_typed(struct request *request, const struct lull_type *type,
         furnish(object, request->granules, index, bytes);
         lull_become(object, TYPED);
     }
-    return object;
+    return FENCED(object, bytes);
 }
 
 void *lull_new_array(const struct lull_type *type, size_t count)
@@ -69,5 +69,5 @@ void *lull_new(const struct lull_type *type)
         object = as_address(object);
     }
     unmask(saved);
-    return LIKELY(object) ? object : lull_new_array(type, 1);
+    return LIKELY(object) ? FENCED(object, bytes) : lull_new_array(type, 1);
 }

@@ -9,7 +9,8 @@ struct contents lull_object_contents(const struct object *object)
     if (chunk_kind(object->bank, object->start) == TYPED)
         return type_word_read(&lull_core->types, object->start, end);
     size_t spare = !lull_core->config.no_spare_byte;
-    return (struct contents){NULL, (end - object->start) * GRANULE_BYTES - spare};
+    return (struct contents){
+        NULL, INSIDE_FENCE(object->start, (end - object->start) * GRANULE_BYTES - spare)};
 }
 
 /* A handler needs no lock: nothing else runs until it returns, and a slice that it interrupts

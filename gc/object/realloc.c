@@ -27,7 +27,7 @@ static void *allocate_like(const struct object *object, const struct lull_type *
     request_init(&request, granules_for(size), kind);
     lull_heap_direct(&request, lull_heap_numbered(*owner_of(object->bank, object->start)));
     if (kind != TYPED)
-        return lull_allocate_untyped(&request);
+        return FENCED(lull_allocate_untyped(&request), size);
     if (!type)
         return fail(LULL_CORRUPT);
     size_t count = lull_divide(size, type->size);
@@ -52,8 +52,9 @@ void *lull_realloc(void *address, size_t size)
 
     struct contents contents = lull_object_contents(&object);
     if (size <= contents.bytes && chunk_kind(object.bank, object.start) != TYPED) {
+        DEBUG_HOOK(lull_debug_unfence(&object));
         shrink(&object, size, chunk_end(object.bank, object.start));
-        return old;
+        return FENCED(old, size);
     }
     void *volatile moved = allocate_like(&object, contents.type, size);
     if (moved) {

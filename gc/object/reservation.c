@@ -18,6 +18,7 @@ static granule cut_reserved(granule held, const struct request *request)
     if (request->granules >= end - held || start <= held)
         return 0;
 
+    DEBUG_HOOK(lull_debug_take(start, request->granules, request->kind));
     chunk_note(bank, held, start);
     chunk_note(bank, start, end);
     lull_chunk_begin(bank, start, POOL_OWNER, request->kind);
@@ -66,6 +67,7 @@ lull_status lull_reservation_begin(size_t size)
     void *held = lull_allocate(&request);
     if (!held)
         return request.why;
+    DEBUG_HOOK(lull_debug_hold(granule_of((word)held), request.granules));
     lull_lock();
     lull_pacing_count(0, request.granules); /* the objects are counted as they come */
     lull_core->reserves->take_reserved = take_reserved;

@@ -34,3 +34,9 @@ __attribute__((weak)) lull_status lull_port_start(void)
     status = add_section(data);
     return status == LULL_OK ? add_section(bss) : status;
 }
+
+__attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *arg)
+{
+    visit(data[0], (uintptr_t)data[1] - (uintptr_t)data[0], arg);
+    visit(bss[0], (uintptr_t)bss[1] - (uintptr_t)bss[0], arg);
+}

@@ -9,6 +9,10 @@ LIB_SOURCES = $(filter-out gc/port/%,$(call sources,gc arch/host)) \
 	$(wildcard arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c)
 LIB_FLAGS += -include arch/host/inline.h
 
+ifeq ($(DEBUG),1)
+$(call objects,$(LIB_SOURCES)): override CFLAGS += -fno-sanitize=address
+endif
+
 PROGRAM_SOURCES := boot/host/main.c
 TIDY_SOURCES += $(PROGRAM_SOURCES)
 $(BUILD)/selftest: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/liblull.a

@@ -23,7 +23,7 @@ static void record(struct lull_observer *observer, const struct lull_event *even
     if (event->kind == LULL_MARKING_BEGINS && !recorder->phases[0])
         recorder->cause = event->cause;
     if (event->kind != LULL_PAUSE_BEGINS && event->kind != LULL_PAUSE_ENDS)
-        recorder->phases[strlen(recorder->phases)] = "RMS"[event->phase];
+        recorder->phases[strlen(recorder->phases)] = "RMCS"[event->phase];
 }
 
 static void start_recording(struct recorder *recorder)

@@ -44,6 +44,11 @@ uint64_t lull_port_clock(void);
 /* Optional. Takes a piece of a line, which ends with '\n'; the default drops it. */
 void lull_port_log(const char *text);
 
+/* Optional. Calls `visit` for each stretch of writable static data, roots or not, so that the audit
+ * in <lull/debug.h> can find pointers that lie in no root. The default asks linker/lull.ld. */
+typedef void lull_range_visitor(const void *start, size_t size, void *arg);
+void lull_port_statics(lull_range_visitor *visit, void *arg);
+
 #ifdef __cplusplus
 }
 #endif

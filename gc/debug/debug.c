@@ -1,0 +1,55 @@
+/* How the debug build speaks, and its share of lull_verify and lull_shutdown. */
+#include "debug.h"
+#include <lull/debug.h>
+
+enum {
+    MOST_WARNINGS_LOGGED = 32
+};
+
+static size_t warnings; /* changed with the mask held */
+
+void lull_debug_damage(const struct lull_fault *fault)
+{
+    lull_log("lull: %s, at %p", fault->what, fault->where);
+    if (fault->type)
+        lull_log(" (%s)", fault->type);
+    lull_log("\n");
+    lull_port_panic(fault->what);
+}
+
+bool lull_debug_warns(void)
+{
+    word saved = mask();
+    size_t earlier = warnings++;
+    unmask(saved);
+    if (earlier == MOST_WARNINGS_LOGGED)
+        lull_log("lull: further warnings are only counted\n");
+    return earlier < MOST_WARNINGS_LOGGED;
+}
+
+size_t lull_debug_warnings(void)
+{
+    return warnings;
+}
+
+bool lull_debug_verify(struct lull_fault *fault)
+{
+    for (struct bank *bank = lull_core->banks; bank; bank = bank->next) {
+        for (granule at = bank->low; at < bank->end; at = chunk_end(bank, at)) {
+            struct object object = {bank, at};
+            if (chunk_is_object(bank, at) && !lull_debug_fence_is_intact(&object, fault))
+                return false;
+            if (chunk_is_listed(bank, at) && !lull_debug_hole_is_intact(bank, at, fault))
+                return false;
+        }
+    }
+    return true;
+}
+
+void lull_debug_shutdown(void)
+{
+    for (const struct bank *bank = lull_core ? lull_core->banks : NULL; bank; bank = bank->next)
+        LULL_CPU_ALLOW(address_of(bank->low), (bank->end - bank->low) * GRANULE_BYTES);
+    lull_debug_forget_objects();
+    warnings = 0;
+}

@@ -1,0 +1,155 @@
+/* The fence is the bytes between the end of an object and the end of its chunk, or its type word.
+ *
+ * Each of them holds the fence's length. So the last byte of a plain or data chunk tells how much
+ * was asked for, and no object has to grow. The spare byte makes sure that there is a last byte to
+ * use; a typed object that has no fence has its type word, which checks itself. */
+#include "debug.h"
+
+enum {
+    FENCE_BYTE = 0xE0, /* plus the length, less one */
+    MOST_UNFINISHED = 8
+};
+
+/* Objects whose makers were preempted, or killed, before they built the fence. While there are more
+ * than fit here, any object may be one of them. Changed with the mask held. */
+static struct {
+    granule known[MOST_UNFINISHED];
+    size_t others;
+} unfinished;
+
+static granule *unfinished_entry(granule start)
+{
+    for (size_t i = 0; i < MOST_UNFINISHED; i++) {
+        if (unfinished.known[i] == start)
+            return &unfinished.known[i];
+    }
+    return NULL;
+}
+
+void lull_debug_begin_object(granule start)
+{
+    word saved = mask();
+    granule *entry = unfinished_entry(0);
+    if (entry)
+        *entry = start;
+    else
+        unfinished.others++;
+    unmask(saved);
+}
+
+void lull_debug_forget_objects(void)
+{
+    for (size_t i = 0; i < MOST_UNFINISHED; i++)
+        ((volatile granule *)unfinished.known)[i] = 0;
+    unfinished.others = 0;
+}
+
+static volatile uint8_t *bytes_at(granule at)
+{
+    return address_of(at);
+}
+
+/* The length of the fence that ends at `end`; 0 if there is no whole one. */
+static size_t fence_length(const volatile uint8_t *end)
+{
+    size_t length = (size_t)(end[-1] - FENCE_BYTE) + 1;
+    if (length > GRANULE_BYTES)
+        return 0;
+    for (size_t back = 2; back <= length; back++) {
+        if (*(end - back) != end[-1])
+            return 0;
+    }
+    return length;
+}
+
+static volatile uint8_t *fence_end(const struct object *object)
+{
+    volatile uint8_t *end = bytes_at(chunk_end(object->bank, object->start));
+    return chunk_kind(object->bank, object->start) == TYPED ? end - sizeof(type_word) : end;
+}
+
+static bool may_be_fenced(const struct object *object)
+{
+    return chunk_kind(object->bank, object->start) == TYPED || !lull_core->config.no_spare_byte;
+}
+
+static void build_fence(const struct object *object, size_t size)
+{
+    volatile uint8_t *start = bytes_at(object->start) + size;
+    volatile uint8_t *end = fence_end(object);
+    for (volatile uint8_t *at = start; at < end; at++)
+        *at = (uint8_t)(FENCE_BYTE + (end - start) - 1);
+    LULL_CPU_FORBID((const void *)start, object_bytes(object) - size);
+}
+
+void *lull_debug_fence(void *address, size_t size)
+{
+    void *volatile in_sight = address; /* the rest works in granules */
+    if (!address)
+        return NULL;
+    lull_debug_expect_heap_thread("an allocation");
+    struct object object;
+    lull_object_find(address, &object);
+    if (chunk_kind(object.bank, object.start) == TYPED)
+        size = lull_object_contents(&object).bytes;
+    if (may_be_fenced(&object))
+        build_fence(&object, size);
+
+    word saved = mask();
+    granule *entry = unfinished_entry(object.start);
+    if (entry)
+        *entry = 0;
+    else if (unfinished.others)
+        unfinished.others--;
+    unmask(saved);
+    return in_sight;
+}
+
+size_t lull_debug_size(granule start, size_t bytes)
+{
+    size_t length = lull_core->config.no_spare_byte ? 0 : fence_length(bytes_at(start) + bytes + 1);
+    return length ? bytes + 1 - length : bytes;
+}
+
+static bool fence_stands(const struct object *object)
+{
+    const volatile uint8_t *end = fence_end(object);
+    if (chunk_kind(object->bank, object->start) != TYPED)
+        return fence_length(end) != 0;
+    struct contents contents = lull_object_contents(object);
+    size_t length = (size_t)(end - bytes_at(object->start)) - contents.bytes;
+    return contents.type && (!length || fence_length(end) == length);
+}
+
+bool lull_debug_fence_is_intact(const struct object *object, struct lull_fault *fault)
+{
+    if (!may_be_fenced(object) || fence_stands(object) || unfinished.others ||
+        unfinished_entry(object->start))
+        return true;
+    damaged(fault, "an object was written past its end", address_of(object->start));
+    fault->type = lull_walk_type_name(object);
+    return false;
+}
+
+void lull_debug_check_fence(const struct object *object)
+{
+    struct lull_fault fault;
+    if (!lull_debug_fence_is_intact(object, &fault))
+        lull_debug_damage(&fault);
+}
+
+void lull_debug_unfence(const struct object *object)
+{
+    lull_debug_check_fence(object);
+    lull_debug_begin_object(object->start);
+}
+
+void lull_debug_end_object(const struct object *object)
+{
+    lull_debug_check_fence(object);
+    word saved = mask();
+    granule *entry = unfinished_entry(object->start);
+    if (entry)
+        *entry = 0;
+    unmask(saved);
+}

@@ -1,0 +1,83 @@
+/* Checks each marking against a fresh one, before the sweep can act on it.
+ *
+ * The sweep spares an object that is grey or black. So the cycle's marks all move to the grey
+ * plane, the survey gets the black one, and whatever only the survey reaches is spared as well. */
+#include "../inspect/describe.h"
+#include "../inspect/survey.h"
+#include "debug.h"
+
+static void move_marks_to_grey(const struct bank *bank)
+{
+    for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
+        struct row *row = row_of(bank, at);
+        word saved = mask();
+        word marked = row->black & row_objects(row) & ~permanent_in_row(bank, at);
+        row->grey |= marked;
+        row->black &= ~marked;
+        unmask(saved);
+    }
+}
+
+static bool cycle_marked(const struct object *object)
+{
+    return row_of(object->bank, object->start)->grey & bit_of(object->start) ||
+           object_is_permanent(object);
+}
+
+static void log_link(const char *finding, const struct link *link)
+{
+    lull_log("lull: %s: ", finding);
+    lull_describe_place(NULL, link);
+    lull_log(" points to ");
+    lull_describe_object(NULL, &link->target);
+    lull_log("\n");
+}
+
+/* A thread that has run since its scan, if only in the collector, may have uncovered old words. */
+static bool may_have_changed(const struct survey *survey, const struct lull_thread *thread)
+{
+    return lull_core->round.strict || thread->lull_private.collecting ||
+           on_stack_of(thread, survey->walk.sp);
+}
+
+static bool check_link(struct survey *survey, const struct link *link)
+{
+    if (link->strength == LINK_WEAK)
+        return false;
+    /* Only the first link that the cycle missed is to blame, not those behind it. */
+    if (cycle_marked(&link->target) || (link->holder && !cycle_marked(link->holder)))
+        return true;
+    if (link->strength == LINK_EXACT) {
+        log_link("missing barrier", link);
+        lull_port_panic("a pointer was stored without LULL_STORE");
+    }
+    if (is_context(link->root) && may_have_changed(survey, link->root->thread))
+        return false;
+    /* It may be a number that a handler has just counted up to. */
+    if (lull_debug_warns())
+        log_link("written unseen (no lull_thread_switch, lull_handler_ran or barrier?)", link);
+    return true;
+}
+
+static void check_unrooted(struct walk *walk, const struct link *link)
+{
+    (void)walk;
+    if (lull_walk_is_garbage(&link->target) && lull_debug_warns())
+        log_link("about to dangle, as it is no root", link);
+}
+
+void lull_debug_check_marks(void)
+{
+    for (struct object object = {NULL, 0}; lull_walk_next(&object);)
+        lull_debug_check_fence(&object);
+    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next)
+        move_marks_to_grey(bank);
+
+    struct survey survey;
+    survey.follows = check_link;
+    survey.walk.sp = lull_core->round.caller_sp;
+    lull_survey(&survey);
+
+    survey.walk.link = check_unrooted;
+    lull_walk_unrooted(&survey.walk);
+}

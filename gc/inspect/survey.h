@@ -1,0 +1,25 @@
+/* A survey is a mark from scratch, breadth first, that shows its caller each link on the way.
+ *
+ * It needs no memory of its own. It notes what it has seen in the black plane and queues it in the
+ * mark stack, so both must be free: the caller holds the lock, and is not marking. */
+#ifndef LULL_INSPECT_SURVEY_H
+#define LULL_INSPECT_SURVEY_H
+
+#include "walk.h"
+
+/* Put it first in a struct of your own, and fill in `follows` and `walk.sp`. */
+struct survey {
+    struct walk walk;
+    bool (*follows)(struct survey *survey, const struct link *link); /* may see a link twice */
+    bool stopped;                                                    /* by `follows` */
+
+    size_t first; /* the queue is a ring */
+    size_t queued;
+    struct extent missed; /* around the objects that found it full */
+};
+
+/* Leaves what it has seen black. */
+void lull_survey(struct survey *survey);
+void lull_survey_erase(void);
+
+#endif

@@ -1,0 +1,36 @@
+# The debug build: each mistake is caught, and a correct program gets no warning.
+BARE_METAL_TESTS += tests/debug/kernel
+
+ifeq ($(TARGET),host)
+checked.variant := DEBUG=1 OPT=-O1 CFLAGS='-DLULL_HOST_INTERRUPTS'
+checked32.variant := $(checked.variant) HOST_CPU=i386
+MISTAKES := $(wildcard tests/debug/*.c) tests/unit/main.c tests/unit/fixtures.c
+$(BUILD)/mistakes: $(call objects,$(MISTAKES) $(call sources,tests/support)) $(LIB)
+	$(Q)$(SIM_LINK) $^ -o $@
+$(BUILD)/sanitized: tests/debug/asan/program.c $(LIB)
+	$(Q)$(COMPILE) -fsanitize=address $^ -o $@
+.PHONY: $(BUILD)/checked
+$(BUILD)/checked: $(BUILD)/mistakes $(BUILD)/sanitized
+	@:
+
+TESTS += debug debug-asan
+debug.needs := $(BUILD)/with-checked/checked
+debug.run := $(BUILD)/with-checked/mistakes $(UNIT)
+debug-asan.needs := $(debug.needs)
+debug-asan.run := tests/debug/asan/asan.sh $(BUILD)/with-checked/sanitized
+
+ifeq ($(CPU),x86_64)
+SOAKS += debug-32
+debug-32.needs := $(BUILD)/with-checked32/mistakes
+debug-32.run := $(debug-32.needs)
+endif
+endif
+
+# The smallest machine and a 64-bit one in every run, and the rest in the long tests.
+ifdef QEMU
+$(eval $(call image,mistakes,$(call sources,tests/debug/kernel)))
+checked.variant := DEBUG=1
+$(if $(filter cortex-m0 riscv64,$(TARGET)),TESTS,SOAKS) += debug
+debug.needs := $(BUILD)/with-checked/mistakes.$(IMAGE)
+debug.run = tests/debug/kernel/mistakes.sh $(call boot_with,with-checked/mistakes)
+endif
