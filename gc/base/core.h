@@ -12,6 +12,7 @@
 #include "../debug/hooks.h"
 #include "../memory/bank.h"
 #include "../object/types.h"
+#include <lull/inline.h>
 #include <lull/observer.h>
 #include <lull/port.h>
 #include <lull/stats.h>
@@ -58,26 +59,19 @@ extern struct core *lull_core;
 /* Whether the phase is LULL_MARKING, for those who have no lock or may run before lull_init. */
 extern volatile bool lull_marking;
 
-/* Nests. Never from a handler. */
+/* Nests. Never from a handler. A depth above 0 can only be the caller's own: while it is, no other
+ * heap thread runs. */
 void lull_lock(void);
 void lull_unlock(void);
 
 static inline word mask(void)
 {
-#ifdef LULL_CPU_MASK
     return LULL_CPU_MASK();
-#else
-    return lull_port_mask();
-#endif
 }
 
 static inline void unmask(word saved)
 {
-#ifdef LULL_CPU_UNMASK
     LULL_CPU_UNMASK(saved);
-#else
-    lull_port_unmask(saved);
-#endif
 }
 
 /* Needs the lock. The job matters only when a pause begins. */

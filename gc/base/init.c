@@ -62,6 +62,8 @@ static lull_status build_core(void *base, size_t size, const struct lull_config 
         return LULL_REGION_TOO_SMALL;
     marker_init(&core->marker, (word *)((char *)base + core_bytes), entries);
     lull_buffer.rounding = GRANULE_BYTES - core->config.no_spare_byte;
+    lull_buffer.inline_below =
+        DEBUG_BUILD || core->config.no_spare_byte ? 0 : TILE_GRANULES * GRANULE_BYTES;
     lull_core = core;
     return lull_bank_add((word)base, size, core_bytes + entries * sizeof(word));
 }

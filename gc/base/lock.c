@@ -1,6 +1,5 @@
 #include "core.h"
 
-/* A depth above 0 can only be the caller's own: while it is, no other heap thread runs. */
 void lull_lock(void)
 {
     if (!lull_core->lock_depth)

@@ -19,6 +19,13 @@ enum {
 _Static_assert(sizeof(word) == 4 || sizeof(word) == 8, "Lull serves 32 and 64 bits");
 _Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *), "flat addresses");
 
+/* Guards short cuts that only repeat a general path. */
+#ifdef __OPTIMIZE_SIZE__
+#define FAVOUR_SPEED 0
+#else
+#define FAVOUR_SPEED 1
+#endif
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -47,24 +47,26 @@ static void try_to_end_marking(struct core *core)
     unmask(saved);
     if (core->phase == LULL_CLEARING) {
         DEBUG_HOOK(lull_debug_check_marks());
+        lull_pacing_end_marking();
         lull_round_begin_clearing(&core->round);
     }
 }
 
 static size_t mark_slice(struct core *core, size_t budget)
 {
-    core->marker.work = 0;
-    if (lull_round_mark(&core->round, budget) && core->round.error == LULL_OK)
-        try_to_end_marking(core);
+    marker_begin_slice(&core->marker, budget);
+    bool complete = lull_round_mark(&core->round, budget);
     core->counters.mark_work += core->marker.work;
     core->pacing.mark_work += core->marker.work;
+    if (complete && core->round.error == LULL_OK)
+        try_to_end_marking(core);
     return core->marker.work;
 }
 
 static size_t clear_slice(struct core *core, size_t budget)
 {
     struct marker *marker = &core->marker;
-    for (marker->work = 0; marker->work < budget; marker->work += STEP_WORK) {
+    for (marker_begin_slice(marker, budget); marker->work < budget; marker->work += STEP_WORK) {
         if (lull_round_extend(&core->round)) {
             core->sweeping = core->banks;
             core->phase = LULL_SWEEPING;
@@ -79,8 +81,9 @@ static size_t clear_slice(struct core *core, size_t budget)
 static size_t sweep_slice(struct core *core, size_t budget)
 {
     size_t free_before = core->free;
-    size_t work = lull_sweep(budget);
-    core->pacing.headroom += core->free - free_before;
+    size_t work = lull_sweep(budget, &core->pacing.passed);
+    core->pacing.reclaimed = core->free - free_before;
+    core->pacing.headroom += core->pacing.reclaimed;
     core->counters.sweep_work += work;
     if (!core->sweeping) {
         core->phase = LULL_RESTING;

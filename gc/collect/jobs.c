@@ -27,29 +27,31 @@ static bool rounds_keep_failing(const struct core *core)
            core->round.attempts >= (core->round.strict ? MOST_STRICT_ATTEMPTS : MOST_ATTEMPTS);
 }
 
-/* Idle time gives up on rounds so that the CPU can sleep. The gaps may grow longer, so it tries
- * again whenever another eighth of the free memory has gone. */
+/* Idle time gives up on rounds so that the CPU can sleep. Every plain object born from then on
+ * makes the round longer, so allocation forces it soon, and not only when memory runs out. */
 static bool idle_gives_up(struct core *core)
 {
     struct pacing *pacing = &core->pacing;
     if (!rounds_keep_failing(core) || round_holds(&core->round))
         return false;
-    if (!pacing->retry_below)
-        pacing->retry_below = core->free - core->free / 8;
-    if (core->free >= pacing->retry_below && !pacing->wanted)
-        return true;
-    pacing->retry_below = 0;
-    pacing->wanted = false;
-    core->round.attempts = 0;
-    return false;
+    if (pacing->wanted) { /* the program may know that a long gap is coming */
+        pacing->wanted = false;
+        pacing->force_below = core->round.attempts = 0;
+        return false;
+    }
+    if (!pacing->force_below)
+        pacing->force_below = core->free - min_of(pacing->worthwhile, core->free / 2);
+    return true;
 }
 
 static void slice_or_force(struct core *core)
 {
-    if (rounds_keep_failing(core))
+    if (rounds_keep_failing(core)) {
+        core->pacing.force_below = 0;
         lull_cycle_force(FORCED_FIND_SLICES * min_of(core->config.slice_work, SIZE_MAX / 8));
-    else
+    } else {
         lull_cycle_slice();
+    }
 }
 
 static bool use_spare_time(struct core *core, const struct run *run)
@@ -81,7 +83,7 @@ static bool pay(struct core *core, const struct run *run)
     if (run->job == PAY_SWEEP)
         return false;
     lull_pacing_paid();
-    return pacing_is_owed(&core->pacing);
+    return core->pacing.debt > 2 * TILE_GRANULES; /* only a long object runs up so much */
 }
 
 /* Ends the marking under way, or a new one, in one go. No cycle starts before the last sweep ends,

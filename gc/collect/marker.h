@@ -9,11 +9,12 @@
 
 #include "../memory/bank.h"
 
-/* Work is counted in words scanned; the rest is priced against that. */
+/* A unit of work is about a dozen instructions, or two words scanned. */
 enum {
     CANDIDATE_WORK = 4,
     OBJECT_WORK = 6,
-    STEP_WORK = 16,
+    STEP_WORK = 8,
+    LEAST_PIECE_WORDS = 8,
     MOST_PIECE_WORDS = 128
 };
 
@@ -41,6 +42,7 @@ struct marker {
     word *limit;
     word lowest; /* the pool's addresses lie in [lowest, lowest + span) */
     word span;
+    struct bank *bank; /* that of the last candidate */
     size_t piece;      /* most words to scan at once */
     size_t work;       /* done in this slice */
     size_t found;      /* work on objects that the marker found white; it may wrap */
@@ -77,11 +79,19 @@ static inline void marker_init(struct marker *marker, word *stack, size_t entrie
 {
     marker->top = marker->bottom = stack;
     marker->limit = stack + entries;
-    marker->piece = min_of(entries / 2, MOST_PIECE_WORDS);
 }
 
-static inline void marker_cover(struct marker *marker, const struct bank *bank)
+/* Pieces are a small part of the budget, as a slice can overshoot it by one. */
+static inline void marker_begin_slice(struct marker *marker, size_t budget)
 {
+    size_t most = min_of((size_t)(marker->limit - marker->bottom) / 2, MOST_PIECE_WORDS);
+    marker->piece = min_of(max_of(budget / 8, LEAST_PIECE_WORDS), most);
+    marker->work = 0;
+}
+
+static inline void marker_cover(struct marker *marker, struct bank *bank)
+{
+    marker->bank = bank;
     word lowest = (word)address_of(bank->floor);
     word highest = max_of((word)address_of(bank->end), marker->lowest + marker->span);
     marker->lowest = marker->span ? min_of(lowest, marker->lowest) : lowest;
@@ -98,6 +108,16 @@ static inline void marker_push(struct marker *marker, word value)
 /* Scans up to a piece of the aligned words from `*at` to `end`, and advances `*at`. Returns true at
  * the end. The stack must be empty. */
 bool lull_marker_scan(struct marker *marker, word *at, word end);
+
+/* Pops and marks until the stack is empty or `marker->work` reaches `budget`. */
+void lull_marker_pop(struct marker *marker, size_t budget);
+
+/* Visits the waiting objects for as long as they are short and plain, and there is room and time.
+ */
+void lull_marker_visit_short(struct marker *marker, size_t budget);
+
+/* Has later rounds scan the marked plain objects of a row again. */
+void lull_marker_keep_plain(struct marker *marker, struct bank *bank, granule start);
 
 /* Works until `marker->work` reaches `budget` or nothing is grey; true in the second case. */
 bool lull_marker_drain(struct marker *marker, size_t budget);

@@ -1,5 +1,4 @@
 #include "../base/core.h"
-#include "cycle.h"
 
 enum {
     /* Less than this is never worth waking for, unless memory is short. */
@@ -16,9 +15,10 @@ static void set_levels(struct pacing *pacing)
     size_t third = headroom / 4 + headroom / 16;
     size_t start_after = granule_of(lull_core->config.start_after);
 
-    pacing->idle_below =
-        headroom - (lull_core->config.start_after ? min_of(start_after, headroom / 2)
-                                                  : min_of(third, max_of(live, LEAST_WORTHWHILE)));
+    pacing->worthwhile = lull_core->config.start_after
+                             ? min_of(start_after, headroom / 2)
+                             : min_of(third, max_of(live, LEAST_WORTHWHILE));
+    pacing->idle_below = headroom - pacing->worthwhile;
     pacing->pay_below = headroom / 2;
     pacing->buffer_granules = min_of(headroom / 16, MOST_BUFFER);
     pacing->debt = 0;
@@ -43,31 +43,54 @@ void lull_pacing_count(size_t taken, size_t given_back)
     struct core *core = lull_core;
     core->counters.allocated += taken * GRANULE_BYTES;
     core->counters.allocated -= given_back * GRANULE_BYTES;
-    if (core->free < core->pacing.pay_below && (is_reclaiming(core->phase) || marking_pays(core)))
+    if (core->free < core->pacing.force_below ||
+        (core->free < core->pacing.pay_below && marking_pays(core)))
         core->pacing.debt += (intptr_t)(taken - given_back);
 }
 
-/* Spreads the marking that is left over three quarters of the memory that is left. Working that
- * out afresh after each slice corrects a bad guess, and credits what idle time has done. */
-static size_t granules_per_slice(const struct core *core)
+/* Spreads the marking that is left over seven eighths of the memory that is left. Working that out
+ * afresh after each slice corrects a bad guess, and credits what idle time has done. */
+static size_t granules_per_mark_slice(const struct core *core)
 {
     const struct pacing *pacing = &core->pacing;
-    if (core->phase != LULL_MARKING)
-        return MOST_BUFFER;
-    size_t expected = max_of(pacing->expected_work, pacing->mark_work + pacing->mark_work / 4);
+    size_t expected = max_of(pacing->expected_work + pacing->expected_work / 16,
+                             pacing->mark_work + pacing->mark_work / 16);
     size_t slices = lull_divide(expected - pacing->mark_work, core->config.slice_work) + 1;
-    return lull_divide(core->free - core->free / 4, slices) + 1;
+    return lull_divide(core->free - core->free / 8, slices);
+}
+
+/* The sweep stays well ahead of allocation, to leave the next marking its room. Where it finds no
+ * garbage, it goes fast enough to cross the whole pool on a part of what is free. */
+static size_t granules_per_sweep_slice(const struct core *core)
+{
+    const struct pacing *pacing = &core->pacing;
+    size_t allowance = min_of(core->free / 2, pacing->pay_below / 8);
+    return pacing->reclaimed / 4 +
+           lull_divide(pacing->passed, lull_divide(core->capacity, allowance + 1) + 1);
 }
 
 void lull_pacing_paid(void)
 {
     struct core *core = lull_core;
     struct pacing *pacing = &core->pacing;
-    size_t interval = granules_per_slice(core);
+    if (core->phase == LULL_RESTING)
+        return;
+    size_t interval = 1 + (core->phase == LULL_SWEEPING ? granules_per_sweep_slice(core)
+                                                        : granules_per_mark_slice(core));
     pacing->debt -= (intptr_t)interval;
+    if (pacing_is_owed(pacing)) /* catch up by paying more often, not more at once */
+        interval /= 2;
     pacing->buffer_granules = min_of(min_of(pacing->headroom / 16, MOST_BUFFER), interval);
-    if (core->phase == LULL_SWEEPING && core->free >= pacing->pay_below)
-        pacing->debt = 0;
+}
+
+void lull_pacing_end_marking(void)
+{
+    struct core *core = lull_core;
+    struct pacing *pacing = &core->pacing;
+    pacing->expected_work = pacing->mark_work;
+    pacing->marking_pays = core->types.last && core->marker.plain_work < pacing->mark_work / 4;
+    pacing->force_below = 0;
+    pacing->debt = 0;
 }
 
 void lull_pacing_begin_cycle(void)
@@ -78,7 +101,6 @@ void lull_pacing_begin_cycle(void)
         pacing->expected_work = min_of(core->capacity - core->free, SIZE_MAX / 16) * 8;
     pacing->wanted = false;
     pacing->headroom = core->free; /* the sweep adds what it reclaims */
-    pacing->retry_below = 0;
     pacing->mark_work = 0;
     core->marker.plain_work = 0;
 }
@@ -87,8 +109,6 @@ void lull_pacing_end_cycle(void)
 {
     struct core *core = lull_core;
     struct pacing *pacing = &core->pacing;
-    pacing->expected_work = pacing->mark_work;
-    pacing->marking_pays = core->types.last && core->marker.plain_work < pacing->mark_work / 4;
     /* Frees by hand during the cycle may have moved the truth either way. */
     pacing->headroom = min_of(max_of(pacing->headroom, core->free), core->capacity);
     set_levels(pacing);

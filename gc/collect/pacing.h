@@ -5,7 +5,7 @@
 #include "../base/word.h"
 
 enum {
-    DEFAULT_SLICE_WORK = 400
+    DEFAULT_SLICE_WORK = 256
 };
 
 struct pacing {
@@ -14,14 +14,17 @@ struct pacing {
     /* What would be free now if nothing had been allocated since the last cycle began. The levels
      * of free memory below follow from it. */
     size_t headroom;
-    size_t idle_below;  /* idle time starts a cycle */
+    size_t worthwhile; /* idle time starts a cycle once this much of it has gone */
+    size_t idle_below;
     size_t pay_below;   /* allocation pays for slices */
-    size_t retry_below; /* idle time tries rounds again, having given up */
+    size_t force_below; /* it forces the round that idle time has given up on; or 0 */
 
     intptr_t debt;          /* allocated since a slice was due; negative until one is */
     size_t buffer_granules; /* so that no buffer outlasts the next payment */
     size_t mark_work;       /* in this cycle so far */
     size_t expected_work;   /* for all of its marking */
+    size_t reclaimed;       /* by the last slice of the sweep, */
+    size_t passed;          /* which went this far */
     bool marking_pays;      /* false if later rounds would only repeat what paid slices did */
 };
 
@@ -35,6 +38,7 @@ void lull_pacing_add(size_t granules);                   /* a new bank */
 void lull_pacing_count(size_t taken, size_t given_back); /* allocation */
 void lull_pacing_paid(void);                             /* a slice for the debt */
 void lull_pacing_begin_cycle(void);
+void lull_pacing_end_marking(void);
 void lull_pacing_end_cycle(void);
 
 #endif

@@ -1,112 +1,177 @@
+/* The sweep goes up a bank row by row. Garbage and listed holes that follow one another form a
+ * *run*, which becomes one hole when a chunk that stays ends it. */
 #include "sweep.h"
 #include "../base/core.h"
 #include "../memory/space.h"
 
 enum {
-    ROW_WORK = 6,
-    JUMP_WORK = 16,
-    RELEASE_WORK = 40,
-    UNLIST_WORK = 10,
-    MOST_ROWS_IN_A_RUN = 16
+    EMPTY_ROW_WORK = 4,
+    ROW_WORK = 8,
+    HOLE_WORK = 6, /* to list or unlist one */
+    SEARCH_WORK = 8
 };
 
-/* The last chunk of the run of garbage that starts at `first`. Within a row the run takes in listed
- * holes; it goes on into the next rows for as long as they hold garbage alone. */
-static granule end_of_run(const struct bank *bank, granule first, word white, size_t *work)
-{
-    const struct row *row = row_of(bank, first);
-    granule at = row_start(first);
-    word listed = row_listed(row) & bits_above(first);
-    word staying = row_starts(row) & ~(white | listed) & bits_above(first);
-    word in_run = staying ? (staying & -staying) - 1 : ~(word)0;
+/* Lasts for one slice, so nothing but a handler's allocation changes the bank under it. */
+struct sweeper {
+    struct bank *bank;
+    granule run;     /* the start of the open run, or 0 */
+    granule last;    /* the last start passed, or 0 if unknown */
+    bool last_stays; /* so a run that opens next has no hole before it */
+    size_t work;
+};
 
-    for (listed &= in_run; listed; listed &= listed - 1)
-        *work += UNLIST_WORK;
-    white &= in_run;
-    for (unsigned rows = 1; !staying && rows < MOST_ROWS_IN_A_RUN; rows++) {
-        word next = row_white(++row);
-        if (!next || next != row_starts(row) ||
-            *owner_of(bank, at + ROW_GRANULES) != *owner_of(bank, first))
-            break;
-        at += ROW_GRANULES;
-        white = next;
-        *work += 2 * ROW_WORK;
+/* Ends the open run after the last chunk passed, without having seen what follows. */
+static granule cut_run_short(struct sweeper *sweeper)
+{
+    struct bank *bank = sweeper->bank;
+    granule end = 0;
+    if (sweeper->run) {
+        end = lull_absorb_next(bank, sweeper->run, chunk_end(bank, sweeper->last));
+        recycle(lull_core->heaps, bank, sweeper->run, end);
+        sweeper->work += SEARCH_WORK + 2 * HOLE_WORK;
     }
-    return at + highest_bit(white);
+    sweeper->run = sweeper->last = 0;
+    sweeper->last_stays = false;
+    return end;
 }
 
-/* Where the long chunk around an empty row ends; 0 if it is short. A short one may be a buffer, in
- * which a handler could put a marked object just as the sweep jumps over it. */
-static granule end_of_long_chunk(const struct bank *bank, granule at)
+/* For each bit of `from`, the next of `starts` above it: adding one carries through the gap. */
+static inline word next_starts(word starts, word from, bool from_before)
 {
-    granule start = lull_chunk_around(bank, at);
-    granule end = start ? chunk_end(bank, start) : 0;
-    return end - start >= TILE_GRANULES ? end : 0;
+    return (~starts + (from << 1 | from_before)) & starts;
+}
+
+/* Leaves the row's runs as single holes, and what stays white. The position moves in the same step:
+ * from then on a handler's objects here are born white, so none is left marked. */
+static void edit_row(struct bank *bank, granule at, word going, word heads)
+{
+    struct row *row = row_of(bank, at);
+    word permanent = permanent_in_row(bank, at);
+    word saved = mask();
+    word objects = row_objects(row);
+    row->exact &= ~going;
+    row->scan &= ~going;
+    row->grey = (row->grey & ~(objects | going)) | heads;
+    row->black &= ~objects | permanent;
+    bank->swept = at + ROW_GRANULES;
+    unmask(saved);
+}
+
+static void unlist_holes(struct sweeper *sweeper, granule at, word listed)
+{
+    struct bank *bank = sweeper->bank;
+    for (; listed; listed &= listed - 1) {
+        granule hole = at + lowest_bit(listed);
+        lull_holes_remove(holes_of(lull_core->heaps, bank, hole), hole, chunk_end(bank, hole));
+        sweeper->work += HOLE_WORK;
+    }
+}
+
+static void sweep_row(struct sweeper *sweeper, granule at)
+{
+    struct bank *bank = sweeper->bank;
+    if (sweeper->run && *owner_of(bank, at) != *owner_of(bank, sweeper->run))
+        cut_run_short(sweeper);
+
+    const struct row *row = row_of(bank, at);
+    word white = row_white(row);
+    word listed = row_listed(row);
+    word starts = row_starts(row);
+    word going = white | listed;
+    word staying = starts & ~going;
+    word heads = 0;
+    word edges = 0;
+
+    if (white || sweeper->run) {
+        for (word dead = DEBUG_BUILD ? white : 0; dead; dead &= dead - 1)
+            DEBUG_HOOK(lull_debug_release(bank, at + lowest_bit(dead)));
+        if (!sweeper->run && !sweeper->last_stays && starts & -starts & going) {
+            granule first = at + lowest_bit(starts);
+            granule start = lull_absorb_previous(bank, first);
+            sweeper->run = start == first ? 0 : start;
+            sweeper->work += SEARCH_WORK + HOLE_WORK;
+        }
+        unlist_holes(sweeper, at, listed);
+        heads = next_starts(starts, staying, !sweeper->run) & going;
+        edges = heads | (next_starts(starts, going, sweeper->run) & staying);
+    }
+    edit_row(bank, at, edges || sweeper->run ? going : 0, heads);
+
+    for (; edges; edges &= edges - 1) {
+        granule edge = at + lowest_bit(edges);
+        if (sweeper->run) {
+            recycle(lull_core->heaps, bank, sweeper->run, edge);
+            sweeper->work += HOLE_WORK;
+            edge = 0;
+        }
+        sweeper->run = edge;
+    }
+    sweeper->last = at + highest_bit(starts);
+    sweeper->last_stays = staying > going;
+    sweeper->work += ROW_WORK;
+}
+
+/* Jumps to the end of a long chunk. A short one may be a buffer, in which a handler could put a
+ * marked object just as the sweep jumps over it, so that is passed a row at a time. */
+static void pass_empty_row(struct sweeper *sweeper, granule at)
+{
+    struct bank *bank = sweeper->bank;
+    if (!sweeper->last) {
+        sweeper->last = lull_chunk_around(bank, at);
+        sweeper->work += SEARCH_WORK;
+    }
+    bool is_long = sweeper->last && at - sweeper->last >= TILE_GRANULES;
+    granule end = is_long ? chunk_end(bank, sweeper->last) : 0;
+    edit_row(bank, at, 0, 0);
+    bank->swept = max_of(bank->swept, row_start(end));
+    sweeper->work += EMPTY_ROW_WORK + (is_long ? SEARCH_WORK : 0);
 }
 
 /* Passes over rows that permanent objects fill. */
-static granule next_to_sweep(const struct bank *bank, granule at)
+static void skip_permanent(struct sweeper *sweeper, const struct sealed *sealed)
 {
-    const struct sealed *sealed = bank->sealed;
-    if (!sealed || at < sealed->from)
-        return at;
-    size_t number = lull_rowset_next(&sealed->mixed_rows, (at - sealed->from) / ROW_GRANULES);
-    return number == ROWSET_NONE ? bank->end : sealed->from + number * ROW_GRANULES;
-}
-
-static void whiten(struct bank *bank, struct row *row, granule next)
-{
-    word permanent = permanent_in_row(bank, bank->swept);
-    bank->swept = next_to_sweep(bank, next);
-    compiler_fence(); /* from here a handler's objects are born white, so none is left marked */
-    word objects = row_objects(row);
-    row->black &= ~objects | permanent;
-    if (row->grey & objects) {
-        word saved = mask();
-        row->grey &= ~objects;
-        unmask(saved);
+    struct bank *bank = sweeper->bank;
+    size_t from = (bank->swept - sealed->from) / ROW_GRANULES;
+    size_t next = lull_rowset_next(&sealed->mixed_rows, from);
+    sweeper->work += HOLE_WORK;
+    if (next != from) {
+        cut_run_short(sweeper);
+        bank->swept = next == ROWSET_NONE ? ALL_SWEPT : sealed->from + next * ROW_GRANULES;
     }
 }
 
-/* Releases one run of garbage in the row at the sweep's position, and moves on if it was the last.
- */
-static size_t sweep_step(struct bank *bank)
+static size_t sweep_bank(struct bank *bank, size_t budget, size_t *passed)
 {
-    granule at = bank->swept;
-    struct row *row = row_of(bank, at);
-    word white = row_white(row);
-    size_t work = ROW_WORK;
-    granule clear_until = 0;
+    struct sweeper sweeper;
+    sweeper.bank = bank;
+    sweeper.run = sweeper.last = sweeper.work = 0;
+    sweeper.last_stays = false;
+    if (!bank->swept)
+        bank->swept = row_start(bank->low);
+    const granule from = bank->swept;
 
-    if (white) {
-        granule first = at + lowest_bit(white);
-        granule last = end_of_run(bank, first, white, &work);
-        clear_until = lull_release(bank, first, last);
-        work += RELEASE_WORK;
-        if (row_white(row))
-            return work;
-    } else if (!row_starts(row)) {
-        clear_until = end_of_long_chunk(bank, at);
-        work += JUMP_WORK;
+    while (sweeper.work < budget && bank->swept <= bank->end) {
+        if (row_starts(row_of(bank, bank->swept)))
+            sweep_row(&sweeper, bank->swept);
+        else
+            pass_empty_row(&sweeper, bank->swept);
+        if (UNLIKELY(bank->sealed) && bank->swept >= bank->sealed->from)
+            skip_permanent(&sweeper, bank->sealed);
     }
-    whiten(bank, row, max_of(at + ROW_GRANULES, row_start(clear_until)));
-    return work;
+    granule hole_end = cut_run_short(&sweeper);
+    *passed += min_of(bank->swept, bank->end) - from;
+    bank->swept = bank->swept > bank->end ? ALL_SWEPT : max_of(bank->swept, row_start(hole_end));
+    return sweeper.work;
 }
 
-size_t lull_sweep(size_t budget)
+size_t lull_sweep(size_t budget, size_t *passed)
 {
-    size_t work = 0;
-    struct bank *bank = lull_core->sweeping;
-    while (bank && work < budget) {
-        if (!bank->swept)
-            bank->swept = row_start(bank->low);
-        if (bank->swept < bank->end) {
-            work += sweep_step(bank);
-        } else {
-            bank->swept = ALL_SWEPT;
-            bank = bank->next;
-        }
+    struct core *core = lull_core;
+    size_t work = *passed = 0;
+    while (core->sweeping && work < budget) {
+        work += sweep_bank(core->sweeping, budget - work, passed) + ROW_WORK;
+        if (core->sweeping->swept == ALL_SWEPT)
+            core->sweeping = core->sweeping->next;
     }
-    lull_core->sweeping = bank;
     return work;
 }

@@ -19,7 +19,7 @@
 /* Free memory, in poison.c. Each comes just before the core's own step, unless it says otherwise.
  */
 void lull_debug_take(granule start, size_t granules, enum kind kind);
-void lull_debug_release(struct bank *bank, granule first, granule last);
+void lull_debug_release(struct bank *bank, granule start);
 void lull_debug_hold(granule start, size_t granules); /* free, but in no list */
 void lull_debug_list(const struct holes *holes, granule start, granule end);
 void lull_debug_unlist(const struct holes *holes, granule start, granule end);

@@ -48,17 +48,12 @@ void lull_debug_hold(granule start, size_t granules)
     LULL_CPU_FORBID(address_of(start), granules * GRANULE_BYTES);
 }
 
-/* Listed holes in the run are left alone: they may hold evidence. */
-void lull_debug_release(struct bank *bank, granule first, granule last)
+void lull_debug_release(struct bank *bank, granule start)
 {
-    for (granule at = first, end; at <= last; at = end) {
-        struct object object = {bank, at};
-        end = chunk_end(bank, at);
-        if (chunk_is_object(bank, at))
-            lull_debug_end_object(&object);
-        if (!chunk_is_listed(bank, at))
-            poison(at, end);
-    }
+    struct object object = {bank, start};
+    if (chunk_is_object(bank, start))
+        lull_debug_end_object(&object);
+    poison(start, chunk_end(bank, start));
 }
 
 static bool is_listed_hole(granule at)

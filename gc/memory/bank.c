@@ -125,6 +125,6 @@ bool lull_bank_grow(struct bank *bank, size_t wanted)
     compiler_fence(); /* a handler that sees the new bound sees its rows */
     bank->low = low;
     lull_core->free -= old - low;
-    lull_release(bank, low, low);
+    lull_release(bank, low);
     return true;
 }

@@ -33,12 +33,13 @@ struct sealed {
 
 struct bank {
     word row_bias; /* where granule 0's row would be */
-    granule low;   /* always a chunk's start; handlers read it */
-    granule end;   /* has the bits of a held hole, which stop searches and merges */
 
     /* Objects from here up are born marked: 0 while marking, then the sweep's position, then
      * ALL_SWEPT. Allocation reads it with the mask held. */
     granule swept;
+
+    granule low; /* always a chunk's start; handlers read it */
+    granule end; /* has the bits of a held hole, which stop searches and merges */
 
     struct bank *next;
     granule floor;

@@ -30,18 +30,8 @@ granule lull_chunk_around(const struct bank *bank, granule at)
 
 void lull_chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind)
 {
-    struct row *row = row_of(bank, start);
-    word bit = bit_of(start);
-
-    *owner_of(bank, start) = owner;
     word saved = mask();
-    if (kind == HOLE) {
-        row->grey |= bit;
-        row->black |= bit;
-    } else {
-        row->grey &= ~bit; /* a listed hole may have started here */
-        chunk_be_born(bank, start, kind);
-    }
+    chunk_begin(bank, start, owner, kind);
     unmask(saved);
 }
 

@@ -45,9 +45,6 @@ static inline granule object_around(const struct bank *bank, granule at)
     return start && chunk_is_object(bank, start) ? start : 0;
 }
 
-/* Makes a chunk start at `start`: an object in its right colour, or a held hole. Needs the lock. */
-void lull_chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind);
-
 /* Lets searches from either end of a long chunk find the other. */
 static inline void chunk_note(const struct bank *bank, granule start, granule end)
 {
@@ -80,5 +77,24 @@ static inline void chunk_be_born(struct bank *bank, granule start, enum kind kin
             lull_chunk_keep_plain(bank, start);
     }
 }
+
+/* Makes a chunk start at `start`: an object in its right colour, or a held hole. Both need the
+ * lock, and the first also the mask. */
+static inline void chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind)
+{
+    struct row *row = row_of(bank, start);
+    word bit = bit_of(start);
+
+    if (kind == HOLE) {
+        row->grey |= bit;
+        row->black |= bit;
+    } else {
+        row->grey &= ~bit; /* a listed hole may have started here */
+        chunk_be_born(bank, start, kind);
+    }
+    *owner_of(bank, start) = owner;
+}
+
+void lull_chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind);
 
 #endif

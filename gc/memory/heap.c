@@ -31,7 +31,7 @@ static struct holes *heap_holes(uint8_t owner)
 }
 
 /* Lists a new hole, less the whole pages in it, which go back to the pool. */
-static void recycle(struct bank *bank, granule start, granule end)
+static void recycle_in_heap(struct bank *bank, granule start, granule end)
 {
     struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
     granule first = round_up(start, page_granules());
@@ -49,7 +49,7 @@ static void recycle(struct bank *bank, granule start, granule end)
     chunk_note(bank, first, last);
     if (start < first)
         lull_list(bank, &heap->holes, start, first);
-    struct extent hole = lull_merge(bank, first, first);
+    struct extent hole = lull_merge(bank, first);
     lull_list(bank, &bank->holes, hole.start, hole.end);
     heap->held -= last - first;
 }
@@ -127,7 +127,7 @@ static bool make_heap_table(void)
     if (!table)
         return false;
     table->seam.holes = heap_holes;
-    table->seam.recycle = recycle;
+    table->seam.recycle = recycle_in_heap;
     table->extension.begin = retire_buffers;
 
     lull_lock();

@@ -6,7 +6,7 @@
 #include <lull/heap.h>
 
 struct lull_heap {
-    struct buffer buffer;
+    struct lull_buffer buffer;
     struct holes holes;
     const char *name;
     struct bank *only;

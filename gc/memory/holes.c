@@ -35,13 +35,3 @@ void lull_holes_remove(struct holes *holes, granule start, granule end)
     lull_core->free -= end - start;
     DEBUG_HOOK(lull_debug_unlisted(holes, start, end));
 }
-
-unsigned lull_holes_next_class(const struct holes *holes, unsigned from)
-{
-    for (; from < MOST_HOLE_CLASSES; from = (from | (WORD_BITS - 1)) + 1) {
-        word later = holes->in_use[from / WORD_BITS] >> from % WORD_BITS;
-        if (later)
-            return from + lowest_bit(later);
-    }
-    return 0;
-}

@@ -36,6 +36,14 @@ void lull_holes_insert(struct holes *holes, granule start, granule end);
 void lull_holes_remove(struct holes *holes, granule start, granule end);
 
 /* The first class in use that is `from` or later; 0 if there is none. */
-unsigned lull_holes_next_class(const struct holes *holes, unsigned from);
+static inline unsigned lull_holes_next_class(const struct holes *holes, unsigned from)
+{
+    for (; from < MOST_HOLE_CLASSES; from = (from | (WORD_BITS - 1)) + 1) {
+        word later = holes->in_use[from / WORD_BITS] >> from % WORD_BITS;
+        if (later)
+            return from + lowest_bit(later);
+    }
+    return 0;
+}
 
 #endif

@@ -44,7 +44,7 @@ static lull_status give_run(void *pages, size_t count)
     if (chunk_end(bank, start) - start != granules_in_pages(count))
         return LULL_BAD_SIZE;
     *owner_of(bank, start) = POOL_OWNER;
-    lull_release(bank, start, start);
+    lull_release(bank, start);
     return LULL_OK;
 }
 

@@ -8,6 +8,7 @@
 
 #include "../debug/hooks.h"
 #include "chunk.h"
+#include <lull/inline.h>
 
 /* Between these two are the named heaps. */
 enum {
@@ -15,19 +16,15 @@ enum {
     RAW_OWNER = UINT8_MAX
 };
 
-/* A held hole, shorter than a tile, that allocation bumps through. Changed with the mask held. */
-struct buffer {
-    size_t room; /* granules; 0 if there is no hole */
-    granule start;
-    struct bank *bank;
-    size_t rounding; /* in lull_buffer alone: what is added to a size, the spare byte included */
-};
-
-/* The default heap's. It is static so that the fast path need not test for lull_init. */
-extern struct buffer lull_buffer;
+_Static_assert(offsetof(struct bank, row_bias) == LULL_BANK_ROW_BIAS * sizeof(word) &&
+                   offsetof(struct bank, swept) == LULL_BANK_SWEPT * sizeof(word) &&
+                   offsetof(struct row, exact) == LULL_ROW_DATA * sizeof(word) &&
+                   offsetof(struct row, scan) == LULL_ROW_PLAIN * sizeof(word) &&
+                   sizeof(struct row) == LULL_ROW_WORDS * sizeof(word),
+               "<lull/inline.h> knows these");
 
 /* Needs the mask. Never takes the last granule, whose bits are the hole's own. */
-static inline void *buffer_bump(struct buffer *buffer, size_t granules, enum kind kind)
+static inline void *buffer_bump(struct lull_buffer *buffer, size_t granules, enum kind kind)
 {
     if (UNLIKELY(granules >= buffer->room))
         return NULL;
@@ -39,9 +36,9 @@ static inline void *buffer_bump(struct buffer *buffer, size_t granules, enum kin
 }
 
 /* Puts a held hole in a buffer, and gives what was left of the old one back to its heap. */
-void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, size_t room);
+void lull_buffer_fill(struct lull_buffer *buffer, struct bank *bank, granule start, size_t room);
 
-static inline void lull_buffer_retire(struct buffer *buffer)
+static inline void lull_buffer_retire(struct lull_buffer *buffer)
 {
     lull_buffer_fill(buffer, NULL, 0, 0);
 }
@@ -52,9 +49,9 @@ struct request {
     size_t alignment; /* in granules */
     enum kind kind;   /* HOLE for memory that is held and never collected */
     uint8_t owner;
-    bool thorough;         /* look at every hole, not just the first of each class */
-    struct buffer *buffer; /* to refill on the way, or NULL */
-    struct bank *only;     /* or NULL for any */
+    bool thorough;              /* look at every hole, not just the first of each class */
+    struct lull_buffer *buffer; /* to refill on the way, or NULL */
+    struct bank *only;          /* or NULL for any */
 
     /* Returns the new chunk. If it cannot, it returns 0 and sets `why`, to LULL_OK if it has made
      * progress and should be called again. */
@@ -68,16 +65,22 @@ granule lull_take_hole(struct holes *holes, const struct request *request);
 /* A request's `take` for the pool. */
 granule lull_take_from_pool(struct request *request);
 
-/* Makes one hole of the chunks from `first` to `last`, and of any listed hole of their owner next
- * to them, and returns it unlisted. They are unreachable objects and listed holes, or one held
- * hole; the cost follows the rows between the two starts. */
-struct extent lull_merge(struct bank *bank, granule first, granule last);
+/* The same for an object of the default heap, if the first bank has a hole that fits. */
+granule lull_take_quickly(size_t granules, enum kind kind);
+
+/* Each unlists the neighbour of a hole in the making, if that is a listed hole of the same owner,
+ * and returns the new border. The first leaves the bits at `start` to its caller. */
+granule lull_absorb_previous(struct bank *bank, granule start);
+granule lull_absorb_next(struct bank *bank, granule start, granule end);
+
+/* Makes one hole of an object or held hole and such neighbours, and returns it unlisted. */
+struct extent lull_merge(struct bank *bank, granule start);
 
 /* Lists a hole that has its start bits already. */
 void lull_list(struct bank *bank, struct holes *holes, granule start, granule end);
 
-/* Merges and lists. Returns where the hole ends. */
-granule lull_release(struct bank *bank, granule first, granule last);
+/* Merges and lists. */
+void lull_release(struct bank *bank, granule start);
 
 /* Shortens the object from `start` to `end` so that it ends `at`, and releases the rest. */
 void lull_chunk_split(struct bank *bank, granule start, granule at, granule end);
@@ -87,6 +90,25 @@ struct named_heaps {
     struct holes *(*holes)(uint8_t owner);
     void (*recycle)(struct bank *bank, granule start, granule end); /* in place of lull_list */
 };
+
+static inline struct holes *holes_of(const struct named_heaps *heaps, struct bank *bank,
+                                     granule start)
+{
+    uint8_t owner = heaps ? *owner_of(bank, start) : POOL_OWNER;
+    return owner == POOL_OWNER ? &bank->holes : heaps->holes(owner);
+}
+
+/* Lists a merged hole with its owner. */
+static inline void recycle(const struct named_heaps *heaps, struct bank *bank, granule start,
+                           granule end)
+{
+    if (heaps && *owner_of(bank, start) != POOL_OWNER) {
+        heaps->recycle(bank, start, end);
+    } else {
+        chunk_note(bank, start, end);
+        lull_holes_insert(&bank->holes, start, end);
+    }
+}
 
 static inline void request_init(struct request *request, size_t granules, enum kind kind)
 {

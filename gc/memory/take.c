@@ -2,9 +2,10 @@
 #include "../base/core.h"
 #include "space.h"
 
-struct buffer lull_buffer;
+struct lull_buffer lull_buffer;
 
-void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, size_t room)
+__attribute__((noinline)) void lull_buffer_fill(struct lull_buffer *buffer, struct bank *bank,
+                                                granule start, size_t room)
 {
     DEBUG_HOOK(lull_debug_hold(start, room));
     for (granule at = row_start(start); at < start + room; at += ROW_GRANULES)
@@ -22,16 +23,17 @@ void lull_buffer_fill(struct buffer *buffer, struct bank *bank, granule start, s
     DEBUG_HOOK(lull_debug_hold(old, left));
     lull_pacing_count(room, left);
     if (left)
-        lull_release(old_bank, old, old);
+        lull_release(old_bank, old);
 }
 
-/* How much of the `spare` granules below a new object should become the buffer. */
+/* How much of the `spare` granules below a new object should become the buffer. Changing it
+ * costs as much as a few allocations, and spoils the best fit. */
 static size_t room_to_hold(const struct request *request, size_t spare)
 {
     if (!request->buffer)
         return 0;
     size_t room = min_of(spare, lull_core->pacing.buffer_granules);
-    return room > request->granules && room > request->buffer->room ? room : 0;
+    return room >= 3 * request->granules && room > 2 * request->buffer->room ? room : 0;
 }
 
 static void cut(struct bank *bank, struct holes *holes, struct extent hole, granule start,
@@ -48,9 +50,13 @@ static void cut(struct bank *bank, struct holes *holes, struct extent hole, gran
         lull_list(bank, holes, end, hole.end);
     }
     chunk_note(bank, start, end);
-    lull_chunk_begin(bank, start, request->owner, request->kind);
-    if (hole.start < held)
-        lull_list(bank, holes, hole.start, held);
+    word saved = mask();
+    chunk_begin(bank, start, request->owner, request->kind);
+    unmask(saved);
+    if (hole.start < held) {
+        chunk_note(bank, hole.start, held);
+        lull_holes_insert(holes, hole.start, held);
+    }
     if (room) {
         lull_chunk_begin(bank, held, request->owner, HOLE);
         lull_buffer_fill(request->buffer, bank, held, room);
@@ -59,14 +65,15 @@ static void cut(struct bank *bank, struct holes *holes, struct extent hole, gran
 
 /* Only the request's own class may hold holes that are too short, so without alignment the second
  * hole looked at always fits. */
-granule lull_take_hole(struct holes *holes, const struct request *request)
+static inline granule take_hole(struct holes *holes, struct bank *only,
+                                const struct request *request)
 {
     size_t granules = request->granules;
     for (unsigned size_class = hole_class(granules);
          (size_class = lull_holes_next_class(holes, size_class)); size_class++) {
         granule at = holes->first[size_class];
         do {
-            struct bank *bank = lull_bank_of(at);
+            struct bank *bank = only ? only : lull_bank_of(at);
             struct extent hole = {at, chunk_end(bank, at)};
             granule start = round_down(hole.end - granules, request->alignment);
             if (hole.end - at >= granules && start >= at) {
@@ -76,6 +83,20 @@ granule lull_take_hole(struct holes *holes, const struct request *request)
         } while (request->thorough && (at = links_of(at)->next));
     }
     return 0;
+}
+
+granule lull_take_hole(struct holes *holes, const struct request *request)
+{
+    return take_hole(holes, NULL, request);
+}
+
+/* Flattened, so that the compiler drops all that this request does not ask for. */
+__attribute__((flatten)) granule lull_take_quickly(size_t granules, enum kind kind)
+{
+    struct request request;
+    request_init(&request, granules, kind);
+    struct bank *bank = lull_core->banks;
+    return take_hole(&bank->holes, bank, &request);
 }
 
 /* Fills the banks in order, so that a scarce one that is added last is used last. */

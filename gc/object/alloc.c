@@ -44,16 +44,31 @@ __attribute__((noinline)) static void *alloc_slowly(size_t size, enum kind kind)
     return FENCED(lull_allocate_untyped(&request), size);
 }
 
-static inline void *alloc_quickly(size_t size, enum kind kind)
+/* What the general path would do first, if it has nothing else to see to. */
+static inline void *take_at_once(size_t granules, enum kind kind)
 {
-    if (UNLIKELY(size - 1 >= (size_t)TILE_GRANULES * GRANULE_BYTES))
+    struct core *core = lull_core;
+    if (!core || core->reserves || core->stress || core->in_callback ||
+        pacing_is_owed(&core->pacing) || lull_port_in_handler())
+        return NULL;
+    lull_lock();
+    void *object = as_address(address_of(lull_take_quickly(granules, kind)));
+    if (object)
+        lull_pacing_count(granules, 0);
+    lull_unlock();
+    return object;
+}
+
+__attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind)
+{
+    if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
         return alloc_slowly(size, kind);
     size_t granules = granule_of(size + lull_buffer.rounding);
 
     word saved = mask();
     void *object = buffer_bump(&lull_buffer, granules, kind);
     unmask(saved);
-    if (UNLIKELY(!object))
+    if (!object && !(FAVOUR_SPEED && (object = take_at_once(granules, kind))))
         return alloc_slowly(size, kind);
     if (kind == PLAIN)
         zero_pairs(object, granules * GRANULE_BYTES);
@@ -62,10 +77,14 @@ static inline void *alloc_quickly(size_t size, enum kind kind)
 
 void *lull_alloc(size_t size)
 {
-    return alloc_quickly(size, PLAIN);
+    void *object;
+    return FAVOUR_SPEED && lull_bump(size, LULL_ROW_PLAIN, &object) ? object
+                                                                    : alloc_quickly(size, PLAIN);
 }
 
 void *lull_alloc_data(size_t size)
 {
-    return alloc_quickly(size, DATA);
+    void *object;
+    return FAVOUR_SPEED && lull_bump(size, LULL_ROW_DATA, &object) ? object
+                                                                   : alloc_quickly(size, DATA);
 }

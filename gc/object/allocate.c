@@ -133,5 +133,5 @@ void *lull_allocate_own(size_t size)
 void lull_free_own(void *memory)
 {
     granule start = granule_of((word)memory);
-    lull_release(lull_bank_of(start), start, start);
+    lull_release(lull_bank_of(start), start);
 }

@@ -27,7 +27,7 @@ struct handler_reserve {
     struct ring full; /* buffers that handlers may use */
     struct ring freed;
     size_t room; /* to ask for in each buffer */
-    struct buffer *buffers;
+    struct lull_buffer *buffers;
     void *
         *objects; /* root slots, so that no sweep frees one first and lets another take its place */
 };
@@ -58,7 +58,7 @@ static void *take_in_handler(struct request *request)
     word saved = mask();
     void *object = NULL;
     for (unsigned tries = 0; tries < 2 && reserve->full.count; tries++) {
-        struct buffer *buffer = &reserve->buffers[reserve->full.first];
+        struct lull_buffer *buffer = &reserve->buffers[reserve->full.first];
         object = buffer_bump(buffer, request->granules, request->kind);
         if (object || request->granules >= LEAST_ROOM)
             break;
@@ -108,7 +108,7 @@ static bool refill_one(struct handler_reserve *reserve)
 {
     word saved = mask();
     bool wanted = reserve->full.count < reserve->full.length;
-    struct buffer *buffer = &reserve->buffers[ring_place(&reserve->full, reserve->full.count)];
+    struct lull_buffer *buffer = &reserve->buffers[ring_place(&reserve->full, reserve->full.count)];
     unmask(saved);
     if (!wanted)
         return false;
@@ -151,12 +151,12 @@ static struct handler_reserve *make_handler_reserve(size_t granules)
     size_t buffers = lull_divide(granules, room) + 1;
     size_t frees = max_of(granules / 8, LEAST_FREES);
     struct handler_reserve *reserve = lull_allocate_own(
-        sizeof *reserve + buffers * sizeof(struct buffer) + frees * sizeof(void *));
+        sizeof *reserve + buffers * sizeof(struct lull_buffer) + frees * sizeof(void *));
     if (reserve) {
         reserve->room = room;
         reserve->full.length = buffers;
         reserve->freed.length = frees;
-        reserve->buffers = (struct buffer *)(reserve + 1);
+        reserve->buffers = (struct lull_buffer *)(reserve + 1);
         reserve->objects = (void **)(reserve->buffers + buffers);
     }
     return reserve;

@@ -28,7 +28,7 @@ struct lull_config {
      * no round needs the threads to stand still. */
     bool strict;
 
-    /* The work in one slice. A unit is about what scanning one word costs. */
+    /* The work in one slice. A unit is about a dozen instructions. */
     size_t slice_work;
 
     /* Ends a slice early, after about this much of lull_port_clock's time. */

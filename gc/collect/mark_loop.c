@@ -1,0 +1,281 @@
+/* The marker's inner loops: from words to candidates, and from candidates to marks. */
+#include "../base/core.h"
+#include "../memory/chunk.h"
+#include "barrier.h"
+
+#ifndef LULL_CPU_PREFETCH_DEPTH
+#define LULL_CPU_PREFETCH_DEPTH 1
+#endif
+
+enum {
+    QUEUE_LENGTH = LULL_CPU_PREFETCH_DEPTH,
+    /* The cache is trusted to have what lies this close to the last object scanned. */
+    NEAR_BYTES = 512,
+    SHORT_GRANULES = 8,
+    QUICK_WORK = 3,
+    GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
+};
+
+/* What the loop uses most, copied out of the marker so that it can stay in registers: for all the
+ * compiler knows, any push could overwrite the original. */
+struct pusher {
+    word *top;
+    word lowest;
+    word span;
+};
+
+static inline struct pusher pusher_of(const struct marker *marker)
+{
+    return (struct pusher){marker->top, marker->lowest, marker->span};
+}
+
+static inline void push_one(struct pusher *pusher, word value)
+{
+    if (value - pusher->lowest < pusher->span)
+        *pusher->top++ = value;
+}
+
+/* Most words are zero or small. If even their union is below the pool, none of them is in it. */
+READS_ANYTHING static inline void push_words(struct pusher *pusher, const any_word *at,
+                                             const any_word *end)
+{
+    for (; FAVOUR_SPEED && end - at >= 8; at += 8) {
+        if ((at[0] | at[1] | at[2] | at[3] | at[4] | at[5] | at[6] | at[7]) < pusher->lowest)
+            continue;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            push_one(pusher, at[i]);
+    }
+    for (; at != end; at++)
+        push_one(pusher, *at);
+}
+
+/* The same for the few granules that most objects have. */
+READS_ANYTHING static inline void push_granules(struct pusher *pusher, const any_word *at,
+                                                size_t granules)
+{
+    do {
+        word first = at[0];
+        word second = at[1];
+        if ((first | second) >= pusher->lowest) {
+            push_one(pusher, first);
+            push_one(pusher, second);
+        }
+        at += GRANULE_WORDS;
+    } while (--granules);
+}
+
+READS_ANYTHING bool lull_marker_scan(struct marker *marker, word *at, word end)
+{
+    word from = round_up(*at, sizeof(word));
+    size_t left = from < end ? (end - from) / sizeof(word) : 0;
+    size_t words = min_of(left, marker->piece);
+
+    struct pusher pusher = pusher_of(marker);
+    push_words(&pusher, (const any_word *)from, (const any_word *)from + words);
+    marker->top = pusher.top;
+    marker->work += words / 2;
+    *at = from + words * sizeof(word);
+    return words == left;
+}
+
+READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget)
+{
+    struct visit *visit = &marker->visit;
+    const struct bank *bank = visit->bank;
+    const word plain = row_plain(row_of(bank, visit->row));
+    struct pusher pusher = pusher_of(marker);
+    word waiting = visit->waiting;
+    size_t work = 0;
+
+    for (; waiting & -waiting & plain && marker->work + work < budget; waiting &= waiting - 1) {
+        granule start = visit->row + lowest_bit(waiting);
+        size_t granules = chunk_end(bank, start) - start;
+        if (granules * GRANULE_WORDS > marker->piece ||
+            pusher.top + granules * GRANULE_WORDS > marker->limit)
+            break;
+        push_granules(&pusher, address_of(start), granules);
+        work += QUICK_WORK + granules;
+    }
+    visit->waiting = waiting;
+    marker->top = pusher.top;
+    marker->work += work;
+    if (!visit->repeat) {
+        marker->visited += work;
+        marker->plain_work += work;
+    }
+}
+
+static void postpone(struct marker *marker, granule start)
+{
+    word saved = mask();
+    make_grey(marker->bank, start);
+    unmask(saved);
+    marker->work += STEP_WORK;
+}
+
+void lull_marker_keep_plain(struct marker *marker, struct bank *bank, granule start)
+{
+    word saved = mask();
+    lull_chunk_keep_plain(bank, start);
+    unmask(saved);
+    marker->work += STEP_WORK;
+}
+
+/* Scans a newly marked object now if it is short and the stack has room, and otherwise later. */
+static inline void scan_object(struct marker *marker, granule start, bool typed)
+{
+    granule end = chunk_end(marker->bank, start);
+    size_t words = (end - start) * GRANULE_WORDS;
+    struct progress progress;
+    progress.offset = progress.field = progress.item = 0;
+
+    marker->work += OBJECT_WORK + CANDIDATE_WORK;
+    if (words > marker->piece || words > (size_t)(marker->limit - marker->top)) {
+        postpone(marker, start);
+    } else if (!typed) {
+        word at = (word)address_of(start);
+        lull_marker_scan(marker, &at, (word)address_of(end));
+        marker->plain_work += words;
+    } else if (!marker->trace(marker, start, end, &progress, words)) {
+        postpone(marker, start);
+    }
+}
+
+/* Marks and scans what any candidate points into. */
+__attribute__((noinline)) static void mark_candidate(struct marker *marker, granule start)
+{
+    struct bank *bank = marker->bank;
+    marker->work += CANDIDATE_WORK;
+    if (UNLIKELY(!bank_has(bank, start) || !chunk_is_object(bank, start))) {
+        marker->work += 2 * CANDIDATE_WORK;
+        if (!(bank = lull_bank_of(start)) || !(start = object_around(bank, start)))
+            return;
+        marker->bank = bank;
+    }
+
+    struct row *row = row_of(bank, start);
+    word bit = bit_of(start);
+    word black = row->black;
+    if ((black | row->grey) & bit)
+        return;
+    row->black = black | bit;
+    marker->found += OBJECT_WORK;
+    if (UNLIKELY(marker->on_marked))
+        marker->on_marked(marker, start);
+    if (!(row->scan & bit))
+        return;
+    bool typed = row->exact & bit;
+    if (!typed && !(black & row_plain(row)))
+        lull_marker_keep_plain(marker, bank, start);
+    scan_object(marker, start, typed);
+}
+
+/* The same for the commonest candidates: the start of an object that is marked, or is data, or is
+ * short and plain in a row that has such marks already. Returns the work, or 0 for any other. */
+READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct pusher *pusher,
+                                                 word row_bias, word candidate)
+{
+    const granule start = granule_of(candidate);
+    struct row *row = (struct row *)(row_bias + start / ROW_GRANULES * sizeof *row);
+    const unsigned place = start % ROW_GRANULES;
+    const word black = row->black;
+    const word grey = row->grey;
+    if ((black | grey) >> place & 1)
+        return QUICK_WORK;
+
+    const word scan = row->scan;
+    const word exact = row->exact;
+    const word plain = scan & ~exact;
+    if (UNLIKELY(!(plain >> place & 1))) {
+        if (!((exact & ~scan) >> place & 1))
+            return 0;
+        row->black = black | (word)1 << place;
+        marker->found += OBJECT_WORK;
+        return CANDIDATE_WORK;
+    }
+    const unsigned next = (exact | scan | grey) >> place >> 1 & ((1U << SHORT_GRANULES) - 1);
+    if (UNLIKELY(!next || !(black & plain) ||
+                 pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
+        return 0;
+    row->black = black | (word)1 << place;
+    marker->found += OBJECT_WORK;
+    const size_t granules = lowest_bit(next) + 1;
+    marker->plain_work += granules * GRANULE_WORDS;
+    push_granules(pusher, address_of(start), granules);
+    return OBJECT_WORK + granules;
+}
+
+/* Candidates that are far from the last wait here while their memory is fetched. Each keeps its
+ * place on the stack meanwhile, so that it can go back there when time is up. */
+struct fetch_queue {
+    size_t in;
+    size_t out;
+    word candidates[QUEUE_LENGTH];
+};
+
+static inline void enqueue(struct marker *marker, struct fetch_queue *queue, word candidate)
+{
+    __builtin_prefetch((const void *)candidate);
+    __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
+    queue->candidates[queue->in++ % QUEUE_LENGTH] = candidate;
+    marker->limit--;
+}
+
+static inline word dequeue(struct marker *marker, struct fetch_queue *queue)
+{
+    marker->limit++;
+    return queue->candidates[queue->out++ % QUEUE_LENGTH];
+}
+
+/* Replaces `*last` by the next candidate to mark; false if there is none. */
+static inline bool next_candidate(struct marker *marker, struct pusher *pusher,
+                                  struct fetch_queue *queue, word *last)
+{
+    while (LIKELY(pusher->top != marker->bottom)) {
+        word candidate = *--pusher->top;
+        if (QUEUE_LENGTH == 1 || LIKELY(candidate - *last + NEAR_BYTES <= 2 * NEAR_BYTES)) {
+            *last = candidate;
+            return true;
+        }
+        enqueue(marker, queue, candidate);
+        if (queue->in - queue->out == QUEUE_LENGTH)
+            break;
+    }
+    if (QUEUE_LENGTH == 1 || queue->in == queue->out)
+        return false;
+    *last = dequeue(marker, queue);
+    return true;
+}
+
+READS_ANYTHING void lull_marker_pop(struct marker *marker, size_t budget)
+{
+    struct fetch_queue queue;
+    queue.in = queue.out = 0;
+    struct pusher pusher = pusher_of(marker);
+    size_t work = marker->work;
+    word candidate = 0;
+
+    /* Where the short cut applies: nowhere, if someone wants to hear of each mark. */
+    const struct bank *bank = marker->bank;
+    const word low = (word)address_of(bank->low);
+    const word size = FAVOUR_SPEED && !marker->on_marked ? (word)address_of(bank->end) - low : 0;
+    const word row_bias = bank->row_bias;
+
+    while (work < budget && next_candidate(marker, &pusher, &queue, &candidate)) {
+        size_t cost =
+            candidate - low < size ? mark_quickly(marker, &pusher, row_bias, candidate) : 0;
+        work += cost;
+        if (UNLIKELY(!cost)) {
+            marker->top = pusher.top;
+            marker->work = work;
+            mark_candidate(marker, granule_of(candidate));
+            pusher.top = marker->top;
+            work = marker->work;
+        }
+    }
+    while (QUEUE_LENGTH > 1 && queue.out != queue.in)
+        *pusher.top++ = dequeue(marker, &queue);
+    marker->top = pusher.top;
+    marker->work = work;
+}
