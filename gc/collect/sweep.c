@@ -70,9 +70,6 @@ static void unlist_holes(struct sweeper *sweeper, granule at, word listed)
 static void sweep_row(struct sweeper *sweeper, granule at)
 {
     struct bank *bank = sweeper->bank;
-    if (sweeper->run && *owner_of(bank, at) != *owner_of(bank, sweeper->run))
-        cut_run_short(sweeper);
-
     const struct row *row = row_of(bank, at);
     word white = row_white(row);
     word listed = row_listed(row);
@@ -151,10 +148,13 @@ static size_t sweep_bank(struct bank *bank, size_t budget, size_t *passed)
     const granule from = bank->swept;
 
     while (sweeper.work < budget && bank->swept <= bank->end) {
-        if (row_starts(row_of(bank, bank->swept)))
-            sweep_row(&sweeper, bank->swept);
+        granule at = bank->swept;
+        if (!row_starts(row_of(bank, at)))
+            pass_empty_row(&sweeper, at);
+        else if (sweeper.run && *owner_of(bank, at) != *owner_of(bank, sweeper.run))
+            cut_run_short(&sweeper); /* giving pages back may change this row, so look again */
         else
-            pass_empty_row(&sweeper, bank->swept);
+            sweep_row(&sweeper, at);
         if (UNLIKELY(bank->sealed) && bank->swept >= bank->sealed->from)
             skip_permanent(&sweeper, bank->sealed);
     }
