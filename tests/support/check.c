@@ -25,3 +25,18 @@ void check_status(const char *file, int line, const char *call, lull_status got,
         check_failed(file, line, "%s gave %s, not %s", call, lull_status_name(got),
                      lull_status_name(wanted));
 }
+
+/* Sanitizers end a test as a failed check does. Nothing here is ever given back, so leaks mean
+ * nothing; and a frame must stay on the real stack, for the tests that scan it. */
+const char *__asan_default_options(void);
+const char *__ubsan_default_options(void);
+
+const char *__asan_default_options(void)
+{
+    return "abort_on_error=1:detect_leaks=0:detect_stack_use_after_return=0";
+}
+
+const char *__ubsan_default_options(void)
+{
+    return "abort_on_error=1:print_stacktrace=1";
+}

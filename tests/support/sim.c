@@ -38,7 +38,7 @@ void sim_start(size_t size, const struct lull_config *config)
     CHECK_OK(lull_init(sim.ram, size, config));
 }
 
-static void make_context(struct sim_thread *thread)
+void sim_make_context(struct sim_thread *thread)
 {
     *thread = (struct sim_thread){.sp = thread->stack};
     thread->lull.stack_low = thread->stack;
@@ -50,7 +50,7 @@ static void make_context(struct sim_thread *thread)
 
 void sim_attach(struct sim_thread *thread)
 {
-    make_context(thread);
+    sim_make_context(thread);
     CHECK_OK(lull_thread_attach(&thread->lull));
 }
 
@@ -104,7 +104,7 @@ lull_status lull_port_start(void)
 {
     if (sim.start)
         return sim.start();
-    make_context(&sim.main);
+    sim_make_context(&sim.main);
     lull_status status = lull_thread_attach(&sim.main.lull);
     if (status == LULL_OK)
         sim_switch(&sim.main);

@@ -55,7 +55,8 @@ void sim_reset(void);
 /* Resets, and starts Lull on new RAM. A NULL `config` means the defaults. */
 void sim_start(size_t size, const struct lull_config *config);
 
-/* Makes an empty context, and attaches it. */
+/* Makes an empty context; the second also attaches it. */
+void sim_make_context(struct sim_thread *thread);
 void sim_attach(struct sim_thread *thread);
 
 /* What follows runs in `thread`, or in the idle hook if that is NULL. */

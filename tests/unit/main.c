@@ -20,13 +20,6 @@ void register_test(struct test *test)
     last_link = &test->next;
 }
 
-/* The simulated machine's RAM is never given back. */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-    return "detect_leaks=0:detect_stack_use_after_return=0";
-}
-
 static bool passes(const struct test *test)
 {
     (void)fflush(stdout);

@@ -1,9 +1,6 @@
 # Unit tests on the simulated machine, under ASan and UBSan, for 64 and for 32 bits.
 ifeq ($(TARGET),host)
-SIM_FLAGS := -DLULL_HOST_INTERRUPTS
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
-SIM_PARTS := $(call objects,$(call sources,tests/support)) $(LIB)
-SIM_LINK = $(COMPILE) -no-pie -Wl,--wrap=lull_cpu_spill
+include tests/support/sim.inc
 
 # $(BUILD)/simulated stands for all the programs of a variant, so that one sub-make builds them.
 sim.variant := OPT=-O1 CFLAGS='$(SIM_FLAGS) $(SANITIZE)'

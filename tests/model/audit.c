@@ -1,0 +1,97 @@
+/* Comparing the heap with its shadow. */
+#include "model.h"
+
+struct lull_stats stats_now(void)
+{
+    struct lull_stats stats;
+    CHECK_OK(lull_get_stats(&stats));
+    return stats;
+}
+
+static void check_intact(const struct shadow *shadow)
+{
+    void *address = shadow->address;
+    if (shadow->form < RAW_PAGES) {
+        if (lull_base(shadow->address + shadow_reach(shadow)) != address)
+            FAIL("the reachable object of %zu bytes at %p was freed", shadow->size, address);
+        CHECK_EQ(lull_size(address), shadow->size);
+    }
+    if (memcmp(address, shadow->copy, shadow->size) != 0)
+        FAIL("the %zu reachable bytes at %p have changed", shadow->size, address);
+}
+
+void doubt(void)
+{
+    if (model.doubted_until < model.traces)
+        model.doubted_until = model.traces;
+}
+
+static bool doubted_since(size_t trace)
+{
+    return model.lingering || model.doubted_until >= trace;
+}
+
+/* The cycle that is under way when an object dies may keep it. The next may not. */
+static void check_garbage(struct shadow *shadow, size_t cycles)
+{
+    if (lull_base(shadow->address) != shadow->address)
+        shadow_forget(shadow);
+    else if (!shadow->due || doubted_since(model.audited))
+        shadow->due = cycles + 2;
+    else if (cycles >= shadow->due)
+        FAIL("the garbage at %p outlived a whole cycle", (void *)shadow->address);
+}
+
+/* Garbage may point at an object that was then freed by hand, and the verifier cannot tell. */
+void verify(void)
+{
+    struct lull_fault fault;
+    lull_status status;
+    INTERRUPTIBLY(status = lull_verify(&fault));
+    if (status == LULL_OK)
+        return;
+    const struct shadow *holder = fault.field ? shadow_at(fault.where) : NULL;
+    if (!holder || !holder->dead)
+        FAIL("the verifier says: %s, at %p", fault.what, fault.where);
+    CHECK_ERROR(LULL_CORRUPT);
+    sim.log[0] = '\0';
+}
+
+void audit(void)
+{
+    trace_shadows();
+    struct lull_stats stats = stats_now();
+    size_t in_use = 0;
+    for (size_t i = shadow_count; i--;) {
+        struct shadow *shadow = shadows[i];
+        if (shadow->dead) {
+            check_garbage(shadow, stats.counters.cycles);
+        } else {
+            check_intact(shadow);
+            in_use += shadow->form <= RAW_PAGES ? shadow->size : 0;
+        }
+    }
+    model.audited = model.traces;
+    CHECK_LE(in_use, stats.used);
+    CHECK_LE(stats.largest_free, stats.free);
+    CHECK_EQ(stats.overhead + stats.used + stats.free, stats.total);
+    for (const struct feature **feature = features; *feature; feature++) {
+        if ((*feature)->audit)
+            (*feature)->audit();
+    }
+    if (one_in(4))
+        verify();
+}
+
+void check_reclaimed(size_t trace)
+{
+    for (size_t i = shadow_count; i--;) {
+        struct shadow *shadow = shadows[i];
+        if (!shadow->dead || shadow->trace >= trace)
+            continue;
+        if (lull_base(shadow->address) != shadow->address)
+            shadow_forget(shadow);
+        else if (!doubted_since(trace))
+            FAIL("the garbage at %p outlived a full collection", (void *)shadow->address);
+    }
+}

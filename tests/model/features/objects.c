@@ -1,0 +1,260 @@
+/* Allocating, resizing, freeing and looking up. */
+#include "../model.h"
+
+/* What this program is like. */
+static struct {
+    enum form forms[4];
+    size_t most_small;
+    size_t large_one_in;
+    size_t special_one_in;
+} style;
+
+static size_t pick_size(void)
+{
+    if (!one_in(style.large_one_in))
+        return choose(style.most_small);
+    if (one_in(2)) /* about a power of two, where rows, tiles and pages end */
+        return (GRANULE << (3 + choose(8))) - 2 * GRANULE + choose(4 * GRANULE);
+    return choose_scaled(one_in(8) ? 256 << 10 : 8 << 10);
+}
+
+static size_t whole_elements(const struct shape *shape, size_t size)
+{
+    return shape ? size - size % shape->type->size : size;
+}
+
+struct order make_order(void)
+{
+    struct order order = {.form = style.forms[choose(LULL_COUNT(style.forms))]};
+    if (order.form == TYPED)
+        order.shape = pick_shape();
+    order.size = order.shape && !one_in(4) ? order.shape->type->size
+                                           : whole_elements(order.shape, pick_size());
+    if (!sim.in_handler && one_in(style.special_one_in)) {
+        order.heap = pick_heap();
+        order.alignment = one_in(4) ? (size_t)1 << choose_scaled(14) : 0;
+    }
+    return order;
+}
+
+static void *place_order(const struct order *order)
+{
+    struct lull_heap *heap = order->heap ? order->heap->lull : NULL;
+    bool special = heap || order->alignment;
+    if (order->form == DATA)
+        return special ? lull_heap_alloc_data(heap, order->size, order->alignment)
+                       : lull_alloc_data(order->size);
+    if (!order->shape)
+        return special ? lull_heap_alloc(heap, order->size, order->alignment)
+                       : lull_alloc(order->size);
+    const struct lull_type *type = order->shape->type;
+    size_t count = order->size / type->size;
+    if (special)
+        return lull_heap_new(heap, type, count, order->alignment);
+    return count == 1 ? lull_new(type) : lull_new_array(type, count);
+}
+
+static void check_zero(const char *bytes, size_t size)
+{
+    CHECK(!size || (!bytes[0] && !memcmp(bytes, bytes + 1, size - 1)));
+}
+
+/* With a small byte, so that no word looks like an address. */
+static void fill(char *bytes, size_t size, const struct shape *shape)
+{
+    int byte = 1 + (int)(model.operations % 7);
+    if (!shape || !shape->pointers) {
+        memset(bytes, byte, size);
+        return;
+    }
+    for (size_t at = 0, word = 0; at < size;
+         at += WORD, word = word + 1 < shape->words ? word + 1 : 0) {
+        if (!(shape->pointers >> word & 1))
+            memset(bytes + at, byte, WORD);
+    }
+}
+
+/* Checks a new object, whose first `kept` bytes were copied from an old one, and shadows it. */
+static struct shadow *adopt(char *object, const struct order *order, size_t kept)
+{
+    size_t size = lull_size(object);
+    CHECK_EQ((uintptr_t)object % GRANULE, 0);
+    CHECK(!order->alignment || (uintptr_t)object % order->alignment == 0);
+    CHECK(!order->heap || !order->heap->bank || bank_around(object) == order->heap->bank);
+    CHECK_LE(size - order->size, order->shape ? 0 : GRANULE);
+    if (order->form != DATA)
+        check_zero(object + kept, size - kept);
+    fill(object + kept, size - kept, order->shape);
+
+    struct shadow *shadow = shadow_add(object, size, order->form);
+    shadow->shape = order->shape;
+    shadow->heap = order->heap;
+    return shadow;
+}
+
+static void refused(const struct order *order, size_t stores_before)
+{
+    bool simple = !order->heap && !order->shape;
+    lull_status why =
+        check_failure(simple ? order->size + order->alignment : SIZE_MAX, stores_before);
+    if (why == LULL_OVER_QUOTA) {
+        struct lull_heap_stats stats;
+        CHECK(order->heap && order->heap->quota);
+        CHECK_OK(lull_get_heap_stats(order->heap->lull, &stats));
+        CHECK(model.stores != stores_before ||
+              stats.held + order->size + MOST_OBJECT_OVERHEAD + lull_page_size() > stats.quota);
+    }
+}
+
+struct shadow *allocate_as(const struct order *order)
+{
+    size_t stores = model.stores;
+    void *object;
+    INTERRUPTIBLY(object = place_order(order));
+    if (object)
+        return adopt(object, order, 0);
+    refused(order, stores);
+    return NULL;
+}
+
+struct shadow *allocate(void)
+{
+    struct order order = make_order();
+    return shadow_count < MOST_SHADOWS - MOST_SHADOWS / 4 ? allocate_as(&order) : NULL;
+}
+
+OPERATION(allocate_garbage, IN_THREAD | IN_HANDLER, 60)
+{
+    allocate();
+}
+
+void insert(struct shadow *object)
+{
+    if (!object || shadow_count > MOST_SHADOWS / 4)
+        return;
+    struct place place = pick_place();
+    if (has_places(object))
+        store(place_in(object), target_of(place));
+    store(place, object);
+}
+
+OPERATION(allocate_and_insert, IN_THREAD | IN_HANDLER, 200)
+{
+    insert(allocate());
+}
+
+/* More children than a small mark stack holds. */
+OPERATION(fan_out, IN_THREAD, 2)
+{
+    struct shadow *parent = pick_object();
+    if (!parent || shadow_count > MOST_SHADOWS / 4)
+        return;
+    hold(parent);
+    for (size_t word = 0, made = 0; word < parent->size / WORD && made < 100; word++) {
+        if (is_place(parent, word) && !parent->targets[word]) {
+            struct shadow *child = allocate();
+            if (!child)
+                break;
+            store((struct place){parent, word}, child);
+            model.operations++;
+            made++;
+        }
+    }
+    hold(NULL);
+}
+
+struct place pick_sole_pointer(void)
+{
+    struct place place = pick_place();
+    const struct shadow *object = target_of(place);
+    return object && object->holders == 1 && !object->permanent ? place : (struct place){NULL, 0};
+}
+
+OPERATION(free_by_hand, IN_THREAD, 40)
+{
+    struct place place = pick_sole_pointer();
+    struct shadow *object = target_of(place);
+    if (!object)
+        return;
+    void *address = object->address;
+    store(place, has_places(object) ? target_of(place_in(object)) : NULL);
+    shadow_forget(object);
+    INTERRUPTIBLY(lull_free(address));
+    CHECK_ERROR(LULL_OK);
+}
+
+/* Moves the shadow of a held object to where lull_realloc has put it. */
+static struct shadow *follow(struct shadow *old, char *moved, const struct order *order)
+{
+    size_t kept = order->size < old->size ? order->size : old->size;
+    CHECK(memcmp(moved, old->copy, kept) == 0);
+    struct shadow *object = adopt(moved, order, kept);
+    for (size_t word = 0; old->links && word < kept / WORD; word++)
+        shadow_link(object, word, old->targets[word]);
+    hold(object);
+    shadow_forget(old);
+    return object;
+}
+
+OPERATION(reallocate, IN_THREAD, 30)
+{
+    struct place place = pick_sole_pointer();
+    struct shadow *object = target_of(place);
+    if (!object)
+        return;
+    hold(object);
+    store(place, NULL);
+    size_t size = one_in(2) ? pick_size() : choose(object->size + object->size / 2 + 2 * GRANULE);
+    struct order order = {object->form, whole_elements(object->shape, size), object->shape,
+                          object->heap, 0};
+    if (order.size % WORD && order.size / WORD < object->size / WORD && has_places(object))
+        store((struct place){object, order.size / WORD}, NULL); /* half a pointer is no use */
+
+    size_t stores = model.stores;
+    void *moved;
+    shadow_unmap(object);
+    INTERRUPTIBLY(moved = lull_realloc(object->address, order.size));
+    if (moved) {
+        object = follow(object, moved, &order);
+    } else {
+        shadow_map(object);
+        refused(&order, stores);
+    }
+    store(pick_place(), object);
+    hold(NULL);
+}
+
+OPERATION(look_up_an_object, IN_THREAD | IN_HANDLER, 20)
+{
+    const struct shadow *object = pick_object();
+    if (object) {
+        const char *inside = object->address + choose(shadow_reach(object) + 1);
+        CHECK_EQ(lull_base(inside), object->address);
+        CHECK_EQ(lull_size(inside), object->size);
+    }
+}
+
+OPERATION(look_up_any_address, IN_THREAD, 10)
+{
+    const struct bank *bank = pick_bank();
+    const char *address = bank->base - GRANULE + choose(bank->size + 2 * GRANULE);
+    const char *base = lull_base(address);
+    if (base) {
+        const struct shadow *object = shadow_at(base);
+        CHECK(object && object->address == base && object->form < RAW_PAGES);
+        CHECK_LT(address - base, object->size + MOST_OBJECT_OVERHEAD);
+    }
+}
+
+static void start(void)
+{
+    for (size_t i = 0; i < LULL_COUNT(style.forms); i++)
+        style.forms[i] = i && one_in(2) ? style.forms[0]
+                         : i            ? choose(TYPED + 1)
+                                        : PLAIN + choose(2);
+    style.most_small = GRANULE << (1 + choose(4));
+    style.large_one_in = (size_t)16 << choose(6);
+    style.special_one_in = (size_t)1 << choose(6);
+}
+
+FEATURE(.start = start)

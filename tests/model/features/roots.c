@@ -1,0 +1,74 @@
+/* Static ranges and guarded slots, which come and go. */
+#include "../model.h"
+#include <lull/roots.h>
+
+enum {
+    ROOTS = 4,
+    MOST_WORDS = 300
+};
+
+static struct root {
+    void *words[MOST_WORDS + 2];
+    const char *start; /* as Lull was told */
+    struct shadow *shadow;
+} roots[ROOTS];
+
+static void forget(struct root *root)
+{
+    unshare_root(root->shadow);
+    shadow_forget(root->shadow);
+    root->shadow = NULL;
+}
+
+static void remove_root(struct root *root)
+{
+    forget(root);
+    INTERRUPTIBLY(CHECK_OK(lull_remove_roots(root->start)));
+}
+
+/* It already holds the only pointer to something, and has a decoy on each side. */
+static void add_root(struct root *root)
+{
+    size_t words = 1 + choose_scaled(MOST_WORDS - 1);
+    bool guarded = one_in(2);
+    const struct shadow *decoy = pick_object();
+    memset(root->words, 0, sizeof root->words);
+    root->words[0] = root->words[words + 1] = decoy ? decoy->address : NULL;
+
+    struct place source = pick_place();
+    root->shadow = shadow_add(root->words + 1, words * WORD, ROOT_RANGE);
+    store(place_in(root->shadow), target_of(source));
+    store(source, NULL);
+    root->shadow->form = guarded ? ROOT_SLOTS : ROOT_RANGE;
+    share_root(root->shadow);
+
+    size_t before = guarded ? 0 : choose(WORD);
+    size_t size = before + words * WORD + choose(WORD);
+    lull_status status;
+    root->start = root->shadow->address - before;
+    INTERRUPTIBLY(status = guarded ? lull_add_root_slots(root->start, words)
+                                   : lull_add_root_range(root->start, size));
+    if (status != LULL_OK) {
+        CHECK_STATUS(status, lull_take_error());
+        forget(root);
+    }
+}
+
+OPERATION(add_or_remove_roots, IN_THREAD, 4)
+{
+    struct root *root = &roots[choose(ROOTS)];
+    if (!root->shadow)
+        add_root(root);
+    else if (one_in(4))
+        remove_root(root);
+}
+
+static void finish(void)
+{
+    for (size_t i = 0; i < ROOTS; i++) {
+        if (roots[i].shadow)
+            remove_root(&roots[i]);
+    }
+}
+
+FEATURE(.finish = finish)

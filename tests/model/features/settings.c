@@ -1,0 +1,44 @@
+/* Settings at run time, strict mode among them, and the lock against collection. */
+#include "../model.h"
+
+static void choose_settings(struct lull_config *config)
+{
+    config->strict = one_in(2);
+    config->slice_work = choose_scaled(2000);
+    config->slice_time = one_in(4) ? choose(8) : 0;
+    config->start_after = one_in(4) ? choose_scaled(32 << 10) : 0;
+}
+
+OPERATION(change_settings, IN_THREAD | IN_IDLE, 1)
+{
+    if (!one_in(8))
+        return;
+    choose_settings(&model.config);
+    CHECK_OK(lull_set_config(&model.config));
+}
+
+static void allow(void)
+{
+    CHECK_OK(lull_allow_collection());
+    model.inhibitions--;
+}
+
+OPERATION(inhibit_or_allow_collection, IN_THREAD, 20)
+{
+    if (one_in(32)) {
+        CHECK_OK(lull_inhibit_collection());
+        model.inhibitions++;
+        model.ever_inhibited = true;
+    } else if (model.inhibitions) {
+        allow();
+    }
+}
+
+static void finish(void)
+{
+    while (model.inhibitions)
+        allow();
+    CHECK_REFUSES(lull_allow_collection(), LULL_UNBALANCED);
+}
+
+FEATURE(.configure = choose_settings, .finish = finish)

@@ -1,0 +1,77 @@
+/* model SEED OPERATIONS [-v]: runs the programs with seeds from SEED on, until there have been that
+ * many operations. With 0 it runs one program; -v names each operation. */
+#define _GNU_SOURCE
+#include "model.h"
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum {
+    MOST_CPU_SECONDS = 60 /* for one program */
+};
+
+static char verdict[512];
+
+static void give_verdict(int signal_number)
+{
+    (void)signal_number;
+    _exit(write(STDOUT_FILENO, verdict, strlen(verdict)) < 0 ? 2 : 1);
+}
+
+static bool parse(const char *text, uint64_t *number)
+{
+    char *end;
+    *number = strtoull(text, &end, 10);
+    return *text >= '0' && *text <= '9' && !*end;
+}
+
+static void run_programs(const char *command, uint64_t seed, uint64_t operations)
+{
+    const int endings[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGVTALRM};
+    for (size_t i = 0; i < LULL_COUNT(endings); i++)
+        CHECK(signal(endings[i], give_verdict) != SIG_ERR);
+    do {
+        (void)snprintf(verdict, sizeof verdict,
+                       "not ok 1 the heap agrees with its shadow; replay: %.400s %" PRIu64 " 0\n",
+                       command, seed);
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_CPU_SECONDS}, NULL);
+        run_seeded_program(seed++);
+    } while (tally.operations < operations);
+}
+
+/* A run that never got into trouble would prove little. */
+static bool report_reach(void)
+{
+    const struct lull_counters *counters = &tally.counters;
+    const struct operation *missed = operation_never_run();
+    printf("# %zu cycles, %zu paid slices, %zu forced rounds, %zu full collections, %zu failures, "
+           "%" PRIu64 " interrupts, %" PRIu64 " preemptions\n",
+           counters->cycles, counters->paid_slices, counters->forced_rounds,
+           counters->full_collections, counters->failures, tally.interrupts, tally.preemptions);
+    if (missed)
+        printf("# %s never ran\n", missed->name);
+    bool ok = !missed && counters->idle_work && counters->paid_slices && counters->forced_rounds &&
+              counters->full_collections && counters->failures && tally.interrupts &&
+              tally.preemptions;
+    printf("%sok 2 every operation and escalation took place\n", ok ? "" : "not ");
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    uint64_t seed;
+    uint64_t operations;
+    tally.verbose = argc == 4 && !strcmp(argv[3], "-v");
+    if (argc != 3 + tally.verbose || !parse(argv[1], &seed) || !parse(argv[2], &operations)) {
+        (void)fprintf(stderr, "usage: %s SEED OPERATIONS [-v]\n", argv[0]);
+        return 2;
+    }
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("KTAP version 1\n1..%d\n", operations ? 2 : 1);
+    run_programs(argv[0], seed, operations);
+    printf("ok 1 the heap agrees with its shadow for %" PRIu64 " operations\n", tally.operations);
+    return operations && !report_reach();
+}

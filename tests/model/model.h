@@ -1,0 +1,277 @@
+/* The shadow model: random programs, checked against a graph that the collector cannot see.
+ *
+ * Each object, root and thread context has a *shadow*, with a copy of its bytes and the shadow that
+ * each of its words points to. Like a real program, this one gets at an object only by following
+ * pointers from a root. Each file in features/ registers some operations, and hooks if it needs
+ * any.
+ */
+#ifndef TESTS_MODEL_MODEL_H
+#define TESTS_MODEL_MODEL_H
+
+#include "../support/check.h"
+#include "../support/sim.h"
+#include <lull/heap.h>
+#include <lull/stats.h>
+#include <string.h>
+
+#define WORD sizeof(void *)
+#define GRANULE (2 * WORD)
+
+enum {
+    ARENA_BYTES = 4 << 20, /* every bank lies in here */
+    MOST_SHADOWS = 1 << 14,
+    MOST_OBJECT_OVERHEAD = 64
+};
+
+/* choice.c: all chance comes from a seed, or from a fuzzer's bytes while they last. */
+
+void choose_by_seed(uint64_t seed);
+void choose_by_bytes(const uint8_t *bytes, size_t count);
+bool bytes_remain(void);
+size_t choose(size_t below);
+size_t choose_scaled(size_t most); /* each order of magnitude is as likely as the next */
+
+static inline bool one_in(size_t count)
+{
+    return choose(count) == count - 1;
+}
+
+/* shadow.c */
+
+enum form {
+    DATA,
+    PLAIN,
+    TYPED,
+    RAW_PAGES, /* this and what follows are never collected */
+    ROOT_RANGE,
+    ROOT_SLOTS,
+    CONTEXT
+};
+
+/* The model's own account of a type. */
+struct shape {
+    const struct lull_type *type;
+    size_t words;
+    uint64_t pointers; /* a bit for each word */
+};
+
+struct heap {
+    struct lull_heap *lull;
+    size_t quota;
+    const struct bank *bank;
+};
+
+struct shadow {
+    char *address;
+    size_t size;
+    enum form form;
+    const struct shape *shape;
+    const struct heap *heap;
+
+    char *copy;
+    struct shadow **targets; /* one for each whole word */
+    size_t first_word;       /* those before it are not in use */
+    size_t links;            /* targets that are not NULL */
+    size_t holders;          /* links to it, from shadows that are not dead */
+
+    bool permanent;
+    bool lingering; /* freed by a handler, and waiting for a thread to carry that out */
+    bool dead;      /* a trace found it unreachable; Lull may not have noticed yet */
+    size_t trace;   /* the last that reached it */
+    size_t due;     /* if dead: the count of cycles by which it must be gone, or 0 */
+    size_t index;   /* in `shadows` */
+};
+
+extern struct shadow *shadows[MOST_SHADOWS];
+extern size_t shadow_count;
+
+/* Takes its copy from the memory as it is. Fails if that overlaps anything reachable. */
+struct shadow *shadow_add(void *address, size_t size, enum form form);
+void shadow_bury(struct shadow *shadow);
+void shadow_forget(struct shadow *shadow);
+void shadow_link(struct shadow *holder, size_t word, struct shadow *target);
+
+/* Gives up and takes back a shadow's claim on its memory. */
+void shadow_unmap(const struct shadow *shadow);
+void shadow_map(struct shadow *shadow);
+struct shadow *shadow_at(const void *address);
+
+/* The last address that keeps it alive, as an offset. */
+size_t shadow_reach(const struct shadow *shadow);
+
+/* Buries every shadow that no root leads to. It never calls Lull. */
+void trace_shadows(void);
+
+/* place.c: a word that may hold a pointer, and that the running code can get at. */
+
+struct place {
+    struct shadow *holder; /* NULL: there is none */
+    size_t word;
+};
+
+bool has_places(const struct shadow *shadow);
+bool is_place(const struct shadow *shadow, size_t word);
+struct place place_in(struct shadow *holder);
+struct place pick_place(void);
+struct shadow *pick_object(void); /* or NULL */
+
+static inline struct shadow *target_of(struct place place)
+{
+    return place.holder ? place.holder->targets[place.word] : NULL;
+}
+
+/* Stores a pointer to somewhere in `target`, or NULL, by the rules for that place. */
+void store(struct place place, struct shadow *target);
+
+/* Writes a word that Lull should not take for a pointer. */
+void store_integer(struct shadow *holder, size_t word, uintptr_t value);
+
+/* Roots that any code can get at. */
+void share_root(struct shadow *root);
+void unshare_root(const struct shadow *root);
+
+/* audit.c */
+
+/* Checks that everything reachable is intact, and that garbage goes when it is due. */
+void audit(void);
+
+/* Checks that all is gone that was dead by the given trace. */
+void check_reclaimed(size_t trace);
+
+/* Excuses garbage that has been kept until now. */
+void doubt(void);
+
+void verify(void);
+
+struct lull_stats stats_now(void);
+
+/* program.c */
+
+enum context {
+    IN_THREAD = 1,
+    IN_IDLE = 2,
+    IN_HANDLER = 4
+};
+
+struct operation {
+    const char *name;
+    void (*run)(void);
+    unsigned contexts;
+    unsigned weight;
+    uint64_t runs;
+};
+
+struct feature {
+    void (*configure)(struct lull_config *config); /* before lull_init */
+    void (*start)(void);
+    void (*audit)(void);
+    void (*finish)(void); /* lets go of everything */
+};
+
+void register_operation(struct operation *operation);
+void register_feature(const struct feature *feature);
+
+#define OPERATION(name, contexts, weight)                                       \
+    static void name(void);                                                     \
+    __attribute__((constructor)) static void register_##name(void)              \
+    {                                                                           \
+        static struct operation operation = {#name, name, contexts, weight, 0}; \
+        register_operation(&operation);                                         \
+    }                                                                           \
+    static void name(void)
+
+#define FEATURE(...)                                                    \
+    __attribute__((constructor)) static void register_the_feature(void) \
+    {                                                                   \
+        static const struct feature feature = {__VA_ARGS__};            \
+        register_feature(&feature);                                     \
+    }
+
+struct model {
+    struct lull_config config;
+    struct shadow *stack; /* the running thread's; NULL in the idle hook */
+    struct shadow *registers;
+    bool barrier_everywhere; /* plain memory is written with LULL_STORE too */
+    bool interruptible;
+    bool stackless;
+    bool sealed;
+    bool ever_inhibited;
+    size_t inhibitions;
+
+    /* Garbage may be kept for longer while any object lingers, or once some has been sealed. */
+    size_t lingering;
+    size_t doubted_until; /* a count of traces */
+    size_t stores;
+    size_t traces;
+    size_t audited; /* the trace of the last audit */
+    size_t operations;
+};
+
+extern struct model model;
+extern char *arena;
+
+/* Over all programs. */
+struct tally {
+    uint64_t operations;
+    uint64_t interrupts;
+    uint64_t preemptions;
+    struct lull_counters counters;
+    bool verbose;
+};
+
+extern struct tally tally;
+extern const struct feature *features[];
+
+/* Lets handlers arrive inside a call. They change the graph, so a place picked before is stale. */
+#define INTERRUPTIBLY(...) \
+    (model.interruptible = true, (void)({ __VA_ARGS__; }), (void)(model.interruptible = false))
+
+void run_operation(void);
+void run_seeded_program(uint64_t seed);
+void run_fuzzed_program(const uint8_t *bytes, size_t count);
+const struct operation *operation_never_run(void);
+
+/* features/: what one offers to the others. */
+
+struct bank {
+    char *base;
+    size_t size;
+};
+
+void start_on_first_bank(void);
+bool add_a_bank(void);
+const struct bank *pick_bank(void);
+const struct bank *bank_around(const void *address);
+const struct heap *pick_heap(void); /* NULL: the default one */
+const struct shape *pick_shape(void);
+
+/* After an allocation of `size` failed: checks the cause, and returns it. */
+lull_status check_failure(size_t size, size_t stores_before);
+
+struct order {
+    enum form form;
+    size_t size;
+    const struct shape *shape;
+    const struct heap *heap;
+    size_t alignment;
+};
+
+struct order make_order(void);
+
+/* An object that nothing points to yet; NULL if that fails. */
+struct shadow *allocate_as(const struct order *order);
+struct shadow *allocate(void);
+
+/* Puts it in front of whatever some place points to, which is how the graph grows. */
+void insert(struct shadow *object);
+
+/* The place of the only pointer to some object that may be freed. */
+struct place pick_sole_pointer(void);
+
+/* The running thread's first register, which no other operation touches. */
+void hold(struct shadow *object);
+
+/* Runs other threads for a while, as if they had preempted the caller. */
+void preempt(void);
+
+#endif

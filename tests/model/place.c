@@ -1,0 +1,131 @@
+/* Getting at pointers, and storing them, as a correct program would. */
+#include "model.h"
+
+enum {
+    MOST_SHARED_ROOTS = 16
+};
+
+static struct shadow *shared_roots[MOST_SHARED_ROOTS];
+static size_t shared_root_count;
+
+void share_root(struct shadow *root)
+{
+    CHECK_LT(shared_root_count, MOST_SHARED_ROOTS);
+    shared_roots[shared_root_count++] = root;
+}
+
+void unshare_root(const struct shadow *root)
+{
+    size_t i = 0;
+    while (shared_roots[i] != root)
+        i++;
+    shared_roots[i] = shared_roots[--shared_root_count];
+}
+
+bool has_places(const struct shadow *shadow)
+{
+    return shadow->form != DATA && shadow->form != RAW_PAGES &&
+           shadow->size / WORD > shadow->first_word && (!shadow->shape || shadow->shape->pointers);
+}
+
+bool is_place(const struct shadow *shadow, size_t word)
+{
+    const struct shape *shape = shadow->shape;
+    return has_places(shadow) && word >= shadow->first_word &&
+           (!shape || shape->pointers >> word % shape->words & 1);
+}
+
+/* Mostly near either end: that is where mistakes are, and it lets walks find what was stored. */
+struct place place_in(struct shadow *holder)
+{
+    size_t words = holder->size / WORD - holder->first_word;
+    size_t way = choose(8);
+    size_t word = way < 2 || words < 3 ? choose(words) : way < 5 ? way / 4 : words - 1 - way / 7;
+    word += holder->first_word;
+    const struct shape *shape = holder->shape;
+    if (shape) {
+        size_t within = word % shape->words;
+        uint64_t later = shape->pointers >> within;
+        word += later ? (size_t)__builtin_ctzll(later)
+                      : 63 - (size_t)__builtin_clzll(shape->pointers) - within;
+    }
+    return (struct place){holder, word};
+}
+
+static struct shadow *pick_root(void)
+{
+    size_t own = sim.in_handler ? 0 : 3;
+    if (!own && !shared_root_count)
+        return NULL;
+    size_t pick = choose(shared_root_count + own);
+    if (pick < shared_root_count)
+        return shared_roots[pick];
+    return pick == shared_root_count ? model.registers : model.stack;
+}
+
+static struct shadow *load(struct place place)
+{
+    if (memcmp(place.holder->address + place.word * WORD, place.holder->copy + place.word * WORD,
+               WORD) != 0)
+        FAIL("word %zu of the object at %p has changed", place.word, (void *)place.holder->address);
+    return target_of(place);
+}
+
+struct place pick_place(void)
+{
+    struct shadow *holder = pick_root();
+    if (!holder)
+        return (struct place){NULL, 0};
+    for (size_t steps = choose(12);; steps--) {
+        struct place place = place_in(holder);
+        holder = load(place);
+        if (!steps || !holder || !has_places(holder))
+            return place;
+    }
+}
+
+struct shadow *pick_object(void)
+{
+    struct place place = pick_place();
+    if (target_of(place))
+        return target_of(place);
+    return place.holder && place.holder->form < RAW_PAGES ? place.holder : NULL;
+}
+
+static void *somewhere_in(const struct shadow *target)
+{
+    size_t way = choose(8);
+    if (way < 6)
+        return target->address;
+    return target->address + (way == 6 ? shadow_reach(target) : choose(shadow_reach(target) + 1));
+}
+
+/* The shadow comes first, as a handler may arrive inside the barrier. */
+void store(struct place place, struct shadow *target)
+{
+    struct shadow *holder = place.holder;
+    if (!holder)
+        return;
+    void *value = target ? somewhere_in(target) : NULL;
+    shadow_link(holder, place.word, target);
+    memcpy(holder->copy + place.word * WORD, &value, WORD);
+    model.stores++;
+
+    void **slot = (void **)holder->address + place.word;
+    if (holder->form == TYPED || holder->form == ROOT_SLOTS ||
+        ((model.barrier_everywhere || model.config.strict) && holder->form != CONTEXT))
+        LULL_STORE(*slot, value);
+    else
+        *slot = value;
+}
+
+void store_integer(struct shadow *holder, size_t word, uintptr_t value)
+{
+    memcpy(holder->address + word * WORD, &value, WORD);
+    memcpy(holder->copy + word * WORD, &value, WORD);
+}
+
+void hold(struct shadow *object)
+{
+    store((struct place){model.registers, 0}, object);
+}

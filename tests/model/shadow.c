@@ -1,0 +1,148 @@
+/* The independent graph, and a map from addresses to shadows. */
+#include "model.h"
+#include <stdlib.h>
+
+struct shadow *shadows[MOST_SHADOWS];
+size_t shadow_count;
+
+static struct shadow *map[ARENA_BYTES / GRANULE];
+
+static struct shadow **map_entry(const void *address)
+{
+    return &map[(size_t)((const char *)address - arena) / GRANULE];
+}
+
+size_t shadow_reach(const struct shadow *shadow)
+{
+    bool past_the_end =
+        shadow->form == TYPED || (shadow->form < TYPED && !model.config.no_spare_byte);
+    return shadow->size - !past_the_end;
+}
+
+struct shadow *shadow_at(const void *address)
+{
+    return *map_entry(address);
+}
+
+/* Lull has reused an object's memory, which is right only if it was garbage. */
+static void evict(struct shadow *old, const struct shadow *newcomer)
+{
+    if (!old->dead)
+        trace_shadows();
+    if (!old->dead)
+        FAIL("%zu new bytes at %p overlap %zu reachable ones at %p", newcomer->size,
+             (void *)newcomer->address, old->size, (void *)old->address);
+    shadow_forget(old);
+}
+
+void shadow_map(struct shadow *shadow)
+{
+    const struct bank *bank = bank_around(shadow->address);
+    CHECK(bank && bank == bank_around(shadow->address + shadow_reach(shadow)));
+    struct shadow **last = map_entry(shadow->address + shadow_reach(shadow));
+    for (struct shadow **entry = map_entry(shadow->address); entry <= last; entry++) {
+        if (*entry)
+            evict(*entry, shadow);
+        *entry = shadow;
+    }
+}
+
+void shadow_unmap(const struct shadow *shadow)
+{
+    struct shadow **last = map_entry(shadow->address + shadow_reach(shadow));
+    for (struct shadow **entry = map_entry(shadow->address); entry <= last; entry++) {
+        if (*entry == shadow)
+            *entry = NULL;
+    }
+}
+
+struct shadow *shadow_add(void *address, size_t size, enum form form)
+{
+    size_t words = form == DATA || form == RAW_PAGES ? 0 : size / WORD;
+    struct shadow *shadow = malloc(sizeof *shadow + words * WORD + size);
+    CHECK(shadow && shadow_count < MOST_SHADOWS);
+    *shadow = (struct shadow){.address = address, .size = size, .form = form};
+    shadow->targets = memset(shadow + 1, 0, words * WORD);
+    shadow->copy = memcpy(shadow->targets + words, address, size);
+    if (form <= RAW_PAGES)
+        shadow_map(shadow);
+    shadow->index = shadow_count;
+    shadows[shadow_count++] = shadow;
+    return shadow;
+}
+
+void shadow_link(struct shadow *holder, size_t word, struct shadow *target)
+{
+    struct shadow *old = holder->targets[word];
+    if (old) {
+        old->holders--;
+        holder->links--;
+    }
+    if (target) {
+        target->holders++;
+        holder->links++;
+    }
+    holder->targets[word] = target;
+}
+
+void shadow_bury(struct shadow *shadow)
+{
+    for (size_t word = 0; shadow->links; word++)
+        shadow_link(shadow, word, NULL);
+    shadow->dead = true;
+}
+
+void shadow_forget(struct shadow *shadow)
+{
+    shadow_bury(shadow);
+    CHECK_EQ(shadow->holders, 0);
+    if (shadow->lingering) {
+        model.lingering--;
+        doubt();
+    }
+    if (shadow->form <= RAW_PAGES)
+        shadow_unmap(shadow);
+    shadows[shadow->index] = shadows[--shadow_count];
+    shadows[shadow->index]->index = shadow->index;
+    free(shadow);
+}
+
+static struct shadow *waiting[MOST_SHADOWS];
+static size_t waiting_count;
+
+static void reach(struct shadow *shadow)
+{
+    if (shadow->trace != model.traces) {
+        shadow->trace = model.traces;
+        waiting[waiting_count++] = shadow;
+    }
+}
+
+static void reach_targets(const struct shadow *shadow)
+{
+    struct shadow *const *target = shadow->targets;
+    for (size_t left = shadow->links; left; target++) {
+        if (*target) {
+            reach(*target);
+            left--;
+        }
+    }
+}
+
+void trace_shadows(void)
+{
+    model.traces++;
+    for (size_t i = 0; i < shadow_count; i++) {
+        if (shadows[i]->form >= RAW_PAGES || shadows[i]->permanent)
+            reach(shadows[i]);
+    }
+    while (waiting_count)
+        reach_targets(waiting[--waiting_count]);
+    for (size_t i = 0; i < shadow_count; i++) {
+        struct shadow *shadow = shadows[i];
+        if (!shadow->dead && shadow->trace != model.traces) {
+            shadow->trace = model.traces - 1;
+            shadow_bury(shadow);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+# How to build a program that runs on the simulated machine. Any suite may include this.
+SIM_FLAGS := -DLULL_HOST_INTERRUPTS
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+SIM_PARTS := $(call objects,$(call sources,tests/support)) $(LIB)
+SIM_LINK = $(COMPILE) -no-pie -Wl,--wrap=lull_cpu_spill
