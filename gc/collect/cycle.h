@@ -34,7 +34,7 @@ enum job {
 };
 
 /* Runs a job with the caller's registers in sight. Without the lock. Fails with LULL_BAD_STACK or
- * _INHIBITED. */
+ * _INHIBITED, and leaves reporting that to the caller, which may yet succeed. */
 lull_status lull_run(enum job job);
 
 #endif

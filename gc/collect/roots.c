@@ -109,7 +109,7 @@ static lull_status add_root(const void *start, size_t size, bool guarded)
     lull_lock();
     unlink_root(&meanwhile, 0);
     lull_unlock();
-    return root ? LULL_OK : LULL_NO_MEMORY;
+    return root ? LULL_OK : lull_report(lull_take_error());
 }
 
 lull_status lull_add_root_range(const void *start, size_t size)

@@ -77,7 +77,6 @@ static void start_run(struct run *run, enum job job, bool (*work_pending)(void *
     run->more = run->status == LULL_OK && (job < IDLE || lull_has_work(lull_core));
     if (run->more)
         lull_cpu_spill(run_in_sight, run);
-    lull_report(run->status);
 }
 
 lull_status lull_run(enum job job)
@@ -91,6 +90,7 @@ bool lull_idle(bool (*work_pending)(void *), void *arg)
 {
     struct run run;
     start_run(&run, IDLE, work_pending, arg);
+    lull_report(run.status);
     return run.more;
 }
 
@@ -98,12 +98,13 @@ bool lull_step(void)
 {
     struct run run;
     start_run(&run, STEP, NULL, NULL);
+    lull_report(run.status);
     return run.more;
 }
 
 void lull_collect(void)
 {
-    lull_run(COLLECT);
+    lull_report(lull_run(COLLECT));
 }
 
 void lull_request_cycle(void)
