@@ -135,6 +135,7 @@ void scheduler_wait(struct thread_queue *queue, uintptr_t saved)
     enqueue(queue, self);
     lull_port_unmask(saved);
     cpu_switch();
+    lull_thread_woke();
     lull_port_mask();
 }
 

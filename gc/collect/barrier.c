@@ -10,7 +10,10 @@ static void grey_object(word address, bool even_if_marked)
 {
     void *volatile in_sight = (void *)address; /* a scan of this thread must find it meanwhile */
     struct bank *bank = lull_bank_of(granule_of(address));
-    granule start = bank ? lull_chunk_around(bank, granule_of(address)) : 0;
+    if (!bank || (!even_if_marked &&
+                  row_marks(row_of(bank, granule_of(address))) & bit_of(granule_of(address))))
+        return;
+    granule start = lull_chunk_around(bank, granule_of(address));
     if (!start)
         return;
     const struct row *row = row_of(bank, start);

@@ -24,6 +24,7 @@ static inline bool is_reclaiming(enum lull_phase phase)
 
 /* What allocation asks of the collector. */
 enum job {
+    SCAN_SELF,     /* the caller's stack, if a clean round is partway through it */
     PAY_DEBT,      /* slices in proportion to what was allocated */
     PAY_SWEEP,     /* one slice, if the sweep is under way */
     FORCE_MARKING, /* end the marking under way, or else mark from the start */

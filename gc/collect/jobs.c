@@ -121,8 +121,10 @@ bool lull_do_job(struct core *core, struct run *run)
     }
     if (run->scanning_self && core->phase == LULL_MARKING) {
         slice_or_force(core);
-        return run->more;
+        return run->job != SCAN_SELF && run->more;
     }
+    if (run->job == SCAN_SELF)
+        return false; /* every pause ends by seeing to that */
     if (run->job >= IDLE)
         return use_spare_time(core, run);
     if (run->job <= PAY_SWEEP)

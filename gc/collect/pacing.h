@@ -5,7 +5,7 @@
 #include "../base/word.h"
 
 enum {
-    DEFAULT_SLICE_WORK = 256
+    DEFAULT_SLICE_WORK = 192
 };
 
 struct pacing {

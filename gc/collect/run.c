@@ -107,6 +107,14 @@ void lull_collect(void)
     lull_report(lull_run(COLLECT));
 }
 
+void lull_thread_woke(void)
+{
+    const struct core *core = lull_core;
+    if (core && core->round.restarts && lull_marking &&
+        round_is_inside(&core->round, core->current))
+        lull_run(SCAN_SELF);
+}
+
 void lull_request_cycle(void)
 {
     if (lull_core)

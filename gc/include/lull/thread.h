@@ -48,6 +48,12 @@ lull_status lull_thread_detach(struct lull_thread *thread);
  * Scheduler, with no other switch possible; constant time. Does nothing before lull_init. */
 void lull_thread_switch(struct lull_thread *next);
 
+/* Optional, for strict mode. A thread calls it when it wakes, with interrupts on. If its waking has
+ * again and again undone the scan of its stack, it does that scan itself. Without this call, a deep
+ * stack whose owner wakes often and never allocates ends in a forced round.
+ * Any thread; constant time, or linear in its own stack. */
+void lull_thread_woke(void);
+
 /* The running heap thread, or NULL. Right after lull_init it is the one that the port described. */
 struct lull_thread *lull_thread_current(void);
 
