@@ -11,6 +11,7 @@ enum {
     QUEUE_LENGTH = LULL_CPU_PREFETCH_DEPTH,
     /* The cache is trusted to have what lies this close to the last object scanned. */
     NEAR_BYTES = 512,
+    CACHED_BYTES = 256 * 1024, /* and all of a heap that uses no more than this */
     SHORT_GRANULES = 8,
     QUICK_WORK = 3,
     GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
@@ -114,7 +115,8 @@ static void postpone(struct marker *marker, granule start)
     marker->work += STEP_WORK;
 }
 
-void lull_marker_keep_plain(struct marker *marker, struct bank *bank, granule start)
+__attribute__((noinline)) void lull_marker_keep_plain(struct marker *marker, struct bank *bank,
+                                                      granule start)
 {
     word saved = mask();
     lull_chunk_keep_plain(bank, start);
@@ -172,12 +174,12 @@ __attribute__((noinline)) static void mark_candidate(struct marker *marker, gran
 }
 
 /* The same for the commonest candidates: the start of an object that is marked, or is data, or is
- * short and plain in a row that has such marks already. Returns the work, or 0 for any other. */
+ * short and plain. Returns the work, or 0 for any other. */
 READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct pusher *pusher,
-                                                 word row_bias, word candidate)
+                                                 struct bank *bank, word candidate)
 {
     const granule start = granule_of(candidate);
-    struct row *row = (struct row *)(row_bias + start / ROW_GRANULES * sizeof *row);
+    struct row *row = row_of(bank, start);
     const unsigned place = start % ROW_GRANULES;
     const word black = row->black;
     const word grey = row->grey;
@@ -195,14 +197,17 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
         return CANDIDATE_WORK;
     }
     const unsigned next = (exact | scan | grey) >> place >> 1 & ((1U << SHORT_GRANULES) - 1);
-    if (UNLIKELY(!next || !(black & plain) ||
-                 pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
+    if (UNLIKELY(!next || pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
         return 0;
     row->black = black | (word)1 << place;
     marker->found += OBJECT_WORK;
     const size_t granules = lowest_bit(next) + 1;
     marker->plain_work += granules * GRANULE_WORDS;
     push_granules(pusher, address_of(start), granules);
+    if (UNLIKELY(!(black & plain))) {
+        lull_marker_keep_plain(marker, bank, start);
+        return OBJECT_WORK + granules + STEP_WORK;
+    }
     return OBJECT_WORK + granules;
 }
 
@@ -211,6 +216,7 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
 struct fetch_queue {
     size_t in;
     size_t out;
+    word near; /* the span around the last candidate that need not wait */
     word candidates[QUEUE_LENGTH];
 };
 
@@ -234,7 +240,7 @@ static inline bool next_candidate(struct marker *marker, struct pusher *pusher,
 {
     while (LIKELY(pusher->top != marker->bottom)) {
         word candidate = *--pusher->top;
-        if (QUEUE_LENGTH == 1 || LIKELY(candidate - *last + NEAR_BYTES <= 2 * NEAR_BYTES)) {
+        if (QUEUE_LENGTH == 1 || LIKELY(candidate - *last + NEAR_BYTES <= queue->near)) {
             *last = candidate;
             return true;
         }
@@ -257,14 +263,15 @@ READS_ANYTHING void lull_marker_pop(struct marker *marker, size_t budget)
     word candidate = 0;
 
     /* Where the short cut applies: nowhere, if someone wants to hear of each mark. */
-    const struct bank *bank = marker->bank;
+    struct bank *bank = marker->bank;
     const word low = (word)address_of(bank->low);
     const word size = FAVOUR_SPEED && !marker->on_marked ? (word)address_of(bank->end) - low : 0;
-    const word row_bias = bank->row_bias;
+    queue.near = lull_core->capacity - lull_core->pacing.headroom <= CACHED_BYTES / GRANULE_BYTES
+                     ? UINTPTR_MAX
+                     : 2 * NEAR_BYTES;
 
     while (work < budget && next_candidate(marker, &pusher, &queue, &candidate)) {
-        size_t cost =
-            candidate - low < size ? mark_quickly(marker, &pusher, row_bias, candidate) : 0;
+        size_t cost = candidate - low < size ? mark_quickly(marker, &pusher, bank, candidate) : 0;
         work += cost;
         if (UNLIKELY(!cost)) {
             marker->top = pusher.top;

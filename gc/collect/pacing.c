@@ -48,15 +48,18 @@ void lull_pacing_count(size_t taken, size_t given_back)
         core->pacing.debt += (intptr_t)(taken - given_back);
 }
 
-/* Spreads the marking that is left over seven eighths of the memory that is left. Working that out
- * afresh after each slice corrects a bad guess, and credits what idle time has done. */
+/* Spreads the marking that is left over the memory that is left, less a margin for holes too small
+ * to use. Working that out afresh after each slice corrects a bad guess, and credits what idle time
+ * has done. */
 static size_t granules_per_mark_slice(const struct core *core)
 {
     const struct pacing *pacing = &core->pacing;
     size_t expected = max_of(pacing->expected_work + pacing->expected_work / 16,
                              pacing->mark_work + pacing->mark_work / 16);
     size_t slices = lull_divide(expected - pacing->mark_work, core->config.slice_work) + 1;
-    return lull_divide(core->free - core->free / 8, slices);
+    size_t margin =
+        min_of(min_of(pacing->headroom, pacing->pay_below) / 8, core->free - core->free / 4);
+    return lull_divide(core->free - margin, slices);
 }
 
 /* The sweep stays well ahead of allocation, to leave the next marking its room. Where it finds no

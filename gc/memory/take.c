@@ -63,6 +63,12 @@ static void cut(struct bank *bank, struct holes *holes, struct extent hole, gran
     }
 }
 
+/* Cutting from such a hole would strand the buffer's last few granules between two objects. */
+static bool borders_buffer(const struct request *request, struct extent hole)
+{
+    return request->buffer && request->buffer->start == hole.end && request->buffer->room;
+}
+
 /* Only the request's own class may hold holes that are too short, so without alignment the second
  * hole looked at always fits. */
 static inline granule take_hole(struct holes *holes, struct bank *only,
@@ -77,6 +83,11 @@ static inline granule take_hole(struct holes *holes, struct bank *only,
             struct extent hole = {at, chunk_end(bank, at)};
             granule start = round_down(hole.end - granules, request->alignment);
             if (hole.end - at >= granules && start >= at) {
+                if (UNLIKELY(borders_buffer(request, hole))) {
+                    lull_buffer_retire(request->buffer);
+                    size_class = hole_class(granules) - 1;
+                    break;
+                }
                 cut(bank, holes, hole, start, request);
                 return start;
             }
