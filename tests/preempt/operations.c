@@ -4,6 +4,7 @@
 #include "peek.h"
 
 #include <lull/control.h>
+#include <lull/inline.h>
 #include <lull/port.h>
 #include <lull/reserve.h>
 #include <lull/roots.h>
@@ -54,6 +55,11 @@ static void publish_new(enum style style, size_t cells)
 static void alloc_plain(void)
 {
     publish_new(AS_PLAIN, 1);
+}
+
+static void alloc_inline(void)
+{
+    publish(lull_alloc_inline(sizeof(struct cell)), AS_PLAIN, 1);
 }
 
 static void alloc_data(void)
@@ -356,6 +362,7 @@ static void build_array(void)
 const struct operation operations[] = {
     {"alloc", alloc_plain,
      .states = EACH_PHASE | IN(SECOND_ROUND) | WHEN(STRICT, IN(SECOND_ROUND))},
+    {"alloc-inline", alloc_inline, .states = IN(RESTING) | IN(UNSWEPT) | IN(HALF_SWEPT)},
     {"alloc-data", alloc_data, .states = EACH_PHASE},
     {"new", new_typed, .states = EACH_PHASE | WHEN(STRICT, IN(SECOND_ROUND))},
     {"new-array", new_array, .states = EACH_PHASE},

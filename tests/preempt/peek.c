@@ -92,3 +92,9 @@ bool chores_are_left(void)
 {
     return lull_core->chores;
 }
+
+bool is_white(const void *object)
+{
+    granule start = granule_of((word)object);
+    return row_white(row_of(lull_bank_of(start), start)) & bit_of(start);
+}

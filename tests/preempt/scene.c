@@ -177,7 +177,7 @@ static void attach_threads(const void *director_stack_top)
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     const struct lull_config config = {
-        .mark_stack_entries = 16, .max_types = 2, .slice_work = 64, .strict = mode == STRICT};
+        .mark_stack_entries = 24, .max_types = 2, .slice_work = 40, .strict = mode == STRICT};
 
     lull_shutdown();
     fill(&scene, sizeof scene, 0);
@@ -262,6 +262,8 @@ static void bring_to(enum state state)
         mark_to_the_end();
     if (state == HALF_SWEPT)
         sweep_half(records[GIFT].object);
+    if (state >= FIRST_ROUND && state <= SECOND_ROUND)
+        expect(is_white(*home_of(FIRST_TOKEN)), "the scene is harmless: a token is marked");
     set_debt(false);
     make_garbage(FIRST_GARBAGE + 3, AS_DATA, 1); /* so that there is a buffer */
 }
