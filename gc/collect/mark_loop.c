@@ -70,7 +70,7 @@ READS_ANYTHING bool lull_marker_scan(struct marker *marker, word *at, word end)
 {
     word from = round_up(*at, sizeof(word));
     size_t left = from < end ? (end - from) / sizeof(word) : 0;
-    size_t words = min_of(left, marker->piece);
+    size_t words = min_of(min_of(left, marker->plain_piece), (size_t)(marker->limit - marker->top));
 
     struct pusher pusher = pusher_of(marker);
     push_words(&pusher, (const any_word *)from, (const any_word *)from + words);
@@ -92,7 +92,7 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
     for (; waiting & -waiting & plain && marker->work + work < budget; waiting &= waiting - 1) {
         granule start = visit->row + lowest_bit(waiting);
         size_t granules = chunk_end(bank, start) - start;
-        if (granules * GRANULE_WORDS > marker->piece ||
+        if (granules * GRANULE_WORDS > marker->plain_piece ||
             pusher.top + granules * GRANULE_WORDS > marker->limit)
             break;
         push_granules(&pusher, address_of(start), granules);
@@ -133,7 +133,8 @@ static inline void scan_object(struct marker *marker, granule start, bool typed)
     progress.offset = progress.field = progress.item = 0;
 
     marker->work += OBJECT_WORK + CANDIDATE_WORK;
-    if (words > marker->piece || words > (size_t)(marker->limit - marker->top)) {
+    if (words > (typed ? marker->piece : marker->plain_piece) ||
+        words > (size_t)(marker->limit - marker->top)) {
         postpone(marker, start);
     } else if (!typed) {
         word at = (word)address_of(start);
@@ -196,12 +197,14 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
         marker->found += OBJECT_WORK;
         return CANDIDATE_WORK;
     }
-    const unsigned next = (exact | scan | grey) >> place >> 1 & ((1U << SHORT_GRANULES) - 1);
-    if (UNLIKELY(!next || pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
+    const word later = (exact | scan | grey) >> place >> 1;
+    const size_t granules =
+        LIKELY(later) ? lowest_bit(later) + 1 : lull_chunk_end_far(bank, start) - start;
+    if (UNLIKELY(granules > SHORT_GRANULES ||
+                 pusher->top + granules * GRANULE_WORDS > marker->limit))
         return 0;
     row->black = black | (word)1 << place;
     marker->found += OBJECT_WORK;
-    const size_t granules = lowest_bit(next) + 1;
     marker->plain_work += granules * GRANULE_WORDS;
     push_granules(pusher, address_of(start), granules);
     if (UNLIKELY(!(black & plain))) {

@@ -15,7 +15,7 @@ enum {
     OBJECT_WORK = 6,
     STEP_WORK = 8,
     LEAST_PIECE_WORDS = 8,
-    MOST_PIECE_WORDS = 128
+    MOST_PIECE_WORDS = 512
 };
 
 /* How far the scan of one object has got; all zero at its start. */
@@ -42,12 +42,13 @@ struct marker {
     word *limit;
     word lowest; /* the pool's addresses lie in [lowest, lowest + span) */
     word span;
-    struct bank *bank; /* that of the last candidate */
-    size_t piece;      /* most words to scan at once */
-    size_t work;       /* done in this slice */
-    size_t found;      /* work on objects that the marker found white; it may wrap */
-    size_t visited;    /* work on grey objects, likewise */
-    size_t plain_work; /* in this cycle: what the next round would have to repeat */
+    struct bank *bank;  /* that of the last candidate */
+    size_t piece;       /* most references to trace at once */
+    size_t plain_piece; /* most words to scan, which is cheaper */
+    size_t work;        /* done in this slice */
+    size_t found;       /* work on objects that the marker found white; it may wrap */
+    size_t visited;     /* work on grey objects, likewise */
+    size_t plain_work;  /* in this cycle: what the next round would have to repeat */
     struct visit visit;
 
     /* The seam to typed objects. Pushes at most `most` candidates, and returns true at the end. */
@@ -86,6 +87,7 @@ static inline void marker_begin_slice(struct marker *marker, size_t budget)
 {
     size_t most = min_of((size_t)(marker->limit - marker->bottom) / 2, MOST_PIECE_WORDS);
     marker->piece = min_of(max_of(budget / 8, LEAST_PIECE_WORDS), most);
+    marker->plain_piece = min_of(3 * marker->piece, most);
     marker->work = 0;
 }
 
