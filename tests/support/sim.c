@@ -31,11 +31,22 @@ void sim_reset(void)
     lull_take_error();
 }
 
-void sim_start(size_t size, const struct lull_config *config)
+static void start_on(char *ram, size_t size, const struct lull_config *config)
 {
     sim_reset();
-    sim.ram = sim_ram(size);
-    CHECK_OK(lull_init(sim.ram, size, config));
+    sim.ram = ram;
+    sim.ram_size = size;
+    CHECK_OK(lull_init(ram, size, config));
+}
+
+void sim_start(size_t size, const struct lull_config *config)
+{
+    start_on(sim_ram(size), size, config);
+}
+
+void sim_restart(const struct lull_config *config)
+{
+    start_on(sim.ram, sim.ram_size, config);
 }
 
 void sim_make_context(struct sim_thread *thread)
@@ -121,8 +132,8 @@ uintptr_t lull_port_mask(void)
 
 void lull_port_unmask(uintptr_t saved)
 {
-    CHECK(sim.masked && saved <= 1);
-    sim.masked = saved;
+    CHECK((sim.masked || sim.flat_mask) && saved <= 1);
+    sim.masked = saved && !sim.flat_mask;
     offer_interrupt();
 }
 

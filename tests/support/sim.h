@@ -28,6 +28,7 @@ struct sim {
     struct sim_thread main;     /* the thread that called lull_init */
     struct sim_thread *running; /* NULL: idle */
     char *ram;                  /* the bank of the latest sim_start */
+    size_t ram_size;
 
     bool masked;
     bool in_handler;
@@ -35,6 +36,7 @@ struct sim {
     size_t holds[2];    /* how often each was asked for */
     uint64_t clock;     /* advances by one at each reading */
     bool real_stack;    /* the running thread's stack pointer is the real one */
+    bool flat_mask;     /* a broken port: any unmask lets interrupts in */
     jmp_buf *on_panic;  /* NULL: a panic fails the test */
     char log[16 << 10]; /* the start of what was logged; a panic's message goes here too */
 
@@ -54,6 +56,9 @@ void sim_reset(void);
 
 /* Resets, and starts Lull on new RAM. A NULL `config` means the defaults. */
 void sim_start(size_t size, const struct lull_config *config);
+
+/* The same on the same RAM, for tests that start very often. */
+void sim_restart(const struct lull_config *config);
 
 /* Makes an empty context; the second also attaches it. */
 void sim_make_context(struct sim_thread *thread);

@@ -1,7 +1,11 @@
+#define _GNU_SOURCE
 #include "unit.h"
+#include <signal.h>
+#include <sys/mman.h>
 
 enum {
-    MOST_STEPS = 10000000
+    MOST_STEPS = 10000000,
+    HOST_PAGE = 4096
 };
 
 static const struct lull_field node_fields[] = {
@@ -77,4 +81,82 @@ void step_until(enum lull_phase phase)
             lull_request_cycle();
         lull_step();
     }
+}
+
+static bool count_down(void *left)
+{
+    return !(*(size_t *)left)--;
+}
+
+bool idle_for(size_t slices)
+{
+    struct sim_thread *caller = sim.running;
+    sim_switch(NULL);
+    bool more = lull_idle(count_down, &slices);
+    sim_switch(caller);
+    return more;
+}
+
+void finish_cycle(void)
+{
+    struct sim_thread *caller = sim.running;
+    sim_switch(NULL);
+    step_until(LULL_RESTING);
+    sim_switch(caller);
+}
+
+bool run_into_cycle(size_t slices)
+{
+    finish_cycle();
+    lull_request_cycle();
+    idle_for(1 + slices);
+    return lull_current_phase() != LULL_RESTING;
+}
+
+size_t work_done(void)
+{
+    struct lull_counters counters = stats_now().counters;
+    return (size_t)(counters.mark_work + counters.sweep_work);
+}
+
+size_t fill_heap(void **root, size_t size)
+{
+    size_t count = 0;
+    for (void **link; (link = lull_alloc(size)); count++) {
+        LULL_STORE(*link, *root);
+        LULL_STORE(*root, link);
+    }
+    return count;
+}
+
+static struct {
+    char *start;
+    size_t size;
+    volatile size_t touched;
+} watch;
+
+static void count_page(int signal_number, siginfo_t *fault, void *context)
+{
+    (void)signal_number;
+    (void)context;
+    size_t offset = (size_t)((char *)fault->si_addr - watch.start);
+    CHECK_LT(offset, watch.size);
+    mprotect(watch.start + offset - offset % HOST_PAGE, HOST_PAGE, PROT_READ | PROT_WRITE);
+    watch.touched++;
+}
+
+void watch_pages(void *start, size_t size)
+{
+    watch.start = start;
+    watch.size = size;
+    watch.touched = 0;
+    struct sigaction action = {.sa_sigaction = count_page, .sa_flags = SA_SIGINFO};
+    CHECK(sigaction(SIGSEGV, &action, NULL) == 0);
+    CHECK(mprotect(start, size, PROT_NONE) == 0);
+}
+
+size_t pages_touched(void)
+{
+    CHECK(mprotect(watch.start, watch.size, PROT_READ | PROT_WRITE) == 0);
+    return watch.touched;
 }

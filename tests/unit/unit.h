@@ -15,6 +15,7 @@
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
+#define GRANULE_SIZE (2 * sizeof(void *))
 #define UNIT_RAM (256 * KIB)
 
 struct test {
@@ -74,5 +75,23 @@ struct lull_stats stats_now(void);
 
 /* Steps until the phase is `phase`, starting a cycle if need be. */
 void step_until(enum lull_phase phase);
+
+/* These run in the idle hook, and then switch back. The first returns true if more work remains. */
+bool idle_for(size_t slices);
+void finish_cycle(void);
+
+/* Starts a cycle and runs that many slices of it, in the idle hook. False if it has then ended. */
+bool run_into_cycle(size_t slices);
+
+/* Marking and sweeping so far. */
+size_t work_done(void);
+
+/* Allocates plain objects of that size, chained from `*root`, until that fails; returns how many.
+ */
+size_t fill_heap(void **root, size_t size);
+
+/* Between these two, counts the 4 KiB pages of a range that are read or written. */
+void watch_pages(void *start, size_t size);
+size_t pages_touched(void);
 
 #endif
