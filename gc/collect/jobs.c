@@ -94,6 +94,8 @@ static bool mark_at_once(struct core *core)
         lull_cycle_slice();
         return false;
     }
+    if (core->chores)
+        core->reserves->free_all();
     if (core->phase == LULL_RESTING)
         lull_cycle_begin();
     lull_cycle_force(SIZE_MAX);

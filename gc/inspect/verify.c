@@ -19,12 +19,21 @@ static bool faulty(struct audit *audit, const char *what, granule where)
     return false;
 }
 
+/* The tiles know every place in an object, but only the ends of a long hole. */
+static granule previous_start(const struct bank *bank, granule at)
+{
+    granule start;
+    while (!(start = lull_chunk_around(bank, at)) && at - bank->low >= TILE_GRANULES)
+        at -= TILE_GRANULES;
+    return start;
+}
+
 static bool points_to_free_memory(word value)
 {
     const struct bank *bank = lull_bank_of(granule_of(value));
     if (!bank)
         return false;
-    granule start = lull_chunk_around(bank, granule_of(value));
+    granule start = previous_start(bank, granule_of(value));
     /* A field may point into raw pages, or at one of Lull's own records; both are held. */
     return start &&
            (chunk_is_listed(bank, start) || (lull_buffer.room && start == lull_buffer.start));

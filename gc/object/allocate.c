@@ -26,20 +26,39 @@ static void *take_or_sweep(struct request *request)
     }
 }
 
-/* A cycle that was already under way keeps whatever died since it began, so one more may help. */
+static void *force_and_take(struct request *request, enum job job)
+{
+    lull_status status = lull_run(job);
+    if (status == LULL_OK)
+        return take_or_sweep(request);
+    request->why = status;
+    return NULL;
+}
+
+static bool lacks_room(lull_status why)
+{
+    return why == LULL_NO_MEMORY || why == LULL_FRAGMENTED || why == LULL_OVER_QUOTA;
+}
+
+/* A cycle that was already under way keeps whatever died since it began, so one more may help. So
+ * it may if other threads have allocated since; that one holds them off, or they could again. */
 static void *collect_and_take(struct request *request)
 {
-    bool old_marks = lull_core->phase == LULL_MARKING;
-    for (enum job job = FORCE_MARKING;; job = FORCE_AFRESH) {
-        lull_status status = lull_run(job);
-        if (status != LULL_OK) {
-            request->why = status;
-            return NULL;
-        }
-        void *chunk = take_or_sweep(request);
-        if (chunk || !old_marks || job == FORCE_AFRESH)
-            return chunk;
-    }
+    struct core *core = lull_core;
+    bool old_marks = core->phase == LULL_MARKING;
+    void *chunk = force_and_take(request, FORCE_MARKING);
+    if (!chunk && old_marks && lacks_room(request->why))
+        chunk = force_and_take(request, FORCE_AFRESH);
+    if (chunk || !lacks_room(request->why))
+        return chunk;
+
+    lull_lock();
+    if (core->phase == LULL_MARKING)
+        chunk = force_and_take(request, FORCE_MARKING);
+    if (!chunk && core->free < core->pacing.headroom)
+        chunk = force_and_take(request, FORCE_AFRESH);
+    lull_unlock();
+    return chunk;
 }
 
 static void count(size_t *counter)
@@ -56,10 +75,12 @@ static void *escalate(struct request *request)
         void *chunk = request->why == LULL_TOO_LARGE ? NULL : collect_and_take(request);
         if (chunk)
             return chunk;
-        if (request->why == LULL_FRAGMENTED || request->why == LULL_OVER_QUOTA) {
+        lull_status why = request->why;
+        if (why != LULL_NO_MEMORY && why != LULL_TOO_LARGE) {
             request->thorough = true;
             if ((chunk = take_or_sweep(request)))
                 return chunk;
+            request->why = why;
         }
 
         count(&core->counters.out_of_memory);

@@ -103,6 +103,13 @@ static bool free_one(struct handler_reserve *reserve)
     return true;
 }
 
+static void free_all(void)
+{
+    struct handler_reserve *reserve = handler_reserve();
+    for (size_t waiting = reserve->freed.count; waiting; waiting--)
+        free_one(reserve);
+}
+
 /* Handlers leave the place after the ring's last alone, and dropping its first does not move it. */
 static bool refill_one(struct handler_reserve *reserve)
 {
@@ -117,6 +124,8 @@ static bool refill_one(struct handler_reserve *reserve)
     struct request request;
     request_init(&request, reserve->room, HOLE);
     granule start = lull_take_from_pool(&request);
+    if (!start && request.why == LULL_OK) /* a bank grew; a thread would soon have that too */
+        start = lull_take_from_pool(&request);
     if (!start && request.why != LULL_OK) {
         request.granules = LEAST_ROOM;
         start = lull_take_from_pool(&request);
@@ -182,6 +191,7 @@ static lull_status install_reserve(struct handler_reserve *reserve)
     reserves->take_in_handler = take_in_handler;
     reserves->free_in_handler = free_in_handler;
     reserves->do_chore = do_chore;
+    reserves->free_all = free_all;
     return LULL_OK;
 }
 

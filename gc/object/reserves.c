@@ -31,7 +31,7 @@ lull_status lull_reserves_prepare(void)
         return lull_report(lull_take_error());
     reserves->take_in_handler = refuse_to_take;
     reserves->free_in_handler = refuse_to_free;
-    reserves->do_chore = do_no_chore;
+    reserves->do_chore = reserves->free_all = do_no_chore;
 
     lull_lock();
     if (lull_core->reserves) /* another thread was quicker */

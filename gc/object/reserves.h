@@ -15,6 +15,9 @@ struct reserves {
      * Needs the lock. */
     void (*do_chore)(void);
 
+    /* Carries out the frees that wait now; until then they keep their objects. Needs the lock. */
+    void (*free_all)(void);
+
     struct handler_reserve *for_handlers;
 };
 
