@@ -19,6 +19,12 @@
 
 struct request;
 
+/* The seam through which a finalizer is caught resurrecting its object. */
+struct deathwatch {
+    bool (*is_dying)(word address);
+    void (*stored)(const volatile void *slot, word value);
+};
+
 struct core {
     struct marker marker;
     struct round round;
@@ -34,6 +40,7 @@ struct core {
     struct reserves *reserves;
     struct permanent_set *permanent;
     void (*remember)(const volatile void *slot); /* of a store, in case it was into that set */
+    const struct deathwatch *deathwatch;         /* while a finalizer runs */
 
     struct root *roots;
     struct lull_thread *threads; /* by the address of their stacks */
@@ -79,6 +86,11 @@ static inline void announce(const struct core *core, enum lull_event_kind kind, 
 {
     if (UNLIKELY(core->observe))
         core->observe(kind, job);
+}
+
+static inline bool barrier_outlasts_marking(const struct core *core)
+{
+    return core->remember || core->deathwatch;
 }
 
 /* Records `status` for lull_take_error, unless it is LULL_OK, and returns it. */

@@ -34,6 +34,8 @@ static const char *const status_names[] = {
     NAME(LULL_UNBALANCED),
     NAME(LULL_INHIBITED),
     NAME(LULL_PERMANENT),
+    NAME(LULL_ROOTED),
+    NAME(LULL_RESURRECTED),
     NAME(LULL_SELFTEST_FAILED),
 };
 

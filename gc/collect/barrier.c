@@ -46,6 +46,9 @@ void lull_barrier(const volatile void *slot, const volatile void *value)
     const volatile void *volatile in_sight = value; /* until the slot is remembered */
     if (lull_core->remember)
         lull_core->remember(slot);
+    const struct deathwatch *deathwatch = lull_core->deathwatch;
+    if (UNLIKELY(deathwatch))
+        deathwatch->stored(slot, (word)in_sight);
     if (in_sight && lull_marking)
         lull_shade((word)in_sight);
 }

@@ -41,7 +41,7 @@ static void try_to_end_marking(struct core *core)
     word saved = mask();
     if (round_holds(&core->round) && !lull_marker_grey_bank()) {
         lull_marking = false;
-        lull_barrier_on = core->remember != NULL;
+        lull_barrier_on = barrier_outlasts_marking(core);
         core->phase = LULL_CLEARING;
     }
     unmask(saved);

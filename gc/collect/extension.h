@@ -8,6 +8,7 @@
 
 #include "../memory/bank.h"
 
+struct lull_tracer;
 struct round;
 
 /* The order in which extensions are called. */
@@ -40,6 +41,12 @@ struct extension {
 
     /* An object is about to be freed by hand. In any phase; one bounded step. */
     void (*forget)(struct extension *self, struct bank *bank, granule start);
+
+    /* Whether an object may be neither freed by hand nor resized. One bounded step. */
+    bool (*holds)(const struct extension *self, granule start);
+
+    /* For tools: gives the tracer's `found` all that the extension keeps alive, at one go. */
+    void (*list_roots)(struct extension *self, struct lull_tracer *tracer);
 };
 
 /* Adds an extension for good. It joins a cycle that is under way without a `begin`, and may miss

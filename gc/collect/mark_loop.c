@@ -2,6 +2,7 @@
 #include "../base/core.h"
 #include "../memory/chunk.h"
 #include "barrier.h"
+#include "trace.h"
 
 #ifndef LULL_CPU_PREFETCH_DEPTH
 #define LULL_CPU_PREFETCH_DEPTH 1
@@ -145,6 +146,18 @@ static inline void scan_object(struct marker *marker, granule start, bool typed)
     }
 }
 
+/* Pushes what a short typed object holds, if its type's map can tell; otherwise returns false. */
+static inline bool push_typed(struct pusher *pusher, granule start, size_t granules)
+{
+    const struct type_slot *slot = mapped_slot(&lull_core->types, start, granules);
+    if (UNLIKELY(!slot))
+        return false;
+    const any_word *words = address_of(start);
+    for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1)
+        push_one(pusher, words[lowest_bit(map)]);
+    return true;
+}
+
 /* Marks and scans what any candidate points into. */
 __attribute__((noinline)) static void mark_candidate(struct marker *marker, granule start)
 {
@@ -175,7 +188,7 @@ __attribute__((noinline)) static void mark_candidate(struct marker *marker, gran
 }
 
 /* The same for the commonest candidates: the start of an object that is marked, or is data, or is
- * short and plain. Returns the work, or 0 for any other. */
+ * short. Returns the work, or 0 for any other. */
 READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct pusher *pusher,
                                                  struct bank *bank, word candidate)
 {
@@ -190,8 +203,8 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     const word scan = row->scan;
     const word exact = row->exact;
     const word plain = scan & ~exact;
-    if (UNLIKELY(!(plain >> place & 1))) {
-        if (!((exact & ~scan) >> place & 1))
+    if (!(scan >> place & 1)) {
+        if (!(exact >> place & 1))
             return 0;
         row->black = black | (word)1 << place;
         marker->found += OBJECT_WORK;
@@ -200,11 +213,15 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     const word later = (exact | scan | grey) >> place >> 1;
     const size_t granules =
         LIKELY(later) ? lowest_bit(later) + 1 : lull_chunk_end_far(bank, start) - start;
+    const bool typed = exact >> place & 1;
     if (UNLIKELY(granules > SHORT_GRANULES ||
-                 pusher->top + granules * GRANULE_WORDS > marker->limit))
+                 pusher->top + granules * GRANULE_WORDS > marker->limit) ||
+        (typed && !push_typed(pusher, start, granules)))
         return 0;
     row->black = black | (word)1 << place;
     marker->found += OBJECT_WORK;
+    if (typed)
+        return OBJECT_WORK + 2 * granules;
     marker->plain_work += granules * GRANULE_WORDS;
     push_granules(pusher, address_of(start), granules);
     if (UNLIKELY(!(black & plain))) {

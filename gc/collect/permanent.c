@@ -100,7 +100,9 @@ static struct sealed *make_sealed(const struct bank *bank)
 static bool barrier_covers(struct bank *bank, granule start)
 {
     enum kind kind = chunk_kind(bank, start);
-    return kind == DATA || kind == TYPED;
+    struct object object = {bank, start};
+    return kind == DATA ||
+           (kind == TYPED && !(lull_object_contents(&object).shape & LEADS_OUTWARD));
 }
 
 /* Row by row, on a snapshot of each: a handler may be cutting objects from a buffer meanwhile. Such

@@ -1,29 +1,67 @@
 #include "trace.h"
 #include "../base/core.h"
+#include "../object/layout.h"
+
+/* Pushes the words that a type's map names, and returns the new top of the stack. */
+static inline word *push_mapped(const struct marker *marker, word *top, const any_word *words,
+                                word map)
+{
+    const word lowest = marker->lowest;
+    const word span = marker->span;
+    for (; map; map >>= 1, words++) {
+        if (map & 1 && *words - lowest < span)
+            *top++ = *words;
+    }
+    return top;
+}
+
+/* Whole elements at a time, by the type's map. */
+static bool trace_mapped(struct marker *marker, const char *object, struct contents contents,
+                         struct progress *progress, size_t most)
+{
+    size_t size = contents.type->size;
+    size_t at = progress->offset;
+    size_t end = min_of(contents.bytes, at + most * sizeof(word));
+    word *top = marker->top;
+    for (; size == sizeof(word) && at + size <= end; at += size) /* the commonest array */
+        top = push_mapped(marker, top, (const any_word *)(object + at), 1);
+    for (; at + size <= end; at += size)
+        top =
+            push_mapped(marker, top, (const any_word *)(object + at), contents.shape >> MAP_SHIFT);
+    marker->top = top;
+    marker->work += (at - progress->offset) / sizeof(word);
+    progress->offset = at;
+    progress->field = progress->item = 0; /* the last slice may have gone by the fields */
+    return at + size > contents.bytes;
+}
+
+static bool trace_fields(struct marker *marker, const char *object, struct contents contents,
+                         struct progress *progress)
+{
+    struct lull_tracer tracer;
+    tracer_begin_piece(&tracer, marker); /* a vector may hold more than the object has words */
+
+    /* Only the marker's visit is ever resumed, and other objects are traced between its pieces. */
+    struct progress inner[LULL_MAX_NESTING - 1];
+    bool visited = progress == &marker->visit.progress;
+    bool done = lull_layout_trace(&tracer, object, contents, progress,
+                                  visited ? lull_core->types.visit : inner);
+    tracer_end_piece(&tracer);
+    return done;
+}
 
 bool lull_trace(struct marker *marker, granule start, granule end, struct progress *progress,
                 size_t most)
 {
     struct contents contents = type_word_read(&lull_core->types, start, end);
-    /* With its type word overrun, any word may be a pointer. The verifier names the object. */
-    const struct lull_type *type = contents.type ? contents.type : &lull_ref_type;
-    const char *object = address_of(start);
-    if (!type->field_count)
-        return true;
-
-    for (; progress->offset + type->size <= contents.bytes; progress->offset += type->size) {
-        for (; progress->field < type->field_count; progress->field++) {
-            const struct lull_field *field = &type->fields[progress->field];
-            const any_word *slots = (const any_word *)(object + progress->offset + field->offset);
-            for (; progress->item < field->count; progress->item++) {
-                if (!most--)
-                    return false;
-                marker_push(marker, slots[progress->item]);
-                marker->work += 3;
-            }
-            progress->item = 0;
-        }
-        progress->field = 0;
+    if (!contents.type) { /* overrun, so any word may be a pointer; the verifier names it */
+        contents.type = &lull_ref_type;
+        contents.shape = MAPPED | 1 << MAP_SHIFT;
+        progress->offset = round_down(progress->offset, sizeof(word));
     }
-    return true;
+    if (contents.shape & MAPPED && !(contents.shape >> MAP_SHIFT))
+        return true;
+    if (contents.shape & MAPPED && contents.type->size <= marker->piece * sizeof(word))
+        return trace_mapped(marker, address_of(start), contents, progress, most);
+    return trace_fields(marker, address_of(start), contents, progress);
 }

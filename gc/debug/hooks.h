@@ -38,6 +38,9 @@ size_t lull_debug_size(granule start, size_t bytes);
 /* Marking has just ended, in marks.c. */
 void lull_debug_check_marks(void);
 
+/* A dead object is about to be queued for its finalizer, in isolate.c. */
+void lull_debug_isolate(struct bank *bank, granule start);
+
 /* Calls that should not have been made, in context.c. */
 void lull_debug_check_call(const void *function);
 void lull_debug_free(const void *address, lull_status status);

@@ -3,10 +3,12 @@
 #include "../base/core.h"
 #include "../base/print.h"
 #include "../memory/heap.h"
+#include "../object/layout.h"
 
 static const char written_to[] = "free memory was written to";
 
 struct audit {
+    struct lull_tracer tracer;
     struct lull_fault *fault;
     size_t listed_holes; /* as the side table has them */
     size_t free;
@@ -40,38 +42,28 @@ static bool points_to_free_memory(word value)
 }
 
 /* A field that points into free memory is what a missing barrier or an early lull_free leaves. */
-static bool check_fields(struct audit *audit, const struct lull_type *type, const char *element)
+static void check_field(struct lull_tracer *tracer, any_word *slot, word value)
 {
-    for (size_t i = 0; i < type->field_count; i++) {
-        const struct lull_field *field = &type->fields[i];
-        const any_word *slots = (const any_word *)(element + field->offset);
-        for (size_t item = 0; item < field->count; item++) {
-            if (points_to_free_memory(slots[item])) {
-                audit->fault->what = "a field points into free memory";
-                audit->fault->where = &slots[item];
-                audit->fault->type = type->name;
-                audit->fault->field = field->name;
-                return false;
-            }
-        }
+    struct lull_fault *fault = ((struct audit *)tracer)->fault;
+    if (!fault->type && points_to_free_memory(value)) {
+        fault->what = "a field points into free memory";
+        fault->where = slot ? slot : (const void *)value;
+        fault->type = tracer->type->name ? tracer->type->name : "unnamed type";
+        fault->field = tracer->field->name;
     }
-    return true;
 }
 
 static bool check_typed(struct audit *audit, const struct bank *bank, struct extent chunk)
 {
     struct contents contents = type_word_read(&lull_core->types, chunk.start, chunk.end);
-    const struct lull_type *type = contents.type;
-    if (!type)
+    if (!contents.type)
         return faulty(audit, "an object's type word is overwritten", chunk.start);
     /* Garbage ahead of the sweep may well point at what it has freed already. */
     bool known_dead = lull_core->phase >= LULL_CLEARING && chunk.start >= bank->swept &&
                       row_white(row_of(bank, chunk.start)) & bit_of(chunk.start);
-    for (size_t at = 0; !known_dead && at + type->size <= contents.bytes; at += type->size) {
-        if (!check_fields(audit, type, (const char *)address_of(chunk.start) + at))
-            return false;
-    }
-    return true;
+    if (!known_dead)
+        lull_layout_walk(&audit->tracer, check_field, address_of(chunk.start), contents);
+    return !audit->fault->type;
 }
 
 static bool check_object(struct audit *audit, const struct bank *bank, struct extent chunk)

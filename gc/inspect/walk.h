@@ -14,7 +14,8 @@ enum root_kind {
     ROOT_PERMANENT, /* one link to each sealed object */
     ROOT_THREAD,    /* its record and its stack, which may be objects themselves */
     ROOT_REGISTERS,
-    ROOT_STACK
+    ROOT_STACK,
+    ROOT_KEPT /* by a count, a pin, a provider or a weak table; it has no bounds */
 };
 
 struct root_place {

@@ -1,5 +1,6 @@
 /* The objects, and the references in each. */
 #include "../base/core.h"
+#include "../object/layout.h"
 #include "walk.h"
 
 granule lull_walk_first(const struct bank *bank, granule from, granule end)
@@ -45,28 +46,32 @@ const char *lull_walk_type_name(const struct object *object)
     return type->name ? type->name : "(unnamed)";
 }
 
-static void walk_fields(struct walk *walk, struct link *link, const char *element)
+struct field_walk {
+    struct lull_tracer tracer;
+    struct walk *walk;
+    struct link *link;
+};
+
+static void walk_field(struct lull_tracer *tracer, any_word *slot, word value)
 {
-    for (size_t i = 0; i < link->type->field_count; i++) {
-        const struct lull_field *field = &link->type->fields[i];
-        const any_word *slots = (const any_word *)(element + field->offset);
-        link->field = field->name ? field->name : "(unnamed)";
-        for (size_t item = 0; item < field->count; item++) {
-            link->slot = &slots[item];
-            link->item = field->count > 1 ? item : NO_INDEX;
-            lull_walk_value(walk, link, slots[item]);
-        }
-    }
+    const struct field_walk *fields = (const struct field_walk *)tracer;
+    struct link *link = fields->link;
+    link->slot = slot;
+    link->strength = field_is_weak(tracer->field) ? LINK_WEAK : LINK_EXACT;
+    link->type = tracer->type;
+    link->field = tracer->field->name ? tracer->field->name : "(unnamed)";
+    link->element =
+        tracer->offset == SIZE_MAX ? NO_INDEX : lull_divide(tracer->offset, tracer->type->size);
+    link->item = tracer->item;
+    lull_walk_value(fields->walk, link, value);
 }
 
-static void walk_elements(struct walk *walk, struct link *link, size_t bytes)
+static void walk_fields(struct walk *walk, struct link *link, struct contents contents)
 {
-    const char *start = address_of(link->holder->start);
-    size_t size = link->type->size;
-    for (size_t at = 0, element = 0; at + size <= bytes; at += size, element++) {
-        link->element = bytes > size ? element : NO_INDEX;
-        walk_fields(walk, link, start + at);
-    }
+    struct field_walk fields;
+    fields.walk = walk;
+    fields.link = link;
+    lull_layout_walk(&fields.tracer, walk_field, address_of(link->holder->start), contents);
 }
 
 void lull_walk_references(struct walk *walk, const struct object *holder)
@@ -76,11 +81,10 @@ void lull_walk_references(struct walk *walk, const struct object *holder)
     struct contents contents = lull_object_contents(holder);
     struct link link;
     link_init(&link, NULL, holder, contents.type ? LINK_EXACT : LINK_GUESS);
-    link.type = contents.type;
 
     word start = (word)address_of(holder->start);
     if (contents.type)
-        walk_elements(walk, &link, contents.bytes);
+        walk_fields(walk, &link, contents);
     else
         lull_walk_words(walk, &link, start, start + object_bytes(holder));
 }

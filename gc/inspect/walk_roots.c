@@ -1,13 +1,14 @@
 /* The roots, and the references in each. */
 #include "../base/core.h"
+#include "../object/layout.h"
 #include "walk.h"
 
 const char *lull_walk_root_name(enum root_kind kind)
 {
     static const char *const names[] = {
-        [ROOT_RANGE] = "static range", [ROOT_SLOTS] = "root slots",
-        [ROOT_THREAD] = "thread",      [ROOT_REGISTERS] = "registers",
-        [ROOT_STACK] = "stack",        [ROOT_PERMANENT] = "permanent set",
+        [ROOT_RANGE] = "static range",      [ROOT_SLOTS] = "root slots", [ROOT_THREAD] = "thread",
+        [ROOT_REGISTERS] = "registers",     [ROOT_STACK] = "stack",      [ROOT_KEPT] = "kept",
+        [ROOT_PERMANENT] = "permanent set",
     };
     return names[kind];
 }
@@ -93,6 +94,32 @@ static void walk_thread(struct walk *walk, const struct lull_thread *thread)
     walk_area(walk, ROOT_STACK, (word)stack_in_use(walk, thread), high, thread);
 }
 
+struct kept_walk {
+    struct lull_tracer tracer;
+    struct walk *walk;
+    struct link link;
+};
+
+static void walk_kept_value(struct lull_tracer *tracer, any_word *slot, word value)
+{
+    (void)slot;
+    struct kept_walk *kept = (struct kept_walk *)tracer;
+    lull_walk_value(kept->walk, &kept->link, value);
+}
+
+static void walk_kept(struct walk *walk, struct extension *extension)
+{
+    static const struct root_place place = {ROOT_KEPT, 0, 0, NULL};
+    struct kept_walk kept;
+    tracer_init(&kept.tracer, NULL, 0);
+    kept.tracer.found = walk_kept_value;
+    kept.walk = walk;
+    link_init(&kept.link, &place, NULL, LINK_EXACT);
+    if (walk->root)
+        walk->root(walk, &place);
+    extension->list_roots(extension, &kept.tracer);
+}
+
 void lull_walk_roots(struct walk *walk)
 {
     const struct core *core = lull_core;
@@ -100,6 +127,10 @@ void lull_walk_roots(struct walk *walk)
         walk_area(walk, ROOT_PERMANENT, 0, 0, NULL);
     for (const struct root *root = core->roots; root; root = root->next)
         walk_area(walk, root->guarded ? ROOT_SLOTS : ROOT_RANGE, root->start, root->end, NULL);
+    for (struct extension *extension = core->extensions; extension; extension = extension->next) {
+        if (extension->list_roots)
+            walk_kept(walk, extension);
+    }
     for (const struct lull_thread *thread = core->threads; thread;
          thread = thread->lull_private.next)
         walk_thread(walk, thread);

@@ -31,6 +31,7 @@ static void lay_out(struct bank *bank, granule end)
     bank->holes.first = take_bytes(&at, (hole_class(end - bank->origin) + 1) * sizeof(granule));
     lay_out_rowset(&bank->grey_rows, &at, rows);
     lay_out_rowset(&bank->plain_rows, &at, rows);
+    lay_out_rowset(&bank->weak_rows, &at, rows);
     bank->owners = take_bytes(&at, rows);
     bank->tiles = take_bytes(&at, (rows / TILE_ROWS + 1) * sizeof(struct tile));
     at = round_up(at, sizeof(struct row)); /* so that no row straddles two cache lines */
@@ -72,6 +73,7 @@ lull_status lull_bank_add(word base, size_t size, size_t taken)
                round_up((word)bank->grey_rows.tree - (word)bank->holes.first, GRANULE_BYTES));
     rowset_clear(&bank->grey_rows);
     rowset_clear(&bank->plain_rows);
+    rowset_clear(&bank->weak_rows);
     clear_rows(bank, bank->end, bank->end + 1);
     lull_chunk_begin(bank, bank->end, POOL_OWNER, HOLE);
     bank->base = base;

@@ -48,6 +48,7 @@ struct bank {
     uint8_t *owners; /* the heap of the chunks that start in each row */
     struct rowset grey_rows;
     struct rowset plain_rows; /* those with marked plain objects, which each round scans again */
+    struct rowset weak_rows;  /* those that may have objects with weak fields */
     struct holes holes;       /* the pool's share of this bank */
     struct sealed *sealed;    /* or NULL */
     word base;

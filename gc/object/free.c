@@ -19,6 +19,13 @@ lull_status lull_object_find_mortal(const void *address, struct object *object)
     lull_status status = lull_object_find(address, object);
     if (status == LULL_OK && permanent_in_row(object->bank, object->start) & bit_of(object->start))
         return LULL_PERMANENT;
+    /* A handler cannot ask, but its free is tried again with the lock. */
+    const struct extension *extension = status == LULL_OK ? lull_core->extensions : NULL;
+    for (; extension; extension = extension->next) {
+        if (extension->holds && !lull_port_in_handler() &&
+            extension->holds(extension, object->start))
+            return LULL_ROOTED;
+    }
     return status;
 }
 

@@ -1,48 +1,69 @@
 /* Typed objects. */
 #include "../base/core.h"
 #include "allocate.h"
+#include "layout.h"
 
-/* Up to this size, an object is zeroed and typed in the same masked step that makes it. */
-enum {
-    MOST_BYTES_IN_ONE_STEP = 128
-};
-
-static size_t granules_for_typed(size_t bytes)
-{
-    return granule_of(bytes + sizeof(type_word) + GRANULE_BYTES - 1);
-}
-
-static inline void furnish(void *object, size_t granules, size_t index, size_t bytes)
+static inline void furnish(void *object, size_t granules, uint16_t low_half)
 {
     granule start = granule_of((word)object);
     zero_pairs(object, granules * GRANULE_BYTES);
-    type_word_write(start, start + granules, index, bytes);
+    *type_word_of(start + granules) = type_word_seal(start, low_half);
 }
 
-static bool array_overflows(size_t size, size_t count)
+/* SIZE_MAX if that overflows. */
+static size_t typed_bytes(const struct lull_type *type, size_t count)
 {
-    bool both_small = !((size | count) >> (WORD_BITS / 2 - 1));
-    return !both_small && count > lull_divide(MOST_OBJECT_BYTES, size);
+    const struct lull_field *trailing = trailing_field(type);
+    size_t head = trailing ? type->size : 0;
+    size_t stride = trailing ? field_stride(trailing) : type->size;
+    bool all_small = !((head | stride | count) >> (WORD_BITS / 2 - 1));
+    if (!all_small && count > lull_divide(MOST_OBJECT_BYTES - head, stride))
+        return SIZE_MAX;
+    return head + stride * count;
+}
+
+static bool enrol_ending(void *object, const struct lull_ending *ending)
+{
+    return !ending->run || ending->enrol(object, ending->run) == LULL_OK;
+}
+
+/* Tells the features that will have work to do for this object. If the finalizer is refused, the
+ * pre-finalizer is withdrawn: neither may run on an object that its user never had. */
+static bool enrol(void *object, const struct type_slot *slot)
+{
+    const struct lull_type *type = slot->type;
+    if (slot->shape & HAS_WEAK_FIELDS && !lull_core->types.watch(object))
+        return false;
+    if (!enrol_ending(object, &type->prefinalizer))
+        return false;
+    if (enrol_ending(object, &type->finalizer))
+        return true;
+    if (type->prefinalizer.run)
+        type->prefinalizer.enrol(object, NULL);
+    return false;
 }
 
 void *lull_allocate_typed(struct request *request, const struct lull_type *type, size_t count)
 {
-    size_t index = lull_type_index(type);
-    if (index == SIZE_MAX)
+    const struct type_slot *slot = lull_type_enter(type);
+    if (!slot)
         return NULL;
-    if (array_overflows(type->size, count))
+    size_t bytes = typed_bytes(type, count);
+    if (bytes == SIZE_MAX)
         return fail(LULL_TOO_LARGE);
+    if (slot->shape & HAS_ENDING && count != 1 && !trailing_field(type))
+        return fail(LULL_BAD_SIZE);
 
-    size_t bytes = type->size * count;
     request->granules = granules_for_typed(bytes);
     request->kind = DATA;
     /* Volatile, so that the start stays in sight while only a cursor is in the registers. */
     void *volatile object = lull_allocate(request);
-    if (object) {
-        furnish(object, request->granules, index, bytes);
-        lull_become(object, TYPED);
-    }
-    return FENCED(object, bytes);
+    if (!object)
+        return NULL;
+    furnish(object, request->granules, type_word_half(slot->lone % (1U << TYPE_INDEX_BITS), bytes));
+    lull_become(object, TYPED);
+    object = FENCED(object, bytes);
+    return enrol(object, slot) ? object : NULL;
 }
 
 void *lull_new_array(const struct lull_type *type, size_t count)
@@ -52,22 +73,39 @@ void *lull_new_array(const struct lull_type *type, size_t count)
     return lull_allocate_typed(&request, type, count);
 }
 
-void *lull_new(const struct lull_type *type)
+static inline void *new_quickly(const struct type_slot *slot)
 {
-    size_t index = lull_type_index(type);
-    if (UNLIKELY(index == SIZE_MAX))
+    size_t granules = slot->made_granules;
+    if (UNLIKELY(!granules))
         return NULL;
-    size_t bytes = type->size;
-    if (UNLIKELY(bytes > MOST_BYTES_IN_ONE_STEP))
-        return lull_new_array(type, 1);
-
-    size_t granules = granules_for_typed(bytes);
     word saved = mask();
     void *object = buffer_bump(&lull_buffer, granules, TYPED);
     if (LIKELY(object)) {
-        furnish(object, granules, index, bytes);
+        furnish(object, granules, slot->lone);
         object = as_address(object);
     }
     unmask(saved);
-    return LIKELY(object) ? FENCED(object, bytes) : lull_new_array(type, 1);
+    return FENCED(object, slot->type->size);
+}
+
+__attribute__((noinline)) static void *new_slowly(const struct lull_type *type)
+{
+    const struct type_slot *slot = lull_type_enter(type);
+    if (!slot)
+        return NULL;
+    void *object = new_quickly(slot);
+    return object ? object : lull_new_array(type, !trailing_field(type));
+}
+
+void *lull_new(const struct lull_type *type)
+{
+    const struct core *core = lull_core;
+    if (UNLIKELY(!core || !core->types.last))
+        return new_slowly(type);
+    compiler_fence(); /* the slots are read after the size, and a slot's facts after its type */
+    const struct type_slot *slot = &core->types.slots[type_home(&core->types, type)];
+    bool at_home = slot->type == type;
+    compiler_fence();
+    void *object = LIKELY(at_home) ? new_quickly(slot) : NULL;
+    return LIKELY(object) ? object : new_slowly(type);
 }

@@ -15,7 +15,8 @@ struct object {
  * holds an object by is stable; any other needs the lock. */
 lull_status lull_object_find(const void *address, struct object *object);
 
-/* The same, for an object that is to be freed or resized: it also refuses with LULL_PERMANENT. */
+/* The same, for an object that is to be freed or resized: it also refuses with LULL_PERMANENT and
+ * _ROOTED. */
 lull_status lull_object_find_mortal(const void *address, struct object *object);
 
 /* Frees the object at `address`, or says why not. Needs the lock. */

@@ -10,7 +10,7 @@ struct contents lull_object_contents(const struct object *object)
         return type_word_read(&lull_core->types, object->start, end);
     size_t spare = !lull_core->config.no_spare_byte;
     return (struct contents){
-        NULL, INSIDE_FENCE(object->start, (end - object->start) * GRANULE_BYTES - spare)};
+        NULL, INSIDE_FENCE(object->start, (end - object->start) * GRANULE_BYTES - spare), 0};
 }
 
 /* A handler needs no lock: nothing else runs until it returns, and a slice that it interrupts

@@ -20,7 +20,7 @@ static void shrink(const struct object *object, size_t size, granule end)
     }
 }
 
-static void *allocate_like(const struct object *object, const struct lull_type *type, size_t size)
+static void *allocate_like(const struct object *object, struct contents contents, size_t size)
 {
     enum kind kind = chunk_kind(object->bank, object->start);
     struct request request;
@@ -28,11 +28,8 @@ static void *allocate_like(const struct object *object, const struct lull_type *
     lull_heap_direct(&request, lull_heap_numbered(*owner_of(object->bank, object->start)));
     if (kind != TYPED)
         return FENCED(lull_allocate_untyped(&request), size);
-    if (!type)
-        return fail(LULL_CORRUPT);
-    size_t count = lull_divide(size, type->size);
-    return count * type->size == size ? lull_allocate_typed(&request, type, count)
-                                      : fail(LULL_BAD_SIZE);
+    size_t count = lull_type_count(contents, size);
+    return count == SIZE_MAX ? NULL : lull_allocate_typed(&request, contents.type, count);
 }
 
 void *lull_realloc(void *address, size_t size)
@@ -56,7 +53,7 @@ void *lull_realloc(void *address, size_t size)
         shrink(&object, size, chunk_end(object.bank, object.start));
         return FENCED(old, size);
     }
-    void *volatile moved = allocate_like(&object, contents.type, size);
+    void *volatile moved = allocate_like(&object, contents, size);
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */

@@ -1,54 +1,32 @@
-/* The table of types, and the checks that a layout passes to get in. */
+/* The table of types. */
 #include "../base/core.h"
 #include "../collect/trace.h"
 #include "allocate.h"
+#include "layout.h"
 
-static const struct lull_field ref_fields[] = {{"ref", 0, 1}};
-const struct lull_type lull_ref_type = {"ref", sizeof(void *), ref_fields, 1};
+/* Up to this size, an object is zeroed and typed in the same masked step that makes it. */
+enum {
+    MOST_BYTES_IN_ONE_STEP = 128
+};
 
-static bool field_is_sound(const struct lull_type *type, const struct lull_field *field)
-{
-    return field->offset % sizeof(word) == 0 && field->offset <= type->size &&
-           field->count <= (type->size - field->offset) / sizeof(word);
-}
-
-static void name_bad_layout(const struct lull_type *type, const char *part)
-{
-    lull_port_log("lull: bad layout: ");
-    lull_port_log(type->name ? type->name : "unnamed type");
-    lull_port_log(", ");
-    lull_port_log(part ? part : "unnamed field");
-    lull_port_log("\n");
-}
-
-static bool layout_is_sound(const struct lull_type *type)
-{
-    /* An odd size would misalign the pointers of an array's second element. */
-    if (!type->size || (type->field_count && (!type->fields || type->size % sizeof(word)))) {
-        name_bad_layout(type, "its size or field table");
-        return false;
-    }
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (!field_is_sound(type, &type->fields[i])) {
-            name_bad_layout(type, type->fields[i].name);
-            return false;
-        }
-    }
-    return true;
-}
+static const struct lull_field ref_fields[] = {LULL_ENTRY("ref", 0, 1, 0, NULL, NULL)};
+const struct lull_type lull_ref_type = {
+    .name = "ref", .size = sizeof(void *), .fields = ref_fields, .field_count = 1};
 
 static bool make_type_table(struct type_table *table)
 {
     size_t count = (size_t)2 << highest_bit((lull_core->config.max_types - 1) | 1);
-    const struct lull_type **slots = lull_allocate_own(count * sizeof(void *));
+    struct type_slot *slots =
+        lull_allocate_own(count * sizeof *slots + (LULL_MAX_NESTING - 1) * sizeof *table->visit);
     if (!slots)
         return false;
 
     lull_lock();
     if (table->slots) { /* another thread was quicker */
-        lull_free_own((void *)slots);
+        lull_free_own(slots);
     } else {
         lull_core->marker.trace = lull_trace;
+        table->visit = (struct progress *)(slots + count);
         table->slots = slots;
         compiler_fence(); /* whoever sees a size sees the slots */
         table->last = count - 1;
@@ -57,42 +35,64 @@ static bool make_type_table(struct type_table *table)
     return true;
 }
 
-/* True if the slot now holds `type`: another thread may have filled it since it was seen empty. */
-static bool claim(const struct lull_type **slot, const struct lull_type *type)
+/* Does nothing if another thread has filled the slot since it was seen empty. */
+static void fill_slot(struct type_slot *slot, size_t index, const struct lull_type *type,
+                      uint32_t shape)
 {
+    size_t granules = granules_for_typed(type->size);
+    bool quick = type->size <= MOST_BYTES_IN_ONE_STEP && !(shape & (HAS_WEAK_FIELDS | HAS_ENDING));
+
     word saved = mask();
-    if (!*slot)
-        *slot = type;
+    if (!slot->type) {
+        slot->shape = shape;
+        slot->lone = type_word_half(index, type->size);
+        slot->made_granules = quick ? (uint8_t)granules : 0;
+        slot->traced_granules = shape & MAPPED && granules <= UINT8_MAX ? (uint8_t)granules : 0;
+        slot->type = type;
+    }
     unmask(saved);
-    return *slot == type;
 }
 
-static size_t refuse_type(lull_status why)
+const struct type_slot *lull_type_enter(const struct lull_type *type)
+{
+    if (!lull_core)
+        return fail(LULL_NOT_STARTED);
+    if (!type)
+        return fail(LULL_BAD_LAYOUT);
+    struct type_table *table = &lull_core->types;
+    if (!table->last && !make_type_table(table))
+        return NULL;
+
+    size_t index = type_home(table, type);
+    for (size_t tries = 0; tries <= table->last; tries++, index = (index + 1) & table->last) {
+        struct type_slot *slot = &table->slots[index];
+        if (!slot->type) {
+            uint32_t shape;
+            if (!lull_layout_check(type, &shape))
+                return fail(LULL_BAD_LAYOUT);
+            fill_slot(slot, index, type, shape);
+        }
+        if (slot->type == type)
+            return slot;
+    }
+    return fail(LULL_TOO_MANY_TYPES);
+}
+
+static size_t refuse_size(lull_status why)
 {
     lull_report(why);
     return SIZE_MAX;
 }
 
-size_t lull_type_index(const struct lull_type *type)
+size_t lull_type_count(struct contents contents, size_t size)
 {
-    if (!lull_core)
-        return refuse_type(LULL_NOT_STARTED);
-    if (!type)
-        return refuse_type(LULL_BAD_LAYOUT);
-    struct type_table *table = &lull_core->types;
-    if (!table->last && !make_type_table(table))
-        return SIZE_MAX;
-
-    size_t index = type_home(table, type);
-    for (size_t tries = 0; tries <= table->last; tries++, index = (index + 1) & table->last) {
-        if (table->slots[index] == type)
-            return index;
-        if (table->slots[index])
-            continue;
-        if (!layout_is_sound(type))
-            return refuse_type(LULL_BAD_LAYOUT);
-        if (claim(&table->slots[index], type))
-            return index;
-    }
-    return refuse_type(LULL_TOO_MANY_TYPES);
+    if (!contents.type)
+        return refuse_size(LULL_CORRUPT);
+    if (contents.shape & HAS_WEAK_FIELDS) /* a copy could escape being cleared */
+        return refuse_size(LULL_BAD_LAYOUT);
+    const struct lull_field *trailing = trailing_field(contents.type);
+    size_t head = trailing ? contents.type->size : 0;
+    size_t stride = trailing ? field_stride(trailing) : contents.type->size;
+    size_t count = size < head ? 0 : lull_divide(size - head, stride);
+    return head + count * stride == size ? count : refuse_size(LULL_BAD_SIZE);
 }

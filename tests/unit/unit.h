@@ -94,4 +94,14 @@ size_t fill_heap(void **root, size_t size);
 void watch_pages(void *start, size_t size);
 size_t pages_touched(void);
 
+/* In stepping.c. */
+
+size_t slice_work(void);
+
+/* Starts a cycle and runs that many slices of it; false if it is over by then. */
+bool step_into_cycle(size_t steps);
+
+/* Runs a whole cycle from the idle hook, and returns the most marking that one slice did. */
+size_t longest_marking_slice(void);
+
 #endif

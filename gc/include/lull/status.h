@@ -39,6 +39,8 @@ typedef enum lull_status {
     LULL_INTERIOR_POINTER, /* inside an object, not at its start */
     LULL_NOT_ALLOCATED,    /* in free memory: freed or collected already */
     LULL_PERMANENT,        /* the object is sealed */
+    LULL_ROOTED,           /* a rooted or pinned object cannot be freed or resized */
+    LULL_RESURRECTED,      /* a finalizer tried to keep a dead object */
     LULL_NOT_REGISTERED,   /* no such root or thread */
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */

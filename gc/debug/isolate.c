@@ -1,0 +1,46 @@
+/* Catches a finalizer that follows a pointer to another collected object, even one that happens to
+ * be alive: each such field of the dead object is made an address that faults. */
+#include "../memory/space.h"
+#include "../object/layout.h"
+#include "debug.h"
+
+/* A tag in the low bits is kept. */
+#define ISOLATED ((word)0xDEF1DEF1DEF1DEF0ULL)
+
+struct isolation {
+    struct lull_tracer tracer;
+    word start;
+    size_t bytes;
+};
+
+/* A finalizer may use raw pages, and objects that are rooted, pinned or permanent. A chunk that is
+ * no object has been freed, or queued just before this one. */
+static bool may_be_gone(word address)
+{
+    struct object target;
+    if (lull_object_find((const void *)address, &target) == LULL_FOREIGN_POINTER)
+        return false;
+    if (target.start)
+        return lull_object_find_mortal(address_of(target.start), &target) == LULL_OK;
+    granule chunk = lull_chunk_around(target.bank, granule_of(address));
+    return chunk && *owner_of(target.bank, chunk) != RAW_OWNER;
+}
+
+static void isolate_field(struct lull_tracer *tracer, any_word *slot, word value)
+{
+    const struct isolation *dead = (const struct isolation *)tracer;
+    if ((word)slot - dead->start < dead->bytes && value - dead->start > dead->bytes &&
+        may_be_gone(value))
+        *slot = ISOLATED | *slot % GRANULE_BYTES;
+}
+
+void lull_debug_isolate(struct bank *bank, granule start)
+{
+    struct object object = {bank, start};
+    struct contents contents = lull_object_contents(&object);
+    struct isolation dead;
+    dead.start = (word)address_of(start);
+    dead.bytes = contents.bytes;
+    if (contents.type)
+        lull_layout_walk(&dead.tracer, isolate_field, address_of(start), contents);
+}

@@ -1,0 +1,161 @@
+/* Foreign heaps, which mark side by side with Lull. */
+#include "../object/layout.h"
+#include "notes.h"
+#include <lull/foreign.h>
+
+static struct {
+    struct extension extension;
+    struct lull_foreign_heap *first;
+    struct lull_foreign_heap *marking;
+    size_t cursor;
+} foreign;
+
+static void mark_from(struct lull_foreign_heap *heap)
+{
+    foreign.marking = heap;
+    foreign.cursor = 0;
+}
+
+static void tell(struct lull_foreign_heap *heap, bool marking)
+{
+    heap->lull_private.marking = marking;
+    lull_callback_begin();
+    (marking ? heap->begin : heap->end)(heap->arg);
+    lull_callback_end();
+}
+
+static void begin_foreign(struct extension *self)
+{
+    (void)self;
+    for (struct lull_foreign_heap *heap = foreign.first; heap; heap = heap->lull_private.next)
+        tell(heap, true);
+}
+
+/* Lull cannot see what threads do inside another heap, so only a quiet round can end marking. */
+static bool settle_foreign(struct extension *self, struct round *round)
+{
+    (void)self;
+    if (!round->part++)
+        mark_from(foreign.first);
+    struct lull_foreign_heap *heap = foreign.marking;
+    if (!heap)
+        return true;
+    round->unclean = true;
+
+    struct lull_tracer tracer;
+    tracer_begin_piece(&tracer, &lull_core->marker);
+    lull_callback_begin();
+    bool done = heap->mark(heap->arg, &foreign.cursor, &tracer);
+    lull_callback_end();
+    tracer_end_piece(&tracer);
+    if (done)
+        mark_from(heap->lull_private.next);
+    return false;
+}
+
+static bool end_foreign(struct extension *self, struct round *round)
+{
+    (void)self;
+    (void)round;
+    struct lull_foreign_heap *heap = foreign.first;
+    while (heap && !heap->lull_private.marking)
+        heap = heap->lull_private.next;
+    if (heap)
+        tell(heap, false);
+    return !heap;
+}
+
+static void shade_foreign(const struct lull_foreign_heap *heap, void *object)
+{
+    if (object && heap->lull_private.marking && lull_marking) {
+        lull_callback_begin();
+        heap->shade(heap->arg, object);
+        lull_callback_end();
+    }
+}
+
+static bool trace_foreign(struct lull_tracer *tracer, const char *holder, size_t *cursor)
+{
+    (void)cursor;
+    if (tracer->marker) {
+        shade_foreign(tracer->field->detail.data, (void *)*field_slot(tracer->field, holder));
+        tracer->marker->work += STEP_WORK;
+    }
+    return true;
+}
+
+const struct lull_field_kind lull_foreign_kind = {.trace = trace_foreign, .outward = true};
+
+/* The link that leads to it, or else the last. Needs the lock. */
+static struct lull_foreign_heap **link_to_foreign(const struct lull_foreign_heap *heap)
+{
+    if (!has_joined(&foreign.extension)) {
+        foreign.first = foreign.marking = NULL;
+        foreign.extension.rank = RANK_WEAK;
+        foreign.extension.begin = begin_foreign;
+        foreign.extension.settle = settle_foreign;
+        foreign.extension.clear = end_foreign;
+        lull_extend(&foreign.extension);
+    }
+    struct lull_foreign_heap **link = &foreign.first;
+    while (*link && *link != heap)
+        link = &(*link)->lull_private.next;
+    return link;
+}
+
+lull_status lull_add_foreign_heap(struct lull_foreign_heap *heap)
+{
+    if (!heap || !heap->begin || !heap->shade || !heap->mark || !heap->end)
+        return lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    struct lull_foreign_heap **link = link_to_foreign(heap);
+    if (!*link) {
+        heap->lull_private.next = NULL;
+        heap->lull_private.marking = false;
+        *link = heap;
+        if (lull_marking)
+            tell(heap, true);
+        round_invalidate(&lull_core->round);
+    }
+    lull_unlock();
+    return LULL_OK;
+}
+
+lull_status lull_remove_foreign_heap(struct lull_foreign_heap *heap)
+{
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    struct lull_foreign_heap **link = link_to_foreign(heap);
+    if (*link) {
+        *link = heap->lull_private.next;
+        heap->lull_private.marking = false;
+        if (foreign.marking == heap)
+            mark_from(*link);
+    } else {
+        status = LULL_NOT_REGISTERED;
+    }
+    lull_unlock();
+    return lull_report(status);
+}
+
+lull_status lull_store_foreign(struct lull_foreign_heap *heap, volatile void *slot, void *object)
+{
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
+        return status;
+    lull_lock();
+    if (*link_to_foreign(heap)) {
+        *(volatile any_word *)slot = (word)object;
+        shade_foreign(heap, object);
+        round_invalidate(&lull_core->round);
+    } else {
+        status = LULL_NOT_REGISTERED;
+    }
+    lull_unlock();
+    return lull_report(status);
+}

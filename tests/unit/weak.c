@@ -1,0 +1,219 @@
+/* Weak fields, weak handles and weak-keyed tables. */
+#include "unit.h"
+#include <lull/weak.h>
+
+struct watcher {
+    LULL_WEAK_PTR(struct node) target;
+};
+static const struct lull_field watcher_fields[] = {LULL_WEAK(struct watcher, target)};
+static const struct lull_type watcher_type = {LULL_LAYOUT(struct watcher, watcher_fields)};
+
+enum {
+    MANY = 2000
+};
+
+static struct node *nodes[MANY];
+
+static struct node *new_node(void)
+{
+    struct node *node = lull_new(&node_type);
+    CHECK(node);
+    return node;
+}
+
+TEST(weak_fields_are_cleared_in_short_slices_and_only_for_the_dead)
+{
+    static struct node outside;
+    sim_start(MIB, NULL);
+    struct watcher *watchers = keep(lull_new_array(&watcher_type, MANY));
+    struct node **strong = keep(lull_new_array(&lull_ref_type, MANY));
+    for (size_t i = 1; i < MANY; i++) {
+        LULL_STORE(strong[i], nodes[i] = new_node());
+        LULL_WEAK_SET(watchers[i].target, nodes[i]);
+    }
+    LULL_WEAK_SET(watchers[0].target, &outside);
+    CHECK_FAILS(lull_realloc(watchers, sizeof *watchers), LULL_BAD_LAYOUT);
+
+    for (size_t step = 2; step; step--) {
+        for (size_t i = 0; i < MANY; i += step)
+            LULL_STORE(strong[i], NULL);
+        CHECK_LE(longest_marking_slice(), 2 * slice_work());
+        for (size_t i = 1; i < MANY; i++)
+            CHECK_EQ(LULL_WEAK_GET(watchers[i].target), strong[i]);
+    }
+    CHECK_EQ(LULL_WEAK_GET(watchers[0].target), &outside);
+}
+
+TEST(a_sealed_holder_is_still_cleared)
+{
+    struct watcher *watcher = keep(lull_new(&watcher_type));
+    CHECK_OK(lull_seal());
+    LULL_WEAK_SET(watcher->target, new_node());
+    lull_collect();
+    CHECK(!LULL_WEAK_GET(watcher->target));
+}
+
+/* A handler spoils no round, so only the read itself can save what it puts on a scanned stack. */
+TEST(a_weak_read_between_any_two_slices_gives_null_or_a_survivor)
+{
+    size_t saved = 0, lost = 0;
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 16});
+        struct watcher *watcher = keep(lull_new(&watcher_type));
+        struct node *target = keep(new_node());
+        struct lull_weak *handle = lull_weak_create(target);
+        LULL_WEAK_SET(watcher->target, target);
+        drop(target);
+
+        sim_switch(NULL);
+        more = step_into_cycle(steps / 2);
+        AS_HANDLER(sim.main.stack[0] =
+                       steps % 2 ? lull_weak_get(handle) : LULL_WEAK_GET(watcher->target));
+        step_until(LULL_RESTING);
+        struct node *read = sim.main.stack[0];
+        CHECK_EQ(is_alive(target), read == target);
+        CHECK_EQ(lull_weak_get(handle), read);
+        CHECK_EQ(LULL_WEAK_GET(watcher->target), read);
+        ++*(read ? &saved : &lost);
+    }
+    CHECK(saved && lost);
+}
+
+TEST(a_holder_may_be_freed_or_made_between_any_two_slices)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 16});
+        struct watcher *old = keep(lull_new_array(&watcher_type, 40));
+        struct node *target = keep(new_node());
+        more = step_into_cycle(steps);
+        drop(old);
+        lull_free(old);
+        struct watcher *young = keep(lull_new(&watcher_type));
+        LULL_WEAK_SET(young->target, target);
+        drop(target);
+        lull_collect();
+        CHECK(!LULL_WEAK_GET(young->target));
+    }
+}
+
+TEST(handles_to_one_object_are_counted_and_break_when_it_is_freed)
+{
+    struct node *target = keep(new_node());
+    lull_weak_release(lull_weak_create(target));
+    lull_collect();
+    size_t used = stats_now().used;
+    struct lull_weak *first = lull_weak_create(target);
+    struct lull_weak *second = lull_weak_create(target);
+    CHECK_FAILS(lull_weak_create(&target->other), LULL_INTERIOR_POINTER);
+    lull_weak_release(first);
+    lull_collect();
+    CHECK_EQ(lull_weak_get(second), target);
+
+    drop(target);
+    lull_free(target);
+    keep(new_node());
+    CHECK(!lull_weak_get(second) && !lull_weak_get(NULL));
+    lull_weak_release(second);
+    lull_collect();
+    CHECK_EQ(stats_now().used, used);
+}
+
+TEST(a_table_maps_keys_to_values)
+{
+    struct lull_table *table = keep(lull_table_create());
+    struct lull_table *other = keep(lull_table_create());
+    struct node *key = keep(new_node());
+    struct node *value = new_node();
+    CHECK_OK(lull_table_put(table, key, key));
+    CHECK_OK(lull_table_put(table, key, value));
+    CHECK_OK(lull_table_put(other, key, table));
+    CHECK_REFUSES(lull_table_put(table, key, NULL), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_table_put(table, &key->other, value), LULL_INTERIOR_POINTER);
+    CHECK_REFUSES(lull_table_put((struct lull_table *)key, key, value), LULL_NOT_REGISTERED);
+    lull_collect();
+    CHECK(is_alive(value) && lull_table_count(table) == 1 && !lull_table_get(table, value));
+    CHECK_EQ(lull_table_remove(table, key), value);
+    CHECK(!lull_table_get(table, key) && !lull_table_count(table));
+    CHECK_EQ(lull_table_get(other, key), table);
+    lull_free(key);
+    CHECK_EQ(lull_table_count(other), 0);
+}
+
+TEST(a_value_that_points_at_its_own_key_does_not_keep_it)
+{
+    struct lull_table *table = keep(lull_table_create());
+    struct node *key = new_node(), *value = new_node();
+    LULL_STORE(value->next, key);
+    CHECK_OK(lull_table_put(table, key, value));
+    lull_collect();
+    CHECK(!lull_table_count(table) && !is_alive(key) && !is_alive(value));
+}
+
+TEST(a_table_that_dies_or_is_freed_takes_its_values_and_its_memory_along)
+{
+    struct node *key = keep(new_node());
+    keep(lull_table_create());
+    lull_collect();
+    size_t used = stats_now().used;
+    for (int by_hand = 0; by_hand < 2; by_hand++) {
+        struct lull_table *table = lull_table_create();
+        struct node *value = new_node();
+        LULL_STORE(value->other, table);
+        CHECK_OK(lull_table_put(table, key, value));
+        lull_free(by_hand ? table : NULL);
+        lull_collect();
+        CHECK_EQ(stats_now().used, used);
+    }
+}
+
+/* Each value is the next key, or the next table. Returns the work of one cycle. */
+static uint64_t collect_chain(size_t length, bool backwards, bool of_tables)
+{
+    sim_start(4 * MIB, NULL);
+    struct lull_table *table = keep(lull_table_create());
+    CHECK_OK(lull_inhibit_collection());
+    for (size_t n = 0; n < length; n++)
+        nodes[backwards ? length - 1 - n : n] =
+            of_tables ? (void *)lull_table_create() : new_node();
+    for (size_t n = 1; n < length; n++) {
+        size_t i = backwards ? length - n : n;
+        CHECK_OK(of_tables ? lull_table_put((void *)nodes[i - 1], table, nodes[i])
+                           : lull_table_put(table, nodes[i - 1], nodes[i]));
+    }
+    CHECK_OK(lull_allow_collection());
+    keep(nodes[0]);
+
+    uint64_t before = stats_now().counters.mark_work;
+    CHECK_LE(longest_marking_slice(), 2 * slice_work());
+    uint64_t work = stats_now().counters.mark_work - before;
+    CHECK(is_alive(nodes[length - 1]));
+    drop(nodes[0]);
+    CHECK_LE(longest_marking_slice(), 2 * slice_work());
+    CHECK(!is_alive(nodes[length - 1]) && !lull_table_count(table));
+    return work;
+}
+
+TEST(a_chain_of_ephemerons_costs_linear_work_in_either_order)
+{
+    for (unsigned way = 0; way < 4; way++)
+        CHECK_LE(collect_chain(MANY, way & 1, way & 2),
+                 11 * collect_chain(MANY / 10, way & 1, way & 2));
+}
+
+TEST(entries_may_change_between_any_two_slices)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 16, .strict = steps % 2});
+        struct lull_table *from = keep(lull_table_create());
+        struct lull_table *to = keep(lull_table_create());
+        for (size_t i = 0; i < 5; i++)
+            CHECK_OK(lull_table_put(from, keep(nodes[i] = new_node()), new_node()));
+        more = step_into_cycle(steps / 2);
+        for (size_t i = 0; i < 5; i++)
+            CHECK_OK(lull_table_put(to, nodes[i], lull_table_remove(from, nodes[i])));
+        lull_free(from);
+        step_until(LULL_RESTING);
+        for (size_t i = 0; i < 5; i++)
+            CHECK(is_alive(lull_table_get(to, nodes[i])));
+    }
+}
