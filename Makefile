@@ -18,7 +18,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: FORCE help lib run run-now clean
+.PHONY: FORCE help lib run run-now shell shell-now clean
 
 Q := $(if $(V),,@)
 quote = '$(subst ','\'',$1)'
@@ -50,6 +50,7 @@ BASE_FLAGS = -std=c11 -g $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/inc
 COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
 
 HELP += 'run [TARGET=t]|boot the test kernel: self-test, demo, summary'
+HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M'
 HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, CC, OPT, CFLAGS and BUILD'
 HELP += 'stick TARGET=uefi|build build/uefi/lull.img, to write to a USB stick'
 HELP += 'clean|remove build/'
@@ -84,14 +85,18 @@ else ifndef PROGRAM_SOURCES
 run-now:
 	$(error $(TARGET) is the library alone, with nothing to run; try make lib TARGET=$(TARGET))
 endif
+ifndef QEMU
+shell-now:
+	$(error $(TARGET) has no machine to run the kernel's shell on)
+endif
 include tests/suites.mk tests/lint.mk
 $(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))
 -include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch boot kernel tests))
 
 # The second make starts after the tools have been installed.
-run:
+run shell:
 	@qemu/install-packages.sh $(PACKAGES) $(if $(QEMU),python3:python3)
-	@$(MAKE) run-now
+	@$(MAKE) $@-now
 
 clean:
 	rm -rf build

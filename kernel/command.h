@@ -5,7 +5,7 @@
 #include "text.h"
 
 struct command {
-    const char *name;
+    const char *name;                   /* one word or several */
     const char *help;                   /* NULL: not listed */
     void (*run)(struct text arguments); /* in the first thread; see "report.h" for how to fail */
 };
@@ -21,5 +21,8 @@ extern const struct command commands_end[] __asm__("__stop_kernel_commands");
 
 /* Runs one command, given with its arguments. */
 void command_run(struct text line);
+
+/* Is true, or fails the command. */
+bool no_arguments(struct text arguments);
 
 #endif

@@ -23,3 +23,12 @@ boot = $(call boot_with,$1) $(call quote,$2) $3
 kernel: $(BUILD)/kernel.$(IMAGE)
 run-now: kernel
 	$(Q)$(call boot,kernel,$(value CMD),$(QEMU_FLAGS))
+
+SHELL_RUNNER = $(subst qemu/boot.py,qemu/shell.py,$(call boot_with,kernel))
+HEAP_OPTION = $(if $(HEAP),heap=$(HEAP) )
+shell-now: kernel
+ifeq ($(strip $(value CMD)),)
+	$(Q)$(SHELL_RUNNER) '$(HEAP_OPTION)shell' $(QEMU_FLAGS)
+else
+	$(Q)$(call boot,kernel,$(HEAP_OPTION)$(value CMD),$(QEMU_FLAGS))
+endif

@@ -6,6 +6,7 @@
 #include "memory.h"
 #include "report.h"
 #include "selftest.h"
+#include "shell/inspect.h"
 #include "thread.h"
 #include "timer.h"
 
@@ -52,6 +53,7 @@ void kernel_main(void)
     timers_start();
     threads_start();
     idle_start();
+    inspect_start(line);
 
     for (struct text command; (command = text_take(&line, ';')).length;) {
         command_run(command);

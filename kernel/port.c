@@ -41,6 +41,11 @@ uint64_t lull_port_clock(void)
     return board_clock();
 }
 
+uint32_t lull_port_clock_khz(void)
+{
+    return board_clock_khz();
+}
+
 void lull_port_log(const char *text)
 {
     print("%s", text);

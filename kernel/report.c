@@ -50,3 +50,16 @@ void skip(const char *reason)
 {
     skip_reason = reason;
 }
+
+unsigned failure_count(void)
+{
+    return failures;
+}
+
+void forgive_since(unsigned count)
+{
+    const uintptr_t saved = lull_port_mask();
+    failures = count;
+    skip_reason = NULL;
+    lull_port_unmask(saved);
+}

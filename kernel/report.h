@@ -21,6 +21,10 @@ void plan_result(struct plan *plan, struct text name);
 __attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
 bool anything_failed(void);
 
+/* Takes back the failures since an earlier count. */
+unsigned failure_count(void);
+void forgive_since(unsigned count);
+
 /* The test under way does not apply here. */
 void skip(const char *reason);
 

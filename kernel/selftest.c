@@ -37,7 +37,7 @@ void selftest_on_lent_ram(void)
 
 static void selftest(struct text arguments)
 {
-    (void)arguments;
-    expect_pass(lull_selftest(NULL, 0, &selftest_hooks));
+    if (no_arguments(arguments))
+        expect_pass(lull_selftest(NULL, 0, &selftest_hooks));
 }
 COMMAND("selftest", "test the collector and the port on the live heap", selftest);

@@ -1,7 +1,5 @@
 #include "text.h"
 
-#include <stdint.h>
-
 static void advance(struct text *text, size_t count)
 {
     text->start += count;
@@ -19,6 +17,14 @@ struct text text_of(const char *string)
 bool text_equals(struct text text, const char *string)
 {
     return text_take_prefix(&text, string) && !text.length;
+}
+
+int text_compare(struct text a, struct text b)
+{
+    for (size_t i = 0; i < a.length && i < b.length; i++)
+        if (a.start[i] != b.start[i])
+            return a.start[i] - b.start[i];
+    return (a.length > b.length) - (a.length < b.length);
 }
 
 bool text_take_prefix(struct text *text, const char *prefix)
@@ -64,4 +70,25 @@ bool text_to_size(struct text text, size_t *size)
         }
     }
     return false;
+}
+
+static int hex_digit(char c)
+{
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    const int letter = c | ('a' - 'A');
+    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+}
+
+bool text_to_address(struct text text, uintptr_t *address)
+{
+    if (!text_take_prefix(&text, "0x") || !text.length)
+        return false;
+    for (*address = 0; text.length; advance(&text, 1)) {
+        const int digit = hex_digit(*text.start);
+        if (digit < 0 || *address > UINTPTR_MAX / 16)
+            return false;
+        *address = *address * 16 + (uintptr_t)digit;
+    }
+    return true;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct text {
     const char *start;
@@ -16,6 +17,9 @@ struct text {
 struct text text_of(const char *string);
 bool text_equals(struct text text, const char *string);
 
+/* Like strcmp. */
+int text_compare(struct text a, struct text b);
+
 /* Removes `prefix`, if the text starts with it. */
 bool text_take_prefix(struct text *text, const char *prefix);
 
@@ -25,5 +29,8 @@ struct text text_take(struct text *text, char separator);
 
 /* Reads a decimal number with an optional K, M or G. False if it is none, or too large. */
 bool text_to_size(struct text text, size_t *size);
+
+/* The same for 0x and hexadecimal digits. */
+bool text_to_address(struct text text, uintptr_t *address);
 
 #endif

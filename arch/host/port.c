@@ -109,6 +109,11 @@ __attribute__((weak)) uint64_t lull_port_clock(void)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+__attribute__((weak)) uint32_t lull_port_clock_khz(void)
+{
+    return 1000000;
+}
+
 __attribute__((weak)) void lull_port_log(const char *text)
 {
     (void)fputs(text, stdout);

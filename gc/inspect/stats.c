@@ -2,13 +2,12 @@
 #include "../base/core.h"
 #include "../memory/heap.h"
 
-/* Any hole of the last class in use is within an eighth of the longest. */
-static size_t long_hole(const struct bank *bank)
+size_t lull_long_hole(const struct holes *holes)
 {
-    for (size_t i = LULL_COUNT(bank->holes.in_use); i--;) {
-        if (bank->holes.in_use[i]) {
-            granule hole = bank->holes.first[i * WORD_BITS + highest_bit(bank->holes.in_use[i])];
-            return chunk_end(bank, hole) - hole;
+    for (size_t i = LULL_COUNT(holes->in_use); i--;) {
+        if (holes->in_use[i]) {
+            granule hole = holes->first[i * WORD_BITS + highest_bit(holes->in_use[i])];
+            return chunk_end(lull_bank_of(hole), hole) - hole;
         }
     }
     return 0;
@@ -37,7 +36,7 @@ lull_status lull_get_stats(struct lull_stats *stats)
     stats->total = 0;
     for (const struct bank *bank = core->banks; bank; bank = bank->next) {
         stats->total += bank->size;
-        longest = max_of(longest, max_of(long_hole(bank), lull_bank_growth(bank)));
+        longest = max_of(longest, max_of(lull_long_hole(&bank->holes), lull_bank_growth(bank)));
     }
     size_t in_buffers = buffered();
     stats->phase = core->phase;

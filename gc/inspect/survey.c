@@ -1,20 +1,18 @@
 #include "survey.h"
 #include "../base/core.h"
 
-static size_t queue_capacity(void)
+static size_t wrapped(const struct survey *survey, size_t index)
 {
-    return (size_t)(lull_core->marker.limit - lull_core->marker.bottom);
-}
-
-static size_t wrapped(size_t index)
-{
-    return index < queue_capacity() ? index : index - queue_capacity();
+    return index < survey->capacity ? index : index - survey->capacity;
 }
 
 static void enqueue(struct survey *survey, granule start)
 {
-    if (survey->queued < queue_capacity()) {
-        lull_core->marker.bottom[wrapped(survey->first + survey->queued++)] = start;
+    if (survey->queued < survey->capacity) {
+        struct trail *trail = &survey->queue[wrapped(survey, survey->first + survey->queued++)];
+        trail->object = start;
+        trail->depth = survey->trail.depth + 1;
+        trail->landmark = trail->depth > TRAIL_DEPTH ? survey->trail.landmark : start;
     } else {
         survey->missed.start = survey->missed.end ? min_of(survey->missed.start, start) : start;
         survey->missed.end = max_of(survey->missed.end, start + 1);
@@ -43,10 +41,9 @@ static void meet_link(struct walk *walk, const struct link *link)
 static void empty_queue(struct survey *survey)
 {
     while (survey->queued && !survey->stopped) {
-        struct object object;
-        object.start = lull_core->marker.bottom[survey->first];
-        object.bank = lull_bank_of(object.start);
-        survey->first = wrapped(survey->first + 1);
+        copy_bytes(&survey->trail, &survey->queue[survey->first], sizeof survey->trail);
+        struct object object = {lull_bank_of(survey->trail.object), survey->trail.object};
+        survey->first = wrapped(survey, survey->first + 1);
         survey->queued--;
         lull_walk_references(&survey->walk, &object);
     }
@@ -59,6 +56,7 @@ static void revisit(struct survey *survey, struct bank *bank, struct extent span
     granule end = min_of(span.end, bank->end);
     while (!survey->stopped && (object.start = lull_walk_first(bank, object.start, end))) {
         if (is_seen(&object)) {
+            survey->trail.depth = 0;
             lull_walk_references(&survey->walk, &object);
             empty_queue(survey);
         }
@@ -71,7 +69,11 @@ void lull_survey(struct survey *survey)
     survey->walk.root = NULL;
     survey->walk.link = meet_link;
     survey->stopped = false;
-    survey->first = survey->queued = survey->missed.end = 0;
+    const struct marker *marker = &lull_core->marker;
+    survey->queue = (struct trail *)marker->bottom;
+    survey->capacity =
+        lull_divide((word)marker->limit - (word)marker->bottom, sizeof(struct trail));
+    survey->first = survey->queued = survey->missed.end = survey->trail.depth = 0;
 
     lull_walk_roots(&survey->walk);
     empty_queue(survey);

@@ -7,13 +7,29 @@
 
 #include "walk.h"
 
+enum {
+    TRAIL_DEPTH = 6
+};
+
+/* How the survey came to an object. It starts at a root, or at an object that it has come back to
+ * after the queue was full; that has depth 0. */
+struct trail {
+    granule object;
+    word depth;
+    granule landmark; /* the object on the way that has TRAIL_DEPTH, if this is no shallower */
+} __attribute__((may_alias));
+
 /* Put it first in a struct of your own, and fill in `follows` and `walk.sp`. */
 struct survey {
     struct walk walk;
     bool (*follows)(struct survey *survey, const struct link *link); /* may see a link twice */
     bool stopped;                                                    /* by `follows` */
 
-    size_t first; /* the queue is a ring */
+    struct trail trail; /* to the holder of the link being shown */
+
+    struct trail *queue; /* a ring */
+    size_t capacity;
+    size_t first;
     size_t queued;
     struct extent missed; /* around the objects that found it full */
 };

@@ -30,6 +30,11 @@ static inline bool is_context(const struct root_place *root)
     return root && (root->kind == ROOT_STACK || root->kind == ROOT_REGISTERS);
 }
 
+static inline bool is_guessed(const struct root_place *root)
+{
+    return root->kind == ROOT_RANGE || is_context(root);
+}
+
 enum strength {
     LINK_EXACT,
     LINK_GUESS, /* a word of plain memory, which may only look like a pointer */

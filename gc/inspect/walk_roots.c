@@ -48,9 +48,8 @@ static void walk_permanent(struct walk *walk, struct link *link)
 
 static void walk_place(struct walk *walk, const struct root_place *place)
 {
-    bool guessed = place->kind == ROOT_RANGE || is_context(place);
     struct link link;
-    link_init(&link, place, NULL, guessed ? LINK_GUESS : LINK_EXACT);
+    link_init(&link, place, NULL, is_guessed(place) ? LINK_GUESS : LINK_EXACT);
     if (walk->root)
         walk->root(walk, place);
 

@@ -46,4 +46,7 @@ static inline unsigned lull_holes_next_class(const struct holes *holes, unsigned
     return 0;
 }
 
+/* The length of a hole of the last class in use, which is within an eighth of the longest. */
+size_t lull_long_hole(const struct holes *holes);
+
 #endif

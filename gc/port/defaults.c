@@ -28,6 +28,11 @@ __attribute__((weak)) uint64_t lull_port_clock(void)
     return 0;
 }
 
+__attribute__((weak)) uint32_t lull_port_clock_khz(void)
+{
+    return 0;
+}
+
 __attribute__((weak)) void lull_port_log(const char *text)
 {
     (void)text;

@@ -89,10 +89,8 @@ static bool fit_load(const struct totals *totals)
 
 static void demo(struct text arguments)
 {
-    if (arguments.length) {
-        fail("demo takes no arguments");
+    if (!no_arguments(arguments))
         return;
-    }
     lull_collect();
     struct totals before;
     read_totals(&before);

@@ -41,6 +41,9 @@ __attribute__((noreturn)) void lull_port_panic(const char *message);
 /* Optional. A count that never goes back, in any unit; the default is always 0. */
 uint64_t lull_port_clock(void);
 
+/* Optional. That count's rate, so that reports can give microseconds; the default is 0, unknown. */
+uint32_t lull_port_clock_khz(void);
+
 /* Optional. Takes a piece of a line, which ends with '\n'; the default drops it. */
 void lull_port_log(const char *text);
 

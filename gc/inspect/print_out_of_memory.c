@@ -1,0 +1,55 @@
+/* Why an allocation failed, and what would help. */
+#include "../base/core.h"
+#include "../base/print.h"
+#include "print_memory.h"
+#include <lull/report.h>
+
+static const struct diagnosis {
+    lull_status why;
+    const char *finding;
+    const char *advice;
+} diagnoses[] = {
+    {LULL_NO_MEMORY, "full: live objects leave too little",
+     "drop references or add memory; lull_print_why shows what holds an object"},
+    {LULL_FRAGMENTED, "fragmented: enough is free, but not in one piece",
+     "ask for smaller pieces, take large ones early, or give long-lived objects a heap of their "
+     "own"},
+    {LULL_OVER_QUOTA, "over quota: the heap may take no more pages",
+     "drop references to that heap's objects, or raise its quota"},
+    {LULL_INHIBITED, "locked: a collection might help, but is held off",
+     "call lull_allow_collection sooner, or collect or reserve memory before holding it off"},
+    {LULL_RESERVE_EMPTY, "reserve empty: what was set aside is used up",
+     "ask lull_reserve_for_handlers or lull_reservation_begin for more; idle time refills the "
+     "former"},
+    {LULL_TOO_LARGE, "too large: no bank could ever hold it",
+     "check the size for an overflow, or add a larger bank"},
+};
+
+void lull_print_out_of_memory(const struct lull_sink *sink, size_t size, lull_status why)
+{
+    const struct diagnosis *diagnosis = diagnoses;
+    while (diagnosis < diagnoses + LULL_COUNT(diagnoses) && diagnosis->why != why)
+        diagnosis++;
+    if (diagnosis == diagnoses + LULL_COUNT(diagnoses)) {
+        lull_print(sink, "no object of %zu bytes, but not for want of memory: %s\n", size,
+                   lull_status_name(why));
+        return;
+    }
+    lull_print(sink, "out of memory for %zu bytes; %s\nto help: %s\n", size, diagnosis->finding,
+               diagnosis->advice);
+
+    struct lull_stats stats;
+    if (!lull_core || lull_port_in_handler() || lull_get_stats(&stats) != LULL_OK)
+        return;
+    lull_print_memory(sink, &stats);
+    if (why == LULL_NO_MEMORY)
+        lull_print_objects(sink);
+    else if (why == LULL_FRAGMENTED)
+        lull_print_map(sink);
+}
+
+bool lull_log_out_of_memory(size_t size, lull_status why, void *sink)
+{
+    lull_print_out_of_memory(sink, size, why);
+    return false;
+}
