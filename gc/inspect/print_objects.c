@@ -45,7 +45,8 @@ static size_t key_of(const struct object *object)
     if (kind != TYPED)
         return kind == PLAIN ? PLAIN_KEY : DATA_KEY;
     const struct lull_type *type = lull_object_contents(object).type;
-    return type ? FIRST_TYPE_KEY + lull_type_index(type) : DAMAGED_KEY;
+    return type ? FIRST_TYPE_KEY + (size_t)(lull_type_enter(type) - lull_core->types.slots)
+                : DAMAGED_KEY;
 }
 
 /* The first key in use from `key` on, or SIZE_MAX. */
@@ -55,7 +56,7 @@ static size_t key_in_use(size_t key)
     if (key < FIRST_TYPE_KEY)
         return key;
     for (; types->slots && key - FIRST_TYPE_KEY <= types->last; key++) {
-        if (types->slots[key - FIRST_TYPE_KEY])
+        if (types->slots[key - FIRST_TYPE_KEY].type)
             return key;
     }
     return SIZE_MAX;
