@@ -74,7 +74,10 @@ static bool scan_watched(struct extension *self, struct round *round)
         lull_chunk_keep_plain(bank, at);
         unmask(saved);
     }
-    marker_line_up(&lull_core->marker, bank, at, row->scan & sealed->starts[number], false);
+    /* The marker takes a row with a black plain object to be kept already. So until now, rounds
+     * have passed over the mortal plain objects that it has marked here. */
+    word due = (row->scan & sealed->starts[number]) | (row_plain(row) & row_marks(row));
+    marker_line_up(&lull_core->marker, bank, at, due, false);
     return false;
 }
 

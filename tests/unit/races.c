@@ -279,6 +279,40 @@ TEST(collect_does_not_trust_the_marks_of_a_cycle_under_way)
     at_every_gap(hide_in_typed_array, drop_and_collect);
 }
 
+static void put_a_plain_holder_beside_a_sealed_one(void)
+{
+    hide_in_the_worker();
+    keep(lull_alloc(sizeof(void *))); /* on both sides, so that one shares its row */
+    void *place = lull_alloc(sizeof(void *));
+    void *neighbour = keep(lull_alloc(sizeof(void *)));
+    CHECK_OK(lull_seal());
+    do
+        holder = early_slot = lull_alloc(sizeof(void *));
+    while (holder != place);
+    CHECK(lull_is_permanent(neighbour));
+}
+
+static void move_to_the_holder_and_force_a_round(void)
+{
+    sim_switch(&worker);
+    struct node *fresh = worker.stack[0];
+    worker.stack[0] = NULL;
+    put(&(struct spot){holder, false, false}, fresh);
+    lull_collect();
+    check_list(fresh, 2);
+}
+
+static void seal_and_hide_a_fresh_list(void)
+{
+    put_a_plain_holder_beside_a_sealed_one();
+    make_list(&worker.stack[0], 2);
+}
+
+TEST(a_plain_object_beside_a_permanent_one_is_scanned_again)
+{
+    at_every_gap(seal_and_hide_a_fresh_list, move_to_the_holder_and_force_a_round);
+}
+
 /* Inside a slice. */
 
 static size_t chances_left;
