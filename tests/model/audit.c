@@ -20,6 +20,15 @@ static void check_intact(const struct shadow *shadow)
         FAIL("the %zu reachable bytes at %p have changed", shadow->size, address);
 }
 
+void check_reachable(void)
+{
+    mark_shadows();
+    for (size_t i = 0; i < shadow_count; i++) {
+        if (shadows[i]->trace == model.traces)
+            check_intact(shadows[i]);
+    }
+}
+
 void doubt(void)
 {
     if (model.doubted_until < model.traces)
@@ -91,7 +100,7 @@ void check_reclaimed(size_t trace)
             continue;
         if (lull_base(shadow->address) != shadow->address)
             shadow_forget(shadow);
-        else if (!doubted_since(trace))
+        else if (model.doubted_until != SIZE_MAX)
             FAIL("the garbage at %p outlived a full collection", (void *)shadow->address);
     }
 }

@@ -1,5 +1,5 @@
 /* model SEED OPERATIONS [-v]: runs the programs with seeds from SEED on, until there have been that
- * many operations. With 0 it runs one program; -v names each operation. */
+ * many operations. With 0 it runs one program; -v names each operation, and checks after each. */
 #define _GNU_SOURCE
 #include "model.h"
 #include <inttypes.h>

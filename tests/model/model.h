@@ -99,7 +99,8 @@ struct shadow *shadow_at(const void *address);
 /* The last address that keeps it alive, as an offset. */
 size_t shadow_reach(const struct shadow *shadow);
 
-/* Buries every shadow that no root leads to. It never calls Lull. */
+/* Stamps each shadow that a root leads to; the second also buries the rest. Neither calls Lull. */
+void mark_shadows(void);
 void trace_shadows(void);
 
 /* place.c: a word that may hold a pointer, and that the running code can get at. */
@@ -134,6 +135,9 @@ void unshare_root(const struct shadow *root);
 
 /* Checks that everything reachable is intact, and that garbage goes when it is due. */
 void audit(void);
+
+/* The first half of that. It changes nothing in the course of the program. */
+void check_reachable(void);
 
 /* Checks that all is gone that was dead by the given trace. */
 void check_reclaimed(size_t trace);

@@ -112,6 +112,8 @@ static void continue_program(size_t *cycles, size_t *audited_at)
 {
     run_operation();
     CHECK_ERROR(LULL_OK);
+    if (tally.verbose)
+        check_reachable();
     if (model.operations % 8)
         return;
     sim_check_at_rest();

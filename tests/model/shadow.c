@@ -90,6 +90,7 @@ void shadow_bury(struct shadow *shadow)
     for (size_t word = 0; shadow->links; word++)
         shadow_link(shadow, word, NULL);
     shadow->dead = true;
+    shadow->trace = model.traces;
 }
 
 void shadow_forget(struct shadow *shadow)
@@ -129,7 +130,7 @@ static void reach_targets(const struct shadow *shadow)
     }
 }
 
-void trace_shadows(void)
+void mark_shadows(void)
 {
     model.traces++;
     for (size_t i = 0; i < shadow_count; i++) {
@@ -138,11 +139,16 @@ void trace_shadows(void)
     }
     while (waiting_count)
         reach_targets(waiting[--waiting_count]);
+}
+
+void trace_shadows(void)
+{
+    mark_shadows();
     for (size_t i = 0; i < shadow_count; i++) {
         struct shadow *shadow = shadows[i];
         if (!shadow->dead && shadow->trace != model.traces) {
-            shadow->trace = model.traces - 1;
             shadow_bury(shadow);
+            shadow->trace--;
         }
     }
 }

@@ -1,5 +1,6 @@
 /* Allocating, resizing, freeing and looking up. */
 #include "../model.h"
+#include <lull/inline.h>
 
 /* What this program is like. */
 static struct {
@@ -41,12 +42,14 @@ static void *place_order(const struct order *order)
 {
     struct lull_heap *heap = order->heap ? order->heap->lull : NULL;
     bool special = heap || order->alignment;
+    if (!order->shape && special) {
+        return order->form == DATA ? lull_heap_alloc_data(heap, order->size, order->alignment)
+                                   : lull_heap_alloc(heap, order->size, order->alignment);
+    }
     if (order->form == DATA)
-        return special ? lull_heap_alloc_data(heap, order->size, order->alignment)
-                       : lull_alloc_data(order->size);
+        return one_in(2) ? lull_alloc_data(order->size) : lull_alloc_data_inline(order->size);
     if (!order->shape)
-        return special ? lull_heap_alloc(heap, order->size, order->alignment)
-                       : lull_alloc(order->size);
+        return one_in(2) ? lull_alloc(order->size) : lull_alloc_inline(order->size);
     const struct lull_type *type = order->shape->type;
     size_t count = order->size / type->size;
     if (special)

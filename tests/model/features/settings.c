@@ -1,5 +1,8 @@
-/* Settings at run time, strict mode among them, and the lock against collection. */
+/* Settings at run time, strict mode among them; stress; and the lock against collection. */
 #include "../model.h"
+#include <lull/debug.h>
+
+static bool may_stress;
 
 static void choose_settings(struct lull_config *config)
 {
@@ -15,6 +18,13 @@ OPERATION(change_settings, IN_THREAD | IN_IDLE, 1)
         return;
     choose_settings(&model.config);
     CHECK_OK(lull_set_config(&model.config));
+}
+
+OPERATION(change_stress, IN_THREAD, 1)
+{
+    enum lull_stress stress = one_in(4) ? LULL_STRESS_SLICE + choose(2) : LULL_STRESS_OFF;
+    if (may_stress)
+        CHECK_OK(lull_stress(stress, choose_scaled(stress == LULL_STRESS_CYCLE ? 200 : 8)));
 }
 
 static void allow(void)
@@ -34,6 +44,11 @@ OPERATION(inhibit_or_allow_collection, IN_THREAD, 20)
     }
 }
 
+static void start(void)
+{
+    may_stress = one_in(8);
+}
+
 static void finish(void)
 {
     while (model.inhibitions)
@@ -41,4 +56,4 @@ static void finish(void)
     CHECK_REFUSES(lull_allow_collection(), LULL_UNBALANCED);
 }
 
-FEATURE(.configure = choose_settings, .finish = finish)
+FEATURE(.configure = choose_settings, .start = start, .finish = finish)
