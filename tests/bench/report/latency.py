@@ -21,7 +21,7 @@ class Machine:
 
 
 X86 = Machine("x86-64, 64 MiB", "x86_64", "64M", 3)
-LARGE_X86 = Machine("x86-64, 1 GiB", "x86_64", "1G", 1)
+LARGE_X86 = Machine("x86-64, 1 GiB", "x86_64", "1G", 2)
 CORTEX_M3 = Machine("Cortex-M3, 20 MiB", "cortex-m3", "all", 3, "arm-none-eabi-")
 MACHINES = [X86, LARGE_X86, CORTEX_M3]
 

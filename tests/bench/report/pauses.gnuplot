@@ -9,8 +9,12 @@ set xtics ("10 ns" 0.01, "100 ns" 0.1, "1 µs" 1, "10 µs" 10, "100 µs" 100, "1
 set format y "10^{%T}"
 set yrange [4e-7:1]
 set grid linecolor "#d0d0d0"
-set key top right autotitle columnheader
-plot ARG1 using 2:1 with lines linewidth 2.5 linecolor "#0072b2", \
-    "" using 3:1 with lines linewidth 1.5 dashtype 2 linecolor "#0072b2", \
-    "" using 4:1 with lines linewidth 2.5 linecolor "#d55e00", \
-    "" using 5:1 with lines linewidth 1.5 dashtype 2 linecolor "#d55e00"
+set key top right
+plot ARG1 using 2:1 title columnhead(2) \
+        with lines linewidth 2.5 linecolor "#0072b2", \
+    "" using 3:1 title columnhead(3) \
+        with lines linewidth 1.5 dashtype 2 linecolor "#0072b2", \
+    "" using 4:1 title columnhead(4) \
+        with lines linewidth 2.5 linecolor "#d55e00", \
+    "" using 5:1 title columnhead(5) \
+        with lines linewidth 1.5 dashtype 2 linecolor "#d55e00"

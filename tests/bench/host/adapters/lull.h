@@ -2,7 +2,9 @@
 #ifndef BENCH_ADAPTER_H
 #define BENCH_ADAPTER_H
 
-#include <lull.h>
+#include "../../../../arch/host/inline.h" /* the same mask as the library's */
+
+#include <lull/inline.h>
 #include <sys/mman.h>
 
 #define HEAP_COLLECTS true
@@ -15,7 +17,7 @@ static inline bool heap_open(size_t size, const struct options *wanted)
     return region != MAP_FAILED && lull_init(region, size, &config) == LULL_OK;
 }
 
-#define heap_alloc(size) lull_alloc(size)
+#define heap_alloc(size) lull_alloc_inline(size)
 #define heap_alloc_zeroed(size) lull_alloc(size)
 #define heap_alloc_data(size) lull_alloc_data(size)
 #define heap_alloc_guarded(count) lull_new_array(&lull_ref_type, count)
