@@ -16,6 +16,7 @@ struct operation {
     bool from_idle;               /* the victim is no heap thread */
     bool repeats;                 /* it is long, and runs much the same code as another */
     void (*furnish)(void);        /* or NULL */
+    void (*check)(void);          /* or NULL; once all garbage has gone */
     const struct adversary *cast; /* NULL: the usual ones */
 };
 
@@ -27,9 +28,19 @@ struct adversary {
 
 /* Each list ends with an entry that has no name. Handlers come first, and the strongest last. */
 extern const struct operation operations[];
+extern const struct operation lifetime_operations[];
 extern const struct adversary adversaries[];
 extern const struct adversary sealing_thread[];
 extern const struct adversary thread_in_own_stack[];
+
+/* Afterwards the caller's registers hold the only pointer to a white object. */
+struct cell *take_gift(void);
+
+/* Puts the subject in the gift's place, and the gift behind it, where no barrier has seen it. */
+void hide_subject_with_gift(void);
+
+/* A whole cycle. */
+void idle(void);
 
 /* These break Lull's rules. If the sweep sees no loss with them, it can see none at all. */
 extern const struct operation store_without_barrier;

@@ -26,13 +26,7 @@ static struct {
     _Alignas(16) uintptr_t bank[256];
 } extra;
 
-static void succeeds(lull_status status)
-{
-    expect(status == LULL_OK, "the operation was refused");
-}
-
-/* From here on the victim's registers hold the only pointer to a white object. */
-static struct cell *take_gift(void)
+struct cell *take_gift(void)
 {
     struct cell *gift = *home_of(GIFT);
     assign(home_of(GIFT), NULL);
@@ -151,8 +145,7 @@ static void shrink_plain(void)
     resize(subject, 1);
 }
 
-/* The gift lies behind an object that is itself still white, so no barrier has seen it. */
-static void hide_subject_with_gift(void)
+void hide_subject_with_gift(void)
 {
     struct cell *subject = make(SUBJECT, AS_TYPED, 1);
     store(&subject->slot[0], *home_of(GIFT));
@@ -194,7 +187,7 @@ static bool has_rested(void *cycles)
     return lull_get_stats(&stats) == LULL_OK && stats.counters.cycles == *(size_t *)cycles;
 }
 
-static void idle(void)
+void idle(void)
 {
     lull_request_cycle();
     lull_idle(NULL, NULL);
@@ -208,6 +201,19 @@ static void step(void)
     while (lull_step() && !has_rested(&cycles)) {
     }
     store(&scene.guarded.result, gift);
+}
+
+static bool has_passed_plain_root(void *unused)
+{
+    (void)unused;
+    return is_at_last_root();
+}
+
+/* The round is quiet until its caller gets control back. */
+static void idle_and_store(void)
+{
+    lull_idle(has_passed_plain_root, NULL);
+    store_plainly();
 }
 
 static void collect(void)
@@ -366,7 +372,7 @@ const struct operation operations[] = {
     {"alloc-data", alloc_data, .states = EACH_PHASE},
     {"new", new_typed, .states = EACH_PHASE | WHEN(STRICT, IN(SECOND_ROUND))},
     {"new-array", new_array, .states = EACH_PHASE},
-    {"alloc-slowly", alloc_slowly, .states = EACH_PHASE},
+    {"alloc-slowly", alloc_slowly, .states = EACH_PHASE | WHEN(NO_RESERVE, EACH_PHASE)},
     {"alloc-and-pay", alloc_slowly, .states = IN(IN_DEBT)},
     {"alloc-and-force", alloc_slowly, .states = IN(EXHAUSTED), .repeats = true},
     {"alloc-big", alloc_big, .states = IN(FIRST_ROUND)},
@@ -391,6 +397,7 @@ const struct operation operations[] = {
     {"chores", do_chores, IN(RESTING), .furnish = leave_chores, .from_idle = true},
     {"step", step, .states = IN(EVADED), .repeats = true},
     {"step-strict", step, .states = WHEN(STRICT, IN(SECOND_ROUND)), .repeats = true},
+    {"idle-and-store", idle_and_store, .states = IN(EVADED), .repeats = true},
     {"collect", collect, .states = IN(RESTING)},
     {"attach", attach, IN(RESTING) | MARKING | WHEN(STRICT, MARKING), .furnish = describe_extra},
     {"detach", detach, EACH_MODE(IN(RESTING) | IN(SECOND_ROUND)), .furnish = start_extra_thread},

@@ -98,3 +98,8 @@ bool is_white(const void *object)
     granule start = granule_of((word)object);
     return row_white(row_of(lull_bank_of(start), start)) & bit_of(start);
 }
+
+bool is_at_last_root(void)
+{
+    return at_last_root(NULL);
+}

@@ -12,6 +12,7 @@ void mark_to_the_end(void);
 void sweep_half(const void *middle);
 void finish_cycle(void);
 
+bool is_at_last_root(void);
 bool is_white(const void *object);
 
 /* For the handlers' reserve. */

@@ -1,5 +1,6 @@
 # A fault at every instruction. `make test` runs all of it on the host, and a sample on each board.
 # There `make soak` stops at every instruction, and with SWEEP=every=1 tries every adversary too.
+# PREEMPT=name keeps the host to one operation.
 BARE_METAL_TESTS += tests/preempt/board
 PREEMPT_SOURCES := $(wildcard tests/preempt/*.c)
 
@@ -12,7 +13,15 @@ $(BUILD)/preempt: $(call objects,$(PREEMPT_SOURCES) kernel/text.c) $(LIB)
 stepped.variant := CFLAGS='-DLULL_HOST_INTERRUPTS -mno-red-zone -mgeneral-regs-only'
 TESTS += preempt
 preempt.needs := $(BUILD)/with-stepped/preempt
-preempt.run := $(preempt.needs)
+preempt.run := $(preempt.needs) $(PREEMPT)
+
+# Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
+stepped-small.variant := $(stepped.variant) OPT=-Os
+stepped-clang.variant := $(stepped.variant) CC=clang
+SOAKS += preempt-small preempt-clang
+SOAK_PACKAGES += clang:clang
+$(foreach name,small clang,$(eval preempt-$(name).needs := $(BUILD)/with-stepped-$(name)/preempt) \
+	$(eval preempt-$(name).run = $$(preempt-$(name).needs)))
 endif
 
 x86_64.alarm := apic

@@ -37,7 +37,7 @@ const char *const state_names[STATES] = {
     "evaded",  "second round", "unswept",   "half swept",
 };
 
-const char *const mode_names[MODES] = {"plain C", "strict", "sealed"};
+const char *const mode_names[MODES] = {"plain C", "strict", "sealed", "no reserve"};
 
 struct scene scene;
 struct victim victim;
@@ -59,6 +59,12 @@ void expect(bool holds, const char *failure)
 {
     if (!holds)
         fail_on(-1, failure);
+}
+
+void succeeds(lull_status status)
+{
+    if (status != LULL_OK)
+        fail_on(-1, lull_status_name(status));
 }
 
 /* A long object is looked at only at its ends and in its middle, to keep the operation short. */
@@ -107,6 +113,11 @@ void abandon(int name)
     records[name].fate = DEAD;
 }
 
+void revive(int name)
+{
+    records[name].fate = ALIVE;
+}
+
 bool is_stamped(const struct cell *object, int name, size_t cells)
 {
     for (size_t i = 0; i < cells; i = next_cell(i, cells)) {
@@ -153,11 +164,6 @@ static void fill(void *start, size_t bytes, uintptr_t value)
         *at = value;
 }
 
-static void must(lull_status status)
-{
-    expect(status == LULL_OK, lull_status_name(status));
-}
-
 /* The director is the rival while it says so. At other times the rival's stack counts as empty. */
 static void attach_threads(const void *director_stack_top)
 {
@@ -166,7 +172,7 @@ static void attach_threads(const void *director_stack_top)
     scene.rival.saved_sp = (void *const *)&scene.rival.stack_high;
     scene.rival.registers = (const void *)scene.rival_context;
     scene.rival.registers_size = sizeof scene.rival_context;
-    must(lull_thread_attach(&scene.rival));
+    succeeds(lull_thread_attach(&scene.rival));
 
     victim.sp = victim.stack + VICTIM_STACK_WORDS;
     scene.victim.stack_low = victim.stack;
@@ -177,7 +183,7 @@ static void attach_threads(const void *director_stack_top)
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     const struct lull_config config = {
-        .mark_stack_entries = 24, .max_types = 2, .slice_work = 40, .strict = mode == STRICT};
+        .mark_stack_entries = 24, .max_types = 4, .slice_work = 40, .strict = mode == STRICT};
 
     lull_shutdown();
     fill(&scene, sizeof scene, 0);
@@ -185,11 +191,12 @@ static void start_lull(enum mode mode, const void *director_stack_top)
     fill(victim.stack, sizeof victim.stack, 0);
     fill(pool, sizeof pool, JUNK);
     scene.mode = mode;
-    must(lull_init(pool, sizeof pool, &config));
-    must(lull_add_root_range(last_root, sizeof last_root));
-    must(lull_add_root_range((const void *)&scene.plain_root, sizeof(void *)));
-    must(lull_add_root_slots(&scene.guarded, sizeof scene.guarded / sizeof(void *)));
-    must(lull_reserve_for_handlers(LULL_HANDLER_MAX_SIZE));
+    succeeds(lull_init(pool, sizeof pool, &config));
+    succeeds(lull_add_root_range(last_root, sizeof last_root));
+    succeeds(lull_add_root_range((const void *)&scene.plain_root, sizeof(void *)));
+    succeeds(lull_add_root_slots(&scene.guarded, sizeof scene.guarded / sizeof(void *)));
+    if (mode != NO_RESERVE)
+        succeeds(lull_reserve_for_handlers(LULL_HANDLER_MAX_SIZE));
     attach_threads(director_stack_top);
 }
 
@@ -199,16 +206,26 @@ static void make_garbage(int name, enum style style, size_t cells)
     abandon(name);
 }
 
+/* A permanent object that shares a row with a plain one is scanned whatever the barrier does. */
+static void skip_a_row(void)
+{
+    for (size_t bytes = 0; bytes < ROW_BYTES; bytes += 4 * sizeof(struct cell))
+        allocate(AS_DATA, 4);
+}
+
 /* Garbage lies between the groups, so that they take several rows and the sweep several steps. */
 static void make_objects(void)
 {
     static const uint8_t styles[] = {AS_TYPED, AS_TYPED, AS_PLAIN, AS_PLAIN, AS_TYPED};
     static const uint8_t lengths[] = {1, LONG_CELLS, 1, LONG_CELLS, LONG_CELLS};
 
-    for (int place = 0; place <= DOOMED; place++)
+    for (int place = 0; place <= DOOMED; place++) {
+        if (scene.mode == SEALED && place == SHORT_PLAIN)
+            skip_a_row();
         store(&scene.guarded.place[place], make(place, styles[place], lengths[place]));
+    }
     if (scene.mode == SEALED)
-        must(lull_seal());
+        succeeds(lull_seal());
     make_garbage(FIRST_GARBAGE, AS_PLAIN, SPACER_CELLS);
     *home_of(FIRST_TOKEN) = make(FIRST_TOKEN, AS_TYPED, 1);
     *home_of(FIRST_TOKEN + 1) = make(FIRST_TOKEN + 1, AS_PLAIN, 1);

@@ -51,9 +51,10 @@ enum name {
     CHILD_OF_GIFT,
     CHILD_OF_TYPED,
     CHILD_OF_PLAIN,
-    SUBJECT, /* these three are the operation's to make */
+    SUBJECT, /* these four are the operation's to make */
     RESULT,
     CHILD_OF_RESULT,
+    FINALIZED,
     FIRST_NEWCOMER, /* and these the adversary's, one of each style */
     FIRST_GARBAGE = FIRST_NEWCOMER + 3,
     NAMES = FIRST_GARBAGE + 4
@@ -75,7 +76,8 @@ enum state {
 enum mode {
     PLAIN_C,
     STRICT,
-    SEALED, /* the places are permanent, and the tokens are not */
+    SEALED,     /* the places are permanent, and the tokens are not */
+    NO_RESERVE, /* plain C, with the short cuts that a reserve for handlers turns off */
     MODES
 };
 
@@ -88,6 +90,8 @@ struct scene {
         struct cell *token;
         struct cell *subject;
         struct cell *result;
+        struct cell *holder;
+        struct cell *table;
         struct cell *newcomer[3];
     } guarded;
     struct cell *volatile plain_root;
@@ -111,15 +115,17 @@ void scene_build(enum mode mode, enum state state, void (*furnish)(void),
 void scene_check(void);
 
 void expect(bool holds, const char *failure);
+void succeeds(lull_status status);
 
 /* Checks that a new object is zeroed unless it is data, then stamps and records it. */
 struct cell *adopt(int name, void *object, enum style style, size_t cells);
 void *allocate(enum style style, size_t cells);
 struct cell *make(int name, enum style style, size_t cells);
 
-/* From here on, the object is not expected to be there; or is expected to be reclaimed. */
+/* From here on, the object is not expected to be there; to be reclaimed; or to live after all. */
 void disown(int name);
 void abandon(int name);
+void revive(int name);
 
 /* Whether the first `cells` of an object have the stamp of `name`. */
 bool is_stamped(const struct cell *object, int name, size_t cells);

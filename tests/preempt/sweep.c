@@ -79,6 +79,8 @@ static void try_adversary(struct sweep *sweep)
     victim.sp = victim.stack + VICTIM_STACK_WORDS;
     lull_thread_switch(NULL);
     scene_check();
+    if (sweep->operation->check && !scene.failure)
+        sweep->operation->check();
 
     sweep->tally.trials++;
     sweep->tally.handler_allocations += scene.handler_allocated;
@@ -185,6 +187,7 @@ static bool stops_between_any_two_stores(void)
 }
 
 struct results {
+    struct tally total;
     unsigned count;
     bool all_passed;
 };
@@ -208,10 +211,11 @@ static void run_controls(struct results *results)
     print("a handler that does not say that it ran is seen to lose an object\n");
 }
 
-static void run_operations(struct results *results, struct manner usual, struct text only)
+static void run_operations(struct results *results, const struct operation *operation,
+                           struct manner usual, struct text only)
 {
-    struct tally total = {0};
-    for (const struct operation *operation = operations; operation->name; operation++) {
+    struct tally *total = &results->total;
+    for (; operation->name; operation++) {
         if (only.length && !text_equals(only, operation->name))
             continue;
         struct manner manner = usual;
@@ -221,13 +225,19 @@ static void run_operations(struct results *results, struct manner usual, struct 
             sweep_operation(operation, operation->cast ? operation->cast : adversaries, manner);
         begin_result(results, tally.trials && !tally.failures);
         print("%s: %zu points, %zu trials\n", operation->name, tally.points, tally.trials);
-        total.points += tally.points;
-        total.trials += tally.trials;
-        total.handler_allocations += tally.handler_allocations;
+        total->points += tally.points;
+        total->trials += tally.trials;
+        total->handler_allocations += tally.handler_allocations;
     }
-    begin_result(results, total.handler_allocations);
-    print("in all: %zu points, %zu trials, %zu with objects from a handler\n", total.points,
-          total.trials, total.handler_allocations);
+}
+
+/* One operation alone need not meet a handler that allocates. */
+static void report_total(struct results *results, bool is_whole)
+{
+    const struct tally *total = &results->total;
+    begin_result(results, is_whole ? total->handler_allocations : total->trials);
+    print("in all: %zu points, %zu trials, %zu with objects from a handler\n", total->points,
+          total->trials, total->handler_allocations);
 }
 
 bool sweep_all(const char *arguments)
@@ -239,9 +249,12 @@ bool sweep_all(const char *arguments)
         print("Bail out! every= takes a number from 1 up\n");
         return false;
     }
-    struct results results = {0, true};
+    struct results results = {.all_passed = true};
+    const struct text only = text_take(&line, ' ');
     run_controls(&results);
-    run_operations(&results, manner, text_take(&line, ' '));
+    run_operations(&results, operations, manner, only);
+    run_operations(&results, lifetime_operations, manner, only);
+    report_total(&results, !only.length);
     print("1..%u\n", results.count);
     return results.all_passed;
 }

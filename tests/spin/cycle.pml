@@ -95,14 +95,16 @@ byte at;
                        IS(6, o) + IS(7, o) + IS(8, o) + IS(9, o) + IS(10, o))
 #define NEEDS_BARRIER(w) (STRICT || (w) == GUARDED_ROOT || ((w) <= 3 && kind[w] == TYPED))
 
-hidden byte reach, scratch;
+hidden byte reach, scratch, target;
 
 /* Nothing turns white during marking, so other candidates would only be popped and dropped. */
 inline push(w) { if :: WHITE(word[w]) -> candidates = candidates | TARGET(w) :: else fi }
 
 inline make_grey(o) { grey = grey | BIT(o); grey_rows = grey_rows | BIT(o) }
 
-inline keep_plain(o) { if :: kind[o] == UNTYPED && !STRICT -> plain_rows = plain_rows | BIT(o) :: else fi }
+inline keep_plain(o) {
+    if :: kind[o] == UNTYPED && !STRICT -> plain_rows = plain_rows | BIT(o) :: else fi
+}
 
 /* The masked step of the barrier. */
 inline shade(o) {
@@ -173,7 +175,10 @@ inline switch_in() {
 inline count_move() { moves = moves - (moves != NO_LIMIT) }
 inline make_move() { count_move(); switch_in() }
 
-inline copy_field(to, from) { scratch = from; reach = to; word[FIELD(reach)] = word[FIELD(scratch)] }
+inline copy_field(to, from) {
+    scratch = from; target = to;
+    word[FIELD(target)] = word[FIELD(scratch)]
+}
 
 proctype thread(bit self) {
     byte w;
@@ -304,7 +309,11 @@ inline scan_piece() {
 #define IS_OVER (!ROUND_HOLDS && (at == ALL_VISITED || forced || !(first || STRICT)))
 
 /* A forced round may give way only if a whole one came before it. */
-inline force() { forced = true; clean = false; may_give_way = !first || flaw == FIRST_ROUND_GIVES_WAY }
+inline force() {
+    forced = true;
+    clean = false;
+    may_give_way = !first || flaw == FIRST_ROUND_GIVES_WAY
+}
 
 /* It also clears what no longer matters, so that more states are alike. */
 inline end_marking() {
@@ -380,7 +389,10 @@ init {
         };
         if :: kind[1] = TYPED :: PLAIN -> kind[1] = UNTYPED fi;
         kind[2] = TYPED;
-        if :: !AT_HAND -> if :: choose_word(w, 0) :: w = STACKS + 1 fi :: SECOND -> w = STACKS + 3 fi;
+        if
+        :: !AT_HAND -> if :: choose_word(w, 0) :: w = STACKS + 1 fi
+        :: SECOND -> w = STACKS + 3
+        fi;
         word[w] = 1;
         if
         :: w = FIELD(1)

@@ -74,3 +74,19 @@ TEST(a_round_in_which_realloc_frees_a_white_object_is_not_clean)
 {
     check_tail_survives_after(with_head_moved);
 }
+
+/* Its stack lies first in the list, so the round does not come back to it. */
+TEST(a_new_thread_may_get_the_only_pointer_behind_a_clean_round)
+{
+    struct node *list;
+    for (size_t slices = 0; (list = white_list_in_second_round(slices)); slices++) {
+        CHECK_OK(lull_thread_detach(&early->lull));
+        early->stack[0] = list;
+        CHECK_OK(lull_thread_attach(&early->lull));
+        late->stack[SIM_STACK_WORDS - 1] = NULL;
+
+        sim_switch(NULL);
+        step_until(LULL_RESTING);
+        CHECK(is_alive(list));
+    }
+}
