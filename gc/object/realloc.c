@@ -15,7 +15,9 @@ static void shrink(const struct object *object, size_t size, granule end)
     }
     if (new_end < end) {
         lull_lock();
-        lull_chunk_split(object->bank, object->start, new_end, end);
+        /* Another thread may have sealed it meanwhile, and the sweep would skip a hole there. */
+        if (!(permanent_in_row(object->bank, object->start) & bit_of(object->start)))
+            lull_chunk_split(object->bank, object->start, new_end, end);
         lull_unlock();
     }
 }

@@ -76,3 +76,24 @@ TEST(sealing_without_room_seals_nothing_and_says_why)
     sim.main.stack[0] = NULL;
     CHECK_OK(lull_seal());
 }
+
+static void seal_once(void)
+{
+    sim.released = NULL;
+    CHECK_OK(lull_seal());
+}
+
+/* The sweep skips rows that the set fills, so a hole there would never be swept. */
+TEST(an_object_that_is_sealed_while_it_shrinks_keeps_its_memory)
+{
+    char *object = keep(lull_alloc_data(16 * KIB));
+    sim.released = seal_once;
+    CHECK_EQ(lull_realloc(object, 1), object);
+    CHECK(lull_is_permanent(object));
+
+    size_t used = stats_now().used;
+    for (size_t i = 0; i < 64; i++)
+        CHECK(lull_alloc_data(KIB));
+    lull_collect();
+    CHECK_LE(stats_now().used, used);
+}
