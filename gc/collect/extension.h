@@ -19,6 +19,18 @@ enum rank {
     RANK_FINALIZERS
 };
 
+struct extension;
+
+/* For tools: what an extension keeps alive, at one go. With neither function it cannot tell. */
+struct listing {
+    const char *name;
+    void (*roots)(struct extension *self, struct lull_tracer *tracer); /* to the tracer's `found` */
+
+    /* Values that live only while both a table and a key do. */
+    void (*values)(struct extension *self,
+                   void (*found)(void *arg, granule table, granule key, word value), void *arg);
+};
+
 struct extension {
     struct extension *next;
     enum rank rank;
@@ -45,8 +57,7 @@ struct extension {
     /* Whether an object may be neither freed by hand nor resized. One bounded step. */
     bool (*holds)(const struct extension *self, granule start);
 
-    /* For tools: gives the tracer's `found` all that the extension keeps alive, at one go. */
-    void (*list_roots)(struct extension *self, struct lull_tracer *tracer);
+    const struct listing *listing; /* if it keeps anything alive */
 };
 
 /* Adds an extension for good. It joins a cycle that is under way without a `begin`, and may miss

@@ -24,6 +24,16 @@ static bool cycle_marked(const struct object *object)
            object_is_permanent(object);
 }
 
+/* Only the first link that the cycle missed is to blame. */
+static bool is_behind_a_miss(const struct link *link)
+{
+    if (!link->key)
+        return link->holder && !cycle_marked(link->holder);
+    struct object table = object_at(link->table);
+    struct object key = object_at(link->key);
+    return !cycle_marked(&table) || !cycle_marked(&key);
+}
+
 static void log_link(const char *finding, const struct link *link)
 {
     lull_log("lull: %s: ", finding);
@@ -44,8 +54,7 @@ static bool check_link(struct survey *survey, const struct link *link)
 {
     if (link->strength == LINK_WEAK)
         return false;
-    /* Only the first link that the cycle missed is to blame, not those behind it. */
-    if (cycle_marked(&link->target) || (link->holder && !cycle_marked(link->holder)))
+    if (cycle_marked(&link->target) || is_behind_a_miss(link))
         return true;
     if (link->strength == LINK_EXACT) {
         log_link("missing barrier", link);

@@ -7,7 +7,7 @@ void lull_describe_object(const struct lull_sink *sink, const struct object *obj
 
 void lull_describe_root(const struct lull_sink *sink, const struct root_place *root)
 {
-    lull_print(sink, "%s", lull_walk_root_name(root->kind));
+    lull_print(sink, "%s", root->name ? root->name : lull_walk_root_name(root->kind));
     if (root->end)
         lull_print(sink, " %p-%p", (const void *)root->start, (const void *)root->end);
 }
@@ -28,6 +28,12 @@ static void describe_field(const struct lull_sink *sink, const struct link *link
 
 void lull_describe_place(const struct lull_sink *sink, const struct link *link)
 {
+    if (link->key) {
+        struct object key = object_at(link->key);
+        lull_describe_object(sink, &key);
+        lull_print(sink, " as a key in the weak table %p", address_of(link->table));
+        return;
+    }
     if (link->holder) {
         lull_describe_object(sink, link->holder);
         if (link->field)

@@ -110,7 +110,7 @@ static void fill_page(struct page *page, struct batch *batch, const struct tally
 
 static void print_tally(const struct lull_sink *sink, const struct tally *tally)
 {
-    struct object example = {lull_bank_of(tally->example), tally->example};
+    struct object example = object_at(tally->example);
     lull_print(sink, "%10zu %10zu  %-24s %p\n", (size_t)tally->bytes, (size_t)tally->count,
                lull_walk_type_name(&example), address_of(tally->example));
 }
@@ -153,7 +153,7 @@ lull_status lull_print_objects(const struct lull_sink *sink)
     size_t bytes = print_types(sink, &batch);
     struct lull_stats stats;
     lull_get_stats(&stats);
-    lull_print(sink, "%10zu             more in raw pages, reserves and Lull's records\n",
+    lull_print(sink, "%10zu             in raw pages, reserves, finalizer queues and records\n",
                stats.used - min_of(bytes, stats.used));
     lull_unlock();
     return LULL_OK;

@@ -26,11 +26,14 @@ static void begin_root_line(struct walk *walk, const struct root_place *root)
 {
     struct root_list *list = (struct root_list *)walk;
     end_root_line(list);
-    list->line_open = true;
+    list->line_open = root->kind != ROOT_OPAQUE;
     list->links = 0;
     lull_print(list->sink, is_context(root) ? "  " : "");
     lull_describe_root(list->sink, root);
-    lull_print(list->sink, is_guessed(root) ? " (conservative)" : " (exact)");
+    if (list->line_open)
+        lull_print(list->sink, is_guessed(root) ? " (conservative)" : " (exact)");
+    else
+        lull_print(list->sink, ": only their own markers know\n");
 }
 
 static void count_root_link(struct walk *walk, const struct link *link)

@@ -62,9 +62,9 @@ static bool seek(struct survey *survey, const struct link *link)
     if (link->target.start != inquiry->sought)
         return true;
     survey->stopped = true;
-    inquiry->holder = link->holder ? link->holder->start : 0;
+    inquiry->holder = link->holder ? link->holder->start : link->key;
     if (inquiry->prints) {
-        lull_print(inquiry->sink, link->holder ? "  -> " : "  ");
+        lull_print(inquiry->sink, inquiry->holder ? "  -> " : "  ");
         lull_describe_place(inquiry->sink, link);
         lull_print(inquiry->sink, link->strength == LINK_GUESS ? " (a guess)\n" : "\n");
     }
@@ -124,6 +124,12 @@ static void print_path(struct inquiry *inquiry, const struct object *subject)
     lull_print(inquiry->sink, "\n");
 }
 
+static void mention_opaque(struct walk *walk, const struct root_place *root)
+{
+    if (root->kind == ROOT_OPAQUE)
+        lull_print(((struct inquiry *)walk)->sink, ", or %s lead to it", root->name);
+}
+
 static void explain(struct inquiry *inquiry, const struct object *subject)
 {
     inquiry->subject = subject->start;
@@ -142,7 +148,12 @@ static void explain(struct inquiry *inquiry, const struct object *subject)
             return;
         }
     }
-    lull_print(inquiry->sink, " is garbage, unless the thread that asks holds it itself\n");
+    lull_print(inquiry->sink, " is garbage, unless the thread that asks holds it itself");
+    struct walk *walk = &inquiry->survey.walk;
+    walk->root = mention_opaque;
+    walk->link = NULL;
+    lull_walk_roots(walk);
+    lull_print(inquiry->sink, "\n");
 }
 
 /* The survey needs the marks, so a cycle must not be using them. */

@@ -24,15 +24,25 @@ static bool is_seen(const struct object *object)
     return row_of(object->bank, object->start)->black & bit_of(object->start);
 }
 
+static bool is_waiting(const struct link *link)
+{
+    if (!link->key)
+        return false;
+    struct object table = object_at(link->table);
+    struct object key = object_at(link->key);
+    return !is_seen(&table) || !is_seen(&key);
+}
+
 static void meet_link(struct walk *walk, const struct link *link)
 {
     struct survey *survey = (struct survey *)walk;
     const struct object *target = &link->target;
-    if (survey->stopped || !survey->follows(survey, link))
+    if (survey->stopped || is_waiting(link) || !survey->follows(survey, link))
         return;
     /* Permanent objects are black from the start, so only the set's own links lead into them. */
     if (is_seen(target) && !(link->root && link->root->kind == ROOT_PERMANENT))
         return;
+    survey->seen_more = true;
     row_of(target->bank, target->start)->black |= bit_of(target->start);
     if (chunk_kind(target->bank, target->start) != DATA)
         enqueue(survey, target->start);
@@ -42,7 +52,7 @@ static void empty_queue(struct survey *survey)
 {
     while (survey->queued && !survey->stopped) {
         copy_bytes(&survey->trail, &survey->queue[survey->first], sizeof survey->trail);
-        struct object object = {lull_bank_of(survey->trail.object), survey->trail.object};
+        struct object object = object_at(survey->trail.object);
         survey->first = wrapped(survey, survey->first + 1);
         survey->queued--;
         lull_walk_references(&survey->walk, &object);
@@ -64,6 +74,17 @@ static void revisit(struct survey *survey, struct bank *bank, struct extent span
     }
 }
 
+static void follow_all(struct survey *survey)
+{
+    empty_queue(survey);
+    while (survey->missed.end && !survey->stopped) {
+        struct extent span = {survey->missed.start, survey->missed.end};
+        survey->missed.end = 0;
+        for (struct bank *bank = lull_core->banks; bank; bank = bank->next)
+            revisit(survey, bank, span);
+    }
+}
+
 void lull_survey(struct survey *survey)
 {
     survey->walk.root = NULL;
@@ -76,13 +97,14 @@ void lull_survey(struct survey *survey)
     survey->first = survey->queued = survey->missed.end = survey->trail.depth = 0;
 
     lull_walk_roots(&survey->walk);
-    empty_queue(survey);
-    while (survey->missed.end && !survey->stopped) {
-        struct extent span = {survey->missed.start, survey->missed.end};
-        survey->missed.end = 0;
-        for (struct bank *bank = lull_core->banks; bank; bank = bank->next)
-            revisit(survey, bank, span);
-    }
+    do { /* a value that is reached may be the key to another */
+        follow_all(survey);
+        if (survey->stopped)
+            return;
+        survey->seen_more = false;
+        survey->trail.depth = 0;
+        lull_walk_values(&survey->walk);
+    } while (survey->seen_more);
 }
 
 void lull_survey_erase(void)

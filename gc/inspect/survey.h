@@ -27,6 +27,7 @@ struct survey {
 
     struct trail trail; /* to the holder of the link being shown */
 
+    bool seen_more;
     struct trail *queue; /* a ring */
     size_t capacity;
     size_t first;

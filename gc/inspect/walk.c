@@ -28,6 +28,8 @@ lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk))
 
 void lull_walk_value(struct walk *walk, struct link *link, word value)
 {
+    if (value - lull_core->marker.lowest >= lull_core->marker.span)
+        return;
     lull_object_find((const void *)value, &link->target);
     link->value = value;
     if (link->target.start && walk->link)

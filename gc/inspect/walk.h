@@ -15,7 +15,8 @@ enum root_kind {
     ROOT_THREAD,    /* its record and its stack, which may be objects themselves */
     ROOT_REGISTERS,
     ROOT_STACK,
-    ROOT_KEPT /* by a count, a pin, a provider or a weak table; it has no bounds */
+    ROOT_KEPT,  /* by an extension; it has no bounds */
+    ROOT_OPAQUE /* the same, but its links cannot be listed */
 };
 
 struct root_place {
@@ -23,6 +24,7 @@ struct root_place {
     word start;
     word end;
     const struct lull_thread *thread; /* or NULL; a listed thread's lasts only for the callback */
+    const char *name;                 /* of an extension's, or NULL */
 };
 
 static inline bool is_context(const struct root_place *root)
@@ -50,6 +52,10 @@ struct link {
     struct object target;
     enum strength strength;
 
+    /* For a weak table's value, which this root keeps only while both are alive; otherwise 0. */
+    granule table;
+    granule key;
+
     /* In a typed holder: the place is `type[element].field[item]`. */
     const struct lull_type *type;
     const char *field;
@@ -70,6 +76,7 @@ struct walk {
 lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk));
 
 void lull_walk_roots(struct walk *walk);
+void lull_walk_values(struct walk *walk); /* the weak tables' share of those */
 void lull_walk_references(struct walk *walk, const struct object *holder);
 
 /* Steps to the next object, by bank and then by address; start from {NULL, 0}. It includes garbage
@@ -85,6 +92,11 @@ bool lull_walk_is_garbage(const struct object *object);
 /* The type's name, or "(plain)", "(data)" or "(damaged)". Never NULL. */
 const char *lull_walk_type_name(const struct object *object);
 const char *lull_walk_root_name(enum root_kind kind);
+
+static inline struct object object_at(granule start)
+{
+    return (struct object){lull_bank_of(start), start};
+}
 
 /* The memory that it takes, which is more than its user asked for. */
 static inline size_t object_bytes(const struct object *object)
@@ -125,6 +137,7 @@ static inline void link_init(struct link *link, const struct root_place *root,
     link->root = root;
     link->holder = holder;
     link->slot = NULL;
+    link->table = link->key = 0;
     link->strength = strength;
     link->type = NULL;
     link->field = NULL;

@@ -6,9 +6,10 @@
 const char *lull_walk_root_name(enum root_kind kind)
 {
     static const char *const names[] = {
-        [ROOT_RANGE] = "static range",      [ROOT_SLOTS] = "root slots", [ROOT_THREAD] = "thread",
-        [ROOT_REGISTERS] = "registers",     [ROOT_STACK] = "stack",      [ROOT_KEPT] = "kept",
-        [ROOT_PERMANENT] = "permanent set",
+        [ROOT_RANGE] = "static range", [ROOT_SLOTS] = "root slots",
+        [ROOT_THREAD] = "thread",      [ROOT_REGISTERS] = "registers",
+        [ROOT_STACK] = "stack",        [ROOT_KEPT] = "kept",
+        [ROOT_OPAQUE] = "opaque",      [ROOT_PERMANENT] = "permanent set",
     };
     return names[kind];
 }
@@ -68,7 +69,7 @@ static void walk_place(struct walk *walk, const struct root_place *place)
 static void walk_area(struct walk *walk, enum root_kind kind, word start, word end,
                       const struct lull_thread *thread)
 {
-    struct root_place place = {kind, start, end, thread};
+    struct root_place place = {kind, start, end, thread, NULL};
     walk_place(walk, &place);
 }
 
@@ -106,17 +107,42 @@ static void walk_kept_value(struct lull_tracer *tracer, any_word *slot, word val
     lull_walk_value(kept->walk, &kept->link, value);
 }
 
+static void walk_table_value(void *arg, granule table, granule key, word value)
+{
+    struct kept_walk *kept = arg;
+    kept->link.table = table;
+    kept->link.key = key;
+    lull_walk_value(kept->walk, &kept->link, value);
+}
+
 static void walk_kept(struct walk *walk, struct extension *extension)
 {
-    static const struct root_place place = {ROOT_KEPT, 0, 0, NULL};
+    const struct listing *listing = extension->listing;
+    struct root_place place;
+    place.kind = listing->roots || listing->values ? ROOT_KEPT : ROOT_OPAQUE;
+    place.start = place.end = 0;
+    place.thread = NULL;
+    place.name = listing->name;
     struct kept_walk kept;
     tracer_init(&kept.tracer, NULL, 0);
     kept.tracer.found = walk_kept_value;
     kept.walk = walk;
     link_init(&kept.link, &place, NULL, LINK_EXACT);
+
     if (walk->root)
         walk->root(walk, &place);
-    extension->list_roots(extension, &kept.tracer);
+    if (walk->link && listing->roots)
+        listing->roots(extension, &kept.tracer);
+    if (walk->link && listing->values)
+        listing->values(extension, walk_table_value, &kept);
+}
+
+void lull_walk_values(struct walk *walk)
+{
+    for (struct extension *each = lull_core->extensions; each; each = each->next) {
+        if (each->listing && each->listing->values)
+            walk_kept(walk, each);
+    }
 }
 
 void lull_walk_roots(struct walk *walk)
@@ -127,7 +153,7 @@ void lull_walk_roots(struct walk *walk)
     for (const struct root *root = core->roots; root; root = root->next)
         walk_area(walk, root->guarded ? ROOT_SLOTS : ROOT_RANGE, root->start, root->end, NULL);
     for (struct extension *extension = core->extensions; extension; extension = extension->next) {
-        if (extension->list_roots)
+        if (extension->listing)
             walk_kept(walk, extension);
     }
     for (const struct lull_thread *thread = core->threads; thread;

@@ -86,12 +86,16 @@ static bool trace_foreign(struct lull_tracer *tracer, const char *holder, size_t
 
 const struct lull_field_kind lull_foreign_kind = {.trace = trace_foreign, .outward = true};
 
+/* Asking one would disturb its own marks. */
+static const struct listing foreign_listing = {.name = "foreign heaps"};
+
 /* The link that leads to it, or else the last. Needs the lock. */
 static struct lull_foreign_heap **link_to_foreign(const struct lull_foreign_heap *heap)
 {
     if (!has_joined(&foreign.extension)) {
         foreign.first = foreign.marking = NULL;
         foreign.extension.rank = RANK_WEAK;
+        foreign.extension.listing = &foreign_listing;
         foreign.extension.begin = begin_foreign;
         foreign.extension.settle = settle_foreign;
         foreign.extension.clear = end_foreign;

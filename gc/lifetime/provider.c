@@ -60,13 +60,15 @@ static void list_provided(struct extension *self, struct lull_tracer *tracer)
     }
 }
 
+static const struct listing provided_listing = {.name = "root providers", .roots = list_provided};
+
 /* The link that leads to it, or else the last. Needs the lock. */
 static struct lull_provider **link_to_provider(const struct lull_provider *provider)
 {
     if (!has_joined(&providers.extension)) {
         providers.first = providers.asking = NULL;
         providers.extension.scan_roots = scan_provided;
-        providers.extension.list_roots = list_provided;
+        providers.extension.listing = &provided_listing;
         lull_extend(&providers.extension);
     }
     struct lull_provider **link = &providers.first;

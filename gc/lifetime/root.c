@@ -67,11 +67,13 @@ static bool holds_counted(const struct extension *self, granule start)
     return lull_note_find((const struct feature *)self, NULL, start);
 }
 
+static const struct listing counted_listing = {.name = "rooted or pinned", .roots = list_counted};
+
 static const struct feature_model counted_model = {
     .hooks = {.begin = begin_counted,
               .scan_roots = scan_counted,
               .holds = holds_counted,
-              .list_roots = list_counted},
+              .listing = &counted_listing},
     .size = sizeof(struct counted_roots),
     .most_tree_bits = 12,
 };

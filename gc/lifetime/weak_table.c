@@ -142,8 +142,9 @@ static void forget_key(struct extension *self, struct bank *bank, granule start)
     }
 }
 
-/* To a tool the values are roots, except those that marking has left for dead. */
-static void list_values(struct extension *self, struct lull_tracer *tracer)
+/* Leaves out those that marking has left for dead. */
+static void list_values(struct extension *self,
+                        void (*found)(void *arg, granule table, granule key, word value), void *arg)
 {
     const struct weak_tables *all = (const struct weak_tables *)self;
     bool marks_count = lull_core->phase == LULL_MARKING || lull_core->phase == LULL_CLEARING;
@@ -153,10 +154,12 @@ static void list_values(struct extension *self, struct lull_tracer *tracer)
             continue;
         for (const struct note *entry = table->entries.first; entry; entry = entry->next) {
             if (!marks_count || !is_white(entry->object))
-                tracer->found(tracer, NULL, ((const struct entry *)entry)->value);
+                found(arg, note->object, entry->object, ((const struct entry *)entry)->value);
         }
     }
 }
+
+static const struct listing values_listing = {.name = "weak table values", .values = list_values};
 
 static const struct feature_model weak_tables_model = {
     .hooks = {.rank = RANK_WEAK,
@@ -164,7 +167,7 @@ static const struct feature_model weak_tables_model = {
               .settle = settle_tables,
               .clear = clear_tables,
               .forget = forget_key,
-              .list_roots = list_values},
+              .listing = &values_listing},
     .size = sizeof(struct weak_tables),
     .most_tree_bits = 16,
 };

@@ -66,6 +66,7 @@ static void demo_leak(struct text arguments)
     size_t served = 0;
     for (; served < count && open_session(); served++)
         close_session();
-    print("opened and closed %zu sessions; is their memory back?\n", served);
+    print("opened and closed %zu sessions, the last at %p; is their memory back?\n", served,
+          (void *)server->closed);
 }
 COMMAND("demo leak", "plant a leak, or add to it", demo_leak);

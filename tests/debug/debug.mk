@@ -2,22 +2,29 @@
 BARE_METAL_TESTS += tests/debug/kernel
 
 ifeq ($(TARGET),host)
-checked.variant := DEBUG=1 OPT=-O1 CFLAGS='-DLULL_HOST_INTERRUPTS'
+include tests/support/sim.inc
+checked.variant := DEBUG=1 OPT=-O1 CFLAGS=$(SIM_FLAGS)
 checked32.variant := $(checked.variant) HOST_CPU=i386
 MISTAKES := $(wildcard tests/debug/*.c) tests/unit/main.c tests/unit/fixtures.c
-$(BUILD)/mistakes: $(call objects,$(MISTAKES) $(call sources,tests/support)) $(LIB)
+$(BUILD)/mistakes: $(call objects,$(MISTAKES)) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $^ -o $@
 $(BUILD)/sanitized: tests/debug/asan/program.c $(LIB)
 	$(Q)$(COMPILE) -fsanitize=address $^ -o $@
 .PHONY: $(BUILD)/checked
-$(BUILD)/checked: $(BUILD)/mistakes $(BUILD)/sanitized
+$(BUILD)/checked: $(BUILD)/mistakes $(BUILD)/sanitized $(BUILD)/model
 	@:
 
-TESTS += debug debug-asan
+TESTS += debug debug-asan debug-model
 debug.needs := $(BUILD)/with-checked/checked
 debug.run := $(BUILD)/with-checked/mistakes $(UNIT)
 debug-asan.needs := $(debug.needs)
 debug-asan.run := tests/debug/asan/asan.sh $(BUILD)/with-checked/sanitized
+debug-model.needs := $(debug.needs)
+debug-model.run := $(BUILD)/with-checked/model $(or $(SEED),1)000 40000
+
+SOAKS += debug-model-long
+debug-model-long.needs := $(debug.needs)
+debug-model-long.run := $(BUILD)/with-checked/model $(or $(SEED),1)0000 10000000
 
 ifeq ($(CPU),x86_64)
 SOAKS += debug-32

@@ -11,11 +11,6 @@ static struct node *begin_marking_without(void)
     return hidden;
 }
 
-static void finish_cycle(void)
-{
-    step_until(LULL_RESTING);
-}
-
 TEST(a_missing_barrier_names_object_type_and_field)
 {
     struct node *hidden = begin_marking_without();

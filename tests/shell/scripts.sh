@@ -1,8 +1,8 @@
 #!/bin/sh
-# scripts.sh IMAGE BOOT...: commands given at boot. BOOT lacks only the command line.
+# scripts.sh BUILD BOOT...: commands given at boot. BOOT lacks only the command line.
 . tests/tap.sh
 
-image=$1
+build=$1
 shift
 passes "a script finds the leak" 'struct server 0x[0-9a-f]+ \.closed' "$@" "demo leak; obj why session"
 passes "a script that shows statistics has a profile" "causes .* 2 collect" "$@" \
@@ -16,6 +16,11 @@ fails "an unknown command fails the run" "no command 'obj lost'" "$@" "obj lost;
 fails "a failed command fails the run" "^run failed: not ok 2 obj why" "$@" "obj why 0x10; help"
 fails "a stray argument fails the run" "'now' is not expected" "$@" "gc collect now"
 
-output=$(nm "$image") && ! output=$(printf '%s\n' "$output" | grep lull_debug_)
+output=$(nm "$build/kernel.elf") && ! output=$(printf '%s\n' "$output" | grep lull_debug_)
 report $? "the normal build links nothing of the debug build"
+
+output=$(ld --gc-sections -e lull_init -u lull_alloc -u lull_new -u lull_free -u lull_idle \
+    -u lull_collect "$build/liblull.a" -o "$build/unreported.elf" 2>&1 && nm "$build/unreported.elf") &&
+    ! output=$(printf '%s\n' "$output" | grep -E 'print|walk|survey|observer|stress|audit')
+report $? "a program that asks for no report links none"
 finish

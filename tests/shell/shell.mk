@@ -9,5 +9,5 @@ endif
 ifeq ($(TARGET),x86_64)
 TESTS += shell-scripts
 shell-scripts.needs := $(shell.needs)
-shell-scripts.run = tests/shell/scripts.sh $(BUILD)/kernel.elf $(call boot_with,kernel)
+shell-scripts.run = tests/shell/scripts.sh $(BUILD) $(call boot_with,kernel)
 endif

@@ -1,4 +1,7 @@
 #include "screen.h"
+#include <lull/foreign.h>
+#include <lull/keep.h>
+#include <lull/weak.h>
 #include <stdlib.h>
 
 static void *slots[2];
@@ -152,4 +155,73 @@ TEST(why_refuses_what_it_cannot_answer)
     CHECK_REFUSES(lull_print_why(blank_screen(), object), LULL_INHIBITED);
     AS_HANDLER(CHECK_REFUSES(lull_print_why(blank_screen(), object), LULL_WRONG_CONTEXT));
     CHECK(!screen[0]);
+}
+
+TEST(why_follows_a_weak_table_only_from_a_live_key)
+{
+    struct lull_table *table = keep(lull_table_create());
+    CHECK_OK(lull_root(table));
+    struct node *key = keep(lull_new(&node_type));
+    struct node *second = keep(lull_new(&node_type));
+    struct node *value = keep(lull_new(&node_type));
+    CHECK_OK(lull_table_put(table, second, value));
+    CHECK_OK(lull_table_put(table, key, second));
+    LULL_STORE(value->next, key);
+    CHECK_OK(lull_root(key));
+    memset(sim.main.stack, 0, sizeof sim.main.stack);
+
+    ask_why(value);
+    CHECK_SHOWS("is alive:\n  rooted or pinned\n  -> struct node %p as a key in the weak table %p\n"
+                "  -> struct node %p as a key",
+                (void *)key, (void *)table, (void *)second);
+    CHECK_OK(lull_unroot(key));
+    ask_why(value);
+    CHECK_SHOWS("is garbage");
+}
+
+struct watcher {
+    LULL_WEAK_PTR(struct node) watched;
+};
+static const struct lull_field watcher_fields[] = {LULL_WEAK(struct watcher, watched)};
+static const struct lull_type watcher_type = {LULL_LAYOUT(struct watcher, watcher_fields)};
+
+TEST(why_follows_no_weak_field)
+{
+    struct watcher *watcher = keep(lull_new(&watcher_type));
+    struct node *node = lull_new(&node_type);
+    LULL_WEAK_SET(watcher->watched, node);
+    ask_why(node);
+    CHECK_SHOWS("is garbage");
+}
+
+static bool provide_slot(const void *arg, size_t *cursor, struct lull_tracer *tracer)
+{
+    (void)cursor;
+    lull_visit(tracer, *(void *const *)arg);
+    return true;
+}
+
+TEST(why_and_the_list_of_roots_name_a_provider)
+{
+    struct lull_provider provider = {.trace = provide_slot, .arg = slots};
+    CHECK_OK(lull_add_provider(&provider));
+    slots[0] = lull_alloc(1);
+    ask_why(slots[0]);
+    CHECK_SHOWS("is alive:\n  root providers\n");
+    CHECK_OK(lull_print_roots(blank_screen()));
+    CHECK_SHOWS("root providers (exact): 1 reference, to (plain) %p\n", slots[0]);
+}
+
+TEST(why_admits_that_it_cannot_see_through_a_foreign_heap)
+{
+    static void (*const never_called)(void) = abort;
+    struct lull_foreign_heap heap = {.begin = (__typeof__(heap.begin))never_called,
+                                     .shade = (__typeof__(heap.shade))never_called,
+                                     .mark = (__typeof__(heap.mark))never_called,
+                                     .end = (__typeof__(heap.end))never_called};
+    CHECK_OK(lull_add_foreign_heap(&heap));
+    ask_why(lull_alloc(1));
+    CHECK_SHOWS("holds it itself, or foreign heaps lead to it\n");
+    CHECK_OK(lull_print_roots(blank_screen()));
+    CHECK_SHOWS("foreign heaps: only their own markers know\n");
 }
