@@ -20,7 +20,7 @@ debug.run := $(BUILD)/with-checked/mistakes $(UNIT)
 debug-asan.needs := $(debug.needs)
 debug-asan.run := tests/debug/asan/asan.sh $(BUILD)/with-checked/sanitized
 debug-model.needs := $(debug.needs)
-debug-model.run := $(BUILD)/with-checked/model $(or $(SEED),1)000 40000
+debug-model.run := $(BUILD)/with-checked/model $(or $(SEED),1)000 200000
 
 SOAKS += debug-model-long
 debug-model-long.needs := $(debug.needs)
