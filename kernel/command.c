@@ -3,6 +3,8 @@
 #include "console.h"
 #include "report.h"
 
+#include <lull/finalize.h>
+
 #define HELP_COLUMN 14
 
 /* Removes the words of `name`, if the line starts with them. */
@@ -62,6 +64,7 @@ void command_run(struct text line)
     }
     if (best) {
         best->run(text_take(&arguments, ';'));
+        lull_run_finalizers(NULL, SIZE_MAX); /* the first thread owns the default heap's queue */
         return;
     }
     fail("there is no command '%.*s'; try 'help'", TEXT_ARGS(line));

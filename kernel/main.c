@@ -2,6 +2,7 @@
  *
  * The command line is `[heap=SIZE|all] [COMMAND; COMMAND; ...]`. */
 #include "command.h"
+#include "disk/disk.h"
 #include "idle.h"
 #include "memory.h"
 #include "report.h"
@@ -11,6 +12,7 @@
 #include "timer.h"
 
 #include <hal/kernel.h>
+#include <lull/control.h>
 
 /* The demo allocates a hundred heaps, and should not take long under emulation. */
 #define DEFAULT_HEAP_LIMIT ((size_t)512 << 10)
@@ -53,6 +55,8 @@ void kernel_main(void)
     timers_start();
     threads_start();
     idle_start();
+    disk_start();
+    must_succeed(lull_seal(), "sealing the boot objects");
     inspect_start(line);
 
     for (struct text command; (command = text_take(&line, ';')).length;) {

@@ -4,6 +4,7 @@
 
 #include <hal/kernel.h>
 #include <lull/stats.h>
+#include <lull/thread.h>
 
 static bool aligned_bank(size_t index, struct board_bank *bank)
 {
@@ -73,6 +74,13 @@ void memory_start(size_t limit)
     } while (next_smaller(&bank));
     print("# %s has %llu KiB of free RAM, and the heap takes %zu KiB\n", board_name, ram / 1024,
           heap_size() / 1024);
+}
+
+void memory_collect_exactly(void)
+{
+    must_succeed(lull_stackless_begin(), "beginning a stackless point");
+    lull_collect();
+    must_succeed(lull_stackless_end(), "ending a stackless point");
 }
 
 void *must_exist(void *object, const char *what)

@@ -35,8 +35,10 @@ static bool trace_mapped(struct marker *marker, const char *object, struct conte
     return at + size > contents.bytes;
 }
 
-static bool trace_fields(struct marker *marker, const char *object, struct contents contents,
-                         struct progress *progress)
+/* Apart, so that only types that need it pay for its stack. */
+__attribute__((noinline)) static bool trace_fields(struct marker *marker, const char *object,
+                                                   struct contents contents,
+                                                   struct progress *progress)
 {
     struct lull_tracer tracer;
     tracer_begin_piece(&tracer, marker); /* a vector may hold more than the object has words */

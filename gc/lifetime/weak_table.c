@@ -219,16 +219,17 @@ static struct entry *make_entry(struct weak_tables *all, const struct lull_table
 
 lull_status lull_table_put(struct lull_table *table, const void *key, const void *value)
 {
-    const void *volatile in_sight[] = {table, value};
+    const void *volatile table_in_sight = table;
+    const void *volatile value_in_sight = value;
     if (!value)
         return lull_report(LULL_BAD_ARGUMENT);
     lull_status status = lull_check_addition(lull_core && is_dying((word)key) ? key : value);
     if (status != LULL_OK)
         return status;
     lull_lock();
-    struct entry *entry = make_entry(lull_feature_find(&weak_tables_model), table, key);
+    struct entry *entry = make_entry(lull_feature_find(&weak_tables_model), table_in_sight, key);
     if (entry) {
-        entry->value = (word)in_sight[1];
+        entry->value = (word)value_in_sight;
         lull_shade(entry->value); /* the table may have been gone through already */
     }
     lull_unlock();

@@ -10,7 +10,7 @@ ifdef $(TARGET).icount_shift
 LATENCY_SOURCES := $(wildcard tests/bench/latency/*.c)
 $(eval $(call image,latency,$(LATENCY_SOURCES)))
 $(eval $(subst $(LIB),$(BUILD)/probed.a $(LIB),$(call image,masks,$(LATENCY_SOURCES))))
-PROBED := lull_port_hold lull_port_release kernel_tick kernel_switch cpu_halt
+PROBED := lull_port_hold lull_port_release kernel_tick kernel_switch cpu_halt lull_seal
 latency.link := $(PROBED:%=-Wl,--wrap=%)
 masks.link := $(latency.link)
 $(call objects,$(LATENCY_SOURCES)) $(call tidied,$(LATENCY_SOURCES)): \

@@ -20,6 +20,9 @@ for allocator in lull boehm; do
 done
 passes 'the graph survives the least mark stack' '^operations [1-9]' \
     "$programs/lull" -m 16 mark-graph 1
+for workload in table callback permanent ephemerons; do
+    passes "$workload gives the right result" '^objects 5000' "$programs/lifetimes" "$workload" 5000
+done
 fails 'an unknown workload is named' "no such workload: 'tress'" "$programs/lull" tress
 fails 'a bad scale is named' "not a number.*'-1'" "$programs/lull" trees -- -1
 

@@ -12,6 +12,10 @@ passes "the self-test passes under stress" "^ok 3 selftest" "$@" "gc set stress 
 output=$("$@" "heap=48K gc set stress slice; demo; heap verify" 2>&1)
 printf '%s\n' "$output" | grep -q "^ok 4 heap verify"
 report $? "the demo's data survives stress"
+output=$("$@" "demo chain; demo chain" | tr -d '\r' | grep finalized | sort | tr '\n' ,)
+[ "$output" = "finalized D,finalized D,finalized E,finalized E," ]
+report $? "only what was cut from the chain is finalized"
+passes "a disk that is never closed gives its channel back" "^ok 2 demo disk" "$@" "demo disk"
 fails "an unknown command fails the run" "no command 'obj lost'" "$@" "obj lost; help"
 fails "a failed command fails the run" "^run failed: not ok 2 obj why" "$@" "obj why 0x10; help"
 fails "a stray argument fails the run" "'now' is not expected" "$@" "gc collect now"

@@ -141,7 +141,7 @@ extern const struct lull_field_kind lull_nested_kind, lull_trailing_kind, lull_t
 /* Each check is 0, or does not compile. */
 #ifdef __cplusplus
 #define LULL_REQUIRE(condition, message) (0 * sizeof(char[(condition) ? 1 : -1]))
-#define LULL_DECAYS(value) __is_same(__typeof__(value), __typeof__((value)[0])[LULL_COUNT(value)])
+#define LULL_DECAYS(value) (!__is_same(__typeof__(value), __typeof__(&(value)[0])))
 #define LULL_IS_POINTER(value) \
     (__builtin_classify_type(value) == 5 && sizeof(value) == sizeof(void *))
 #else

@@ -37,3 +37,10 @@ static void barrier(struct text arguments)
     figure("barrier", as_instructions(count(store_with_barrier) - count(store_plainly)));
 }
 COMMAND("barrier", "the cost of the barrier outside marking", barrier);
+
+/* A permanent set keeps the barrier on, so the kernels that count do without one. */
+lull_status __wrap_lull_seal(void);
+lull_status __wrap_lull_seal(void)
+{
+    return LULL_OK;
+}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import latency
 import memory
+from lifetimes import lifetimes
 from programs import Programs
 from ring import ring
 from scaling import scaling
@@ -21,7 +22,8 @@ Benchmarks = dict[str, Callable[[Programs], list[Table]]]
 def whole_tables(picture: Path) -> Benchmarks:
     return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
             "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
-            "scaling": scaling, "latency": latency.latency, "gaps": latency.gaps}
+            "scaling": scaling, "lifetimes": lifetimes,
+            "latency": latency.latency, "gaps": latency.gaps}
 
 
 def rows_of_speed() -> Benchmarks:

@@ -1,5 +1,7 @@
 """Pairs of runs that should cost about the same, or in proportion."""
 
+from collections.abc import Sequence
+
 from programs import Programs, side_by_side
 from table import Table
 
@@ -18,11 +20,16 @@ PAIRS = [
 ]
 
 
-def scaling(programs: Programs) -> list[Table]:
-    table = Table("scaling", ["Scaling", "Instructions", "Over", "Ratio", "At most", ""])
-    counts = side_by_side(programs.count, [("lull", run) for pair in PAIRS for run in pair[1:3]])
-    for label, first, second, most in PAIRS:
-        harder, easier = (counts["lull", run]["instructions"] for run in (first, second))
+def compare(programs: Programs, key: str, program: str,
+            pairs: Sequence[tuple[str, str, str, float]]) -> Table:
+    table = Table(key, [key.title(), "Instructions", "Over", "Ratio", "At most", ""])
+    counts = side_by_side(programs.count, [(program, run) for pair in pairs for run in pair[1:3]])
+    for label, first, second, most in pairs:
+        harder, easier = (counts[program, run]["instructions"] for run in (first, second))
         table.add(label, f"{harder:,}", f"{easier:,}", f"{harder / easier:.2f}", f"{most}",
                   met=harder <= most * easier)
-    return [table]
+    return table
+
+
+def scaling(programs: Programs) -> list[Table]:
+    return [compare(programs, "scaling", "lull", PAIRS)]

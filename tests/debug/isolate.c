@@ -1,0 +1,51 @@
+/* A finalizer that follows a pointer to another collected object. */
+#define _DEFAULT_SOURCE
+#include "mistakes.h"
+#include <lull/finalize.h>
+#include <lull/keep.h>
+#include <signal.h>
+
+static sigjmp_buf landing;
+static uintptr_t value_read;
+
+static void land(int number)
+{
+    siglongjmp(landing, number);
+}
+
+static void read_next(void *object)
+{
+    if (!sigsetjmp(landing, true))
+        value_read = ((struct node *)object)->next->value;
+}
+
+/* Whether the finalizer of an object that points to `next` gets to read it. */
+static bool can_be_read(struct node *next)
+{
+    struct node *dead = keep(lull_new(&node_type));
+    LULL_STORE(dead->next, next ? next : dead);
+    dead->next->value = 7;
+    CHECK_OK(lull_set_finalizer(dead, read_next));
+    drop(dead);
+    lull_collect();
+    value_read = 0;
+    CHECK(!sigaction(SIGSEGV, &(struct sigaction){.sa_handler = land}, NULL));
+    CHECK(!sigaction(SIGBUS, &(struct sigaction){.sa_handler = land}, NULL));
+    CHECK_EQ(lull_run_finalizers(NULL, 1), 1);
+    return value_read == 7;
+}
+
+TEST(a_finalizer_faults_on_another_object_even_if_that_is_alive)
+{
+    CHECK(!can_be_read(lull_new(&node_type)));
+    CHECK(!can_be_read(keep(lull_new(&node_type))));
+}
+
+TEST(a_finalizer_may_use_itself_pinned_objects_and_other_memory)
+{
+    static struct node outside;
+    struct node *pinned = lull_new(&node_type);
+    CHECK_OK(lull_pin(pinned));
+    CHECK(can_be_read(NULL) && can_be_read(pinned) && can_be_read(&outside));
+    CHECK(can_be_read(lull_pages_take(1, 0, NULL)));
+}
