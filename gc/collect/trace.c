@@ -16,38 +16,36 @@ static inline word *push_mapped(const struct marker *marker, word *top, const an
 }
 
 /* Whole elements at a time, by the type's map. */
-static bool trace_mapped(struct marker *marker, const char *object, struct contents contents,
-                         struct progress *progress, size_t most)
+static bool trace_mapped(struct marker *marker, const char *object, size_t bytes, size_t size,
+                         uint32_t map, struct progress *progress, size_t most)
 {
-    size_t size = contents.type->size;
     size_t at = progress->offset;
-    size_t end = min_of(contents.bytes, at + most * sizeof(word));
+    size_t end = min_of(bytes, at + most * sizeof(word));
     word *top = marker->top;
     for (; size == sizeof(word) && at + size <= end; at += size) /* the commonest array */
         top = push_mapped(marker, top, (const any_word *)(object + at), 1);
     for (; at + size <= end; at += size)
-        top =
-            push_mapped(marker, top, (const any_word *)(object + at), contents.shape >> MAP_SHIFT);
+        top = push_mapped(marker, top, (const any_word *)(object + at), map);
     marker->top = top;
     marker->work += (at - progress->offset) / sizeof(word);
     progress->offset = at;
     progress->field = progress->item = 0; /* the last slice may have gone by the fields */
-    return at + size > contents.bytes;
+    return at + size > bytes;
 }
 
 /* Apart, so that only types that need it pay for its stack. */
-__attribute__((noinline)) static bool trace_fields(struct marker *marker, const char *object,
-                                                   struct contents contents,
-                                                   struct progress *progress)
+__attribute__((noinline)) static bool trace_fields(struct marker *marker, granule start,
+                                                   granule end, struct progress *progress)
 {
+    struct contents contents = type_word_read(&lull_core->types, start, end);
     struct lull_tracer tracer;
     tracer_begin_piece(&tracer, marker); /* a vector may hold more than the object has words */
 
     /* Only the marker's visit is ever resumed, and other objects are traced between its pieces. */
     struct progress inner[LULL_MAX_NESTING - 1];
     bool visited = progress == &marker->visit.progress;
-    bool done = lull_layout_trace(&tracer, object, contents, progress,
-                                  visited ? lull_core->types.visit : inner);
+    bool done = !contents.type || lull_layout_trace(&tracer, address_of(start), contents, progress,
+                                                    visited ? lull_core->types.visit : inner);
     tracer_end_piece(&tracer);
     return done;
 }
@@ -56,14 +54,14 @@ bool lull_trace(struct marker *marker, granule start, granule end, struct progre
                 size_t most)
 {
     struct contents contents = type_word_read(&lull_core->types, start, end);
-    if (!contents.type) { /* overrun, so any word may be a pointer; the verifier names it */
-        contents.type = &lull_ref_type;
-        contents.shape = MAPPED | 1 << MAP_SHIFT;
-        progress->offset = round_down(progress->offset, sizeof(word));
-    }
-    if (contents.shape & MAPPED && !(contents.shape >> MAP_SHIFT))
+    /* With its type word overrun, any word may be a pointer. The verifier names the object. */
+    size_t size = contents.type ? contents.type->size : sizeof(word);
+    uint32_t shape = contents.type ? contents.shape : MAPPED | 1 << MAP_SHIFT;
+
+    if (shape & MAPPED && !(shape >> MAP_SHIFT))
         return true;
-    if (contents.shape & MAPPED && contents.type->size <= marker->piece * sizeof(word))
-        return trace_mapped(marker, address_of(start), contents, progress, most);
-    return trace_fields(marker, address_of(start), contents, progress);
+    if (!(shape & MAPPED) || size > marker->piece * sizeof(word))
+        return trace_fields(marker, start, end, progress);
+    return trace_mapped(marker, address_of(start), contents.bytes, size, shape >> MAP_SHIFT,
+                        progress, most);
 }

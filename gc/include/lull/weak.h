@@ -13,7 +13,8 @@ extern "C" {
  *
  *     struct child { LULL_WEAK_PTR(struct parent) parent; };      LULL_WEAK(struct child, parent)
  *
- * Its target must not be freed by hand, nor its holder copied or resized. */
+ * Its target must not be freed by hand, nor its holder copied or resized. The first holder of
+ * all is made by a thread, not a handler. */
 #define LULL_WEAK_PTR(type) \
     struct {                \
         type *lull_target;  \
