@@ -28,7 +28,7 @@ tidied = $(patsubst %,$(BUILD)/%.tidy,$1)
 
 # What a target's fragment may change; docs/porting.md explains each.
 ENVIRONMENT := -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables
-LIB_SOURCES = $(call sources,gc arch/$(CPU)/lib)
+LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/$(CPU)/lib))
 LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
 LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc
@@ -68,7 +68,7 @@ $(BUILD)/%.o: % $(BUILD)/settings
 		-MMD -MP -c $< -o $@
 
 # Rewritten only when it differs, so that other flags or a removed source file rebuild everything.
-SETTINGS := $(COMPILE) $(LIB_FLAGS) $(KERNEL_FLAGS) $(LINK_FLAGS) $(LDFLAGS) $(LIB_SOURCES)
+SETTINGS := $(COMPILE) $(LIB_FLAGS) $(KERNEL_FLAGS) $(LINK_FLAGS) $(LDFLAGS) $(MALLOC_FOR) $(LIB_SOURCES)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo $(call quote,$(SETTINGS)) | cmp -s - $@ || echo $(call quote,$(SETTINGS)) >$@
@@ -89,7 +89,7 @@ ifndef QEMU
 shell-now:
 	$(error $(TARGET) has no machine to run the kernel's shell on)
 endif
-include tests/suites.mk tests/lint.mk
+include gc/package.mk tests/suites.mk tests/lint.mk
 $(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))
 -include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch boot kernel tests))
 

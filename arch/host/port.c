@@ -1,6 +1,8 @@
 /* Lull's port to a Linux process with one thread. Each function is weak, so that a program can put
  * its own in place of any. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <link.h>
 #include <lull/port.h>
 #include <lull/roots.h>

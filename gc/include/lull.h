@@ -11,6 +11,7 @@
 #include <lull/config.h>
 #include <lull/status.h>
 #include <lull/type.h>
+#include <lull/version.h>
 #include <stdbool.h>
 #include <stddef.h>
 

@@ -11,5 +11,7 @@ TIDY_FLAGS := -isystem /usr/lib/picolibc/arm-none-eabi/include
 # The semihosting variant of the start-up code would keep 1.3 KiB of RAM for argv.
 LINK_FLAGS := --specs=picolibc.specs --oslib=semihost --crt0=hosted -T linker/$(BOARD).ld
 LINK_LIBS :=
+# The C library whose malloc `make install` replaces: picolibc or newlib.
+MALLOC_FOR := picolibc
 
 QEMU := qemu-system-arm -M $(MACHINE) -semihosting-config enable=on,target=native

@@ -1,0 +1,39 @@
+/* Everything outside the core that inline.h's choice calls for. */
+#include "inline.h"
+
+#if defined(__x86_64__)
+#include "../x86_64/lib/probe.c"
+#include "../x86_64/lib/spill.c"
+#elif defined(__i386__)
+#include "../i386/lib/probe.c"
+#include "../i386/lib/spill.c"
+#elif defined(__aarch64__)
+#include "../aarch64/lib/probe.c"
+#include "../aarch64/lib/spill.c"
+#elif defined(__riscv)
+#include "../riscv/lib/probe.c"
+#include "../riscv/lib/spill.c"
+#elif defined(__ARM_ARCH_PROFILE)
+#include "../cortex-m/lib/probe.c"
+#include "../cortex-m/lib/spill.c"
+#endif
+
+#if defined(LULL_IN_PROCESS)
+#include "../host/port.c"
+#include "../host/sanitizer.c"
+#elif defined(__x86_64__)
+#include "../x86_64/lib/port.c"
+#elif defined(__i386__)
+#include "../i386/lib/port.c"
+#elif defined(__aarch64__)
+#include "../aarch64/lib/port.c"
+#elif defined(__riscv)
+#include "../riscv/lib/port.c"
+#elif defined(__ARM_ARCH_PROFILE)
+#include "../cortex-m/lib/port.c"
+#endif
+
+#ifndef LULL_IN_PROCESS
+#include "../../gc/port/default_start.c"
+#include "../../gc/port/defaults.c"
+#endif

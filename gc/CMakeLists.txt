@@ -1,0 +1,37 @@
+# Gives lull::lull, and the layers lull::malloc and lull::gc, built with the caller's toolchain.
+cmake_minimum_required(VERSION 3.18)
+file(STRINGS include/lull/version.h version REGEX "define LULL_VERSION \"")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(lull VERSION ${version} LANGUAGES C)
+
+option(LULL_DEBUG "Build the library with its checks for a program's mistakes" OFF)
+get_filename_component(arch ../arch ABSOLUTE)
+
+function(lull_library name alias)
+  add_library(${name} STATIC ${ARGN})
+  add_library(lull::${alias} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES C_STANDARD 11)
+  target_include_directories(${name} PUBLIC include)
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>)
+  target_compile_options(${name} PRIVATE
+    -include ${arch}/any/inline.h -ffunction-sections -fdata-sections)
+endfunction()
+
+file(GLOB core RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c)
+list(FILTER core EXCLUDE REGEX "^port/")
+lull_library(lull lull ${core} ${arch}/any/side.c)
+# Link-time optimisation cannot see the symbols that top-level assembly defines.
+set_source_files_properties(${arch}/any/side.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+# For INCLUDE lull.ld and -l:lull-picolibc.ld.
+get_filename_component(linker ../linker ABSOLUTE)
+target_link_options(lull INTERFACE -L${linker})
+
+file(GLOB malloc CONFIGURE_DEPENDS compat/malloc/*.c)
+lull_library(lull-malloc malloc EXCLUDE_FROM_ALL ${malloc} ${arch}/libc/malloc.c)
+target_link_libraries(lull-malloc PUBLIC lull)
+target_link_options(lull-malloc INTERFACE LINKER:-u,malloc)
+
+file(GLOB boehm CONFIGURE_DEPENDS compat/boehm/*.c)
+lull_library(lull-gc gc EXCLUDE_FROM_ALL ${boehm} ${arch}/libc/gc_memory.c)
+target_link_libraries(lull-gc PUBLIC lull)
+target_include_directories(lull-gc INTERFACE compat/include)

@@ -1,0 +1,6 @@
+#include <lull/version.h>
+
+const char *lull_version(void)
+{
+    return LULL_VERSION;
+}

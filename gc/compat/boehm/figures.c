@@ -1,0 +1,63 @@
+/* Statistics. Each is 0 before the heap exists. */
+#include "boehm.h"
+
+static bool read_stats(struct lull_stats *stats)
+{
+    return lull_core && lull_get_stats(stats) == LULL_OK;
+}
+
+size_t GC_get_heap_size(void)
+{
+    struct lull_stats stats;
+    return read_stats(&stats) ? stats.used + stats.free : 0;
+}
+
+size_t GC_get_free_bytes(void)
+{
+    struct lull_stats stats;
+    return read_stats(&stats) ? stats.free : 0;
+}
+
+size_t GC_get_unmapped_bytes(void)
+{
+    return 0;
+}
+
+size_t GC_get_memory_use(void)
+{
+    struct lull_stats stats;
+    return read_stats(&stats) ? stats.used : 0;
+}
+
+size_t GC_get_total_bytes(void)
+{
+    struct lull_stats stats;
+    return read_stats(&stats) ? (size_t)stats.counters.allocated : 0;
+}
+
+size_t GC_get_bytes_since_gc(void)
+{
+    return GC_get_total_bytes() - lull_gc.allocated_before_cycle;
+}
+
+/* A cycle counts once its marking has ended, since the sweep is lazy. */
+GC_word GC_get_gc_no(void)
+{
+    return lull_core ? lull_core->counters.cycles + (lull_core->phase > LULL_MARKING) : 0;
+}
+
+static void give(GC_word *place, size_t figure)
+{
+    if (place)
+        *place = figure;
+}
+
+void GC_get_heap_usage_safe(GC_word *heap_size, GC_word *free_bytes, GC_word *unmapped_bytes,
+                            GC_word *bytes_since_gc, GC_word *total_bytes)
+{
+    give(heap_size, GC_get_heap_size());
+    give(free_bytes, GC_get_free_bytes());
+    give(unmapped_bytes, GC_get_unmapped_bytes());
+    give(bytes_since_gc, GC_get_bytes_since_gc());
+    give(total_bytes, GC_get_total_bytes());
+}

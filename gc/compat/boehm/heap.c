@@ -1,0 +1,217 @@
+/* Starting, growing and collecting. */
+#include "boehm.h"
+#include <lull/roots.h>
+
+enum {
+    FIRST_BANK_BYTES = 1 << 20,
+    LEAST_BANK_BYTES = 1 << 16,
+    /* The defaults would follow the first bank, which the heap soon outgrows. */
+    GROWN_MARK_STACK_ENTRIES = 4096
+};
+
+struct boehm lull_gc;
+
+static bool map_bank(size_t size)
+{
+    size_t heap = GC_get_heap_size();
+    if (lull_gc.most_heap && (heap > lull_gc.most_heap || size > lull_gc.most_heap - heap))
+        return false;
+    void *memory = lull_gc_map(size);
+    if (memory && lull_add_memory(memory, size) == LULL_OK)
+        return true;
+    if (memory)
+        lull_gc_unmap(memory, size);
+    return false;
+}
+
+/* Banks are few, so the heap grows by half if it can, and else by as much of that as it gets. */
+static bool grow_heap(size_t needed)
+{
+    if (!lull_gc.grows || needed > SIZE_MAX / 2 || needed / GRANULE_BYTES > UINT32_MAX / 2)
+        return false;
+    size_t least = needed + needed / 16 + LEAST_BANK_BYTES; /* a bank holds its own tables */
+    for (size_t size = GC_get_heap_size() / 2; size > least; size /= 2) {
+        if (map_bank(size))
+            return true;
+    }
+    return map_bank(least);
+}
+
+static bool grow_when_exhausted(size_t size, lull_status why, void *arg)
+{
+    (void)why;
+    (void)arg;
+    return grow_heap(size);
+}
+
+static void settle_deaths_once(void)
+{
+    if (lull_gc.deaths_pending && lull_gc.settle_deaths)
+        lull_gc.settle_deaths();
+    lull_gc.deaths_pending = false;
+}
+
+static bool settle_first(struct extension *self, struct round *round)
+{
+    (void)self;
+    (void)round;
+    settle_deaths_once();
+    return true;
+}
+
+/* A program reads a link without telling anyone. So the links must be broken in the very pause that
+ * ends marking, even if the cycle would get round to its extensions only in the next. */
+static void follow_cycle(struct lull_observer *observer, const struct lull_event *event)
+{
+    (void)observer;
+    if (event->kind == LULL_MARKING_BEGINS) {
+        lull_gc.deaths_pending = true;
+        lull_gc.allocated_before_cycle = GC_get_total_bytes();
+    } else if (event->kind == LULL_PAUSE_ENDS && event->phase == LULL_CLEARING) {
+        settle_deaths_once();
+    } else if (event->kind == LULL_CYCLE_ENDS) {
+        lull_gc.attention = lull_gc.cycle_ended = true;
+    }
+}
+
+static lull_status start_own_heap(void)
+{
+    static const struct lull_config config = {.mark_stack_entries = GROWN_MARK_STACK_ENTRIES,
+                                              .out_of_memory = grow_when_exhausted};
+    lull_gc.grows = true;
+    return lull_init(lull_gc_map(FIRST_BANK_BYTES), FIRST_BANK_BYTES, &config);
+}
+
+void GC_init(void)
+{
+    static struct lull_observer observer = {.notify = follow_cycle};
+    static struct extension extension = {.rank = RANK_ROOTS, .clear = settle_first};
+    if (lull_gc.started)
+        return;
+    if (!lull_core && start_own_heap() != LULL_OK)
+        lull_port_panic("GC_INIT could map no heap; call lull_init first");
+    lull_add_observer(&observer);
+    lull_lock();
+    if (!lull_gc.started)
+        lull_extend(&extension);
+    lull_gc.started = true;
+    lull_gc.deaths_pending = lull_core->phase == LULL_MARKING;
+    lull_unlock();
+}
+
+int GC_is_init_called(void)
+{
+    return lull_gc.started;
+}
+
+/* Growing only when a cycle frees nothing would have a nearly full heap collected over and over. */
+void lull_gc_attend(void)
+{
+    lull_gc.attention = false;
+    if (lull_gc.cycle_ended) {
+        lull_gc.cycle_ended = false;
+        if (lull_core->pacing.headroom < lull_core->capacity / 2)
+            grow_heap(0);
+    }
+    if (lull_gc.finalize)
+        lull_gc.finalize();
+}
+
+int GC_expand_hp(size_t size)
+{
+    GC_init();
+    return grow_heap(size);
+}
+
+void GC_set_max_heap_size(GC_word size)
+{
+    lull_gc.most_heap = size;
+}
+
+void GC_gcollect(void)
+{
+    GC_init();
+    lull_collect();
+    lull_gc_attend();
+}
+
+void GC_disable(void)
+{
+    GC_init();
+    lull_inhibit_collection();
+}
+
+void GC_enable(void)
+{
+    lull_allow_collection();
+}
+
+int GC_is_disabled(void)
+{
+    return lull_core && lull_core->inhibitions;
+}
+
+/* Lull can always work in slices, so there is nothing to turn on. */
+void GC_enable_incremental(void)
+{
+    GC_init();
+    lull_gc.incremental = true;
+}
+
+int GC_is_incremental_mode(void)
+{
+    return lull_gc.incremental;
+}
+
+void GC_start_incremental_collection(void)
+{
+    GC_init();
+    lull_request_cycle();
+    GC_collect_a_little();
+}
+
+int GC_collect_a_little(void)
+{
+    GC_init();
+    bool more = lull_step();
+    lull_gc_attend();
+    return more;
+}
+
+void *GC_call_with_alloc_lock(GC_fn_type function, void *data)
+{
+    GC_init();
+    lull_lock();
+    void *result = function(data);
+    lull_unlock();
+    return result;
+}
+
+/* The caller cannot be told, and going on without a root would free live objects. */
+void GC_add_roots(void *start, void *end)
+{
+    GC_init();
+    if ((word)end > (word)start && lull_add_root_range(start, (word)end - (word)start) != LULL_OK)
+        lull_port_panic("GC_add_roots could not add the range");
+}
+
+/* Roots are removed by their start, which names the latest with it. */
+static bool is_latest_at_its_start(const struct root *root)
+{
+    const struct root *latest = lull_core->roots;
+    while (latest->start != root->start)
+        latest = latest->next;
+    return latest == root;
+}
+
+void GC_remove_roots(void *start, void *end)
+{
+    GC_init();
+    lull_lock();
+    for (struct root *root = lull_core->roots, *next; root; root = next) {
+        next = root->next;
+        if (root->start >= (word)start && root->end <= (word)end && is_latest_at_its_start(root))
+            lull_remove_roots((const void *)root->start);
+    }
+    lull_unlock();
+}

@@ -1,0 +1,184 @@
+/* The malloc family. An atomic object is data, and an uncollectable one has a counted root. */
+#include "../../object/object.h"
+#include "boehm.h"
+#include <lull/keep.h>
+
+enum {
+    MOST_ALIGNMENT = 4096,
+
+    /* The same on Linux, and in picolibc and newlib. */
+    POSIX_ENOMEM = 12,
+    POSIX_EINVAL = 22
+};
+
+static void *give_up(size_t size)
+{
+    (void)size;
+    return NULL;
+}
+
+static GC_oom_func on_failure = give_up;
+
+void GC_set_oom_fn(GC_oom_func function)
+{
+    on_failure = function;
+}
+
+GC_oom_func GC_get_oom_fn(void)
+{
+    return on_failure;
+}
+
+static inline void before_allocating(void)
+{
+    if (UNLIKELY(!lull_gc.started))
+        GC_init();
+    if (UNLIKELY(lull_gc.attention))
+        lull_gc_attend();
+}
+
+void *GC_malloc(size_t size)
+{
+    before_allocating();
+    void *object = lull_alloc(size);
+    return object ? object : on_failure(size);
+}
+
+void *GC_malloc_atomic(size_t size)
+{
+    before_allocating();
+    void *object = lull_alloc_data(size);
+    return object ? object : on_failure(size);
+}
+
+static void *uncollectable(void *(*allocate)(size_t size), size_t size)
+{
+    before_allocating();
+    void *object = allocate(size);
+    return object && lull_root(object) == LULL_OK ? object : on_failure(size);
+}
+
+void *GC_malloc_uncollectable(size_t size)
+{
+    return uncollectable(lull_alloc, size);
+}
+
+void *GC_malloc_atomic_uncollectable(size_t size)
+{
+    return uncollectable(lull_alloc_data, size);
+}
+
+void *GC_malloc_ignore_off_page(size_t size)
+{
+    return GC_malloc(size);
+}
+
+void *GC_malloc_atomic_ignore_off_page(size_t size)
+{
+    return GC_malloc_atomic(size);
+}
+
+void *GC_memalign(size_t alignment, size_t size)
+{
+    before_allocating();
+    void *object = alignment <= MOST_ALIGNMENT ? lull_heap_alloc(NULL, size, alignment) : NULL;
+    return object ? object : on_failure(size);
+}
+
+int GC_posix_memalign(void **result, size_t alignment, size_t size)
+{
+    if (alignment < sizeof(void *) || !is_power_of_two(alignment))
+        return POSIX_EINVAL;
+    void *object = GC_memalign(alignment, size);
+    if (!object)
+        return POSIX_ENOMEM;
+    *result = object;
+    return 0;
+}
+
+/* The volatile accesses keep the loops from becoming calls to libc. */
+char *GC_strndup(const char *text, size_t most)
+{
+    const volatile char *from = text;
+    size_t length = 0;
+    while (length < most && from[length])
+        length++;
+    char *copy = GC_malloc_atomic(length + 1);
+    if (!copy)
+        return NULL;
+    for (size_t i = 0; i < length; i++)
+        copy[i] = from[i];
+    copy[length] = '\0';
+    return copy;
+}
+
+char *GC_strdup(const char *text)
+{
+    return text ? GC_strndup(text, SIZE_MAX) : NULL;
+}
+
+void GC_free(void *object)
+{
+    if (!object)
+        return;
+    if (lull_gc.forget)
+        lull_gc.forget(object);
+    if (lull_is_rooted(object))
+        lull_unroot(object);
+    lull_free(object);
+}
+
+static void *allocate_like(const void *address, size_t size)
+{
+    struct object object;
+    if (lull_object_find(address, &object) != LULL_OK)
+        lull_port_panic("GC_realloc was given what is not the start of an object");
+    bool atomic = chunk_kind(object.bank, object.start) == DATA;
+    if (lull_is_rooted(address))
+        return atomic ? GC_malloc_atomic_uncollectable(size) : GC_malloc_uncollectable(size);
+    return atomic ? GC_malloc_atomic(size) : GC_malloc(size);
+}
+
+/* What is cut off in place is cleared: it must keep nothing alive, and be 0 if it is added again.
+ */
+void *GC_realloc(void *object, size_t size)
+{
+    if (!object)
+        return GC_malloc(size);
+    if (!size) {
+        GC_free(object);
+        return NULL;
+    }
+    size_t usable = lull_size(object);
+    if (size <= usable && size >= usable / 2 && lull_base(object) == object) {
+        for (size_t i = size; i < usable; i++)
+            ((volatile char *)object)[i] = 0;
+        return object;
+    }
+    void *moved = allocate_like(object, size);
+    if (moved) {
+        copy_bytes(moved, object, min_of(size, usable));
+        GC_free(object);
+    }
+    return moved;
+}
+
+void *GC_base(void *address)
+{
+    return lull_core ? lull_base(address) : NULL;
+}
+
+size_t GC_size(const void *object)
+{
+    return lull_size(object);
+}
+
+int GC_is_heap_ptr(const void *address)
+{
+    return lull_core && lull_bank_around(address);
+}
+
+int GC_get_all_interior_pointers(void)
+{
+    return 1;
+}

@@ -1,0 +1,2 @@
+/* Programs include Boehm's header under either name. */
+#include "../gc.h"

@@ -1,0 +1,83 @@
+/* The leak report: a cycle in which each object that marking left white is listed, and spared. */
+#include "../../base/core.h"
+#include "../../base/print.h"
+#include "../../inspect/walk.h"
+#include "label.h"
+#include <lull/malloc.h>
+
+static struct {
+    struct extension extension;
+    bool extended;
+    const struct lull_sink *sink;
+    size_t blocks;
+    size_t bytes;
+} leaks;
+
+static void list_if_block(const struct object *object)
+{
+    void *block = address_of(object->start);
+    size_t usable = lull_object_contents(object).bytes;
+    if (chunk_kind(object->bank, object->start) != PLAIN || usable < sizeof(struct label))
+        return;
+    const struct label *label = label_of(block, usable);
+    if (label->check != label_check(label))
+        return;
+    lull_print(leaks.sink, "leak: %zu bytes at %p, allocated from %p\n", (size_t)label->size, block,
+               (void *)label->caller);
+    leaks.blocks++;
+    leaks.bytes += label->size;
+}
+
+/* In one piece, as the report holds the lock throughout anyway. */
+static bool list_and_spare(struct extension *self, struct round *round)
+{
+    (void)self;
+    (void)round;
+    for (struct object object = {NULL, 0}; lull_walk_next(&object);) {
+        if (lull_walk_is_garbage(&object)) {
+            list_if_block(&object);
+            row_of(object.bank, object.start)->black |= bit_of(object.start);
+        }
+    }
+    return true;
+}
+
+/* Needs the lock. Only here is the policy's hold on collection let go. */
+static lull_status run_sparing_cycle(void)
+{
+    if (!leaks.extended) {
+        leaks.extended = true;
+        leaks.extension.rank = RANK_ROOTS; /* before anything acts on a death */
+        leaks.extension.clear = list_and_spare;
+        lull_extend(&leaks.extension);
+    }
+    lull_allow_collection();
+    lull_collect();
+    lull_inhibit_collection();
+    return lull_take_error();
+}
+
+size_t lull_report_leaks(const struct lull_sink *sink)
+{
+    if (lull_malloc_policy() != LULL_REPORT_LEAKS) {
+        lull_report(LULL_BAD_CONFIG);
+        lull_print(sink, "leaks: no report without LULL_MALLOC_POLICY(LULL_REPORT_LEAKS)\n");
+        return 0;
+    }
+    lull_malloc_release(lull_malloc_for(NULL, 0, 0)); /* starts Lull and the policy, if need be */
+    if (lull_check_thread() != LULL_OK)
+        return 0;
+
+    lull_lock();
+    lull_take_error();
+    leaks.sink = sink;
+    leaks.blocks = leaks.bytes = 0;
+    lull_status status = lull_report(run_sparing_cycle());
+    size_t blocks = leaks.blocks;
+    if (status == LULL_OK)
+        lull_print(sink, "leaks: %zu blocks, %zu bytes\n", blocks, leaks.bytes);
+    else
+        lull_print(sink, "leaks: no report, because of %s\n", lull_status_name(status));
+    lull_unlock();
+    return blocks;
+}

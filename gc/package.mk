@@ -1,0 +1,60 @@
+# Lull for other people's builds: as source files to copy, or installed. See docs/integrating.md.
+
+HELP += 'dist|write build/dist: lull.c and its headers, for any CPU'
+HELP += 'install PREFIX=p [TARGET=t]|install libraries, headers, linker and pkg-config files'
+.PHONY: dist install
+
+VERSION := $(shell sed -n 's/^.define LULL_VERSION "\(.*\)"/\1/p' gc/include/lull/version.h)
+FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
+
+# The layers that define other people's names. Each is an archive, or a source file, of its own.
+GC_SOURCES := $(call sources,gc/compat/boehm) arch/libc/gc_memory.c
+MALLOC_SOURCES := $(call sources,gc/compat/malloc) arch/libc/malloc.c
+LAYER_SOURCES := $(GC_SOURCES) $(if $(MALLOC_FOR),$(MALLOC_SOURCES))
+LIBRARIES := lull lull-gc $(if $(MALLOC_FOR),lull-malloc)
+
+$(call objects,$(LAYER_SOURCES)) $(call tidied,$(LAYER_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
+$(call objects,arch/libc/malloc.c) $(call tidied,arch/libc/malloc.c): \
+	FILE_FLAGS = $(if $(filter picolibc,$(MALLOC_FOR)),--specs=picolibc.specs)
+$(BUILD)/liblull-gc.a: $(call objects,$(GC_SOURCES))
+$(BUILD)/liblull-malloc.a: $(call objects,$(MALLOC_SOURCES))
+$(BUILD)/liblull-gc.a $(BUILD)/liblull-malloc.a:
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+TIDY_SOURCES += $(if $(filter host cortex-m3,$(TARGET)),$(LAYER_SOURCES))
+
+DIST ?= build/dist
+amalgamate = qemu/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $2 >$(call quote,$(DIST)/$3)
+dist:
+	$(Q)mkdir -p $(call quote,$(DIST))
+	$(Q)cp -R gc/include/. gc/compat/include/. $(FRAGMENTS) $(call quote,$(DIST))
+	$(Q)$(call amalgamate,,$(filter-out gc/compat/% gc/port/%,$(call sources,gc)) arch/any/side.c,lull.c)
+	$(Q)$(call amalgamate,: malloc,$(MALLOC_SOURCES),lull-malloc.c)
+	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
+
+lull.about := A freestanding allocator and garbage collector
+lull.pc := 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -llull'
+lull-gc.about := The Boehm interface on Lull
+lull-gc.pc := 'Requires: lull' 'Cflags: -I$${includedir}/lull-gc' 'Libs: -L$${libdir} -llull-gc'
+# Without -u, a program that calls only strdup would get the C library's malloc.
+lull-malloc.about := Lull as the malloc of $(MALLOC_FOR)
+lull-malloc.pc := 'Requires: lull' 'Libs: -L$${libdir} -Wl,-u,malloc -llull-malloc'
+
+# The prefix is relative, so that an installed tree can be moved.
+$(BUILD)/%.pc: gc/package.mk gc/include/lull/version.h $(BUILD)/settings
+	$(Q)printf '%s\n' 'prefix=$${pcfiledir}/../..' 'includedir=$${prefix}/include' \
+		'libdir=$${prefix}/lib' '' 'Name: $*' 'Description: $($*.about), built for $(TARGET)' \
+		'Version: $(VERSION)' $($*.pc) >$@
+
+INSTALLED := $(LIBRARIES:%=$(BUILD)/lib%.a) $(LIBRARIES:%=$(BUILD)/%.pc)
+ifeq ($(filter install,$(MAKECMDGOALS))$(PREFIX),install)
+$(error say where to install: make install PREFIX=folder TARGET=$(TARGET))
+endif
+# The shell does not expand the tilde in PREFIX=~/lull for make.
+into = $(call quote,$(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))/$1)
+install: $(INSTALLED)
+	$(Q)install -D -m 644 -t $(call into,lib) $(filter %.a,$^) $(FRAGMENTS)
+	$(Q)install -D -m 644 -t $(call into,lib/pkgconfig) $(filter %.pc,$^)
+	$(Q)install -D -m 644 -t $(call into,include) $(wildcard gc/include/*.h*)
+	$(Q)install -D -m 644 -t $(call into,include/lull) $(wildcard gc/include/lull/*)
+	$(Q)install -D -m 644 -t $(call into,include/lull-gc) gc/compat/include/gc.h
+	$(Q)install -D -m 644 -t $(call into,include/lull-gc/gc) gc/compat/include/gc/gc.h
