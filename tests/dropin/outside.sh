@@ -1,0 +1,43 @@
+# shellcheck shell=sh
+# Source this with TARGET and BUILD as the arguments. It leaves the script in an empty folder outside
+# the checkout, with these programs beside it.
+. tests/tap.sh
+
+checkout=$PWD target=$1 build=$2
+outside=$(mktemp -d) || exit
+trap 'rm -rf "$outside"' EXIT
+trap 'exit 1' INT TERM
+cp -R tests/dropin/. "$outside" && cd "$outside" || exit
+export MAKEFLAGS='' PKG_CONFIG_PATH="$outside/prefix/lib/pkgconfig"
+
+lull_make() {
+    make -s -C "$checkout" TARGET="$target" BUILD="$build" "$@"
+}
+
+# Into another place than where it is then used, since an installed tree may be moved.
+install_lull() {
+    lull_make install PREFIX="$outside/it's elsewhere" && mv "it's elsewhere" prefix
+}
+
+copy_sources() {
+    mkdir lull && cp -R "$checkout/gc" "$checkout/arch" "$checkout/linker" lull
+}
+
+# succeeds NAME COMMAND...: it exits 0.
+succeeds() {
+    tap_name=$1
+    shift
+    output=$("$@" 2>&1)
+    report $? "$tap_name"
+}
+
+# suite NAME COMMAND...: it prints TAP, whose results count as this script's.
+suite() {
+    tap_name=$1
+    shift
+    output=$("$@" 2>&1)
+    status=$?
+    printf '%s\n' "$output" | sed 's/^/    /'
+    output=
+    report $status "$tap_name"
+}

@@ -1,0 +1,4 @@
+/* The build gives POLICY. */
+#include <lull/malloc.h>
+
+LULL_MALLOC_POLICY(POLICY);
