@@ -1,4 +1,5 @@
 /* Firmware with a planted leak and a use after free. It says what came of each. */
+#define _GNU_SOURCE
 #include "expect.h"
 #include <lull/malloc.h>
 #include <stdlib.h>
