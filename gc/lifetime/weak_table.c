@@ -6,6 +6,7 @@
  * entry is looked at more than twice, whatever the order in which a chain of them comes to life. */
 #include "../collect/barrier.h"
 #include "../object/layout.h"
+#include "../object/object.h"
 #include "notes.h"
 #include <lull/weak.h>
 
@@ -182,6 +183,8 @@ struct lull_table *lull_table_create(void)
     lull_lock();
     bool made =
         lull_note_make(&all->feature, &all->tables, granule_of((word)token), sizeof(struct table));
+    if (!made)
+        lull_object_free(token);
     lull_unlock();
     return made ? token : NULL;
 }

@@ -81,9 +81,9 @@ static bool trace_field(struct lull_tracer *tracer, struct level *level, struct 
     tracer->item = SIZE_MAX;
 
     if (kind && kind->span) {
+        span = kind->span(field, holder, level->stride); /* first, as a tool may write the slot */
         if (kind->outward && !at->item)
             lull_tracer_take(tracer, field_slot(field, holder), *field_slot(field, holder));
-        span = kind->span(field, holder, level->stride);
         if (field->detail.element) {
             descend(level, field->detail.element, span, inner);
             return true;
