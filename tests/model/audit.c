@@ -16,7 +16,7 @@ static void check_intact(const struct shadow *shadow)
             FAIL("the reachable object of %zu bytes at %p was freed", shadow->size, address);
         CHECK_EQ(lull_size(address), shadow->size);
     }
-    if (memcmp(address, shadow->copy, shadow->size) != 0)
+    if (memcmp(address, shadow->copy, shadow->size - (shadow->weak_tail ? WORD : 0)) != 0)
         FAIL("the %zu reachable bytes at %p have changed", shadow->size, address);
 }
 
@@ -24,7 +24,7 @@ void check_reachable(void)
 {
     mark_shadows();
     for (size_t i = 0; i < shadow_count; i++) {
-        if (shadows[i]->trace == model.traces)
+        if (is_reached(shadows[i]))
             check_intact(shadows[i]);
     }
 }
@@ -40,12 +40,24 @@ static bool doubted_since(size_t trace)
     return model.lingering || model.doubted_until >= trace;
 }
 
+/* Forgets it if so, unless a finalizer or a foreign heap is to have the last word. */
+static bool has_gone(struct shadow *shadow)
+{
+    if (shadow->form == FOREIGN)
+        return true;
+    if (lull_base(shadow->address) == shadow->address)
+        return false;
+    if (!shadow->finalizer)
+        shadow_forget(shadow);
+    return true;
+}
+
 /* The cycle that is under way when an object dies may keep it. The next may not. */
 static void check_garbage(struct shadow *shadow, size_t cycles)
 {
-    if (lull_base(shadow->address) != shadow->address)
-        shadow_forget(shadow);
-    else if (!shadow->due || doubted_since(model.audited))
+    if (has_gone(shadow))
+        return;
+    if (!shadow->due || doubted_since(model.audited))
         shadow->due = cycles + 2;
     else if (cycles >= shadow->due)
         FAIL("the garbage at %p outlived a whole cycle", (void *)shadow->address);
@@ -84,10 +96,7 @@ void audit(void)
     CHECK_LE(in_use, stats.used);
     CHECK_LE(stats.largest_free, stats.free);
     CHECK_EQ(stats.overhead + stats.used + stats.free, stats.total);
-    for (const struct feature **feature = features; *feature; feature++) {
-        if ((*feature)->audit)
-            (*feature)->audit();
-    }
+    TELL_FEATURES(audit, );
     if (one_in(4))
         verify();
 }
@@ -98,9 +107,7 @@ void check_reclaimed(size_t trace)
         struct shadow *shadow = shadows[i];
         if (!shadow->dead || shadow->trace >= trace)
             continue;
-        if (lull_base(shadow->address) != shadow->address)
-            shadow_forget(shadow);
-        else if (model.doubted_until != SIZE_MAX)
+        if (!has_gone(shadow) && model.doubted_until != SIZE_MAX && model.revived_at < trace)
             FAIL("the garbage at %p outlived a full collection", (void *)shadow->address);
     }
 }

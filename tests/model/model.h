@@ -20,7 +20,8 @@
 enum {
     ARENA_BYTES = 4 << 20, /* every bank lies in here */
     MOST_SHADOWS = 1 << 14,
-    MOST_OBJECT_OVERHEAD = 64
+    MOST_OBJECT_OVERHEAD = 64,
+    MOST_HELD = 3
 };
 
 /* choice.c: all chance comes from a seed, or from a fuzzer's bytes while they last. */
@@ -42,10 +43,11 @@ enum form {
     DATA,
     PLAIN,
     TYPED,
-    RAW_PAGES, /* this and what follows are never collected */
+    RAW_PAGES, /* from here to CONTEXT, each is a root */
     ROOT_RANGE,
     ROOT_SLOTS,
-    CONTEXT
+    CONTEXT,
+    FOREIGN
 };
 
 /* The model's own account of a type. */
@@ -53,6 +55,9 @@ struct shape {
     const struct lull_type *type;
     size_t words;
     uint64_t pointers; /* a bit for each word */
+    uint64_t tagged;   /* those of them that are references only if they are aligned */
+    bool trailing;     /* the first element is a header, which the count leaves out */
+    bool special; /* a feature looks after all words but the first; the second may lead inside */
 };
 
 struct heap {
@@ -74,6 +79,12 @@ struct shadow {
     size_t links;            /* targets that are not NULL */
     size_t holders;          /* links to it, from shadows that are not dead */
 
+    bool owned;      /* only its holder may point to it, and it is written by the barrier */
+    bool noted;      /* features want to hear of its end, and it cannot be resized */
+    bool unfreeable; /* by hand */
+    bool weak_tail;  /* Lull may clear its last word */
+    bool finalizer;  /* these two have yet to run */
+    bool prefinalizer;
     bool permanent;
     bool lingering; /* freed by a handler, and waiting for a thread to carry that out */
     bool dead;      /* a trace found it unreachable; Lull may not have noticed yet */
@@ -103,6 +114,10 @@ size_t shadow_reach(const struct shadow *shadow);
 void mark_shadows(void);
 void trace_shadows(void);
 
+/* For a feature's `reach`. */
+bool is_reached(const struct shadow *shadow);
+void reach(struct shadow *shadow);
+
 /* place.c: a word that may hold a pointer, and that the running code can get at. */
 
 struct place {
@@ -112,6 +127,7 @@ struct place {
 
 bool has_places(const struct shadow *shadow);
 bool is_place(const struct shadow *shadow, size_t word);
+bool is_tagged(struct place place);
 struct place place_in(struct shadow *holder);
 struct place pick_place(void);
 struct shadow *pick_object(void); /* or NULL */
@@ -169,7 +185,11 @@ struct feature {
     void (*configure)(struct lull_config *config); /* before lull_init */
     void (*start)(void);
     void (*audit)(void);
-    void (*finish)(void); /* lets go of everything */
+    void (*reach)(void); /* adds to a trace, whenever that has run dry */
+    void (*bury)(struct shadow *noted);
+    void (*forget)(struct shadow *noted); /* it is freed by hand unless it is dead */
+    void (*finish)(void);                 /* lets go of everything */
+    void (*tidy)(void);                   /* after the last collection */
 };
 
 void register_operation(struct operation *operation);
@@ -183,6 +203,14 @@ void register_feature(const struct feature *feature);
         register_operation(&operation);                                         \
     }                                                                           \
     static void name(void)
+
+#define TELL_FEATURES(hook, ...)                                      \
+    do {                                                              \
+        for (const struct feature **each = features; *each; each++) { \
+            if ((*each)->hook)                                        \
+                (*each)->hook(__VA_ARGS__);                           \
+        }                                                             \
+    } while (0)
 
 #define FEATURE(...)                                                    \
     __attribute__((constructor)) static void register_the_feature(void) \
@@ -200,11 +228,13 @@ struct model {
     bool stackless;
     bool sealed;
     bool ever_inhibited;
+    bool finishing;
     size_t inhibitions;
 
     /* Garbage may be kept for longer while any object lingers, or once some has been sealed. */
     size_t lingering;
-    size_t doubted_until; /* a count of traces */
+    size_t doubted_until; /* these two are counts of traces */
+    size_t revived_at;    /* when garbage was last read through a weak reference */
     size_t stores;
     size_t traces;
     size_t audited; /* the trace of the last audit */
@@ -246,7 +276,8 @@ void start_on_first_bank(void);
 bool add_a_bank(void);
 const struct bank *pick_bank(void);
 const struct bank *bank_around(const void *address);
-const struct heap *pick_heap(void); /* NULL: the default one */
+const struct heap *pick_heap(void);              /* NULL: the default one */
+const struct heap *numbered_heap(size_t number); /* NULL after the last */
 const struct shape *pick_shape(void);
 
 /* After an allocation of `size` failed: checks the cause, and returns it. */
@@ -272,8 +303,19 @@ void insert(struct shadow *object);
 /* The place of the only pointer to some object that may be freed. */
 struct place pick_sole_pointer(void);
 
-/* The running thread's first register, which no other operation touches. */
+/* Keeps an object in one of the running thread's first registers, which are not places. */
 void hold(struct shadow *object);
+void let_go(void); /* of them all */
+
+/* After a call that returns a status failed for want of memory. */
+void check_refusal(lull_status status);
+
+/* An object with one of these shapes. */
+struct shadow *allocate_special(const struct shape *shape);
+
+/* For calls that allocate twice, and meanwhile keep the first object only on the real stack. */
+void inhibit(void);
+void allow(void);
 
 /* Runs other threads for a while, as if they had preempted the caller. */
 void preempt(void);

@@ -71,6 +71,13 @@ static struct shadow *load(struct place place)
     return target_of(place);
 }
 
+/* A special object may lead to a vector's buffer, or to a foreign object. */
+static struct shadow *maybe_enter(struct shadow *holder)
+{
+    struct shadow *inner = holder->shape && holder->shape->special ? holder->targets[1] : NULL;
+    return inner && !(sim.in_handler && inner->form == FOREIGN) && !one_in(4) ? inner : holder;
+}
+
 struct place pick_place(void)
 {
     struct shadow *holder = pick_root();
@@ -81,6 +88,7 @@ struct place pick_place(void)
         holder = load(place);
         if (!steps || !holder || !has_places(holder))
             return place;
+        holder = maybe_enter(holder);
     }
 }
 
@@ -89,7 +97,14 @@ struct shadow *pick_object(void)
     struct place place = pick_place();
     if (target_of(place))
         return target_of(place);
-    return place.holder && place.holder->form < RAW_PAGES ? place.holder : NULL;
+    return place.holder && place.holder->form < RAW_PAGES && !place.holder->owned ? place.holder
+                                                                                  : NULL;
+}
+
+bool is_tagged(struct place place)
+{
+    const struct shape *shape = place.holder->shape;
+    return shape && shape->tagged && shape->tagged >> place.word % shape->words & 1;
 }
 
 static void *somewhere_in(const struct shadow *target)
@@ -106,13 +121,15 @@ void store(struct place place, struct shadow *target)
     struct shadow *holder = place.holder;
     if (!holder)
         return;
-    void *value = target ? somewhere_in(target) : NULL;
+    void *value = NULL;
+    if (target)
+        value = is_tagged(place) ? target->address : somewhere_in(target);
     shadow_link(holder, place.word, target);
     memcpy(holder->copy + place.word * WORD, &value, WORD);
     model.stores++;
 
     void **slot = (void **)holder->address + place.word;
-    if (holder->form == TYPED || holder->form == ROOT_SLOTS ||
+    if (holder->form == TYPED || holder->form == ROOT_SLOTS || holder->owned ||
         ((model.barrier_everywhere || model.config.strict) && holder->form != CONTEXT))
         LULL_STORE(*slot, value);
     else
@@ -127,5 +144,15 @@ void store_integer(struct shadow *holder, size_t word, uintptr_t value)
 
 void hold(struct shadow *object)
 {
-    store((struct place){model.registers, 0}, object);
+    size_t word = 0;
+    while (model.registers->targets[word])
+        word++;
+    CHECK_LT(word, MOST_HELD);
+    store((struct place){model.registers, word}, object);
+}
+
+void let_go(void)
+{
+    for (size_t word = 0; word < MOST_HELD && model.registers->targets[word]; word++)
+        store((struct place){model.registers, word}, NULL);
 }

@@ -6,7 +6,8 @@ enum {
     MOST_OPERATIONS = 128,
     MOST_FEATURES = 32,
     MENU_LENGTH = 1024,
-    LONGEST_PROGRAM = 30000
+    LONGEST_PROGRAM = 30000,
+    MOST_CYCLES = 150 /* a heap that stays full would collect at every step, and find little */
 };
 
 struct model model;
@@ -89,15 +90,9 @@ static void start_program(uint64_t seed)
     sim_reset();
     model = (struct model){0};
     write_menus();
-    for (const struct feature **feature = features; *feature; feature++) {
-        if ((*feature)->configure)
-            (*feature)->configure(&model.config);
-    }
+    TELL_FEATURES(configure, &model.config);
     start_on_first_bank();
-    for (const struct feature **feature = features; *feature; feature++) {
-        if ((*feature)->start)
-            (*feature)->start();
-    }
+    TELL_FEATURES(start, );
 }
 
 static void collect_everything(void)
@@ -145,13 +140,12 @@ static void finish_program(void)
     audit();
     struct lull_stats stats = stats_now();
     add_to_tally(&stats.counters);
-    for (const struct feature **feature = features; *feature; feature++) {
-        if ((*feature)->finish)
-            (*feature)->finish();
-    }
+    model.finishing = true;
+    TELL_FEATURES(finish, );
     lull_idle(NULL, NULL); /* carries out the handlers' frees */
     audit();
     collect_everything();
+    TELL_FEATURES(tidy, );
     audit();
     verify();
     CHECK_ERROR(LULL_OK);
@@ -167,7 +161,8 @@ void run_seeded_program(uint64_t seed)
     size_t cycles = 0;
     size_t audited_at = 0;
     start_program(seed);
-    for (size_t length = choose(LONGEST_PROGRAM); model.operations < length;)
+    for (size_t length = choose(LONGEST_PROGRAM);
+         model.operations < length && cycles < MOST_CYCLES;)
         continue_program(&cycles, &audited_at);
     finish_program();
 }

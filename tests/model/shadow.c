@@ -87,6 +87,8 @@ void shadow_link(struct shadow *holder, size_t word, struct shadow *target)
 
 void shadow_bury(struct shadow *shadow)
 {
+    if (shadow->noted && !shadow->dead)
+        TELL_FEATURES(bury, shadow);
     for (size_t word = 0; shadow->links; word++)
         shadow_link(shadow, word, NULL);
     shadow->dead = true;
@@ -95,6 +97,8 @@ void shadow_bury(struct shadow *shadow)
 
 void shadow_forget(struct shadow *shadow)
 {
+    if (shadow->noted)
+        TELL_FEATURES(forget, shadow);
     shadow_bury(shadow);
     CHECK_EQ(shadow->holders, 0);
     if (shadow->lingering) {
@@ -111,9 +115,14 @@ void shadow_forget(struct shadow *shadow)
 static struct shadow *waiting[MOST_SHADOWS];
 static size_t waiting_count;
 
-static void reach(struct shadow *shadow)
+bool is_reached(const struct shadow *shadow)
 {
-    if (shadow->trace != model.traces) {
+    return shadow->trace == model.traces;
+}
+
+void reach(struct shadow *shadow)
+{
+    if (!is_reached(shadow)) {
         shadow->trace = model.traces;
         waiting[waiting_count++] = shadow;
     }
@@ -134,11 +143,14 @@ void mark_shadows(void)
 {
     model.traces++;
     for (size_t i = 0; i < shadow_count; i++) {
-        if (shadows[i]->form >= RAW_PAGES || shadows[i]->permanent)
+        if ((shadows[i]->form >= RAW_PAGES && shadows[i]->form <= CONTEXT) || shadows[i]->permanent)
             reach(shadows[i]);
     }
-    while (waiting_count)
+    while (waiting_count) {
         reach_targets(waiting[--waiting_count]);
+        if (!waiting_count)
+            TELL_FEATURES(reach, );
+    }
 }
 
 void trace_shadows(void)
@@ -146,7 +158,7 @@ void trace_shadows(void)
     mark_shadows();
     for (size_t i = 0; i < shadow_count; i++) {
         struct shadow *shadow = shadows[i];
-        if (!shadow->dead && shadow->trace != model.traces) {
+        if (!shadow->dead && !is_reached(shadow)) {
             shadow_bury(shadow);
             shadow->trace--;
         }

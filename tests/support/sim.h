@@ -13,7 +13,7 @@
 
 enum {
     SIM_STACK_WORDS = 64,
-    SIM_REGISTERS = 4,
+    SIM_REGISTERS = 6,
     SIM_JUNK = 0xA5
 };
 

@@ -45,6 +45,11 @@ lull_status check_failure(size_t size, size_t stores_before)
     return why;
 }
 
+void check_refusal(lull_status status)
+{
+    CHECK_STATUS(check_failure(SIZE_MAX, SIZE_MAX), status);
+}
+
 static void configure(struct lull_config *config)
 {
     if (one_in(2)) {

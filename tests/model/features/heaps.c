@@ -14,6 +14,11 @@ const struct heap *pick_heap(void)
     return pick ? &heaps[pick - 1] : NULL;
 }
 
+const struct heap *numbered_heap(size_t number)
+{
+    return number < heap_count ? &heaps[number] : NULL;
+}
+
 OPERATION(create_heap, IN_THREAD, 2)
 {
     if (heap_count == MOST_HEAPS)

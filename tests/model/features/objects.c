@@ -21,7 +21,10 @@ static size_t pick_size(void)
 
 static size_t whole_elements(const struct shape *shape, size_t size)
 {
-    return shape ? size - size % shape->type->size : size;
+    if (!shape)
+        return size;
+    size -= size % shape->type->size;
+    return size || !shape->trailing ? size : shape->type->size;
 }
 
 struct order make_order(void)
@@ -51,10 +54,10 @@ static void *place_order(const struct order *order)
     if (!order->shape)
         return one_in(2) ? lull_alloc(order->size) : lull_alloc_inline(order->size);
     const struct lull_type *type = order->shape->type;
-    size_t count = order->size / type->size;
+    size_t count = order->size / type->size - order->shape->trailing;
     if (special)
         return lull_heap_new(heap, type, count, order->alignment);
-    return count == 1 ? lull_new(type) : lull_new_array(type, count);
+    return count == 1 && !order->shape->trailing ? lull_new(type) : lull_new_array(type, count);
 }
 
 static void check_zero(const char *bytes, size_t size)
@@ -66,6 +69,8 @@ static void check_zero(const char *bytes, size_t size)
 static void fill(char *bytes, size_t size, const struct shape *shape)
 {
     int byte = 1 + (int)(model.operations % 7);
+    if (shape && shape->special)
+        return;
     if (!shape || !shape->pointers) {
         memset(bytes, byte, size);
         return;
@@ -126,6 +131,15 @@ struct shadow *allocate(void)
     return shadow_count < MOST_SHADOWS - MOST_SHADOWS / 4 ? allocate_as(&order) : NULL;
 }
 
+struct shadow *allocate_special(const struct shape *shape)
+{
+    struct order order = {TYPED, shape->type->size, shape, pick_heap(), 0};
+    struct shadow *object = allocate_as(&order);
+    if (object)
+        object->noted = true;
+    return object;
+}
+
 OPERATION(allocate_garbage, IN_THREAD | IN_HANDLER, 60)
 {
     allocate();
@@ -163,14 +177,16 @@ OPERATION(fan_out, IN_THREAD, 2)
             made++;
         }
     }
-    hold(NULL);
+    let_go();
 }
 
 struct place pick_sole_pointer(void)
 {
     struct place place = pick_place();
     const struct shadow *object = target_of(place);
-    return object && object->holders == 1 && !object->permanent ? place : (struct place){NULL, 0};
+    return object && object->holders == 1 && !object->permanent && !object->unfreeable
+               ? place
+               : (struct place){NULL, 0};
 }
 
 OPERATION(free_by_hand, IN_THREAD, 40)
@@ -194,6 +210,7 @@ static struct shadow *follow(struct shadow *old, char *moved, const struct order
     struct shadow *object = adopt(moved, order, kept);
     for (size_t word = 0; old->links && word < kept / WORD; word++)
         shadow_link(object, word, old->targets[word]);
+    let_go();
     hold(object);
     shadow_forget(old);
     return object;
@@ -203,7 +220,7 @@ OPERATION(reallocate, IN_THREAD, 30)
 {
     struct place place = pick_sole_pointer();
     struct shadow *object = target_of(place);
-    if (!object)
+    if (!object || object->noted)
         return;
     hold(object);
     store(place, NULL);
@@ -224,7 +241,7 @@ OPERATION(reallocate, IN_THREAD, 30)
         refused(&order, stores);
     }
     store(pick_place(), object);
-    hold(NULL);
+    let_go();
 }
 
 OPERATION(look_up_an_object, IN_THREAD | IN_HANDLER, 20)

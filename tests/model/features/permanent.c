@@ -31,7 +31,7 @@ OPERATION(seal, IN_THREAD, 1)
     lull_status status;
     INTERRUPTIBLY(status = lull_seal());
     if (status != LULL_OK) {
-        CHECK_STATUS(check_failure(SIZE_MAX, SIZE_MAX), status);
+        check_refusal(status);
         return;
     }
     model.sealed = true;

@@ -8,11 +8,6 @@ enum {
 
 static bool has_reserve;
 
-static void check_refusal(lull_status status)
-{
-    CHECK_STATUS(check_failure(SIZE_MAX, SIZE_MAX), status);
-}
-
 OPERATION(reserve_for_handlers, IN_THREAD, 1)
 {
     if (has_reserve || !one_in(4))
@@ -28,7 +23,7 @@ OPERATION(free_in_a_handler, IN_HANDLER, 20)
 {
     struct place place = pick_sole_pointer();
     struct shadow *object = target_of(place);
-    if (!object || !has_reserve || lull_is_permanent(object->address))
+    if (!object || object->noted || !has_reserve || lull_is_permanent(object->address))
         return;
     store(place, has_places(object) ? target_of(place_in(object)) : NULL);
     shadow_bury(object);

@@ -1,5 +1,6 @@
-/* Static ranges and guarded slots, which come and go. */
+/* Static ranges, guarded slots and providers, which come and go. */
 #include "../model.h"
+#include <lull/keep.h>
 #include <lull/roots.h>
 
 enum {
@@ -9,7 +10,9 @@ enum {
 
 static struct root {
     void *words[MOST_WORDS + 2];
-    const char *start; /* as Lull was told */
+    const char *start;             /* as Lull was told */
+    struct lull_provider provider; /* in use if it has a function */
+    size_t length;
     struct shadow *shadow;
 } roots[ROOTS];
 
@@ -23,13 +26,35 @@ static void forget(struct root *root)
 static void remove_root(struct root *root)
 {
     forget(root);
-    INTERRUPTIBLY(CHECK_OK(lull_remove_roots(root->start)));
+    INTERRUPTIBLY(CHECK_OK(root->provider.trace ? lull_remove_provider(&root->provider)
+                                                : lull_remove_roots(root->start)));
+}
+
+static bool provide(const void *holder, size_t *cursor, struct lull_tracer *tracer)
+{
+    const struct root *root = holder;
+    while (*cursor < root->length) {
+        if (!lull_visit(tracer, root->words[++*cursor]))
+            break;
+    }
+    return *cursor == root->length;
+}
+
+static lull_status tell_lull(struct root *root, bool guarded)
+{
+    root->provider = (struct lull_provider){one_in(4) ? provide : NULL, root, guarded, {0}};
+    if (root->provider.trace)
+        return lull_add_provider(&root->provider);
+    size_t before = guarded ? 0 : choose(WORD);
+    root->start = root->shadow->address - before;
+    return guarded ? lull_add_root_slots(root->start, root->length)
+                   : lull_add_root_range(root->start, before + root->length * WORD + choose(WORD));
 }
 
 /* It already holds the only pointer to something, and has a decoy on each side. */
 static void add_root(struct root *root)
 {
-    size_t words = 1 + choose_scaled(MOST_WORDS - 1);
+    size_t words = root->length = 1 + choose_scaled(MOST_WORDS - 1);
     bool guarded = one_in(2);
     const struct shadow *decoy = pick_object();
     memset(root->words, 0, sizeof root->words);
@@ -42,12 +67,8 @@ static void add_root(struct root *root)
     root->shadow->form = guarded ? ROOT_SLOTS : ROOT_RANGE;
     share_root(root->shadow);
 
-    size_t before = guarded ? 0 : choose(WORD);
-    size_t size = before + words * WORD + choose(WORD);
     lull_status status;
-    root->start = root->shadow->address - before;
-    INTERRUPTIBLY(status = guarded ? lull_add_root_slots(root->start, words)
-                                   : lull_add_root_range(root->start, size));
+    INTERRUPTIBLY(status = tell_lull(root, guarded));
     if (status != LULL_OK) {
         CHECK_STATUS(status, lull_take_error());
         forget(root);

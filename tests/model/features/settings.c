@@ -27,7 +27,14 @@ OPERATION(change_stress, IN_THREAD, 1)
         CHECK_OK(lull_stress(stress, choose_scaled(stress == LULL_STRESS_CYCLE ? 200 : 8)));
 }
 
-static void allow(void)
+void inhibit(void)
+{
+    CHECK_OK(lull_inhibit_collection());
+    model.inhibitions++;
+    model.ever_inhibited = true;
+}
+
+void allow(void)
 {
     CHECK_OK(lull_allow_collection());
     model.inhibitions--;
@@ -35,13 +42,10 @@ static void allow(void)
 
 OPERATION(inhibit_or_allow_collection, IN_THREAD, 20)
 {
-    if (one_in(32)) {
-        CHECK_OK(lull_inhibit_collection());
-        model.inhibitions++;
-        model.ever_inhibited = true;
-    } else if (model.inhibitions) {
+    if (one_in(32))
+        inhibit();
+    else if (model.inhibitions)
         allow();
-    }
 }
 
 static void start(void)

@@ -46,7 +46,7 @@ static void shadow_context(struct thread *thread)
 {
     thread->stack = shadow_add(thread->sim->stack, sizeof thread->sim->stack, CONTEXT);
     thread->registers = shadow_add(thread->sim->registers, sizeof thread->sim->registers, CONTEXT);
-    thread->registers->first_word = 1; /* the one before is for hold */
+    thread->registers->first_word = MOST_HELD;
 }
 
 static void forget_context(struct thread *thread)
