@@ -90,12 +90,12 @@ void *lull_debug_fence(void *address, size_t size)
     lull_debug_expect_heap_thread("an allocation");
     struct object object;
     lull_object_find(address, &object);
+
+    word saved = mask(); /* for chunk_end too */
     if (chunk_kind(object.bank, object.start) == TYPED)
         size = lull_object_contents(&object).bytes;
     if (may_be_fenced(&object))
         build_fence(&object, size);
-
-    word saved = mask();
     granule *entry = unfinished_entry(object.start);
     if (entry)
         *entry = 0;

@@ -12,7 +12,8 @@ struct extent {
 
 granule lull_chunk_end_far(const struct bank *bank, granule start);
 
-/* Where the chunk that starts at `start` ends. */
+/* Where the chunk that starts at `start` ends. A thread needs the lock or the mask even for its own
+ * object: the next chunk's start moves from one plane to another when that is taken or freed. */
 static inline granule chunk_end(const struct bank *bank, granule start)
 {
     word later = row_starts(row_of(bank, start)) >> start % ROW_GRANULES >> 1;

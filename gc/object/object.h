@@ -22,7 +22,7 @@ lull_status lull_object_find_mortal(const void *address, struct object *object);
 /* Frees the object at `address`, or says why not. Needs the lock. */
 lull_status lull_object_free(const void *address);
 
-/* An object's type, if it has one, and the bytes that its user may use. */
+/* An object's type, if it has one, and the bytes that its user may use. On chunk_end's terms. */
 struct contents lull_object_contents(const struct object *object);
 
 #endif

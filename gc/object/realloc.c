@@ -45,14 +45,19 @@ void *lull_realloc(void *address, size_t size)
     struct object object;
     lull_lock();
     lull_status status = lull_object_find_mortal(address, &object);
-    lull_unlock();
-    if (status != LULL_OK)
+    if (status != LULL_OK) {
+        lull_unlock();
         return fail(status);
-
+    }
     struct contents contents = lull_object_contents(&object);
-    if (size <= contents.bytes && chunk_kind(object.bank, object.start) != TYPED) {
+    granule end = chunk_end(object.bank, object.start);
+    bool fits = size <= contents.bytes && chunk_kind(object.bank, object.start) != TYPED;
+    if (fits)
         DEBUG_HOOK(lull_debug_unfence(&object));
-        shrink(&object, size, chunk_end(object.bank, object.start));
+    lull_unlock();
+
+    if (fits) {
+        shrink(&object, size, end);
         return FENCED(old, size);
     }
     void *volatile moved = allocate_like(&object, contents, size);

@@ -122,6 +122,15 @@ static void thread_moves_in_own_stack(void)
     }
 }
 
+/* An exact fit for what one cell leaves of a page, so the hole's start changes its bit plane. */
+static void thread_fills_page(void)
+{
+    lull_thread_switch(&scene.rival);
+    size_t taken = sizeof(struct cell) + 2 * sizeof(void *);
+    expect(lull_heap_alloc_data(scene.heap, lull_page_size() - taken - 1, 0),
+           "the rival could not allocate");
+}
+
 const struct adversary adversaries[] = {
     {"a handler moves pointers with the barrier", handler_moves, true},
     {"a handler moves pointers without it, and says so", handler_moves_and_says_so, true},
@@ -141,6 +150,11 @@ const struct adversary sealing_thread[] = {
 
 const struct adversary thread_in_own_stack[] = {
     {"a thread moves pointers within its own stack", thread_moves_in_own_stack, false},
+    {0},
+};
+
+const struct adversary thread_filling_page[] = {
+    {"a thread fills the hole above an object", thread_fills_page, false},
     {0},
 };
 

@@ -32,6 +32,7 @@ extern const struct operation lifetime_operations[];
 extern const struct adversary adversaries[];
 extern const struct adversary sealing_thread[];
 extern const struct adversary thread_in_own_stack[];
+extern const struct adversary thread_filling_page[];
 
 /* Afterwards the caller's registers hold the only pointer to a white object. */
 struct cell *take_gift(void);

@@ -145,6 +145,21 @@ static void shrink_plain(void)
     resize(subject, 1);
 }
 
+/* A heap's first object starts its page, and the rest of that is a hole. */
+static void make_subject_below_hole(void)
+{
+    make_heap();
+    void *subject = lull_heap_alloc_data(scene.heap, sizeof(struct cell), 0);
+    store(&scene.guarded.subject, adopt(SUBJECT, subject, AS_DATA, 1));
+}
+
+static void grow_below_hole(void)
+{
+    resize(take_subject(), 2);
+    expect(lull_size(scene.guarded.result) >= 2 * sizeof(struct cell),
+           "realloc grew an object into its neighbour");
+}
+
 void hide_subject_with_gift(void)
 {
     struct cell *subject = make(SUBJECT, AS_TYPED, 1);
@@ -385,6 +400,8 @@ const struct operation operations[] = {
     {"realloc-typed", grow_typed, IN(FIRST_ROUND) | WHEN(STRICT, IN(SECOND_ROUND)),
      .furnish = hide_subject_with_gift},
     {"realloc-smaller", shrink_plain, IN(FIRST_ROUND) | IN(UNSWEPT), .furnish = make_plain_subject},
+    {"realloc-below-hole", grow_below_hole, IN(RESTING), .furnish = make_subject_below_hole,
+     .cast = thread_filling_page},
     {"barrier", store_with_barrier, .states = EACH_MODE(EACH_PHASE | IN(SECOND_ROUND))},
     {"plain-store", store_plainly, .states = EACH_MODE(IN(RESTING) | MARKING)},
     {"base", look_up, .states = IN(FIRST_ROUND) | IN(UNSWEPT)},
