@@ -78,7 +78,8 @@ lull_status lull_bank_add(word base, size_t size, size_t taken)
     lull_chunk_begin(bank, bank->end, POOL_OWNER, HOLE);
     bank->base = base;
     bank->size = size;
-    bank->swept = core->phase == LULL_MARKING ? 0 : ALL_SWEPT;
+    /* Until the sweep begins, white means dead in every bank. */
+    bank->swept = core->phase == LULL_MARKING || core->phase == LULL_CLEARING ? 0 : ALL_SWEPT;
 
     compiler_fence(); /* a handler that finds the bank finds it whole */
     *last = bank;

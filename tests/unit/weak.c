@@ -217,3 +217,17 @@ TEST(entries_may_change_between_any_two_slices)
             CHECK(is_alive(lull_table_get(to, nodes[i])));
     }
 }
+
+TEST(an_object_in_a_bank_added_while_clearing_is_not_taken_for_dead)
+{
+    sim_start(64 * KIB, &(struct lull_config){.slice_work = 1});
+    struct watcher *watcher = keep(lull_new(&watcher_type));
+    step_until(LULL_CLEARING);
+    CHECK_OK(lull_add_memory(sim_ram(MIB), MIB));
+    struct node *target = keep(lull_alloc_data(128 * KIB));
+    LULL_WEAK_SET(watcher->target, target);
+    CHECK_EQ(lull_current_phase(), LULL_CLEARING);
+    finish_cycle();
+    CHECK_EQ(LULL_WEAK_GET(watcher->target), target);
+    CHECK_OK(lull_verify(NULL));
+}
