@@ -102,13 +102,14 @@ static bool mark_at_once(struct core *core)
     return true;
 }
 
-/* A cycle that is under way has old marks, so it is finished and another follows. */
+/* A cycle that is under way has old marks, so it is finished and another follows. It does not
+ * matter who starts that one: another thread might be first every time. */
 static bool collect(struct core *core, struct run *run)
 {
-    if (run->ends_at && core->counters.cycles >= run->ends_at)
+    if (!run->ends_at)
+        run->ends_at = core->counters.cycles + (core->phase == LULL_RESTING ? 1 : 2);
+    if (core->counters.cycles >= run->ends_at)
         return false;
-    if (core->phase == LULL_RESTING)
-        run->ends_at = core->counters.cycles + 1;
     mark_at_once(core);
     return true;
 }

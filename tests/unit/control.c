@@ -107,3 +107,31 @@ TEST(an_inhibited_allocation_still_sweeps)
     CHECK_OK(lull_inhibit_collection());
     CHECK(lull_alloc(150 * KIB));
 }
+
+static void start_another_cycle(void)
+{
+    CHECK_LT(stats_now().counters.cycles, 10);
+    lull_request_cycle();
+    lull_step();
+}
+
+/* Lull's own calls let the threads go too. */
+static void rival_keeps_cycles_going(void)
+{
+    sim.released = NULL;
+    if (lull_current_phase() == LULL_RESTING)
+        start_another_cycle();
+    sim.released = rival_keeps_cycles_going;
+}
+
+TEST(a_collection_ends_though_another_thread_starts_every_cycle)
+{
+    void *garbage = keep(lull_alloc(8));
+    CHECK(run_into_cycle(1));
+    drop(garbage);
+    sim_switch(NULL);
+    sim.released = rival_keeps_cycles_going;
+    lull_collect();
+    sim.released = NULL;
+    CHECK(!is_alive(garbage));
+}
