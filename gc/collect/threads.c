@@ -97,6 +97,9 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         return status;
     if (!thread || !thread->stack_low || (word)thread->stack_low >= (word)thread->stack_high)
         return lull_report(LULL_BAD_STACK);
+    word registers = (word)thread->registers;
+    if ((!registers && thread->registers_size) || registers + thread->registers_size < registers)
+        return lull_report(LULL_BAD_REGION);
 
     lull_lock();
     struct lull_thread **link = &lull_core->threads;

@@ -81,6 +81,16 @@ TEST(a_stack_and_task_block_in_the_heap_live_until_the_thread_is_detached)
     CHECK(!is_alive(task) && !is_alive(stack) && !is_alive(list));
 }
 
+TEST(bad_bounds_of_saved_registers_are_refused)
+{
+    sim_make_context(&one);
+    one.lull.registers_size = SIZE_MAX;
+    CHECK_REFUSES(lull_thread_attach(&one.lull), LULL_BAD_REGION);
+    one.lull.registers = NULL;
+    one.lull.registers_size = sizeof one.registers;
+    CHECK_REFUSES(lull_thread_attach(&one.lull), LULL_BAD_REGION);
+}
+
 TEST(bad_stack_bounds_are_refused)
 {
     struct lull_thread thread = {0};
