@@ -92,6 +92,14 @@ static struct root *unlink_root(const struct root *exactly, word start)
     return root;
 }
 
+void lull_roots_abandon(const struct lull_thread *thread)
+{
+    for (const struct root *root = lull_core->roots; root; root = root->next) {
+        if (root->temporary && on_stack_of(thread, root))
+            unlink_root(root, 0);
+    }
+}
+
 static lull_status add_root(const void *start, size_t size, bool guarded)
 {
     lull_status status = lull_check_thread();
@@ -102,6 +110,7 @@ static lull_status add_root(const void *start, size_t size, bool guarded)
 
     /* Allocating the record may collect, and the range may already hold the only pointers. */
     struct root meanwhile;
+    meanwhile.temporary = true;
     link_root(&meanwhile, (word)start, size, false);
     struct root *root = lull_allocate_own(sizeof *root);
     if (root)

@@ -21,6 +21,7 @@ struct root {
     word end;
     size_t scanned_in; /* the cycle, counted from 1; once is enough if it is guarded */
     bool guarded;
+    bool temporary; /* on the stack of a thread that is adding the range */
 };
 
 enum stage {
@@ -94,6 +95,9 @@ void lull_round_begin_clearing(struct round *round);
 
 bool lull_roots_scan(struct round *round);
 bool lull_threads_scan(struct round *round);
+
+/* Drops the record that a thread has on its stack if it is stopped while it adds a root. */
+void lull_roots_abandon(const struct lull_thread *thread);
 
 /* Scans a piece of one context, with `sp` in place of the saved one if it is not NULL. */
 bool lull_context_scan(struct round *round, const struct lull_thread *thread, const void *sp);

@@ -151,6 +151,7 @@ static void unlink_thread(struct lull_thread **link)
         if (core->round.stage == THREADS)
             core->round.at = core->round.part = 0;
     }
+    lull_roots_abandon(thread);
     if (thread->lull_private.reservation)
         lull_free_own(address_of(thread->lull_private.reservation));
     word saved = mask(); /* against a switch to a thread that is not held off */

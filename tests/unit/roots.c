@@ -1,4 +1,5 @@
 /* Static ranges and guarded slots. */
+#include "../../gc/base/core.h"
 #include "unit.h"
 
 TEST(a_list_lives_as_long_as_its_root)
@@ -118,4 +119,29 @@ TEST(raw_pages_may_be_made_a_root)
     page[7] = lull_alloc(1);
     lull_collect();
     CHECK(is_alive(page[7]));
+}
+
+static jmp_buf killed;
+
+static void kill_thread(void)
+{
+    sim.released = NULL;
+    longjmp(killed, 1);
+}
+
+TEST(a_thread_killed_while_it_adds_a_root_leaves_no_record_on_its_stack)
+{
+    static void *slot;
+    static struct lull_thread victim;
+    victim.stack_high = __builtin_frame_address(0);
+    victim.stack_low = (const char *)victim.stack_high - 16 * KIB;
+    CHECK_OK(lull_thread_attach(&victim));
+    lull_thread_switch(&victim);
+    if (!setjmp(killed)) {
+        sim.released = kill_thread;
+        lull_add_root_range(&slot, sizeof slot);
+    }
+    sim_switch(&sim.main);
+    CHECK_OK(lull_thread_detach(&victim));
+    CHECK(!lull_core->roots);
 }
