@@ -1,5 +1,6 @@
 /* The ways in which a run ends early. "Bail out!" is how TAP says so. */
 #include "console.h"
+#include "dump.h"
 
 #include <hal/board.h>
 #include <hal/kernel.h>
@@ -15,6 +16,7 @@ void kernel_panic(const char *format, ...)
     print_list(format, &arguments);
     va_end(arguments);
     print("\n");
+    dump_after_panic();
     board_power_off(1);
 }
 
