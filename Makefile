@@ -89,7 +89,7 @@ ifndef QEMU
 shell-now:
 	$(error $(TARGET) has no machine to run the kernel's shell on)
 endif
-include gc/package.mk tests/suites.mk tests/lint.mk
+include gc/package.mk qemu/tools.mk tests/suites.mk tests/lint.mk
 $(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))
 -include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch boot kernel tests))
 

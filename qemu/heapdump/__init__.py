@@ -1,0 +1,1 @@
+"""Reads, analyses and converts the heap dumps that docs/dumps.md describes."""

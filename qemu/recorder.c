@@ -1,0 +1,164 @@
+/* The command `trace`, for `make trace`. The linker routes the kernel's ticks and switches through
+ * here, so other images pay nothing. Events wait in raw pages, and are printed afterwards. */
+#include <command.h>
+#include <console.h>
+#include <report.h>
+#include <scheduler.h>
+
+#include <hal/board.h>
+#include <lull/heap.h>
+#include <lull/observer.h>
+#include <lull/port.h>
+
+enum kind {
+    THREAD,
+    INTERRUPT,
+    RETURN,
+    PAUSE,
+    RESUME,
+    PHASE,
+    REST,
+    USED
+};
+
+struct event {
+    uint32_t time; /* the clock's low half, which cannot wrap between two ticks */
+    enum kind kind;
+    union {
+        const char *name;
+        size_t bytes;
+    };
+};
+
+/* Changed with interrupts masked. */
+static struct event *events;
+static size_t count, capacity;
+
+/* The caller masks interrupts, so that events are in order. NULL if there is no room. */
+static struct event *add_event(enum kind kind)
+{
+    if (count >= capacity)
+        return NULL;
+    events[count].time = (uint32_t)board_clock();
+    events[count].kind = kind;
+    return &events[count++];
+}
+
+static void record(enum kind kind, const char *name)
+{
+    const uintptr_t saved = lull_port_mask();
+    struct event *event = add_event(kind);
+    if (event)
+        event->name = name;
+    lull_port_unmask(saved);
+}
+
+static void record_use(void)
+{
+    struct lull_stats stats;
+    if (lull_get_stats(&stats) != LULL_OK)
+        return;
+    const uintptr_t saved = lull_port_mask();
+    struct event *event = add_event(USED);
+    if (event)
+        event->bytes = stats.used;
+    lull_port_unmask(saved);
+}
+
+bool real_tick(void) __asm__("__real_kernel_tick");
+bool recorded_tick(void) __asm__("__wrap_kernel_tick");
+void *real_switch(void *sp) __asm__("__real_kernel_switch");
+void *recorded_switch(void *sp) __asm__("__wrap_kernel_switch");
+
+bool recorded_tick(void)
+{
+    record(INTERRUPT, "timer");
+    const bool due = real_tick();
+    record(RETURN, "");
+    return due;
+}
+
+void *recorded_switch(void *sp)
+{
+    void *next = real_switch(sp);
+    if (next != sp)
+        record(THREAD, scheduler_running()->name);
+    return next;
+}
+
+static void notify(struct lull_observer *observer, const struct lull_event *event)
+{
+    (void)observer;
+    if (event->kind == LULL_PAUSE_BEGINS) {
+        record(PAUSE, lull_cause_name(event->cause));
+    } else if (event->kind == LULL_PAUSE_ENDS) {
+        record(RESUME, "");
+    } else if (event->kind == LULL_CYCLE_ENDS) {
+        record(REST, "");
+        record_use();
+    } else {
+        record(PHASE, event->kind == LULL_MARKING_BEGINS ? "marking" : "sweeping");
+        record_use();
+    }
+}
+
+static void print_events(size_t total)
+{
+    static const char *const kinds[] = {
+        [THREAD] = "thread", [INTERRUPT] = "interrupt", [RETURN] = "return", [PAUSE] = "pause",
+        [RESUME] = "resume", [PHASE] = "phase",         [REST] = "rest",     [USED] = "used",
+    };
+    print("@trace 0 begin %u\n", (unsigned)board_clock_khz());
+    for (size_t i = 0; i < total; i++) {
+        const struct event *event = &events[i];
+        const uint32_t since = i ? event->time - events[i - 1].time : 0;
+        print("@trace %x %s ", (unsigned)since, kinds[event->kind]);
+        if (event->kind == USED)
+            print("%zu\n", event->bytes);
+        else
+            print("%s\n", event->name);
+    }
+    print("@trace 0 end\n");
+}
+
+static void record_command(struct text command, size_t room)
+{
+    static struct lull_observer observer = {notify, NULL};
+    CHECK(lull_add_observer(&observer) == LULL_OK);
+    uintptr_t saved = lull_port_mask();
+    count = 0;
+    capacity = room;
+    record(THREAD, scheduler_running()->name);
+    lull_port_unmask(saved);
+
+    command_run(command);
+    record(THREAD, scheduler_running()->name); /* so that the last slice has its length */
+
+    saved = lull_port_mask();
+    capacity = 0;
+    lull_port_unmask(saved);
+    CHECK(lull_remove_observer(&observer) == LULL_OK);
+    print_events(count);
+    if (count == room)
+        print("# the trace ends early, after %zu events; a larger heap holds more\n", room);
+}
+
+static void trace(struct text command)
+{
+    if (events || !command.length) {
+        fail("trace takes one other command");
+        return;
+    }
+    struct lull_stats stats;
+    CHECK(lull_get_stats(&stats) == LULL_OK);
+    const size_t pages = stats.largest_free / 4 / lull_page_size();
+    events = lull_pages_take(pages, 0, NULL);
+    if (!events) {
+        fail("there is no room for a trace");
+        return;
+    }
+    record_command(command, pages * lull_page_size() / sizeof *events);
+    CHECK(lull_pages_give(events, pages) == LULL_OK);
+    events = NULL;
+}
+COMMAND("trace", "COMMAND: run it, and print its switches, interrupts and pauses", trace);
