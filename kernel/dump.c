@@ -3,7 +3,11 @@
 #include "command.h"
 #include "report.h"
 
+#include <hal/board.h>
 #include <lull/dump.h>
+
+/* A panic may come on any stack, and on smaller boards only the first thread's can take a dump. */
+#define ROOMY_STACK 4096
 
 static bool dumps_on_panic;
 static enum lull_dump_detail panic_detail;
@@ -26,8 +30,10 @@ static void heap_dump(struct text arguments)
         arguments = text_take(&rest, ';');
     }
     if (text_equals(arguments, "on panic")) {
-        dumps_on_panic = true;
+        dumps_on_panic = board_stack_size >= ROOMY_STACK;
         panic_detail = detail;
+        if (!dumps_on_panic)
+            fail("this board's stacks are too small for a dump in a panic");
     } else if (no_arguments(arguments)) {
         CHECK(lull_dump(NULL, detail) == LULL_OK);
     }

@@ -55,7 +55,7 @@ static void record(enum kind kind, const char *name)
 
 static void record_use(void)
 {
-    struct lull_stats stats;
+    static struct lull_stats stats; /* under Lull's lock; a thread's stack may be small */
     if (lull_get_stats(&stats) != LULL_OK)
         return;
     const uintptr_t saved = lull_port_mask();

@@ -10,8 +10,8 @@
 #include <string.h>
 
 /* This stack lies outside the roots: no handler is running while Lull scans, so all it could add
- * is stale pointers. */
-#define HANDLER_STACK_SIZE 512
+ * is stale pointers. A board with RAM to spare gets room for a heap dump after a fault. */
+#define HANDLER_STACK_SIZE (board_stack_size < 4096 ? 512U : 2048U)
 
 extern char free_ram_start[] __asm__("__heap_start");
 extern char free_ram_end[] __asm__("__heap_end");

@@ -1,36 +1,67 @@
 #include "dump_stream.h"
 #include "../base/print.h"
+#include <lull/port.h>
 
 enum {
     DIGIT_BITS = 5,
     DIGIT_VALUES = 1 << DIGIT_BITS
 };
 
+/* Lines are put together here, since lull_print would take more of a panic's stack. */
+static void add_to_line(struct dump_stream *stream, const char *text)
+{
+    while (*text)
+        stream->line[stream->length++] = *text++;
+}
+
+static void add_hex_to_line(struct dump_stream *stream, word value, unsigned digits)
+{
+    while (digits--)
+        stream->line[stream->length++] = "0123456789abcdef"[value >> 4 * digits & 15];
+}
+
+static void begin_dump_line(struct dump_stream *stream)
+{
+    stream->length = 0;
+    stream->lines++;
+    add_to_line(stream, "@lull ");
+    add_hex_to_line(stream, stream->lines, highest_bit(stream->lines) / 4 + 1);
+    add_to_line(stream, " ");
+    stream->full_length = stream->length + DUMP_LINE_DIGITS;
+}
+
+static void end_dump_line(struct dump_stream *stream)
+{
+    add_to_line(stream, " ");
+    add_hex_to_line(stream, ~stream->crc, 8);
+    add_to_line(stream, "\n");
+    stream->line[stream->length] = '\0';
+    if (stream->sink)
+        stream->sink->write(stream->sink->arg, stream->line);
+    else
+        lull_port_log(stream->line);
+}
+
 void lull_stream_begin(struct dump_stream *stream, const struct lull_sink *sink, unsigned version)
 {
     stream->sink = sink;
     stream->lines = 0;
     stream->crc = UINT32_MAX;
-    stream->length = stream->oldest_name = 0;
+    stream->oldest_name = 0;
     for (unsigned slot = 0; slot < DUMP_NAME_SLOTS; slot++)
         ((const char *volatile *)stream->names)[slot] = NULL; /* volatile: there is no memset */
     lull_print(sink, "@lull dump %zu\n", (size_t)version);
-}
-
-static void end_dump_line(struct dump_stream *stream)
-{
-    stream->digits[stream->length] = '\0';
-    stream->length = 0;
-    lull_print(stream->sink, "@lull %zx %s %08zx\n", ++stream->lines, stream->digits,
-               (size_t)(uint32_t)~stream->crc);
+    begin_dump_line(stream);
 }
 
 /* The CRC goes bit by bit: no console is fast enough to make a table worth its flash. */
 static void put_digit(struct dump_stream *stream, char digit)
 {
-    if (stream->length == DUMP_LINE_DIGITS)
+    if (stream->length == stream->full_length) {
         end_dump_line(stream);
-    stream->digits[stream->length++] = digit;
+        begin_dump_line(stream);
+    }
+    stream->line[stream->length++] = digit;
     stream->crc ^= (uint8_t)digit;
     for (unsigned bit = 0; bit < 8; bit++)
         stream->crc = stream->crc >> 1 ^ (stream->crc & 1 ? 0xEDB88320 : 0);

@@ -6,8 +6,8 @@
 #include <lull/sink.h>
 
 enum {
-    DUMP_LINE_DIGITS = 56, /* so that a line fits in 80 columns */
-    DUMP_NAME_SLOTS = WORD_BITS
+    DUMP_LINE_DIGITS = 56,                        /* so that a line fits in 80 columns */
+    DUMP_NAME_SLOTS = sizeof(word) * sizeof(word) /* few where stacks are small */
 };
 
 struct dump_stream {
@@ -15,7 +15,8 @@ struct dump_stream {
     size_t lines;
     uint32_t crc; /* of all digits so far, inverted */
     unsigned length;
-    char digits[DUMP_LINE_DIGITS + 1];
+    unsigned full_length; /* once the line has all its digits */
+    char line[sizeof "@lull " + 2 * sizeof(size_t) + DUMP_LINE_DIGITS + sizeof " 01234567\n"];
 
     /* The last few names written, which need not be spelt out again. */
     unsigned oldest_name;

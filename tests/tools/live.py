@@ -94,6 +94,9 @@ def test_gdb_says_when_lull_has_not_started():
 def test_a_fault_handler_dumps_the_heap():
     output = boot("tests", "demo leak; heap dump contents on panic; misbehave fault",
                   succeeds=False)
+    if "microbit" in QEMU or "lm3s6965evb" in QEMU:
+        expect("stacks are too small for a dump in a panic", output)
+        return
     expect("Bail out! CPU fault.*\n@lull dump 1", output)
     expect(rf"stopped system[\s\S]* {sessions(output)[0]} +0  struct session",
            tool("list", saved(output)))
