@@ -44,7 +44,7 @@ __attribute__((noinline)) static bool trace_fields(struct marker *marker, granul
     /* Only the marker's visit is ever resumed, and other objects are traced between its pieces. */
     struct progress inner[LULL_MAX_NESTING - 1];
     bool visited = progress == &marker->visit.progress;
-    bool done = !contents.type || lull_layout_trace(&tracer, address_of(start), contents, progress,
+    bool done = !contents.type || lull_layout_trace(&tracer, address_of(start), &contents, progress,
                                                     visited ? lull_core->types.visit : inner);
     tracer_end_piece(&tracer);
     return done;

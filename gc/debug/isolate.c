@@ -42,5 +42,5 @@ void lull_debug_isolate(struct bank *bank, granule start)
     dead.start = (word)address_of(start);
     dead.bytes = contents.bytes;
     if (contents.type)
-        lull_layout_walk(&dead.tracer, isolate_field, address_of(start), contents);
+        lull_layout_walk(&dead.tracer, isolate_field, address_of(start), &contents);
 }

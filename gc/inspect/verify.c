@@ -62,7 +62,7 @@ static bool check_typed(struct audit *audit, const struct bank *bank, struct ext
     bool known_dead = lull_core->phase >= LULL_CLEARING && chunk.start >= bank->swept &&
                       row_white(row_of(bank, chunk.start)) & bit_of(chunk.start);
     if (!known_dead)
-        lull_layout_walk(&audit->tracer, check_field, address_of(chunk.start), contents);
+        lull_layout_walk(&audit->tracer, check_field, address_of(chunk.start), &contents);
     return !audit->fault->type;
 }
 

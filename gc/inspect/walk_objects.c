@@ -66,7 +66,7 @@ static void walk_field(struct lull_tracer *tracer, any_word *slot, word value)
     lull_walk_value(fields->walk, link, value);
 }
 
-static void walk_fields(struct walk *walk, struct link *link, struct contents contents)
+static void walk_fields(struct walk *walk, struct link *link, const struct contents *contents)
 {
     struct field_walk fields;
     fields.walk = walk;
@@ -84,7 +84,7 @@ void lull_walk_references(struct walk *walk, const struct object *holder)
 
     word start = (word)address_of(holder->start);
     if (contents.type)
-        walk_fields(walk, &link, contents);
+        walk_fields(walk, &link, &contents);
     else
         lull_walk_words(walk, &link, start, start + object_bytes(holder));
 }

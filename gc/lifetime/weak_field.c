@@ -53,7 +53,7 @@ static void clear_some_fields(struct weak_fields *weak)
         return;
     }
     watch_row(weak->bank, weak->holder);
-    if (lull_layout_trace(&tracer, address_of(weak->holder), contents, weak->at, weak->at + 1))
+    if (lull_layout_trace(&tracer, address_of(weak->holder), &contents, weak->at, weak->at + 1))
         weak->holder = 0;
     lull_core->marker.work += WEAK_FIELD_WORK * (size_t)(FIELDS_IN_A_STEP - tracer.allowance);
 }

@@ -95,18 +95,19 @@ static bool trace_field(struct lull_tracer *tracer, struct level *level, struct 
     return false;
 }
 
-bool lull_layout_trace(struct lull_tracer *tracer, const void *object, struct contents contents,
-                       struct progress *outer, struct progress inner[LULL_MAX_NESTING - 1])
+bool lull_layout_trace(struct lull_tracer *tracer, const void *object,
+                       const struct contents *contents, struct progress *outer,
+                       struct progress inner[LULL_MAX_NESTING - 1])
 {
     struct level levels[LULL_MAX_NESTING];
     struct level *level = levels;
-    level->type = contents.type;
+    level->type = contents->type;
     level->span.start = object;
-    level->span.bytes = contents.bytes;
-    level->stride = contents.type->size;
+    level->span.bytes = contents->bytes;
+    level->stride = contents->type->size;
     level->at = outer;
-    if (trailing_field(contents.type))
-        level->stride = max_of(level->stride, contents.bytes);
+    if (trailing_field(contents->type))
+        level->stride = max_of(level->stride, contents->bytes);
 
     for (;;) {
         if (!level->type->field_count || level->at->offset + level->stride > level->span.bytes) {
@@ -125,7 +126,7 @@ bool lull_layout_trace(struct lull_tracer *tracer, const void *object, struct co
 
 void lull_layout_walk(struct lull_tracer *tracer,
                       void (*found)(struct lull_tracer *tracer, any_word *slot, word value),
-                      const void *object, struct contents contents)
+                      const void *object, const struct contents *contents)
 {
     struct progress at[LULL_MAX_NESTING];
     at->offset = at->field = at->item = 0;

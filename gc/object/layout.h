@@ -90,13 +90,14 @@ void lull_tracer_take(struct lull_tracer *tracer, any_word *slot, word value);
 
 /* Goes on until the tracer's allowance is spent, and returns true at the object's end. `outer` is
  * zero at its start; `inner`, for the nested levels, only has to be kept. Needs the lock. */
-bool lull_layout_trace(struct lull_tracer *tracer, const void *object, struct contents contents,
-                       struct progress *outer, struct progress inner[LULL_MAX_NESTING - 1]);
+bool lull_layout_trace(struct lull_tracer *tracer, const void *object,
+                       const struct contents *contents, struct progress *outer,
+                       struct progress inner[LULL_MAX_NESTING - 1]);
 
 /* Gives `found` every reference of an object, weak ones too, without a pause. Needs the lock. */
 void lull_layout_walk(struct lull_tracer *tracer,
                       void (*found)(struct lull_tracer *tracer, any_word *slot, word value),
-                      const void *object, struct contents contents);
+                      const void *object, const struct contents *contents);
 
 /* Checks a layout and works out its shape; if it is unsound, logs where. */
 bool lull_layout_check(const struct lull_type *type, uint32_t *shape);

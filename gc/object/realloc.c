@@ -22,7 +22,8 @@ static void shrink(const struct object *object, size_t size, granule end)
     }
 }
 
-static void *allocate_like(const struct object *object, struct contents contents, size_t size)
+static void *allocate_like(const struct object *object, const struct contents *contents,
+                           size_t size)
 {
     enum kind kind = chunk_kind(object->bank, object->start);
     struct request request;
@@ -31,7 +32,7 @@ static void *allocate_like(const struct object *object, struct contents contents
     if (kind != TYPED)
         return FENCED(lull_allocate_untyped(&request), size);
     size_t count = lull_type_count(contents, size);
-    return count == SIZE_MAX ? NULL : lull_allocate_typed(&request, contents.type, count);
+    return count == SIZE_MAX ? NULL : lull_allocate_typed(&request, contents->type, count);
 }
 
 void *lull_realloc(void *address, size_t size)
@@ -60,7 +61,7 @@ void *lull_realloc(void *address, size_t size)
         shrink(&object, size, end);
         return FENCED(old, size);
     }
-    void *volatile moved = allocate_like(&object, contents, size);
+    void *volatile moved = allocate_like(&object, &contents, size);
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */

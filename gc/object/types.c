@@ -84,15 +84,15 @@ static size_t refuse_size(lull_status why)
     return SIZE_MAX;
 }
 
-size_t lull_type_count(struct contents contents, size_t size)
+size_t lull_type_count(const struct contents *contents, size_t size)
 {
-    if (!contents.type)
+    if (!contents->type)
         return refuse_size(LULL_CORRUPT);
-    if (contents.shape & HAS_WEAK_FIELDS) /* a copy could escape being cleared */
+    if (contents->shape & HAS_WEAK_FIELDS) /* a copy could escape being cleared */
         return refuse_size(LULL_BAD_LAYOUT);
-    const struct lull_field *trailing = trailing_field(contents.type);
-    size_t head = trailing ? contents.type->size : 0;
-    size_t stride = trailing ? field_stride(trailing) : contents.type->size;
+    const struct lull_field *trailing = trailing_field(contents->type);
+    size_t head = trailing ? contents->type->size : 0;
+    size_t stride = trailing ? field_stride(trailing) : contents->type->size;
     size_t count = size < head ? 0 : lull_divide(size - head, stride);
     return head + count * stride == size ? count : refuse_size(LULL_BAD_SIZE);
 }

@@ -63,7 +63,7 @@ const struct type_slot *lull_type_enter(const struct lull_type *type);
 
 /* The `count` that makes an object of this size; or reports why it cannot be resized, and SIZE_MAX.
  */
-size_t lull_type_count(struct contents contents, size_t size);
+size_t lull_type_count(const struct contents *contents, size_t size);
 
 static inline size_t granules_for_typed(size_t bytes)
 {
