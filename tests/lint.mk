@@ -18,7 +18,7 @@ lint-packages:
 	@echo $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) $(LINT_PACKAGES)
 
 lint-format:
-	$(Q)clang-format --dry-run --Werror $(call files,*.[ch])
+	$(Q)clang-format --dry-run --Werror $(call files,*.[ch]) $(call files,*.[ch]pp)
 
 lint-shell:
 	$(Q)shellcheck --external-sources .ci/run $(call files,*.sh)

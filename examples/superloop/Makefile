@@ -1,8 +1,9 @@
 # In Lull's checkout: make dist DIST=<this folder>/lull
 # Here:               make run
 
+OPT ?= -Os
 CC := arm-none-eabi-gcc
-CFLAGS := -mcpu=cortex-m3 -mthumb -Os -Wall -Wextra -ffunction-sections -fdata-sections \
+CFLAGS := -mcpu=cortex-m3 -mthumb $(OPT) -Wall -Wextra -ffunction-sections -fdata-sections \
 	--specs=picolibc.specs
 LDFLAGS := --oslib=semihost --crt0=hosted \
 	-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram_size=32K

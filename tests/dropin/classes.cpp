@@ -114,17 +114,25 @@ static void a_derived_class_is_traced_aligned_and_destroyed()
     EXPECT(lull_run_finalizers(nullptr, MANY) >= MOST && destroyed >= MOST);
 }
 
+static size_t cycles()
+{
+    lull_stats stats;
+    lull_get_stats(&stats);
+    return stats.counters.cycles;
+}
+
 /* Each target passes from holder to holder while marking goes on. */
 static void assignment_is_the_barrier()
 {
     fill(false);
-    for (int step = 0; step < 3000; step++) {
+    for (size_t last = cycles() + 3; cycles() < last;) {
         lull_request_cycle();
         lull_step();
-        for (int i = step % 2; i + 1 < MANY; i += 2) {
-            Leaf *leaf = holders[i]->strong[1];
-            holders[i]->strong[1] = holders[MANY - 1 - i]->strong[1];
-            holders[MANY - 1 - i]->strong[1] = leaf;
+        for (Holder *holder : holders) {
+            Holder *other = holders[rand() % MANY];
+            Leaf *leaf = holder->strong[1];
+            holder->strong[1] = other->strong[1];
+            other->strong[1] = leaf;
         }
     }
     EXPECT(broken() == 0);

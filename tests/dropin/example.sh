@@ -1,15 +1,16 @@
 #!/bin/sh
-# example.sh TARGET BUILD NAME: builds and runs a copy of examples/NAME, as its README says.
+# example.sh TARGET BUILD NAME: builds and runs a copy of examples/NAME, as its build file says.
+# Most of the time would otherwise go on optimising, so that is turned off.
 . tests/dropin/outside.sh
 name=$3
 cp -R "$checkout/examples/$name" example
 
 from_dist() {
-    lull_make dist DIST="$outside/example/lull" && make -C example run
+    lull_make dist DIST="$outside/example/lull" && make -C example run OPT=-O0
 }
 
 from_install() {
-    install_lull && make -C example run "$@"
+    install_lull && make -C example run OPT=-O0
 }
 
 from_git() {
@@ -23,10 +24,15 @@ from_git() {
 case $name in
 superloop) passes 'from the single file' '^4000 readings, none damaged, [1-9][0-9]* cycles' from_dist ;;
 efi) passes 'from the single file' '200 tables built, the last intact, [1-9][0-9]* cycles' from_dist ;;
-cxx) passes 'by FetchContent' '^500 devices plugged in, 49[0-9] powered down' from_git ;;
+cxx)
+    printf '%s\n' 'add_executable(indirect ../indirect.c)' \
+        'target_link_libraries(indirect lull::malloc)' >>example/CMakeLists.txt
+    passes 'by FetchContent' '^500 devices plugged in, 49[0-9] powered down' from_git
+    cmake --build out --target indirect >/dev/null
+    passes 'lull::malloc replaces malloc' ' lull_malloc_for$' arm-none-eabi-nm out/indirect
+    ;;
 duktape)
-    # Optimising Duktape would take most of a minute.
-    passes 'from an installed copy' '^[1-9][0-9]* cycles, [0-9]+ KiB' from_install OPT=-O0
+    passes 'from an installed copy' '^[1-9][0-9]* cycles, [0-9]+ KiB' from_install
     printf '%s\n' "$output" | grep -q '^sum 1999000'
     report $? 'the script gets the right answer'
     ;;

@@ -38,8 +38,6 @@ passes 'the report leads to the caller' '^planted_leak$' blame
 suite 'new and delete' boot $picolibc -fno-exceptions new.cpp -DPOLICY=LULL_REPORT_LEAKS policy.c $lull
 passes 'the report leads to the code that said new' '^planted_leak$' blame
 
-echo '#include <string.h>
-int main(void) { return !strdup(""); }' >indirect.c
 passes 'a program that calls only strdup gets it' ' lull_malloc_for$' symbols $picolibc indirect.c $lull
 passes 'one that links only lull keeps its own' ' __malloc_free_list$' \
     symbols $picolibc indirect.c $(pkg-config --libs lull)
@@ -47,4 +45,7 @@ passes 'one that links only lull keeps its own' ' __malloc_free_list$' \
 newlib="--specs=rdimon.specs -nostartfiles -T newlib.ld newlib_start.c -Idist dist/lull-malloc.c"
 suite 'the family on newlib' boot $newlib family.c $(pkg-config --libs lull)
 suite 'and on newlib-nano' boot --specs=nano.specs $newlib family.c $(pkg-config --libs lull)
+
+suite 'gc.h on bare metal' boot $picolibc bare_boehm.c $(pkg-config --cflags --libs lull-gc) \
+    -l:lull-picolibc.ld
 finish
