@@ -40,7 +40,7 @@ static bool idle_gives_up(struct core *core)
         return false;
     }
     if (!pacing->force_below)
-        pacing->force_below = core->free - min_of(pacing->worthwhile, core->free / 2);
+        pacing->force_below = core->free - min_of(pacing->worthwhile, core->free / 2) + 1;
     return true;
 }
 
@@ -64,7 +64,9 @@ static bool use_spare_time(struct core *core, const struct run *run)
     } else if (run->job == STEP) {
         slice_or_force(core);
     } else if (idle_gives_up(core)) {
-        return false;
+        if (!pacing_is_owed(&core->pacing))
+            return false;
+        slice_or_force(core); /* for handlers, which run up a debt that they cannot pay */
     } else {
         core->counters.idle_work += lull_cycle_slice();
     }
@@ -114,6 +116,19 @@ static bool collect(struct core *core, struct run *run)
     return true;
 }
 
+/* The sweep is left to allocation, which then finds its holes in the cache. But when memory is
+ * tight, a good fit matters more, and that needs all of them to choose from. */
+static bool force(struct core *core, struct run *run)
+{
+    if (run->ends_at)
+        return collect(core, run);
+    if (!mark_at_once(core))
+        return true;
+    core->counters.full_collections += run->job == FORCE_AFRESH;
+    run->ends_at = core->counters.cycles + 1;
+    return is_reclaiming(core->phase) && pacing_is_tight(&core->pacing, core->capacity);
+}
+
 bool lull_do_job(struct core *core, struct run *run)
 {
     /* Sweeping frees only what was found dead before, so allocation may still ask for that. */
@@ -134,8 +149,5 @@ bool lull_do_job(struct core *core, struct run *run)
         return pay(core, run);
     if (run->job == COLLECT)
         return collect(core, run);
-    if (!mark_at_once(core))
-        return true;
-    core->counters.full_collections += run->job == FORCE_AFRESH;
-    return false;
+    return force(core, run);
 }

@@ -14,7 +14,7 @@ struct run {
     lull_status status;
     bool more;
     bool scanning_self; /* the caller's stack is half scanned, and it must see that out */
-    size_t ends_at;     /* COLLECT: the count of cycles when it is done; 0 at first */
+    size_t ends_at;     /* the count of cycles when it is done; 0 at first */
 };
 
 /* Whether idle time has anything to do. Without the lock it is only a hint. */

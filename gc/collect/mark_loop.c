@@ -146,16 +146,17 @@ static inline void scan_object(struct marker *marker, granule start, bool typed)
     }
 }
 
-/* Pushes what a short typed object holds, if its type's map can tell; otherwise returns false. */
-static inline bool push_typed(struct pusher *pusher, granule start, size_t granules)
+/* Pushes what a short typed object holds and returns the work, if its type's map can tell. */
+static inline size_t push_typed(struct pusher *pusher, granule start, size_t granules)
 {
     const struct type_slot *slot = mapped_slot(&lull_core->types, start, granules);
     if (UNLIKELY(!slot))
-        return false;
+        return 0;
     const any_word *words = address_of(start);
-    for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1)
+    size_t work = OBJECT_WORK + QUICK_WORK;
+    for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1, work++)
         push_one(pusher, words[lowest_bit(map)]);
-    return true;
+    return work;
 }
 
 /* Marks and scans what any candidate points into. */
@@ -215,13 +216,15 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
         LIKELY(later) ? lowest_bit(later) + 1 : lull_chunk_end_far(bank, start) - start;
     const bool typed = exact >> place & 1;
     if (UNLIKELY(granules > SHORT_GRANULES ||
-                 pusher->top + granules * GRANULE_WORDS > marker->limit) ||
-        (typed && !push_typed(pusher, start, granules)))
+                 pusher->top + granules * GRANULE_WORDS > marker->limit))
+        return 0;
+    const size_t typed_work = typed ? push_typed(pusher, start, granules) : 0;
+    if (UNLIKELY(typed && !typed_work))
         return 0;
     row->black = black | (word)1 << place;
     marker->found += OBJECT_WORK;
     if (typed)
-        return OBJECT_WORK + 2 * granules;
+        return typed_work;
     marker->plain_work += granules * GRANULE_WORDS;
     push_granules(pusher, address_of(start), granules);
     if (UNLIKELY(!(black & plain))) {

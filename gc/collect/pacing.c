@@ -3,6 +3,8 @@
 enum {
     /* Less than this is never worth waking for, unless memory is short. */
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
+    /* A buffer takes no account of fit, so it must be small beside what is free. */
+    BUFFERS_IN_HEADROOM = 64,
     MOST_BUFFER = TILE_GRANULES - 1
 };
 
@@ -20,7 +22,7 @@ static void set_levels(struct pacing *pacing)
                              : min_of(third, max_of(live, LEAST_WORTHWHILE));
     pacing->idle_below = headroom - pacing->worthwhile;
     pacing->pay_below = headroom / 2;
-    pacing->buffer_granules = min_of(headroom / 16, MOST_BUFFER);
+    pacing->buffer_granules = min_of(headroom / BUFFERS_IN_HEADROOM, MOST_BUFFER);
     pacing->debt = 0;
 }
 
@@ -68,7 +70,7 @@ static size_t granules_per_sweep_slice(const struct core *core)
 {
     const struct pacing *pacing = &core->pacing;
     size_t allowance = min_of(core->free / 2, pacing->pay_below / 8);
-    return pacing->reclaimed / 4 +
+    return pacing->reclaimed * 3 / 8 +
            lull_divide(pacing->passed, lull_divide(core->capacity, allowance + 1) + 1);
 }
 
@@ -83,7 +85,8 @@ void lull_pacing_paid(void)
     pacing->debt -= (intptr_t)interval;
     if (pacing_is_owed(pacing)) /* catch up by paying more often, not more at once */
         interval /= 2;
-    pacing->buffer_granules = min_of(min_of(pacing->headroom / 16, MOST_BUFFER), interval);
+    pacing->buffer_granules =
+        min_of(min_of(pacing->headroom / BUFFERS_IN_HEADROOM, MOST_BUFFER), interval);
 }
 
 void lull_pacing_end_marking(void)

@@ -33,6 +33,12 @@ static inline bool pacing_is_owed(const struct pacing *pacing)
     return pacing->debt > 0;
 }
 
+/* Whether the last cycle left less than a quarter of the pool. */
+static inline bool pacing_is_tight(const struct pacing *pacing, size_t capacity)
+{
+    return pacing->pay_below < capacity / 8;
+}
+
 /* All of these need the lock. */
 void lull_pacing_add(size_t granules);                   /* a new bank */
 void lull_pacing_count(size_t taken, size_t given_back); /* allocation */

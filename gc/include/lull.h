@@ -62,13 +62,15 @@ size_t lull_size(const void *address);
  *
  * Both accesses are volatile so that the store stays before the test: the other way round, marking
  * could start and pass the slot between the two. */
-#define LULL_STORE(lvalue, pointer)                               \
-    do {                                                          \
-        __typeof__(lvalue) volatile *const lull_slot = &(lvalue); \
-        __typeof__(lvalue) const lull_value = (pointer);          \
-        *lull_slot = lull_value;                                  \
-        if (__builtin_expect(lull_barrier_on, 0))                 \
-            lull_barrier(lull_slot, lull_value);                  \
+#define LULL_STORE(lvalue, pointer)                                                           \
+    do {                                                                                      \
+        __typeof__(lvalue) volatile *const lull_slot = &(lvalue);                             \
+        __typeof__(lvalue) const lull_value = (pointer);                                      \
+        *lull_slot = lull_value;                                                              \
+        if (__builtin_expect(lull_barrier_on, 0)) {                                           \
+            lull_barrier(lull_slot, lull_value);                                              \
+            __asm__ volatile(""); /* for a tail call, GCC on Arm saves a register up front */ \
+        }                                                                                     \
     } while (0)
 
 /* For LULL_STORE alone. */

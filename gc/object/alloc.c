@@ -1,6 +1,7 @@
 /* Plain and data objects. */
 #include "../base/core.h"
 #include "allocate.h"
+#include "at_once.h"
 
 void lull_become(void *object, enum kind kind)
 {
@@ -16,7 +17,7 @@ void lull_become(void *object, enum kind kind)
             lull_chunk_keep_plain(bank, start);
     }
     unmask(saved);
-    if (lull_core->remember) /* it may have been sealed as data */
+    if (UNLIKELY(permanent_in_row(bank, start) & bit_of(start))) /* it was sealed as data */
         lull_core->remember(object);
 }
 
@@ -44,31 +45,18 @@ __attribute__((noinline)) static void *alloc_slowly(size_t size, enum kind kind)
     return FENCED(lull_allocate_untyped(&request), size);
 }
 
-/* What the general path would do first, if it has nothing else to see to. */
-static inline void *take_at_once(size_t granules, enum kind kind)
-{
-    struct core *core = lull_core;
-    if (!core || core->reserves || core->stress || core->in_callback ||
-        pacing_is_owed(&core->pacing) || lull_port_in_handler())
-        return NULL;
-    lull_lock();
-    void *object = as_address(address_of(lull_take_quickly(granules, kind)));
-    if (object)
-        lull_pacing_count(granules, 0);
-    lull_unlock();
-    return object;
-}
-
 __attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind)
 {
     if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
         return alloc_slowly(size, kind);
     size_t granules = granule_of(size + lull_buffer.rounding);
 
-    word saved = mask();
-    void *object = buffer_bump(&lull_buffer, granules, kind);
-    unmask(saved);
-    if (!object && !(FAVOUR_SPEED && (object = take_at_once(granules, kind))))
+    void *object = try_buffer(&lull_buffer, granules, kind);
+    if (!object && lock_to_take_at_once()) {
+        object = take_at_once(granules, kind);
+        lull_unlock();
+    }
+    if (!object)
         return alloc_slowly(size, kind);
     if (kind == PLAIN)
         zero_pairs(object, granules * GRANULE_BYTES);

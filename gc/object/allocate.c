@@ -2,6 +2,7 @@
 #include "allocate.h"
 #include "../base/core.h"
 #include "../collect/cycle.h"
+#include "at_once.h"
 #include "reserves.h"
 
 /* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
@@ -122,13 +123,10 @@ void *lull_allocate(struct request *request)
     bool in_handler = lull_port_in_handler();
     if (core->in_callback && !in_handler)
         return fail(LULL_IN_CALLBACK);
-    if (request->buffer && request->granules < request->buffer->room) {
-        word saved = mask();
-        void *object = buffer_bump(request->buffer, request->granules, request->kind);
-        unmask(saved);
-        if (object)
-            return object;
-    }
+    void *object =
+        request->buffer ? try_buffer(request->buffer, request->granules, request->kind) : NULL;
+    if (object)
+        return object;
     if (in_handler)
         return core->reserves ? core->reserves->take_in_handler(request) : fail(LULL_RESERVE_EMPTY);
 

@@ -1,6 +1,7 @@
 /* Typed objects. */
 #include "../base/core.h"
 #include "allocate.h"
+#include "at_once.h"
 #include "layout.h"
 
 static inline void furnish(void *object, size_t granules, uint16_t low_half)
@@ -43,11 +44,9 @@ static bool enrol(void *object, const struct type_slot *slot)
     return false;
 }
 
-void *lull_allocate_typed(struct request *request, const struct lull_type *type, size_t count)
+static void *allocate_of_type(struct request *request, const struct type_slot *slot, size_t count)
 {
-    const struct type_slot *slot = lull_type_enter(type);
-    if (!slot)
-        return NULL;
+    const struct lull_type *type = slot->type;
     size_t bytes = typed_bytes(type, count);
     if (bytes == SIZE_MAX)
         return fail(LULL_TOO_LARGE);
@@ -55,15 +54,22 @@ void *lull_allocate_typed(struct request *request, const struct lull_type *type,
         return fail(LULL_BAD_SIZE);
 
     request->granules = granules_for_typed(bytes);
-    request->kind = DATA;
+    request->kind = lull_port_in_handler() ? TYPED : DATA; /* no slice interrupts a handler */
     /* Volatile, so that the start stays in sight while only a cursor is in the registers. */
     void *volatile object = lull_allocate(request);
     if (!object)
         return NULL;
     furnish(object, request->granules, type_word_half(slot->lone % (1U << TYPE_INDEX_BITS), bytes));
-    lull_become(object, TYPED);
+    if (request->kind == DATA)
+        lull_become(object, TYPED);
     object = FENCED(object, bytes);
-    return enrol(object, slot) ? object : NULL;
+    return !(slot->shape & (HAS_WEAK_FIELDS | HAS_ENDING)) || enrol(object, slot) ? object : NULL;
+}
+
+void *lull_allocate_typed(struct request *request, const struct lull_type *type, size_t count)
+{
+    const struct type_slot *slot = lull_type_enter(type);
+    return slot ? allocate_of_type(request, slot, count) : NULL;
 }
 
 void *lull_new_array(const struct lull_type *type, size_t count)
@@ -76,7 +82,7 @@ void *lull_new_array(const struct lull_type *type, size_t count)
 static inline void *new_quickly(const struct type_slot *slot)
 {
     size_t granules = slot->made_granules;
-    if (UNLIKELY(!granules))
+    if (UNLIKELY(!granules || granules >= lull_buffer.room))
         return NULL;
     word saved = mask();
     void *object = buffer_bump(&lull_buffer, granules, TYPED);
@@ -94,7 +100,18 @@ __attribute__((noinline)) static void *new_slowly(const struct lull_type *type)
     if (!slot)
         return NULL;
     void *object = new_quickly(slot);
-    return object ? object : lull_new_array(type, !trailing_field(type));
+    if (!object && slot->made_granules && lock_to_take_at_once()) {
+        if ((object = take_at_once(slot->made_granules, TYPED))) /* no slice sees it unfurnished */
+            furnish(object, slot->made_granules, slot->lone);
+        object = as_address(object);
+        lull_unlock();
+        object = FENCED(object, type->size);
+    }
+    if (object)
+        return object;
+    struct request request;
+    request_init(&request, 0, DATA);
+    return allocate_of_type(&request, slot, !trailing_field(type));
 }
 
 void *lull_new(const struct lull_type *type)
