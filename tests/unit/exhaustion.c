@@ -52,7 +52,7 @@ TEST(under_a_long_message_load_the_largest_free_run_levels_off)
 {
     enum {
         SLOTS = 256,
-        PERIODS = 8
+        PERIODS = 12
     };
     void **inbox = keep(lull_new_array(&lull_ref_type, SLOTS));
     size_t sums[PERIODS] = {0};
@@ -66,8 +66,14 @@ TEST(under_a_long_message_load_the_largest_free_run_levels_off)
         if (i % 50 == 0 && !idle_for(SIZE_MAX))
             sums[i / 50000] += stats_now().largest_free;
     }
-    CHECK_LT(sums[1] / 4 * 3, sums[PERIODS - 1]);
-    CHECK_LT(4 * KIB, sums[PERIODS - 1] / 1000);
+    /* It swings with where the oldest messages happen to lie. What must not sink is its floor. */
+    size_t floors[2] = {SIZE_MAX, SIZE_MAX};
+    for (size_t period = 0; period < PERIODS; period++) {
+        size_t *floor = &floors[period >= PERIODS / 2];
+        *floor = sums[period] < *floor ? sums[period] : *floor;
+    }
+    CHECK_LT(floors[0] / 8 * 7, floors[1]);
+    CHECK_LT(4 * KIB, floors[1] / 1000);
 }
 
 static bool drop_the_cache(size_t size, lull_status why, void *arg)
