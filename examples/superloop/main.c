@@ -76,9 +76,7 @@ int main(void)
             reading->older = NULL;
             *place = reading;
         }
-        /* When readings keep interrupting it, lull_idle leaves the cycle for an allocation to end.
-         * This loop makes none, so lull_step does that. */
-        if (!lull_idle(inbox_has_work, NULL) && !lull_step())
+        if (!lull_idle(inbox_has_work, NULL))
             __asm__ volatile("wfi");
     }
 

@@ -143,6 +143,8 @@ static size_t sweep_bank(struct bank *bank, size_t budget, size_t *passed)
     sweeper.bank = bank;
     sweeper.run = sweeper.last = sweeper.work = 0;
     sweeper.last_stays = false;
+    if (bank->swept == ALL_SWEPT) /* it was added during this sweep */
+        return 0;
     if (!bank->swept)
         bank->swept = row_start(bank->low);
     const granule from = bank->swept;

@@ -132,6 +132,8 @@ const struct lull_field_kind lull_weak_kind = {.trace = trace_weak, .watch = wat
 
 void *lull_weak_field_get(const volatile void *slot)
 {
+    if (!lull_core)
+        return fail(LULL_NOT_STARTED);
     /* No clearing has seen a dead holder's fields. Those of a pre-finalizer's are still whole. */
     if (!lull_core->in_callback && is_dying((word)slot))
         return NULL;
@@ -143,6 +145,10 @@ void *lull_weak_field_get(const volatile void *slot)
 
 void lull_weak_field_set(volatile void *slot, const void *target)
 {
+    if (!lull_core) {
+        lull_report(LULL_NOT_STARTED);
+        return;
+    }
     bool resurrects = !lull_core->in_callback && is_dying((word)target);
     *(volatile any_word *)slot = resurrects ? 0 : (word)target;
     if (resurrects)

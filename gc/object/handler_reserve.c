@@ -130,8 +130,11 @@ static bool refill_one(struct handler_reserve *reserve)
         request.granules = LEAST_ROOM;
         start = lull_take_from_pool(&request);
     }
-    if (!start)
+    if (!start) {
+        if (request.why != LULL_OK && lull_marking) /* only the end of this marking can help */
+            lull_core->pacing.debt = 1;
         return request.why == LULL_OK;
+    }
     lull_buffer_fill(buffer, lull_bank_of(start), start, request.granules);
     saved = mask();
     reserve->full.count++;

@@ -30,18 +30,17 @@ static granule cut_reserved(granule held, const struct request *request)
 /* Requests for other heaps or for raw pages get what is free now, if anything. */
 static void *take_reserved(struct request *request)
 {
-    lull_lock();
-    granule start = 0;
-    if (request->owner == POOL_OWNER) {
-        start = cut_reserved(lull_core->current->lull_private.reservation, request);
-    } else {
-        while (!(start = request->take(request)) && request->why == LULL_OK)
-            ;
-    }
-    void *chunk = as_address(address_of(start));
-    if (start)
-        lull_pacing_count(request->granules, 0);
-    lull_unlock();
+    void *chunk;
+    do {
+        lull_lock();
+        granule start = request->owner == POOL_OWNER
+                            ? cut_reserved(lull_core->current->lull_private.reservation, request)
+                            : request->take(request);
+        chunk = as_address(address_of(start));
+        if (start)
+            lull_pacing_count(request->granules, 0);
+        lull_unlock();
+    } while (!chunk && request->why == LULL_OK);
     return chunk ? chunk : fail(LULL_RESERVE_EMPTY);
 }
 

@@ -41,7 +41,9 @@ struct lull_thread {
 lull_status lull_thread_attach(struct lull_thread *thread);
 
 /* Lull never reads the thread again. A thread may detach itself, if it then touches no object.
- * Idle or thread; linear in the number of threads and roots. Fails with LULL_NOT_REGISTERED. */
+ * One that is killed inside a call to Lull may leak what that call was taking, and its locks
+ * against collection stay held. Idle or thread; linear in the number of threads and roots. Fails
+ * with LULL_NOT_REGISTERED. */
 lull_status lull_thread_detach(struct lull_thread *thread);
 
 /* Call at every switch, before `next` runs; NULL stands for any thread that is not attached.
