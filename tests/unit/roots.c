@@ -129,6 +129,16 @@ static void kill_thread(void)
     longjmp(killed, 1);
 }
 
+/* Far enough down that the test's later calls leave the dead frames as a killed thread's would be.
+ */
+__attribute__((noinline)) static void add_root_deep_down(void **slot)
+{
+    volatile char distance[8 * KIB];
+    distance[0] = 0;
+    lull_add_root_range(slot, sizeof *slot);
+    (void)distance[0];
+}
+
 TEST(a_thread_killed_while_it_adds_a_root_leaves_no_record_on_its_stack)
 {
     static void *slot;
@@ -139,7 +149,7 @@ TEST(a_thread_killed_while_it_adds_a_root_leaves_no_record_on_its_stack)
     lull_thread_switch(&victim);
     if (!setjmp(killed)) {
         sim.released = kill_thread;
-        lull_add_root_range(&slot, sizeof slot);
+        add_root_deep_down(&slot);
     }
     sim_switch(&sim.main);
     CHECK_OK(lull_thread_detach(&victim));
