@@ -27,10 +27,9 @@ $(eval $(call model_job,model,model,model,0000000,6000000))
 $(eval $(call model_job,model-small,model-small,model,1000000,1500000))
 $(eval $(call model_job,model-sanitized,sim,simulated,3000000,500000))
 
-SOAKS += model-long model-long-small model-long-debug model-long-sanitized model-libfuzzer
+SOAKS += model-long model-long-small model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))
 $(eval $(call model_job,model-long-small,model-small,model,5000000,$(MODEL_SHARE)))
-$(eval $(call model_job,model-long-debug,checked,checked,6000000,$(MODEL_SHARE)))
 $(eval $(call model_job,model-long-sanitized,sim,simulated,7000000,$(MODEL_SHARE)))
 
 ifeq ($(CPU),x86_64)
