@@ -168,7 +168,8 @@ lull_status lull_thread_detach(struct lull_thread *thread)
     if (status != LULL_OK)
         return status;
     /* It may have been stopped between a barrier's store and the rest of it. */
-    if (lull_barrier_on && thread != lull_core->current && is_attached(thread))
+    if (lull_barrier_on && thread != lull_core->current && is_attached(thread) &&
+        !thread->lull_private.stackless)
         shade_context(thread);
     lull_lock();
     struct lull_thread **link = link_to(thread);

@@ -41,23 +41,30 @@ static bool lacks_room(lull_status why)
     return why == LULL_NO_MEMORY || why == LULL_FRAGMENTED || why == LULL_OVER_QUOTA;
 }
 
-/* A cycle that was already under way keeps whatever died since it began, so one more may help. So
- * it may if other threads have allocated since; that one holds them off, or they could again. */
-static void *collect_and_take(struct request *request)
+/* A cycle that was already under way keeps whatever died since it began, so one more may help. */
+static void *collect_afresh_and_take(struct request *request)
 {
-    struct core *core = lull_core;
-    bool old_marks = core->phase == LULL_MARKING;
+    bool old_marks = lull_core->phase == LULL_MARKING;
     void *chunk = force_and_take(request, FORCE_MARKING);
     if (!chunk && old_marks && lacks_room(request->why))
         chunk = force_and_take(request, FORCE_AFRESH);
-    if (chunk || !lacks_room(request->why))
-        return chunk;
+    return chunk;
+}
 
+static size_t bytes_handed_out(const struct core *core)
+{
+    return (size_t)core->counters.allocated - lull_buffer.room * GRANULE_BYTES;
+}
+
+/* If other threads took the room, it may be garbage by now. The second try holds them off. */
+static void *collect_and_take(struct request *request)
+{
+    size_t before = bytes_handed_out(lull_core);
+    void *chunk = collect_afresh_and_take(request);
+    if (chunk || !lacks_room(request->why) || bytes_handed_out(lull_core) == before)
+        return chunk;
     lull_lock();
-    if (core->phase == LULL_MARKING)
-        chunk = force_and_take(request, FORCE_MARKING);
-    if (!chunk && core->free < core->pacing.headroom)
-        chunk = force_and_take(request, FORCE_AFRESH);
+    chunk = collect_afresh_and_take(request);
     lull_unlock();
     return chunk;
 }

@@ -35,6 +35,12 @@ void doubt(void)
         model.doubted_until = model.traces;
 }
 
+void revive_garbage(void)
+{
+    model.revived_at = model.traces;
+    doubt();
+}
+
 static bool doubted_since(size_t trace)
 {
     return model.lingering || model.doubted_until >= trace;

@@ -158,8 +158,10 @@ void check_reachable(void);
 /* Checks that all is gone that was dead by the given trace. */
 void check_reclaimed(size_t trace);
 
-/* Excuses garbage that has been kept until now. */
+/* Excuses garbage that has been kept until now; the second also from a full collection under way.
+ */
 void doubt(void);
+void revive_garbage(void);
 
 void verify(void);
 
@@ -234,7 +236,7 @@ struct model {
     /* Garbage may be kept for longer while any object lingers, or once some has been sealed. */
     size_t lingering;
     size_t doubted_until; /* these two are counts of traces */
-    size_t revived_at;    /* when garbage was last read through a weak reference */
+    size_t revived_at;    /* when garbage was last shaded with good reason */
     size_t stores;
     size_t traces;
     size_t audited; /* the trace of the last audit */

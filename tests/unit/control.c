@@ -67,7 +67,7 @@ TEST(in_strict_mode_a_thread_that_steps_finishes_the_scan_of_its_own_stack)
     check_list(list, 10);
 }
 
-TEST(in_strict_mode_a_stack_that_never_rests_ends_in_a_forced_round)
+static size_t forced_rounds_beside_a_restless_thread(bool reports)
 {
     static struct sim_thread restless;
     sim_restart(&(struct lull_config){.strict = true, .slice_work = 1, .mark_stack_entries = 16});
@@ -76,9 +76,17 @@ TEST(in_strict_mode_a_stack_that_never_rests_ends_in_a_forced_round)
     for (size_t steps = 0; lull_step(); steps++) {
         CHECK_LT(steps, 1000);
         sim_switch(&restless);
+        if (reports)
+            lull_thread_woke();
         sim_switch(NULL);
     }
-    CHECK_EQ(stats_now().counters.forced_rounds, 1);
+    return stats_now().counters.forced_rounds;
+}
+
+TEST(in_strict_mode_a_stack_that_never_rests_forces_a_round_unless_its_owner_helps)
+{
+    CHECK_EQ(forced_rounds_beside_a_restless_thread(false), 1);
+    CHECK_EQ(forced_rounds_beside_a_restless_thread(true), 0);
 }
 
 TEST(while_collection_is_inhibited_nothing_is_found_dead)

@@ -155,6 +155,29 @@ TEST(two_threads_that_race_for_reclaimed_room_do_not_overlap)
     CHECK(mine + 100 * KIB < theirs || theirs + 100 * KIB < mine);
 }
 
+/* Whenever there is room the rival takes it, and begins a cycle whose marks keep what it took. */
+static void let_the_rival_take_all_room(void)
+{
+    sim.released = NULL;
+    if (stats_now().phase != LULL_MARKING && stats_now().largest_free > 200 * KIB) {
+        sim_switch(&rival);
+        rival_object = keep(lull_alloc_data(200 * KIB));
+        run_into_cycle(1);
+        drop(rival_object);
+        sim_switch(&sim.main);
+    }
+    sim.released = let_the_rival_take_all_room;
+}
+
+TEST(a_thread_that_always_takes_the_room_first_causes_no_failure)
+{
+    sim_restart(&(struct lull_config){.slice_work = 200});
+    sim_attach(&rival);
+    lull_alloc_data(200 * KIB);
+    sim.released = let_the_rival_take_all_room;
+    CHECK(lull_alloc_data(200 * KIB) && rival_object);
+}
+
 TEST(garbage_that_another_thread_makes_meanwhile_causes_no_failure)
 {
     CHECK(allocate_against_a_rival(200 * KIB));

@@ -19,6 +19,14 @@ TEST(a_handler_without_a_reserve_gets_null_and_cannot_free)
     CHECK(is_alive(object) && !work_done());
 }
 
+TEST(a_reservation_is_no_reserve_for_handlers)
+{
+    void *object = keep(lull_alloc(1));
+    CHECK_OK(lull_reservation_begin(8 * KIB));
+    AS_HANDLER(CHECK_FAILS(lull_alloc(5 * KIB), LULL_RESERVE_EMPTY));
+    AS_HANDLER(lull_free(object); CHECK_ERROR(LULL_WRONG_CONTEXT));
+}
+
 TEST(a_handler_allocates_until_nothing_is_left_and_never_collects)
 {
     CHECK_OK(lull_reserve_for_handlers(8 * KIB));

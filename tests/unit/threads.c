@@ -219,6 +219,17 @@ TEST(a_stackless_thread_is_not_scanned)
     CHECK(is_alive(object));
 }
 
+TEST(a_stackless_thread_is_not_scanned_when_it_is_killed_either)
+{
+    void *stale = keep(lull_alloc(1));
+    CHECK_OK(lull_stackless_begin());
+    sim_switch(NULL);
+    step_until(LULL_MARKING);
+    CHECK_OK(lull_thread_detach(&sim.main.lull));
+    finish_cycle();
+    CHECK(!is_alive(stale));
+}
+
 TEST(a_stackless_thread_spoils_no_round)
 {
     sim_restart(&(struct lull_config){.slice_work = 1});

@@ -84,6 +84,8 @@ OPERATION(shift_elements, IN_THREAD | IN_HANDLER, 10)
     for (size_t i = 0; i < words; i++) {
         size_t word = to < from ? i : words - 1 - i;
         shadow_link(array, to + word, array->targets[from + word]);
+        if (!array->targets[to + word] && bank_around(((void **)array->copy)[to + word]))
+            revive_garbage(); /* lull_copy takes a decoy for a pointer */
     }
     for (size_t word = from; moves && word < from + words; word++) {
         if (word - to >= words) {

@@ -17,6 +17,7 @@ static struct thread {
 static struct sim_thread contexts[THREADS];
 static struct thread *running;
 static struct lull_thread *any_listed;
+static bool wakers_report;
 
 static bool describe(size_t index, struct lull_thread *description)
 {
@@ -110,6 +111,8 @@ OPERATION(leave_idle, IN_IDLE, 200)
         end_stackless();
     else
         switch_to(pick_runnable());
+    if (running && wakers_report)
+        INTERRUPTIBLY(lull_thread_woke());
 }
 
 /* The new thread gets the only pointer to something. */
@@ -178,6 +181,7 @@ static void start(void)
         threads[i] = (struct thread){.sim = i ? &contexts[i] : &sim.main};
     shadow_context(threads);
     switch_to(threads);
+    wakers_report = one_in(2);
     any_listed = one_in(4) ? lull_thread_list(describe) : NULL;
 }
 

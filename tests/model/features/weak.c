@@ -104,8 +104,7 @@ OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
     } else if (!target || read != target->address) {
         FAIL("a weak reference gives %p, which is gone", read);
     } else if (target->dead) {
-        model.revived_at = model.traces;
-        doubt();
+        revive_garbage();
     } else {
         store(pick_place(), target);
     }
