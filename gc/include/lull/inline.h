@@ -42,13 +42,13 @@ enum {
     LULL_BANK_SWEPT = 1,
     LULL_ROW_DATA = 0,
     LULL_ROW_PLAIN = 1,
-    LULL_ROW_WORDS = 4
+    LULL_ROW_WORDS = 4,
+    LULL_ROW_GRANULES = 8 * sizeof(uintptr_t)
 };
 
 /* Cuts a white object from the buffer, or returns false. */
 static inline bool lull_bump(size_t size, size_t plane, void **object)
 {
-    const size_t row_granules = 8 * sizeof(uintptr_t);
     const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
     const uintptr_t saved = LULL_CPU_MASK();
     const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
@@ -60,8 +60,9 @@ static inline bool lull_bump(size_t size, size_t plane, void **object)
         return false;
     }
     lull_buffer.room -= granules;
-    uintptr_t row = bank[LULL_BANK_ROW_BIAS] + start / row_granules * LULL_ROW_WORDS * sizeof row;
-    ((uintptr_t *)row)[plane] |= (uintptr_t)1 << start % row_granules;
+    uintptr_t row =
+        bank[LULL_BANK_ROW_BIAS] + start / LULL_ROW_GRANULES * LULL_ROW_WORDS * sizeof row;
+    ((uintptr_t *)row)[plane] |= (uintptr_t)1 << start % LULL_ROW_GRANULES;
 
     /* It must be an address that a scan can recognise before anything else runs. */
     uintptr_t *words = (uintptr_t *)(start * 2 * sizeof(uintptr_t));
