@@ -276,6 +276,7 @@ struct bank {
 
 void start_on_first_bank(void);
 bool add_a_bank(void);
+void add_a_heap(const struct bank *bank);
 const struct bank *pick_bank(void);
 const struct bank *bank_around(const void *address);
 const struct heap *pick_heap(void);              /* NULL: the default one */

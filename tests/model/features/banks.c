@@ -73,10 +73,12 @@ const struct bank *bank_around(const void *address)
     return NULL;
 }
 
-OPERATION(add_memory, IN_THREAD, 1)
+/* A new bank is the last to be used, unless a heap is tied to it. Clearing is brief, and so gets
+ * more than its share. */
+OPERATION(add_memory, IN_THREAD, 8)
 {
-    if (one_in(8))
-        add_a_bank();
+    if ((lull_current_phase() == LULL_CLEARING || one_in(64)) && add_a_bank() && one_in(2))
+        add_a_heap(&banks[bank_count - 1]);
 }
 
 static void configure(struct lull_config *config)

@@ -43,6 +43,15 @@ OPERATION(idle, IN_THREAD | IN_IDLE, 40)
     PREEMPTIBLY(lull_idle(count_down, &slices));
 }
 
+/* So that many operations meet a phase that is usually over in a slice or two. */
+OPERATION(stall_while_clearing, IN_THREAD, 1)
+{
+    for (size_t steps = 0; steps < 200 && lull_current_phase() == LULL_MARKING; steps++)
+        INTERRUPTIBLY(lull_step());
+    if (lull_current_phase() == LULL_CLEARING && !model.inhibitions)
+        inhibit();
+}
+
 OPERATION(request_a_cycle, IN_THREAD | IN_IDLE | IN_HANDLER, 3)
 {
     lull_request_cycle();

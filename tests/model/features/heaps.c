@@ -2,7 +2,7 @@
 #include "../model.h"
 
 enum {
-    MOST_HEAPS = 4
+    MOST_HEAPS = 6
 };
 
 static struct heap heaps[MOST_HEAPS];
@@ -19,13 +19,13 @@ const struct heap *numbered_heap(size_t number)
     return number < heap_count ? &heaps[number] : NULL;
 }
 
-OPERATION(create_heap, IN_THREAD, 2)
+void add_a_heap(const struct bank *bank)
 {
     if (heap_count == MOST_HEAPS)
         return;
     struct heap heap = {
         .quota = one_in(2) ? lull_page_size() + choose_scaled(16 * lull_page_size()) : 0,
-        .bank = one_in(2) ? pick_bank() : NULL,
+        .bank = bank,
     };
     struct lull_heap_config config = {"heap", heap.quota, heap.bank ? heap.bank->base : NULL};
     size_t stores = model.stores;
@@ -34,6 +34,12 @@ OPERATION(create_heap, IN_THREAD, 2)
         heaps[heap_count++] = heap;
     else
         check_failure(SIZE_MAX, stores);
+}
+
+OPERATION(create_heap, IN_THREAD, 2)
+{
+    if (heap_count < MOST_HEAPS / 2)
+        add_a_heap(one_in(2) ? pick_bank() : NULL);
 }
 
 static size_t page_of(const char *address)
