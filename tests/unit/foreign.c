@@ -144,3 +144,16 @@ TEST(a_foreign_heap_may_leave_during_marking)
     lull_collect();
     CHECK(engine.cells[CELLS - 1].used && !is_alive(engine.cells[1].native));
 }
+
+TEST(even_in_strict_mode_the_foreign_roots_are_seen_after_the_last_thread_has_run)
+{
+    for (size_t steps = 0;; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 1, .strict = true});
+        make_ring(1, 1);
+        if (!step_into_cycle(steps) || lull_current_phase() != LULL_MARKING)
+            break;
+        engine.global = engine.cells;
+        step_until(LULL_RESTING);
+        check_ring(1, true);
+    }
+}

@@ -231,3 +231,21 @@ TEST(an_object_in_a_bank_added_while_clearing_is_not_taken_for_dead)
     CHECK_EQ(LULL_WEAK_GET(watcher->target), target);
     CHECK_OK(lull_verify(NULL));
 }
+
+TEST(a_value_put_between_any_two_slices_survives_this_cycle_and_the_next)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 16});
+        struct lull_table *table = keep(lull_table_create());
+        struct node *key = keep(new_node());
+        struct node *value = keep(new_node());
+        drop(value); /* only this test knows it, as a foreign heap or a device might */
+
+        more = run_into_cycle(steps) && lull_current_phase() == LULL_MARKING;
+        if (more) {
+            CHECK_OK(lull_table_put(table, key, value));
+            lull_collect();
+            CHECK(is_alive(value));
+        }
+    }
+}
