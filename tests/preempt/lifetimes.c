@@ -306,6 +306,32 @@ static void thread_moves_out_of_the_heap(void)
     store(&life.foreign.ref, take_gift());
 }
 
+/* With no token to find, the next round is clean. */
+static void drop_tokens_and_idle(void)
+{
+    for (int token = FIRST_TOKEN; token <= GIFT; token++)
+        *home_of(token) = NULL;
+    for (int name = FIRST_TOKEN; name < SUBJECT; name++)
+        abandon(name);
+    idle();
+}
+
+/* No barrier sees the pointer after the read. */
+static void thread_reads_into_own_stack(void)
+{
+    lull_thread_switch(&scene.rival);
+    scene.rival_context[0] = LULL_WEAK_GET(life.holder->weak);
+    if (scene.rival_context[0]) {
+        revive(SUBJECT);
+        revive(CHILD_OF_RESULT);
+    }
+}
+
+static const struct adversary quiet_weak_reader[] = {
+    {"a thread reads a weak reference into its stack", thread_reads_into_own_stack, false},
+    {0},
+};
+
 static const struct adversary weak_readers[] = {
     {"a handler reads weak references", read_both_weakly, true},
     {"a thread moves pointers to a provider and a foreign heap", thread_moves_out_of_the_heap,
@@ -333,6 +359,8 @@ const struct operation lifetime_operations[] = {
     {"run-finalizers", run_finalizers, IN(RESTING) | IN(FIRST_ROUND), .furnish = make_finalizer_due,
      .check = check_finalized_once},
     {"foreign", link_both_heaps, BEFORE_AND_IN_MARKING, .furnish = make_foreign_heap_and_holder},
+    {"idle-with-weak", drop_tokens_and_idle, WHEN(STRICT, IN(EVADED)), .from_idle = true,
+     .repeats = true, .furnish = make_weak_subject, .cast = quiet_weak_reader},
     {"idle-with-everything", idle, IN(RESTING) | WHEN(STRICT, IN(EVADED)), .from_idle = true,
      .repeats = true, .furnish = make_everything, .check = check_everything, .cast = weak_readers},
     {0},

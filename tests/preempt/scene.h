@@ -29,7 +29,7 @@ enum style {
 enum {
     LONG_CELLS = 3,  /* too long for the marker to scan in one piece */
     BIG_CELLS = 130, /* longer than a tile */
-    RIVAL_WORDS = 24
+    RIVAL_WORDS = 40 /* so that a slice ends between its two ends */
 };
 
 /* The places that tokens are moved to. The first five are objects. */
