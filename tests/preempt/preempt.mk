@@ -14,6 +14,7 @@ stepped.variant := CFLAGS='-DLULL_HOST_INTERRUPTS -mno-red-zone -mgeneral-regs-o
 TESTS += preempt
 preempt.needs := $(BUILD)/with-stepped/preempt
 preempt.run := $(preempt.needs) $(PREEMPT)
+preempt.timeout := 300
 
 # Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
 stepped-small.variant := $(stepped.variant) OPT=-Os
