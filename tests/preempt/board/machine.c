@@ -5,6 +5,7 @@
 #include "alarm.h"
 
 #include "console.h"
+#include "dump.h"
 
 #include <hal/board.h>
 #include <hal/cpu.h>
@@ -28,6 +29,11 @@ void lull_port_panic(const char *message)
 {
     sweep_describe_trial();
     kernel_panic("Lull: %s", message);
+}
+
+/* A trial is repeated from its description, so it needs no dump. */
+void dump_after_panic(void)
+{
 }
 
 bool kernel_tick(void)
