@@ -49,6 +49,10 @@ static void try_to_end_marking(struct core *core)
         DEBUG_HOOK(lull_debug_check_marks());
         lull_pacing_end_marking();
         lull_round_begin_clearing(&core->round);
+        for (struct extension *each = core->extensions; each; each = each->next) {
+            if (each->marked)
+                each->marked(each);
+        }
     }
 }
 

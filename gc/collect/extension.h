@@ -47,6 +47,9 @@ struct extension {
      * are asked again until a pass marks nothing. */
     bool (*settle)(struct extension *self, struct round *round);
 
+    /* Marking has just ended, and no thread has run since the last round. */
+    void (*marked)(struct extension *self);
+
     /* Between marking and sweeping. White objects are dead but intact; one that is made black
      * survives, alone. New objects are born marked. `part` and `at` serve as above. */
     bool (*clear)(struct extension *self, struct round *round);

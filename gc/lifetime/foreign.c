@@ -53,16 +53,12 @@ static bool settle_foreign(struct extension *self, struct round *round)
     return false;
 }
 
-static bool end_foreign(struct extension *self, struct round *round)
+/* This cannot wait for a slice of the clearing: what a thread made meanwhile would be unmarked. */
+static void end_foreign(struct extension *self)
 {
     (void)self;
-    (void)round;
-    struct lull_foreign_heap *heap = foreign.first;
-    while (heap && !heap->lull_private.marking)
-        heap = heap->lull_private.next;
-    if (heap)
+    for (struct lull_foreign_heap *heap = foreign.first; heap; heap = heap->lull_private.next)
         tell(heap, false);
-    return !heap;
 }
 
 static void shade_foreign(const struct lull_foreign_heap *heap, void *object)
@@ -98,7 +94,7 @@ static struct lull_foreign_heap **link_to_foreign(const struct lull_foreign_heap
         foreign.extension.listing = &foreign_listing;
         foreign.extension.begin = begin_foreign;
         foreign.extension.settle = settle_foreign;
-        foreign.extension.clear = end_foreign;
+        foreign.extension.marked = end_foreign;
         lull_extend(&foreign.extension);
     }
     struct lull_foreign_heap **link = &foreign.first;

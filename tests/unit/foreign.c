@@ -157,3 +157,18 @@ TEST(even_in_strict_mode_the_foreign_roots_are_seen_after_the_last_thread_has_ru
         check_ring(1, true);
     }
 }
+
+TEST(a_cell_that_is_made_between_any_two_slices_may_be_born_unmarked)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 16});
+        make_ring(6, 2);
+        sim_switch(NULL);
+        more = step_into_cycle(steps);
+        sim_switch(&sim.main);
+        engine.global = &engine.cells[6];
+        engine.global->used = true;
+        step_until(LULL_RESTING);
+        CHECK(engine.global->used);
+    }
+}

@@ -7,8 +7,8 @@
  * a thread may, except follow a pointer to another collected object, which may be gone by then.
  *
  * A *pre-finalizer* runs inside the collector, with the heap threads held off, before any of the
- * cycle's garbage is reclaimed. It may read any object. It must be brief, and of Lull may only
- * read, store, unroot, unpin, release a weak handle and remove a table entry.
+ * cycle's garbage is reclaimed. It may read any object but a foreign heap's. It must be brief, and
+ * of Lull may only read, store, unroot, unpin, release a weak handle and remove a table entry.
  *
  * Neither may keep a dead object. LULL_STORE then stores NULL, rooting is refused, and both leave
  * LULL_RESURRECTED. Neither runs for an object that is freed by hand, or is permanent. */

@@ -21,10 +21,12 @@ struct lull_foreign_heap {
     /* Mark, and pass lull_visit each reference to Lull's heap, or NULL for any other unit of work.
      * Return false when that asks for a pause, and true when nothing is left. `*cursor` is 0
      * whenever threads may have run since the last pass: look at your roots again then. Marking
-     * ends only after a pass that no thread interrupted. */
+     * ends only after a pass that no thread interrupted. A store into one of your marked objects
+     * needs a barrier of your own. */
     bool (*mark)(void *arg, size_t *cursor, struct lull_tracer *tracer);
 
-    /* Your marks are final, and you may sweep at leisure. Unmarked objects' references dangle. */
+    /* Your marks are final, and no thread has run since the last pass. You may sweep at leisure.
+     * Unmarked objects' references dangle. */
     void (*end)(void *arg);
 
     void *arg;
