@@ -9,6 +9,9 @@
 #define LULL_CPU_UNMASK(saved) ((void)(saved))
 #endif
 
+/* libc has vector code for it, which is quicker than a loop for all but short objects. */
+#define LULL_CPU_ZERO(start, bytes) __builtin_memset(start, 0, bytes)
+
 /* The debug build reads and writes what it forbids to the program, so it must not be instrumented
  * itself. The Makefile sees to that. */
 void lull_host_forbid(const void *start, __SIZE_TYPE__ size);

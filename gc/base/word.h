@@ -111,8 +111,11 @@ word lull_divide(word dividend, word divisor);
 static inline void zero_pairs(void *start, size_t bytes)
 {
 #ifdef LULL_CPU_ZERO
-    LULL_CPU_ZERO(start, bytes);
-#else
+    if (bytes > 8 * sizeof(word)) {
+        LULL_CPU_ZERO(start, bytes);
+        return;
+    }
+#endif
     any_word *at = start;
     const any_word *end = at + bytes / sizeof(word);
     do {
@@ -121,7 +124,6 @@ static inline void zero_pairs(void *start, size_t bytes)
         at += 2;
         compiler_fence();
     } while (at != end);
-#endif
 }
 
 /* Between aligned places. Whole words move in one piece, so that a scan never sees half a pointer.

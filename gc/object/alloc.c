@@ -66,8 +66,9 @@ __attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind
 void *lull_alloc(size_t size)
 {
     void *object;
-    return FAVOUR_SPEED && lull_bump(size, LULL_ROW_PLAIN, &object) ? object
-                                                                    : alloc_quickly(size, PLAIN);
+    return FAVOUR_SPEED && size < 8 * sizeof(word) && lull_bump(size, LULL_ROW_PLAIN, &object)
+               ? object
+               : alloc_quickly(size, PLAIN);
 }
 
 void *lull_alloc_data(size_t size)
