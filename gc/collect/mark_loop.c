@@ -126,7 +126,7 @@ __attribute__((noinline)) void lull_marker_keep_plain(struct marker *marker, str
 }
 
 /* Scans a newly marked object now if it is short and the stack has room, and otherwise later. */
-static inline void scan_object(struct marker *marker, granule start, bool typed)
+READS_ANYTHING static inline void scan_object(struct marker *marker, granule start, bool typed)
 {
     granule end = chunk_end(marker->bank, start);
     size_t words = (end - start) * GRANULE_WORDS;
@@ -138,8 +138,10 @@ static inline void scan_object(struct marker *marker, granule start, bool typed)
         words > (size_t)(marker->limit - marker->top)) {
         postpone(marker, start);
     } else if (!typed) {
-        word at = (word)address_of(start);
-        lull_marker_scan(marker, &at, (word)address_of(end));
+        struct pusher pusher = pusher_of(marker);
+        push_words(&pusher, address_of(start), address_of(end));
+        marker->top = pusher.top;
+        marker->work += words / 2;
         marker->plain_work += words;
     } else if (!marker->trace(marker, start, end, &progress, words)) {
         postpone(marker, start);
@@ -160,7 +162,8 @@ static inline size_t push_typed(struct pusher *pusher, granule start, size_t gra
 }
 
 /* Marks and scans what any candidate points into. */
-__attribute__((noinline)) static void mark_candidate(struct marker *marker, granule start)
+READS_ANYTHING __attribute__((noinline)) static void mark_candidate(struct marker *marker,
+                                                                    granule start)
 {
     struct bank *bank = marker->bank;
     marker->work += CANDIDATE_WORK;

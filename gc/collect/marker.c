@@ -25,7 +25,9 @@ static void continue_visit(struct marker *marker, struct visit *visit)
         visit->object = 0;
 }
 
-static void visit_next(struct marker *marker, struct visit *visit, size_t budget)
+/* This and harvest are out of line, to keep their frames off the deepest path. */
+__attribute__((noinline)) static void visit_next(struct marker *marker, struct visit *visit,
+                                                 size_t budget)
 {
     if (!visit->object) {
         word waiting = visit->waiting;
@@ -50,7 +52,7 @@ struct bank *lull_marker_grey_bank(void)
 
 /* Turns one row's grey objects black, and lines them up for a visit. The row leaves the set in the
  * same step, so a handler that shades another of its objects puts it back. */
-static void harvest(struct marker *marker, struct bank *bank)
+__attribute__((noinline)) static void harvest(struct marker *marker, struct bank *bank)
 {
     size_t number = lull_rowset_next(&bank->grey_rows, 0);
     granule at = numbered_row(bank, number);

@@ -45,10 +45,11 @@ __attribute__((noinline)) static void *alloc_slowly(size_t size, enum kind kind)
     return FENCED(lull_allocate_untyped(&request), size);
 }
 
+/* Returns NULL before the slow path is called, so that its frame is off a small stack by then. */
 __attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind)
 {
     if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
-        return alloc_slowly(size, kind);
+        return NULL;
     size_t granules = granule_of(size + lull_buffer.rounding);
 
     void *object = try_buffer(&lull_buffer, granules, kind);
@@ -56,24 +57,27 @@ __attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind
         object = take_at_once(granules, kind);
         lull_unlock();
     }
-    if (!object)
-        return alloc_slowly(size, kind);
-    if (kind == PLAIN)
+    if (object && kind == PLAIN)
         zero_pairs(object, granules * GRANULE_BYTES);
     return FENCED(as_address(object), size);
 }
 
-void *lull_alloc(size_t size)
+static inline void *alloc_untyped(size_t size, enum kind kind)
 {
     void *object;
-    return FAVOUR_SPEED && size < 8 * sizeof(word) && lull_bump(size, LULL_ROW_PLAIN, &object)
-               ? object
-               : alloc_quickly(size, PLAIN);
+    if (FAVOUR_SPEED && (kind == DATA || size < 8 * sizeof(word)) &&
+        lull_bump(size, kind == DATA ? LULL_ROW_DATA : LULL_ROW_PLAIN, &object))
+        return object;
+    object = alloc_quickly(size, kind);
+    return object ? object : alloc_slowly(size, kind);
+}
+
+void *lull_alloc(size_t size)
+{
+    return alloc_untyped(size, PLAIN);
 }
 
 void *lull_alloc_data(size_t size)
 {
-    void *object;
-    return FAVOUR_SPEED && lull_bump(size, LULL_ROW_DATA, &object) ? object
-                                                                   : alloc_quickly(size, DATA);
+    return alloc_untyped(size, DATA);
 }
