@@ -3,6 +3,9 @@
 
 granule lull_chunk_end_far(const struct bank *bank, granule start)
 {
+    word later = FAVOUR_SPEED ? 0 : later_starts(bank, start);
+    if (later)
+        return start + 1 + lowest_bit(later);
     const struct row *row = row_of(bank, start);
     for (size_t ahead = 1; ahead <= TILE_ROWS; ahead++) {
         word starts = row_starts(row + ahead);

@@ -10,13 +10,20 @@ struct extent {
     granule end;
 };
 
+/* The starts that follow `start` in its row, with the next granule in the lowest bit. */
+static inline word later_starts(const struct bank *bank, granule start)
+{
+    return row_starts(row_of(bank, start)) >> start % ROW_GRANULES >> 1;
+}
+
+/* For when there are none; or, where size matters more than speed, for any chunk. */
 granule lull_chunk_end_far(const struct bank *bank, granule start);
 
 /* Where the chunk that starts at `start` ends. A thread needs the lock or the mask even for its own
  * object: the next chunk's start moves from one plane to another when that is taken or freed. */
 static inline granule chunk_end(const struct bank *bank, granule start)
 {
-    word later = row_starts(row_of(bank, start)) >> start % ROW_GRANULES >> 1;
+    word later = FAVOUR_SPEED ? later_starts(bank, start) : 0;
     return LIKELY(later) ? start + 1 + lowest_bit(later) : lull_chunk_end_far(bank, start);
 }
 
