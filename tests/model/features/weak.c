@@ -106,7 +106,8 @@ OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
     } else if (target->dead) {
         revive_garbage();
     } else {
-        store(pick_place(), target);
+        /* No barrier sees a store to the stack, so there the read alone must keep it. */
+        store(sim.in_handler || one_in(4) ? pick_place() : place_in(model.stack), target);
     }
 }
 
