@@ -69,6 +69,19 @@ static void check_garbage(struct shadow *shadow, size_t cycles)
         FAIL("the garbage at %p outlived a whole cycle", (void *)shadow->address);
 }
 
+/* For a field that a callback traces, the verifier names the target, as it knows no slot. */
+static bool garbage_points_at(const void *address)
+{
+    for (size_t i = 0; i < shadow_count; i++) {
+        const struct shadow *shadow = shadows[i];
+        for (size_t word = 0; shadow->dead && shadow->shape && word < shadow->size / WORD; word++) {
+            if (((void **)shadow->copy)[word] == address)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Garbage may point at an object that was then freed by hand, and the verifier cannot tell. */
 void verify(void)
 {
@@ -78,7 +91,7 @@ void verify(void)
     if (status == LULL_OK)
         return;
     const struct shadow *holder = fault.field ? shadow_at(fault.where) : NULL;
-    if (!holder || !holder->dead)
+    if (holder ? !holder->dead : !fault.field || !garbage_points_at(fault.where))
         FAIL("the verifier says: %s, at %p", fault.what, fault.where);
     CHECK_ERROR(LULL_CORRUPT);
     sim.log[0] = '\0';
