@@ -36,10 +36,9 @@ struct records {
 
 struct boehm {
     bool started;
-    bool grows;          /* the heap is ours, not the program's */
-    bool attention;      /* the next allocation should call lull_gc_attend */
-    bool cycle_ended;    /* since the heap's size was last considered */
-    bool deaths_pending; /* this cycle has yet to call `settle_deaths` */
+    bool grows;       /* the heap is ours, not the program's */
+    bool attention;   /* the next allocation should call lull_gc_attend */
+    bool cycle_ended; /* since the heap's size was last considered */
     bool incremental;
     size_t most_heap; /* or 0 */
     size_t allocated_before_cycle;

@@ -44,34 +44,21 @@ static bool grow_when_exhausted(size_t size, lull_status why, void *arg)
     return grow_heap(size);
 }
 
-static void settle_deaths_once(void)
-{
-    if (lull_gc.deaths_pending && lull_gc.settle_deaths)
-        lull_gc.settle_deaths();
-    lull_gc.deaths_pending = false;
-}
-
-static bool settle_first(struct extension *self, struct round *round)
+/* A program reads a link without telling anyone, so no thread may run before they are broken. */
+static void settle_at_once(struct extension *self)
 {
     (void)self;
-    (void)round;
-    settle_deaths_once();
-    return true;
+    if (lull_gc.settle_deaths)
+        lull_gc.settle_deaths();
 }
 
-/* A program reads a link without telling anyone. So the links must be broken in the very pause that
- * ends marking, even if the cycle would get round to its extensions only in the next. */
 static void follow_cycle(struct lull_observer *observer, const struct lull_event *event)
 {
     (void)observer;
-    if (event->kind == LULL_MARKING_BEGINS) {
-        lull_gc.deaths_pending = true;
+    if (event->kind == LULL_MARKING_BEGINS)
         lull_gc.allocated_before_cycle = GC_get_total_bytes();
-    } else if (event->kind == LULL_PAUSE_ENDS && event->phase == LULL_CLEARING) {
-        settle_deaths_once();
-    } else if (event->kind == LULL_CYCLE_ENDS) {
+    else if (event->kind == LULL_CYCLE_ENDS)
         lull_gc.attention = lull_gc.cycle_ended = true;
-    }
 }
 
 static lull_status start_own_heap(void)
@@ -85,7 +72,7 @@ static lull_status start_own_heap(void)
 void GC_init(void)
 {
     static struct lull_observer observer = {.notify = follow_cycle};
-    static struct extension extension = {.rank = RANK_ROOTS, .clear = settle_first};
+    static struct extension extension = {.rank = RANK_ROOTS, .marked = settle_at_once};
     if (lull_gc.started)
         return;
     if (!lull_core && start_own_heap() != LULL_OK)
@@ -95,7 +82,6 @@ void GC_init(void)
     if (!lull_gc.started)
         lull_extend(&extension);
     lull_gc.started = true;
-    lull_gc.deaths_pending = lull_core->phase == LULL_MARKING;
     lull_unlock();
 }
 
