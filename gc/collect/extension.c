@@ -7,6 +7,7 @@ void lull_extend(struct extension *extension)
     while (*link && (*link)->rank <= extension->rank)
         link = &(*link)->next;
     extension->next = *link;
+    compiler_fence(); /* handlers read the list */
     *link = extension;
     round_invalidate(&lull_core->round);
 }
