@@ -11,7 +11,8 @@
  * of Lull may only read, store, unroot, unpin, release a weak handle and remove a table entry.
  *
  * Neither may keep a dead object. LULL_STORE then stores NULL, rooting is refused, and both leave
- * LULL_RESURRECTED. Neither runs for an object that is freed by hand, or is permanent. */
+ * LULL_RESURRECTED. Neither runs for an object that is permanent, or is freed by hand, unless a
+ * handler's free is left to the collector: see lull_reserve_for_handlers. */
 #ifndef LULL_FINALIZE_H
 #define LULL_FINALIZE_H
 

@@ -28,8 +28,9 @@ extern "C" {
 #define LULL_WEAK_SET(lvalue, pointer) \
     lull_weak_field_set(&(lvalue), 1 ? (pointer) : (lvalue).lull_target)
 
-/* A weak handle can be kept anywhere, and also breaks when its target is freed by hand. Release it
- * once for each time that it was created; both other calls take NULL.
+/* A weak handle can be kept anywhere, and also breaks when its target is freed by hand; if by a
+ * handler, only once a thread has carried that out. Release it once for each time that it was
+ * created; both other calls take NULL.
  * Thread; reading also in a handler. Creating fails as allocation and lull_free do. */
 struct lull_weak;
 struct lull_weak *lull_weak_create(const void *object);
