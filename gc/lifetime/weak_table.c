@@ -43,9 +43,32 @@ static bool table_is_marked(const struct table *table)
     return table->note.object && !is_white(table->note.object);
 }
 
+/* The finalizers of gc.h revive objects after marking has ended, at one go. The barrier is off by
+ * then, and nothing will be settled again. */
+static void revive_value(const struct note *entry)
+{
+    struct object value;
+    lull_object_find((const void *)((const struct entry *)entry)->value, &value);
+    word saved = mask();
+    if (value.start && is_white(value.start) && !is_white(entry->object))
+        make_grey(value.bank, value.start);
+    unmask(saved);
+}
+
+static void wake_entry(const struct note *entry)
+{
+    if (lull_marking)
+        lull_shade(((const struct entry *)entry)->value);
+    else
+        revive_value(entry);
+}
+
 static void wake_table(struct weak_tables *all, struct table *table)
 {
-    if (!table->woken) {
+    if (!lull_marking) {
+        for (const struct note *entry = table->entries.first; entry; entry = entry->next)
+            revive_value(entry);
+    } else if (!table->woken) {
         table->woken = true;
         table->next_awake = all->awake;
         all->awake = table;
@@ -62,7 +85,7 @@ static void wake_notes_on(struct marker *marker, granule start)
         if (note->list == &all->tables)
             wake_table(all, (struct table *)note);
         else if (table_is_marked(table_of(note)))
-            lull_shade(((struct entry *)note)->value);
+            wake_entry(note);
     }
 }
 

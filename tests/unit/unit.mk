@@ -9,7 +9,7 @@ sim32.variant := $(sim.variant) HOST_CPU=i386
 $(BUILD)/simulated: $(BUILD)/unit
 	@:
 
-$(BUILD)/unit: $(call objects,$(call sources,tests/unit)) $(SIM_PARTS)
+$(BUILD)/unit: $(call objects,$(call sources,tests/unit) $(GC_SOURCES)) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $^ -o $@
 
 TESTS += unit

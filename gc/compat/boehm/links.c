@@ -1,4 +1,5 @@
 /* Disappearing links. */
+#include "../../object/object.h"
 #include "boehm.h"
 
 static struct records short_links, long_links;
@@ -61,9 +62,16 @@ int GC_unregister_long_link(void **link)
     return unregister_link(&long_links, link);
 }
 
+static bool was_freed(const void *target)
+{
+    struct object object;
+    return lull_object_find(target, &object) == LULL_NOT_ALLOCATED;
+}
+
 static bool survives_or_break(struct record *record)
 {
-    if (!lull_gc_is_dead(GC_REVEAL_POINTER(record->target)))
+    const void *target = GC_REVEAL_POINTER(record->target);
+    if (!lull_gc_is_dead(target) && !was_freed(target))
         return true;
     *(any_word *)GC_REVEAL_POINTER(record->key) = 0;
     return false;
