@@ -1,5 +1,6 @@
 /* An object to start asking questions about. */
 #include "../base/core.h"
+#include "../collect/barrier.h"
 #include "walk.h"
 #include <lull/report.h>
 
@@ -36,6 +37,7 @@ void *lull_find_by_type(const char *name)
         if (!lull_walk_is_garbage(&object) && is_called(&object, name))
             found = as_address(address_of(object.start));
     }
+    lull_shade((word)found); /* it may have been garbage, and the stack scanned already */
     lull_unlock();
     return found;
 }

@@ -212,3 +212,15 @@ TEST(no_report_runs_before_lull_has_started)
     CHECK_REFUSES(lull_print_why(blank_screen(), screen), LULL_NOT_STARTED);
     CHECK_FAILS(lull_find_by_type("node"), LULL_NOT_STARTED);
 }
+
+TEST(an_object_found_by_type_survives_even_a_clean_round)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(UNIT_RAM, &(struct lull_config){.slice_work = 16, .strict = true});
+        CHECK(lull_new(&node_type));
+        more = step_into_cycle(steps);
+        sim.main.stack[0] = lull_find_by_type("node");
+        step_until(LULL_RESTING);
+        CHECK(!sim.main.stack[0] || is_alive(sim.main.stack[0]));
+    }
+}
