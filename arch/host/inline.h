@@ -9,8 +9,11 @@
 #define LULL_CPU_UNMASK(saved) ((void)(saved))
 #endif
 
-/* libc has vector code for it, which is quicker than a loop for all but short objects. */
+/* libc has vector code for it, which is quicker than a loop for all but short objects. A build
+ * with -mgeneral-regs-only has said that nobody saves those registers. */
+#if !defined(__x86_64__) || defined(__SSE2__)
 #define LULL_CPU_ZERO(start, bytes) __builtin_memset(start, 0, bytes)
+#endif
 
 /* The debug build reads and writes what it forbids to the program, so it must not be instrumented
  * itself. The Makefile sees to that. */
