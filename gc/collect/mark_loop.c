@@ -134,16 +134,15 @@ READS_ANYTHING static inline void scan_object(struct marker *marker, granule sta
     progress.offset = progress.field = progress.item = 0;
 
     marker->work += OBJECT_WORK + CANDIDATE_WORK;
-    if (words > (typed ? marker->piece : marker->plain_piece) ||
-        words > (size_t)(marker->limit - marker->top)) {
-        postpone(marker, start);
-    } else if (!typed) {
+    bool fits = words <= (typed ? marker->piece : marker->plain_piece) &&
+                words <= (size_t)(marker->limit - marker->top);
+    if (fits && !typed) {
         struct pusher pusher = pusher_of(marker);
         push_words(&pusher, address_of(start), address_of(end));
         marker->top = pusher.top;
         marker->work += words / 2;
         marker->plain_work += words;
-    } else if (!marker->trace(marker, start, end, &progress, words)) {
+    } else if (!fits || !marker->trace(marker, start, end, &progress, words)) {
         postpone(marker, start);
     }
 }

@@ -121,7 +121,7 @@ static void pass_empty_row(struct sweeper *sweeper, granule at)
     granule end = is_long ? chunk_end(bank, sweeper->last) : 0;
     edit_row(bank, at, 0, 0);
     bank->swept = max_of(bank->swept, row_start(end));
-    sweeper->work += EMPTY_ROW_WORK + (is_long ? SEARCH_WORK : 0);
+    sweeper->work += is_long ? EMPTY_ROW_WORK + SEARCH_WORK : EMPTY_ROW_WORK;
 }
 
 /* Passes over rows that permanent objects fill. */

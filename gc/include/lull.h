@@ -48,7 +48,7 @@ void *lull_new_array(const struct lull_type *type, size_t count);
 void *lull_realloc(void *address, size_t size);
 
 /* Optional: makes an object's memory reusable at once. Ignores NULL. Thread, or a handler that has
- * a reserve; constant time.
+ * a reserve; constant time, unless weak tables or root groups name the object.
  * Refuses with LULL_FOREIGN_POINTER, _INTERIOR_POINTER, _NOT_ALLOCATED or _PERMANENT. */
 void lull_free(void *address);
 

@@ -60,6 +60,7 @@ struct lull_fault {
 };
 
 /* Walks every table, list and typed object, in any phase, and checks the statistics against them.
+ * A field that points at something freed by hand is a fault, even in an object that is garbage.
  * Describes the first fault to the log and in `fault` (which may be NULL), and returns
  * LULL_CORRUPT. Idle or thread; holds the heap threads off for time linear in the memory in use. */
 lull_status lull_verify(struct lull_fault *fault);
