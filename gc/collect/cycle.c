@@ -150,6 +150,7 @@ void lull_cycle_force(size_t most_found)
         }
     }
     round->forced = false;
+    round->unclean = true; /* if it gave way, some roots may never have been scanned whole */
     if (spoilt)
         lull_port_release(LULL_HOLD_HANDLERS);
 }
