@@ -10,9 +10,10 @@
 
 enum {
     QUEUE_LENGTH = LULL_CPU_PREFETCH_DEPTH,
-    /* The cache is trusted to have what lies this close to the last object scanned. */
-    NEAR_BYTES = 512,
-    CACHED_BYTES = 256 * 1024, /* and all of a heap that uses no more than this */
+    /* Candidates this close together are taken to be a walk through memory, and do not queue. */
+    NEAR_BYTES = 16 * 1024,
+    STRIDE_BYTES = 512,        /* how far to fetch ahead among those, either way */
+    CACHED_BYTES = 256 * 1024, /* nor does any, in a heap that uses no more than this */
     SHORT_GRANULES = 8,
     QUICK_WORK = 3,
     GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
@@ -60,8 +61,8 @@ READS_ANYTHING static inline void push_granules(struct pusher *pusher, const any
         word first = at[0];
         word second = at[1];
         if ((first | second) >= pusher->lowest) {
+            push_one(pusher, second); /* the first comes off first, and was often made first */
             push_one(pusher, first);
-            push_one(pusher, second);
         }
         at += GRANULE_WORDS;
     } while (--granules);
@@ -248,6 +249,8 @@ struct fetch_queue {
 static inline void enqueue(struct marker *marker, struct fetch_queue *queue, word candidate)
 {
     __builtin_prefetch((const void *)candidate);
+    __builtin_prefetch(
+        (const void *)(candidate + 3 * GRANULE_BYTES - 1)); /* it may span two lines */
     __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
     queue->candidates[queue->in++ % QUEUE_LENGTH] = candidate;
     marker->limit--;
@@ -266,6 +269,10 @@ static inline bool next_candidate(struct marker *marker, struct pusher *pusher,
     while (LIKELY(pusher->top != marker->bottom)) {
         word candidate = *--pusher->top;
         if (QUEUE_LENGTH == 1 || LIKELY(candidate - *last + NEAR_BYTES <= queue->near)) {
+            if (QUEUE_LENGTH > 1) {
+                __builtin_prefetch((const void *)(candidate - STRIDE_BYTES));
+                __builtin_prefetch((const void *)(candidate + STRIDE_BYTES));
+            }
             *last = candidate;
             return true;
         }

@@ -3,7 +3,7 @@
 #define LULL_X86_64_INLINE_H
 
 #define LULL_CPU_HAS_BIT_SCAN 1
-#define LULL_CPU_PREFETCH_DEPTH 16
+#define LULL_CPU_PREFETCH_DEPTH 32
 
 /* Position-independent code would otherwise reach functions through a global offset table. */
 #if defined(__PIE__) && !__STDC_HOSTED__

@@ -69,6 +69,7 @@ static inline bool lull_bump(size_t size, size_t plane, void **object)
     __asm__ volatile("" : "+r"(words)::"memory");
     LULL_CPU_UNMASK(saved);
 
+    __builtin_prefetch((const void *)((uintptr_t)words - 512), 1); /* for objects to come */
     for (size_t i = 0; plane == LULL_ROW_PLAIN && i < granules; i++) {
         words[2 * i] = words[2 * i + 1] = 0;
         __asm__ volatile("" ::: "memory"); /* or the loop becomes a call to memset */
