@@ -191,50 +191,52 @@ READS_ANYTHING __attribute__((noinline)) static void mark_candidate(struct marke
     scan_object(marker, start, typed);
 }
 
+/* The length of the chunk at a place in a row, if it is short; otherwise 0. */
+static inline size_t short_length(const struct row *row, word starts, unsigned place)
+{
+    word later = starts >> place >> 1;
+    if (UNLIKELY(!later)) /* then there is a next row */
+        later = row_starts(row + 1) << (ROW_GRANULES - 1 - place);
+    later &= ((word)1 << SHORT_GRANULES) - 1;
+    return LIKELY(later) ? lowest_bit(later) + 1 : 0;
+}
+
 /* The same for the commonest candidates: the start of an object that is marked, or is data, or is
- * short. Returns the work, or 0 for any other. */
+ * short. Returns the work, or 0 for any other. It calls nothing, so that it keeps its registers. */
 READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct pusher *pusher,
-                                                 struct bank *bank, word candidate)
+                                                 word candidate)
 {
     const granule start = granule_of(candidate);
-    struct row *row = row_of(bank, start);
+    struct row *row = row_of(marker->bank, start);
     const unsigned place = start % ROW_GRANULES;
-    const word black = row->black;
-    const word grey = row->grey;
-    if ((black | grey) >> place & 1)
+    if (row_marks(row) >> place & 1)
         return QUICK_WORK;
+    if (UNLIKELY(pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
+        return 0;
 
-    const word scan = row->scan;
-    const word exact = row->exact;
-    const word plain = scan & ~exact;
-    if (!(scan >> place & 1)) {
-        if (!(exact >> place & 1))
+    size_t work = 0;
+    const word plain = row_plain(row);
+    if (LIKELY(plain >> place & 1)) {
+        const size_t granules = short_length(row, row_starts(row), place);
+        if (UNLIKELY(!granules || !(row->black & plain))) /* the first makes its row known */
             return 0;
-        row->black = black | (word)1 << place;
+        row->black |= (word)1 << place;
         marker->found += OBJECT_WORK;
-        return CANDIDATE_WORK;
+        marker->plain_work += granules * GRANULE_WORDS;
+        push_granules(pusher, address_of(start), granules);
+        return OBJECT_WORK + granules;
     }
-    const word later = (exact | scan | grey) >> place >> 1;
-    const size_t granules =
-        LIKELY(later) ? lowest_bit(later) + 1 : lull_chunk_end_far(bank, start) - start;
-    const bool typed = exact >> place & 1;
-    if (UNLIKELY(granules > SHORT_GRANULES ||
-                 pusher->top + granules * GRANULE_WORDS > marker->limit))
-        return 0;
-    const size_t typed_work = typed ? push_typed(pusher, start, granules) : 0;
-    if (UNLIKELY(typed && !typed_work))
-        return 0;
-    row->black = black | (word)1 << place;
-    marker->found += OBJECT_WORK;
-    if (typed)
-        return typed_work;
-    marker->plain_work += granules * GRANULE_WORDS;
-    push_granules(pusher, address_of(start), granules);
-    if (UNLIKELY(!(black & plain))) {
-        lull_marker_keep_plain(marker, bank, start);
-        return OBJECT_WORK + granules + STEP_WORK;
+    if (row->scan >> place & 1) {
+        const size_t granules = short_length(row, row_starts(row), place);
+        work = granules ? push_typed(pusher, start, granules) : 0;
+    } else if (row->exact >> place & 1) {
+        work = CANDIDATE_WORK;
     }
-    return OBJECT_WORK + granules;
+    if (work) {
+        row->black |= (word)1 << place;
+        marker->found += OBJECT_WORK;
+    }
+    return work;
 }
 
 /* Candidates that are far from the last wait here while their memory is fetched. Each keeps its
@@ -243,6 +245,9 @@ struct fetch_queue {
     size_t in;
     size_t out;
     word near; /* the span around the last candidate that need not wait */
+    word
+        quick_low; /* where the short cut applies: nowhere, if someone wants to hear of each mark */
+    word quick_span;
     word candidates[QUEUE_LENGTH];
 };
 
@@ -286,35 +291,46 @@ static inline bool next_candidate(struct marker *marker, struct pusher *pusher,
     return true;
 }
 
-READS_ANYTHING void lull_marker_pop(struct marker *marker, size_t budget)
+/* Marks until a candidate needs the general path, and returns that; or 0 at the end of the stack or
+ * of the budget. */
+READS_ANYTHING __attribute__((noinline)) static word
+mark_while_quick(struct marker *marker, struct fetch_queue *queue, word candidate, size_t budget)
 {
+    struct pusher pusher = pusher_of(marker);
+    intptr_t left = (intptr_t)(budget - marker->work);
+    size_t work = 1;
+    while (work && left > 0 && next_candidate(marker, &pusher, queue, &candidate)) {
+        work = candidate - queue->quick_low < queue->quick_span
+                   ? mark_quickly(marker, &pusher, candidate)
+                   : 0;
+        left -= (intptr_t)work;
+    }
+    marker->top = pusher.top;
+    marker->work = budget - (size_t)left;
+    return work ? 0 : candidate;
+}
+
+void lull_marker_pop(struct marker *marker, size_t budget)
+{
+    if (!FAVOUR_SPEED) {
+        while (marker->top != marker->bottom && marker->work < budget)
+            mark_candidate(marker, granule_of(*--marker->top));
+        return;
+    }
+
     struct fetch_queue queue;
     queue.in = queue.out = 0;
-    struct pusher pusher = pusher_of(marker);
-    size_t work = marker->work;
-    word candidate = 0;
-
-    /* Where the short cut applies: nowhere, if someone wants to hear of each mark. */
-    struct bank *bank = marker->bank;
-    const word low = (word)address_of(bank->low);
-    const word size = FAVOUR_SPEED && !marker->on_marked ? (word)address_of(bank->end) - low : 0;
     queue.near = lull_core->capacity - lull_core->pacing.headroom <= CACHED_BYTES / GRANULE_BYTES
                      ? UINTPTR_MAX
                      : 2 * NEAR_BYTES;
-
-    while (work < budget && next_candidate(marker, &pusher, &queue, &candidate)) {
-        size_t cost = candidate - low < size ? mark_quickly(marker, &pusher, bank, candidate) : 0;
-        work += cost;
-        if (UNLIKELY(!cost)) {
-            marker->top = pusher.top;
-            marker->work = work;
-            mark_candidate(marker, granule_of(candidate));
-            pusher.top = marker->top;
-            work = marker->work;
-        }
+    budget = min_of(budget, INTPTR_MAX);
+    for (word candidate = 0;; mark_candidate(marker, granule_of(candidate))) {
+        queue.quick_low = (word)address_of(marker->bank->low);
+        queue.quick_span =
+            marker->on_marked ? 0 : (word)address_of(marker->bank->end) - queue.quick_low;
+        if (!(candidate = mark_while_quick(marker, &queue, candidate, budget)))
+            break;
     }
     while (QUEUE_LENGTH > 1 && queue.out != queue.in)
-        *pusher.top++ = dequeue(marker, &queue);
-    marker->top = pusher.top;
-    marker->work = work;
+        *marker->top++ = dequeue(marker, &queue);
 }

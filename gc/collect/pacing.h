@@ -5,7 +5,7 @@
 #include "../base/word.h"
 
 enum {
-    DEFAULT_SLICE_WORK = 192
+    DEFAULT_SLICE_WORK = 184
 };
 
 struct pacing {
