@@ -5,7 +5,7 @@
 #include "../base/word.h"
 
 enum {
-    DEFAULT_SLICE_WORK = 184
+    DEFAULT_SLICE_WORK = 176
 };
 
 struct pacing {

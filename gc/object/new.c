@@ -94,13 +94,11 @@ static inline void *new_quickly(const struct type_slot *slot)
     return FENCED(object, slot->type->size);
 }
 
-__attribute__((noinline)) static void *new_slowly(const struct lull_type *type)
+__attribute__((noinline)) static void *new_slowly(const struct type_slot *slot)
 {
-    const struct type_slot *slot = lull_type_enter(type);
-    if (!slot)
-        return NULL;
-    void *object = new_quickly(slot);
-    if (!object && slot->made_granules && lock_to_take_at_once()) {
+    const struct lull_type *type = slot->type;
+    void *object = NULL;
+    if (slot->made_granules && lock_to_take_at_once()) {
         if ((object = take_at_once(slot->made_granules, TYPED))) /* no slice sees it unfurnished */
             furnish(object, slot->made_granules, slot->lone);
         object = as_address(object);
@@ -114,15 +112,24 @@ __attribute__((noinline)) static void *new_slowly(const struct lull_type *type)
     return allocate_of_type(&request, slot, !trailing_field(type));
 }
 
-void *lull_new(const struct lull_type *type)
+/* A type that has been seen is usually in its first-choice slot. */
+static inline const struct type_slot *slot_of(const struct lull_type *type)
 {
     const struct core *core = lull_core;
-    if (UNLIKELY(!core || !core->types.last))
-        return new_slowly(type);
+    if (UNLIKELY(!core || !core->types.last || !type))
+        return lull_type_enter(type);
     compiler_fence(); /* the slots are read after the size, and a slot's facts after its type */
     const struct type_slot *slot = &core->types.slots[type_home(&core->types, type)];
     bool at_home = slot->type == type;
     compiler_fence();
-    void *object = LIKELY(at_home) ? new_quickly(slot) : NULL;
-    return LIKELY(object) ? object : new_slowly(type);
+    return LIKELY(at_home) ? slot : lull_type_enter(type);
+}
+
+void *lull_new(const struct lull_type *type)
+{
+    const struct type_slot *slot = slot_of(type);
+    if (UNLIKELY(!slot))
+        return NULL;
+    void *object = new_quickly(slot);
+    return LIKELY(object) ? object : new_slowly(slot);
 }
