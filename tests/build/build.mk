@@ -5,7 +5,9 @@ compilers.run = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TA
 	$(CROSS)gcc clang
 
 ifeq ($(TARGET),host)
-TESTS += selftest packages
+TESTS += selftest packages readme
+readme.needs := $(LIB)
+readme.run := tests/build/readme.sh $(BUILD)
 selftest.needs := $(BUILD)/selftest
 selftest.run := $(BUILD)/selftest
 packages.run := tests/build/packages.sh
