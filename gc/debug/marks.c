@@ -77,7 +77,8 @@ static void check_unrooted(struct walk *walk, const struct link *link)
 
 void lull_debug_check_marks(void)
 {
-    for (struct object object = {NULL, 0}; lull_walk_next(&object);)
+    struct object object;
+    for (walk_rewind(&object); lull_walk_next(&object);)
         lull_debug_check_fence(&object);
     for (const struct bank *bank = lull_core->banks; bank; bank = bank->next)
         move_marks_to_grey(bank);

@@ -33,7 +33,8 @@ void *lull_find_by_type(const char *name)
         return NULL;
     void *found = NULL;
     lull_lock();
-    for (struct object object = {NULL, 0}; !found && lull_walk_next(&object);) {
+    struct object object;
+    for (walk_rewind(&object); !found && lull_walk_next(&object);) {
         if (!lull_walk_is_garbage(&object) && is_called(&object, name))
             found = as_address(address_of(object.start));
     }

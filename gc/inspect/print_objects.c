@@ -68,7 +68,8 @@ static void count_batch(struct batch *batch, size_t first_key)
         return;
     batch->first_key = first_key;
     zero_pairs(batch->tallies, batch->length * sizeof(struct tally));
-    for (struct object object = {NULL, 0}; lull_walk_next(&object);) {
+    struct object object;
+    for (walk_rewind(&object); lull_walk_next(&object);) {
         size_t key = key_of(&object);
         if (key - first_key >= batch->length)
             continue;

@@ -83,6 +83,13 @@ void lull_walk_references(struct walk *walk, const struct object *holder);
  * that the sweep has yet to reach, as the statistics do. */
 bool lull_walk_next(struct object *object);
 
+/* Field by field, as clang at -O0 would make an initialiser a call to memset. */
+static inline void walk_rewind(struct object *object)
+{
+    object->bank = NULL;
+    object->start = 0;
+}
+
 /* The first object that starts from `from` on and before `end`, or 0. */
 granule lull_walk_first(const struct bank *bank, granule from, granule end);
 

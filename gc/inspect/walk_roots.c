@@ -41,7 +41,8 @@ void lull_walk_static(struct walk *walk, struct link *link, word start, word end
 
 static void walk_permanent(struct walk *walk, struct link *link)
 {
-    for (struct object object = {NULL, 0}; walk->link && lull_walk_next(&object);) {
+    struct object object;
+    for (walk_rewind(&object); walk->link && lull_walk_next(&object);) {
         if (object_is_permanent(&object))
             lull_walk_value(walk, link, (word)address_of(object.start));
     }
