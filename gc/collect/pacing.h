@@ -5,7 +5,7 @@
 #include "../base/word.h"
 
 enum {
-    DEFAULT_SLICE_WORK = 176
+    DEFAULT_SLICE_WORK = 160
 };
 
 struct pacing {

@@ -79,8 +79,8 @@ void lull_walk_roots(struct walk *walk);
 void lull_walk_values(struct walk *walk); /* the weak tables' share of those */
 void lull_walk_references(struct walk *walk, const struct object *holder);
 
-/* Steps to the next object, by bank and then by address; start from {NULL, 0}. It includes garbage
- * that the sweep has yet to reach, as the statistics do. */
+/* Steps to the next object, by bank and then by address; start with walk_rewind. It includes
+ * garbage that the sweep has yet to reach, as the statistics do. */
 bool lull_walk_next(struct object *object);
 
 /* Field by field, as clang at -O0 would make an initialiser a call to memset. */
