@@ -1,0 +1,73 @@
+/* Checks each collection of regions against a walk of the whole heap, and what handlers store. */
+#include "../inspect/describe.h"
+#include "../regions/collection.h"
+#include "debug.h"
+
+/* A thread that is between a store and its barrier shows the value, so the trace has reached it,
+ * and pinned it if it could move. Any other link that the trace missed would be left dangling. */
+static void check_card(struct walk *walk, const struct link *link)
+{
+    (void)walk;
+    const struct regions *all = the_regions();
+    const struct object *target = &link->target;
+    const struct region *region = region_at(all, target->start);
+    if (link->strength == LINK_GUESS || !region || region->standing != COLLECTED ||
+        awaits_sweep(target->bank, target->start))
+        return;
+    const struct zone *zone = zone_at(all, granule_of((word)link->slot));
+    bool has_card = zone && card_is(zone, TO_YOUNG, granule_of((word)link->slot));
+    bool reached = row_of(target->bank, target->start)->black & bit_of(target->start);
+    if (reached && (has_card || !region->movable || is_pinned(all, region, target->start)))
+        return;
+    lull_log("lull: missing card mark: ");
+    lull_describe_place(NULL, link);
+    lull_log(" points to ");
+    lull_describe_object(NULL, target);
+    lull_log("\n");
+    lull_port_panic("a pointer was stored without LULL_STORE");
+}
+
+void lull_debug_check_cards(void)
+{
+    struct walk walk;
+    walk.root = NULL;
+    walk.link = check_card;
+    struct object object;
+    for (walk_rewind(&object); lull_walk_next(&object);) {
+        const struct region *region = region_at(the_regions(), object.start);
+        if ((!region || region->standing != COLLECTED) && !lull_walk_is_garbage(&object) &&
+            chunk_kind(object.bank, object.start) == TYPED)
+            lull_walk_references(&walk, &object);
+    }
+}
+
+/* Whoever has the lock may be in the middle of changing the notes. Then all that can be seen is
+ * whether the object has just moved. */
+static bool may_move_under_handler(word address)
+{
+    const struct region *region = region_at(the_regions(), granule_of(address));
+    if (!region || region->standing == UNOWNED || !region->movable)
+        return false;
+    struct object object;
+    object.bank = region->zone->bank;
+    if (!(object.start = object_around(object.bank, granule_of(address))))
+        return false;
+    if (lull_core->lock_depth)
+        return region->forwarded && copy_of(object.bank, object.start);
+    const struct lull_type *type = lull_object_contents(&object).type;
+    for (const struct extension *each = lull_core->extensions; each; each = each->next) {
+        if (each->holds && each->holds(each, object.start))
+            return false;
+    }
+    return type && type->movable && !object_is_permanent(&object);
+}
+
+void lull_debug_check_store(const volatile void *slot, word value)
+{
+    if (!lull_port_in_handler())
+        return;
+    word address = may_move_under_handler(value) ? value : (word)slot;
+    if (may_move_under_handler(address) && lull_debug_warns())
+        lull_log("lull: a handler used the movable object at %p, which is not pinned\n",
+                 (const void *)address);
+}

@@ -1,0 +1,159 @@
+/* The course of a collection. */
+#include "collection.h"
+#include "others.h"
+
+static bool has_permanent(const struct regions *all, const struct region *region)
+{
+    const struct bank *bank = region->zone->bank;
+    for (granule at = region->start; bank->sealed && at < region_end(all, region);
+         at += ROW_GRANULES) {
+        if (permanent_in_row(bank, at))
+            return true;
+    }
+    return false;
+}
+
+/* Nothing is known of what it points to, so all its cards become dirty. */
+static void make_old(struct regions *all, struct region *region)
+{
+    region->role = LULL_OLD;
+    lull_cards_add(region->zone, DIRTY, region->start, region_end(all, region));
+    lull_region_move(region, &all->old[region->movable][FULL]);
+}
+
+bool lull_collection_add(struct collection *collection, struct region *region)
+{
+    struct regions *all = collection->scan.all;
+    if (has_permanent(all, region)) {
+        if (is_young(region)) {
+            make_old(all, region);
+            lull_cards_add(region->zone, TO_YOUNG, region->start, region_end(all, region));
+        }
+        lull_region_move(region, &all->old[region->movable][FULL]);
+        region->stuck = true;
+        return false;
+    }
+    if (!is_young(region)) {
+        if (!collection->old_regions++)
+            lull_cards_copy(DIRTY, TO_YOUNG, false);
+        lull_remembered_spill(all, region, TO_YOUNG);
+        collection->scan.work += REGION_WORK + all->capacity / 2;
+    }
+    lull_region_move(region, &collection->regions);
+    region->standing = COLLECTED;
+    region->busy = true;
+    region->live = region->entries = 0;
+
+    size_t rows = region_granules(all) / ROW_GRANULES;
+    collection->reclaim_work += REGION_WORK + REGION_ROW_WORK * rows;
+    collection->scan.work += STEP_WORK;
+    if (lull_core->phase != LULL_RESTING) {
+        for (granule at = region->start; at < region_end(all, region); at += ROW_GRANULES)
+            lull_marks_borrow(collection, region->zone->bank, at);
+        collection->scan.work += REGION_ROW_WORK * rows;
+    }
+    return true;
+}
+
+void lull_collection_begin(struct collection *collection, struct regions *all, size_t budget)
+{
+    lull_stop_others();
+    scan_init(&collection->scan, all, COLLECTED, NULL);
+    collection->scan.work = 2 * REGION_WORK;
+    collection->regions = NULL;
+    collection->budget = budget;
+    collection->compacts = collection->in_vain = false;
+    collection->saw_white = collection->short_of_room = false;
+    collection->old_regions = collection->old_work = collection->reclaim_work = 0;
+    compiler_fence(); /* or these become a call to memset */
+    collection->root_work = collection->cards = collection->card_work = 0;
+    compiler_fence();
+    collection->reached = collection->copied = collection->promoted = 0;
+
+    lull_allocation_stop(all);
+    all->moving = true;
+    compiler_fence(); /* a handler must see that before any card is taken out of a set */
+    for (struct region *region;
+         (region = all->young ? all->young : all->spare[!all->spare[0]]) != NULL;)
+        lull_collection_add(collection, region);
+}
+
+/* A white object that is gone may have had its children taken into registers. */
+static void end_collection(struct collection *collection)
+{
+    struct regions *all = collection->scan.all;
+    struct visit *visit = &lull_core->marker.visit;
+    if (visit->object && !chunk_is_object(visit->bank, visit->object))
+        visit->object = 0;
+    if (collection->saw_white)
+        lull_core->round.unclean = true;
+    compiler_fence(); /* the roles are final before the barrier trusts them again */
+    all->moving = false;
+    all->eden_used = 0;
+    all->counters.copied += collection->copied * GRANULE_BYTES;
+    all->counters.promoted += collection->promoted * GRANULE_BYTES;
+    all->counters.short_of_room += collection->short_of_room;
+    lull_resume_others();
+}
+
+void lull_collection_abandon(struct collection *collection)
+{
+    struct regions *all = collection->scan.all;
+    for (struct region *region; (region = collection->regions);) {
+        struct bank *bank = region->zone->bank;
+        for (granule at = region->start; region->live && at < region_end(all, region);
+             at += ROW_GRANULES) {
+            if (row_reached(row_of(bank, at)))
+                lull_marks_return(bank, at, 0, 0);
+        }
+        make_old(all, region);
+        set_add(&region->zone->changed, region_number(all, region));
+        region->standing = OWNED;
+        region->busy = false;
+        region->entries = 0;
+    }
+    lull_cards_copy(TO_YOUNG, DIRTY, true);
+    collection->scan.work += collection->reclaim_work / 2;
+    collection->promoted = all->eden_used;
+    end_collection(collection);
+}
+
+/* One pin is enough to spoil the run of regions that a compaction is after. */
+static void note_pins(struct collection *collection)
+{
+    for (struct region *each = collection->regions; each; each = each->next) {
+        collection->reached += each->live;
+        if (collection->compacts && each->entries) {
+            each->stuck = true;
+            collection->in_vain = true;
+        }
+    }
+}
+
+static void list_again(struct regions *all, struct region *region)
+{
+    if (is_young(region)) {
+        lull_region_move(region, &all->spare[region->movable]);
+    } else {
+        size_t eighths = (size_t)region->live * EIGHTHS >> all->shift;
+        lull_region_move(region, &all->old[region->movable][eighths]);
+    }
+}
+
+bool lull_collection_finish(struct collection *collection, lull_status *why)
+{
+    if (!lull_collection_trace(collection, why)) {
+        lull_collection_abandon(collection);
+        return false;
+    }
+    DEBUG_HOOK(lull_debug_check_cards());
+    note_pins(collection);
+    lull_collection_evacuate(collection);
+    lull_collection_update(collection);
+    for (struct region *region; (region = collection->regions);) {
+        list_again(collection->scan.all, region);
+        lull_collection_reclaim(collection, region);
+    }
+    end_collection(collection);
+    return true;
+}

@@ -1,0 +1,72 @@
+/* Finding the references into regions: in an object, in a card, or in the roots. Weak ones count.
+ * All of it needs the lock. */
+#ifndef LULL_REGIONS_SCAN_H
+#define LULL_REGIONS_SCAN_H
+
+#include "../object/layout.h"
+#include "cards.h"
+
+/* In the marker's units, of about a dozen instructions. */
+enum {
+    CARD_WORK = 24,
+    HOLDER_WORK = 5,
+    SLOT_WORK = 1,
+    REFERENCE_WORK = 4,
+    COPY_WORK = 10,
+    REGION_WORK = 48,
+    REGION_ROW_WORK = 2,
+    REGION_HOLE_WORK = 10
+};
+
+/* Put it first in a struct of your own. */
+struct scan {
+    struct lull_tracer tracer;
+    struct regions *all;
+    enum standing least; /* of the regions whose references `visit` gets */
+
+    /* `slot` is NULL if a callback reported the value. */
+    void (*visit)(struct scan *scan, any_word *slot, word value, struct region *target);
+
+    bool guessing; /* the slot may not be changed, and may hold something other than a pointer */
+    size_t work;
+};
+
+/* The tracer's `found`. */
+void lull_scan_found(struct lull_tracer *tracer, any_word *slot, word value);
+
+static inline void scan_init(struct scan *scan, struct regions *all, enum standing least,
+                             void (*visit)(struct scan *, any_word *, word, struct region *))
+{
+    tracer_init(&scan->tracer, NULL, 0);
+    scan->tracer.found = lull_scan_found;
+    scan->all = all;
+    scan->least = least;
+    scan->visit = visit;
+    scan->guessing = false;
+    scan->work = 0;
+}
+
+/* Whether the sweep under way will take an object. Its fields may dangle. */
+static inline bool awaits_sweep(const struct bank *bank, granule start)
+{
+    return start >= bank->swept && lull_core->phase == LULL_SWEEPING &&
+           !(row_marks(row_of(bank, start)) & bit_of(start));
+}
+
+/* The aligned words from `start` to `end`. */
+void lull_scan_words(struct scan *scan, word start, word end, bool guessing);
+
+/* The slots of a typed object that lie from granule `from` to `to`. It leaves alone an object whose
+ * fields lead outward: those are roots. */
+void lull_scan_typed(struct scan *scan, struct extent object, granule from, granule to);
+
+void lull_scan_card(struct scan *scan, const struct card *card);
+
+/* In roots.c. What cannot be updated: contexts, plain memory, and whatever callbacks report or
+ * vectors hold. False if some cannot be seen: a foreign heap, or a stack that `*why` objects to. */
+bool lull_scan_guessed_roots(struct scan *scan, lull_status *why);
+
+/* What can: root slots, and the values of weak tables. */
+void lull_scan_exact_roots(struct scan *scan);
+
+#endif
