@@ -12,6 +12,7 @@
 #include "../debug/hooks.h"
 #include "../memory/bank.h"
 #include "../object/types.h"
+#include "../regions/seam.h"
 #include <lull/inline.h>
 #include <lull/observer.h>
 #include <lull/port.h>
@@ -36,6 +37,7 @@ struct core {
     size_t capacity; /* granules in all banks */
     size_t free;     /* granules in listed holes, and never used yet */
     struct named_heaps *heaps;
+    struct region_seam *regions;
     struct extension *extensions;
     struct reserves *reserves;
     struct permanent_set *permanent;
@@ -90,7 +92,7 @@ static inline void announce(const struct core *core, enum lull_event_kind kind, 
 
 static inline bool barrier_outlasts_marking(const struct core *core)
 {
-    return core->remember || core->deathwatch;
+    return core->remember || core->deathwatch || core->regions;
 }
 
 /* Records `status` for lull_take_error, unless it is LULL_OK, and returns it. */

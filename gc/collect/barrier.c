@@ -46,6 +46,8 @@ void lull_barrier(const volatile void *slot, const volatile void *value)
     const volatile void *volatile in_sight = value; /* until the slot is remembered */
     if (lull_core->remember)
         lull_core->remember(slot);
+    if (lull_core->regions)
+        lull_core->regions->stored(slot, (word)in_sight);
     const struct deathwatch *deathwatch = lull_core->deathwatch;
     if (UNLIKELY(deathwatch))
         deathwatch->stored(slot, (word)in_sight);

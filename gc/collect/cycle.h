@@ -30,6 +30,9 @@ enum job {
     FORCE_MARKING, /* end the marking under way, or else mark from the start */
     FORCE_AFRESH,  /* the same, after that has not helped */
     COLLECT,
+    TEND_REGIONS, /* these three only with regions */
+    COLLECT_YOUNG,
+    COMPACT,
     IDLE,
     STEP
 };

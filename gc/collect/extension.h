@@ -29,6 +29,9 @@ struct listing {
     /* Values that live only while both a table and a key do. */
     void (*values)(struct extension *self,
                    void (*found)(void *arg, granule table, granule key, word value), void *arg);
+
+    /* For regions: where every such value lies, alive or not, to the tracer's `found`. */
+    void (*slots)(struct extension *self, struct lull_tracer *tracer);
 };
 
 struct extension {

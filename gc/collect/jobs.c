@@ -18,7 +18,8 @@ static bool cycle_is_due(const struct core *core)
 
 bool lull_has_work(const struct core *core)
 {
-    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
+    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core) ||
+           (core->regions && core->regions->has_work);
 }
 
 static bool rounds_keep_failing(const struct core *core)

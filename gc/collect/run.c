@@ -31,7 +31,7 @@ static void run_one_pause(struct core *core, struct run *run, struct lull_thread
     if (caller)
         caller->lull_private.collecting = true;
 
-    run->more = lull_do_job(core, run);
+    run->more = (core->regions ? core->regions->do_job : lull_do_job)(core, run);
     run->scanning_self = false;
     if (core->phase == LULL_MARKING && !core->inhibitions) {
         if (round->error != LULL_OK && round_holds(round)) {

@@ -76,6 +76,8 @@ READS_ANYTHING static void pass_through_barrier(word start, word end)
          at += sizeof(word)) {
         const void *value = (const void *)*(const any_word *)at;
         lull_barrier(value, value);
+        if (lull_core->regions)
+            lull_core->regions->rewritten((word)value);
     }
 }
 

@@ -38,6 +38,10 @@ size_t lull_debug_size(granule start, size_t bytes);
 /* Marking has just ended, in marks.c. */
 void lull_debug_check_marks(void);
 
+/* In regions.c: a store of a pointer into a region, and the end of a collection's trace. */
+void lull_debug_check_store(const volatile void *slot, word value);
+void lull_debug_check_cards(void);
+
 /* A dead object is about to be queued for its finalizer, in isolate.c. */
 void lull_debug_isolate(struct bank *bank, granule start);
 

@@ -195,8 +195,8 @@ template <class T, auto... members> struct Fields {
         static_assert(alignof(T) <= 4096, "this type's alignment is too large");
         static constexpr auto name = detail::name_of<T>();
         static lull_field fields[sizeof...(members) + 1];
-        static constexpr lull_type layout = {name.text,          sizeof(T), fields,
-                                             sizeof...(members), {},        finalizer()};
+        static constexpr lull_type layout = {name.text, sizeof(T),   fields, sizeof...(members),
+                                             {},        finalizer(), false};
         static bool filled;
         if (!__atomic_load_n(&filled, __ATOMIC_RELAXED)) {
             [[maybe_unused]] lull_field *field = fields;

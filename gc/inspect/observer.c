@@ -13,9 +13,10 @@ static enum lull_cause cause_of(enum job job)
             return LULL_BY_REQUEST;
         return job == IDLE ? LULL_BY_IDLE : LULL_BY_STEP;
     }
-    if (job == COLLECT)
+    if (job == COLLECT || job == COLLECT_YOUNG)
         return LULL_BY_COLLECT;
-    return job == PAY_DEBT || job == PAY_SWEEP ? LULL_BY_ALLOCATION : LULL_BY_EXHAUSTION;
+    bool pays = job == PAY_DEBT || job == PAY_SWEEP || job == TEND_REGIONS;
+    return pays ? LULL_BY_ALLOCATION : LULL_BY_EXHAUSTION;
 }
 
 static void notify_observers(enum lull_event_kind kind, unsigned job)

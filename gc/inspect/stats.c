@@ -19,7 +19,8 @@ static size_t buffered(void)
     const struct lull_heap *heap;
     for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
         granules += heap->buffer.room;
-    return granules;
+    const struct region_seam *regions = lull_core->regions;
+    return granules + (regions ? regions->buffers[0].room + regions->buffers[1].room : 0);
 }
 
 lull_status lull_get_stats(struct lull_stats *stats)

@@ -94,7 +94,8 @@ static bool check_chunk(struct audit *audit, const struct bank *bank, struct ext
          lull_chunk_around(bank, chunk.end - 1) != chunk.start))
         return faulty(audit, "a long chunk's tiles disagree with the side table", chunk.start);
     uint8_t owner = *owner_of(bank, chunk.start);
-    if (owner != POOL_OWNER && owner != RAW_OWNER && !lull_heap_numbered(owner))
+    bool in_region = owner == REGION_OWNER && lull_core->regions;
+    if (owner != POOL_OWNER && owner != RAW_OWNER && !in_region && !lull_heap_numbered(owner))
         return faulty(audit, "a chunk belongs to no heap", chunk.start);
     if (chunk_is_object(bank, chunk.start))
         return check_object(audit, bank, chunk);
@@ -175,6 +176,8 @@ static bool check_all(struct audit *audit)
         if (!check_holes(audit, &heap->holes, owner))
             return false;
     }
+    if (lull_core->regions && !check_holes(audit, &lull_core->regions->holes, REGION_OWNER))
+        return false;
     if (audit->listed_holes)
         return faulty(audit, "a hole is in no list", 0);
     return audit->free == lull_core->free || faulty(audit, "the count of free memory is wrong", 0);

@@ -129,6 +129,9 @@ struct gap {
     word end;
 };
 
+/* The first that lull_walk_static leaves out after `at`; or an empty one at `end`. */
+struct gap lull_walk_next_gap(word start, word at, word end);
+
 /* Keeps whichever comes first of those that end after `at`. */
 static inline void consider_gap(struct gap *gap, word at, word start, word end)
 {

@@ -15,7 +15,7 @@ const char *lull_walk_root_name(enum root_kind kind)
 }
 
 /* A range that starts inside a bank or a stack was registered there on purpose. */
-static struct gap next_gap(word start, word at, word end)
+struct gap lull_walk_next_gap(word start, word at, word end)
 {
     struct gap gap = {end, end};
     for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
@@ -33,7 +33,7 @@ static struct gap next_gap(word start, word at, word end)
 void lull_walk_static(struct walk *walk, struct link *link, word start, word end)
 {
     for (word at = start; at < end;) {
-        struct gap gap = next_gap(start, at, end);
+        struct gap gap = lull_walk_next_gap(start, at, end);
         lull_walk_words(walk, link, at, gap.start);
         at = gap.end;
     }

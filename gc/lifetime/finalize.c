@@ -33,7 +33,8 @@ static bool queue_finalizer(struct extension *self, struct round *round)
         DEBUG_HOOK(lull_debug_isolate(bank, ending->dead));
         hold_object(bank, ending->dead);
         lull_note_move(&ending->note, NULL);
-        struct ending **queue = &finalizers->queues[*owner_of(bank, ending->dead)];
+        uint8_t owner = *owner_of(bank, ending->dead);
+        struct ending **queue = &finalizers->queues[owner == REGION_OWNER ? POOL_OWNER : owner];
         ending->note.next = (struct note *)*queue;
         *queue = ending;
     }

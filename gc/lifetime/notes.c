@@ -104,6 +104,8 @@ struct note *lull_note_make(struct feature *feature, struct notes *list, granule
     fresh->object = object;
     *search.link = fresh;
     lull_note_move(fresh, list);
+    if (lull_core->regions)
+        lull_core->regions->noted(feature, object);
     return fresh;
 }
 

@@ -153,4 +153,6 @@ void lull_weak_field_set(volatile void *slot, const void *target)
     *(volatile any_word *)slot = resurrects ? 0 : (word)target;
     if (resurrects)
         lull_report(LULL_RESURRECTED);
+    else if (lull_core->regions)
+        lull_core->regions->stored(slot, (word)target);
 }

@@ -183,7 +183,18 @@ static void list_values(struct extension *self,
     }
 }
 
-static const struct listing values_listing = {.name = "weak table values", .values = list_values};
+static void list_slots(struct extension *self, struct lull_tracer *tracer)
+{
+    const struct weak_tables *all = (const struct weak_tables *)self;
+    for (const struct note *note = all->tables.first; note; note = note->next) {
+        for (struct note *each = ((const struct table *)note)->entries.first; each;
+             each = each->next)
+            tracer->found(tracer, &((struct entry *)each)->value, ((struct entry *)each)->value);
+    }
+}
+
+static const struct listing values_listing = {
+    .name = "weak table values", .values = list_values, .slots = list_slots};
 
 static const struct feature_model weak_tables_model = {
     .hooks = {.rank = RANK_WEAK,

@@ -27,13 +27,17 @@ struct lull_heap *lull_heap_numbered(unsigned owner)
 
 static struct holes *heap_holes(uint8_t owner)
 {
-    return &lull_heap_numbered(owner)->holes;
+    return owner == REGION_OWNER ? &lull_core->regions->holes : &lull_heap_numbered(owner)->holes;
 }
 
 /* Lists a new hole, less the whole pages in it, which go back to the pool. */
 static void recycle_in_heap(struct bank *bank, granule start, granule end)
 {
     struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
+    if (!heap) {
+        lull_core->regions->recycle(bank, start, end);
+        return;
+    }
     granule first = round_up(start, page_granules());
     granule last = round_down(end, page_granules());
     if (first >= last) {
@@ -121,7 +125,7 @@ void lull_heap_direct(struct request *request, struct lull_heap *heap)
     }
 }
 
-static bool make_heap_table(void)
+bool lull_make_heap_table(void)
 {
     struct heap_table *table = lull_allocate_own(sizeof *table);
     if (!table)
@@ -150,7 +154,7 @@ struct lull_heap *lull_heap_create(const struct lull_heap_config *config)
     struct bank *only = lull_bank_around(config->bank);
     if (config->bank && !only)
         return fail(LULL_FOREIGN_POINTER);
-    if (!heap_table() && !make_heap_table())
+    if (!heap_table() && !lull_make_heap_table())
         return NULL;
 
     /* A hole of two pages has a whole one in it, so a heap never lists one. */

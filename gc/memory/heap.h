@@ -19,6 +19,9 @@ struct lull_heap {
 /* The heap with that owner number, or NULL for the pool and for numbers not in use. */
 struct lull_heap *lull_heap_numbered(unsigned owner);
 
+/* Sets up the core's `heaps`, which regions go through too. Reports a failure. */
+bool lull_make_heap_table(void);
+
 /* Points a request at a heap, or at the default one. */
 void lull_heap_direct(struct request *request, struct lull_heap *heap);
 

@@ -10,9 +10,10 @@
 #include "chunk.h"
 #include <lull/inline.h>
 
-/* Between these two are the named heaps. */
+/* The named heaps follow the first. */
 enum {
     POOL_OWNER = 0,
+    REGION_OWNER = UINT8_MAX - 1,
     RAW_OWNER = UINT8_MAX
 };
 

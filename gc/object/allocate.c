@@ -81,7 +81,7 @@ static void *escalate(struct request *request)
     struct core *core = lull_core;
     for (;;) {
         void *chunk = request->why == LULL_TOO_LARGE ? NULL : collect_and_take(request);
-        if (chunk)
+        if (chunk || (core->regions && (chunk = core->regions->make_room(request))))
             return chunk;
         lull_status why = request->why;
         if (why != LULL_NO_MEMORY && why != LULL_TOO_LARGE) {

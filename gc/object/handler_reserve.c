@@ -85,7 +85,7 @@ static lull_status free_in_handler(void *address)
     }
     lull_core->chores = true;
     unmask(saved);
-    if (slot && lull_marking)
+    if (slot && lull_barrier_on)
         lull_barrier(slot, address);
     return LULL_OK;
 }

@@ -55,6 +55,8 @@ static void *allocate_of_type(struct request *request, const struct type_slot *s
 
     request->granules = granules_for_typed(bytes);
     request->kind = lull_port_in_handler() ? TYPED : DATA; /* no slice interrupts a handler */
+    if (lull_core->regions)
+        lull_core->regions->direct(request, slot);
     /* Volatile, so that the start stays in sight while only a cursor is in the registers. */
     void *volatile object = lull_allocate(request);
     if (!object)
@@ -98,12 +100,15 @@ __attribute__((noinline)) static void *new_slowly(const struct type_slot *slot)
 {
     const struct lull_type *type = slot->type;
     void *object = NULL;
-    if (slot->made_granules && lock_to_take_at_once()) {
-        if ((object = take_at_once(slot->made_granules, TYPED))) /* no slice sees it unfurnished */
-            furnish(object, slot->made_granules, slot->lone);
+    size_t granules = slot->made_granules; /* once, as lull_regions_start takes it away */
+    if (granules && lock_to_take_at_once()) {
+        if ((object = take_at_once(granules, TYPED))) /* no slice sees it unfurnished */
+            furnish(object, granules, slot->lone);
         object = as_address(object);
         lull_unlock();
         object = FENCED(object, type->size);
+    } else if (FAVOUR_SPEED && lull_core->regions) {
+        object = lull_core->regions->new_quickly(slot);
     }
     if (object)
         return object;

@@ -65,7 +65,10 @@ void *lull_realloc(void *address, size_t size)
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */
-        copy_bytes(moved, old, min_of(size, contents.bytes));
+        if (contents.type && lull_core->regions) /* its children may move meanwhile */
+            lull_core->regions->copy(moved, old, min_of(size, contents.bytes));
+        else
+            copy_bytes(moved, old, min_of(size, contents.bytes));
         lull_scan_again(moved);
         lull_free(old);
     }

@@ -4,11 +4,6 @@
 #include "allocate.h"
 #include "layout.h"
 
-/* Up to this size, an object is zeroed and typed in the same masked step that makes it. */
-enum {
-    MOST_BYTES_IN_ONE_STEP = 128
-};
-
 static const struct lull_field ref_fields[] = {LULL_ENTRY("ref", 0, 1, 0, NULL, NULL)};
 const struct lull_type lull_ref_type = {
     .name = "ref", .size = sizeof(void *), .fields = ref_fields, .field_count = 1};
@@ -46,7 +41,7 @@ static void fill_slot(struct type_slot *slot, size_t index, const struct lull_ty
     if (!slot->type) {
         slot->shape = shape;
         slot->lone = type_word_half(index, type->size);
-        slot->made_granules = quick ? (uint8_t)granules : 0;
+        slot->made_granules = quick && !lull_core->regions ? (uint8_t)granules : 0;
         slot->traced_granules = shape & MAPPED && granules <= UINT8_MAX ? (uint8_t)granules : 0;
         slot->type = type;
     }

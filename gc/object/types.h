@@ -28,6 +28,11 @@ enum {
     MAP_WORDS = 32 - MAP_SHIFT
 };
 
+/* Up to this size, an object is zeroed and typed in the same masked step that makes it. */
+enum {
+    MOST_BYTES_IN_ONE_STEP = 128
+};
+
 /* A type, and what the fast paths need of it, worked out once. */
 struct type_slot {
     const struct lull_type *type;

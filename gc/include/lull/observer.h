@@ -8,13 +8,16 @@
 extern "C" {
 #endif
 
-/* A pause is one stretch with the heap threads held off. The other three come inside a pause. */
+/* A pause is one stretch with the heap threads held off. The others come inside a pause. */
 enum lull_event_kind {
     LULL_PAUSE_BEGINS,
     LULL_MARKING_BEGINS,
     LULL_SWEEPING_BEGINS,
     LULL_CYCLE_ENDS,
-    LULL_PAUSE_ENDS
+    LULL_PAUSE_ENDS,
+    LULL_YOUNG_COLLECTED, /* these three only with <lull/regions.h> */
+    LULL_MIXED_COLLECTED,
+    LULL_COMPACTED
 };
 
 /* Who asked for a pause. That of LULL_MARKING_BEGINS is the cause of the cycle. */

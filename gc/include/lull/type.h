@@ -65,6 +65,7 @@ struct lull_type {
     size_t field_count;
     struct lull_ending prefinalizer;
     struct lull_ending finalizer;
+    bool movable; /* see <lull/regions.h> */
 };
 
 /* One pointer; lull_new_array(&lull_ref_type, n) is a guarded array of n. */
