@@ -1,5 +1,6 @@
 /* model SEED OPERATIONS [-v]: runs the programs with seeds from SEED on, until there have been that
- * many operations. With 0 it runs one program; -v names each operation, and checks after each. */
+ * many operations. With 0 it runs one program; -v names each operation, and checks after each.
+ * With REGIONS in the environment, every program uses regions. */
 #define _GNU_SOURCE
 #include "model.h"
 #include <inttypes.h>
@@ -35,8 +36,8 @@ static void run_programs(const char *command, uint64_t seed, uint64_t operations
         CHECK(signal(endings[i], give_verdict) != SIG_ERR);
     do {
         (void)snprintf(verdict, sizeof verdict,
-                       "not ok 1 the heap agrees with its shadow; replay: %.400s %" PRIu64 " 0\n",
-                       command, seed);
+                       "not ok 1 the heap agrees with its shadow; replay: %s%.400s %" PRIu64 " 0\n",
+                       tally.always_regions ? "REGIONS=1 " : "", command, seed);
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_CPU_SECONDS}, NULL);
         run_seeded_program(seed++);
     } while (tally.operations < operations);
@@ -51,11 +52,18 @@ static bool report_reach(void)
            "%" PRIu64 " interrupts, %" PRIu64 " preemptions\n",
            counters->cycles, counters->paid_slices, counters->forced_rounds,
            counters->full_collections, counters->failures, tally.interrupts, tally.preemptions);
+    printf("# regions: %zu young and %zu mixed collections, %zu abandoned, %zu short of room, %zu "
+           "compactions, %" PRIu64 " moves\n",
+           tally.young_collections, tally.mixed_collections, tally.abandoned, tally.short_of_room,
+           tally.compactions, tally.moves);
     if (missed)
         printf("# %s never ran\n", missed->name);
     bool ok = !missed && counters->idle_work && counters->paid_slices && counters->forced_rounds &&
               counters->full_collections && counters->failures && tally.interrupts &&
               tally.preemptions;
+    if (tally.always_regions)
+        ok &= tally.young_collections && tally.mixed_collections && tally.abandoned &&
+              tally.short_of_room && tally.compactions && tally.moves;
     printf("%sok 2 every operation and escalation took place\n", ok ? "" : "not ");
     return ok;
 }
@@ -65,6 +73,7 @@ int main(int argc, char **argv)
     uint64_t seed;
     uint64_t operations;
     tally.verbose = argc == 4 && !strcmp(argv[3], "-v");
+    tally.always_regions = getenv("REGIONS");
     if (argc != 3 + tally.verbose || !parse(argv[1], &seed) || !parse(argv[2], &operations)) {
         (void)fprintf(stderr, "usage: %s SEED OPERATIONS [-v]\n", argv[0]);
         return 2;

@@ -86,6 +86,7 @@ struct shadow {
     bool finalizer;  /* these two have yet to run */
     bool prefinalizer;
     bool permanent;
+    bool movable;   /* so no handler may use it */
     bool lingering; /* freed by a handler, and waiting for a thread to carry that out */
     bool dead;      /* a trace found it unreachable; Lull may not have noticed yet */
     size_t trace;   /* the last that reached it */
@@ -135,6 +136,12 @@ struct shadow *pick_object(void); /* or NULL */
 static inline struct shadow *target_of(struct place place)
 {
     return place.holder ? place.holder->targets[place.word] : NULL;
+}
+
+/* A handler must leave a movable object alone, and every pointer to one. */
+static inline bool is_off_limits(const struct shadow *object)
+{
+    return sim.in_handler && object && object->movable;
 }
 
 /* Stores a pointer to somewhere in `target`, or NULL, by the rules for that place. */
@@ -225,6 +232,7 @@ struct model {
     struct lull_config config;
     struct shadow *stack; /* the running thread's; NULL in the idle hook */
     struct shadow *registers;
+    bool regions;            /* this program may start them, and has movable types */
     bool barrier_everywhere; /* plain memory is written with LULL_STORE too */
     bool interruptible;
     bool stackless;
@@ -251,8 +259,15 @@ struct tally {
     uint64_t operations;
     uint64_t interrupts;
     uint64_t preemptions;
+    uint64_t moves;
+    size_t young_collections;
+    size_t mixed_collections;
+    size_t compactions;
+    size_t abandoned;
+    size_t short_of_room;
     struct lull_counters counters;
     bool verbose;
+    bool always_regions;
 };
 
 extern struct tally tally;

@@ -2,14 +2,15 @@
 ifeq ($(TARGET),host)
 include tests/support/sim.inc
 MODEL_PARTS := $(call objects,$(filter-out %/main.c %/fuzz.c,$(call sources,tests/model)))
+MODEL_SPY := -Wl,--wrap=lull_collection_update
 MODEL_SEED := $(or $(SEED),1)
 MODEL_OPERATIONS ?= 1000000000
 MODEL_SHARE := $(shell expr $(MODEL_OPERATIONS) / 20)
 
 $(BUILD)/model: $(call objects,tests/model/main.c) $(MODEL_PARTS) $(SIM_PARTS)
-	$(Q)$(SIM_LINK) $^ -o $@
+	$(Q)$(SIM_LINK) $(MODEL_SPY) $^ -o $@
 $(BUILD)/model-fuzzer: $(call objects,tests/model/fuzz.c) $(MODEL_PARTS) $(SIM_PARTS)
-	$(Q)$(SIM_LINK) -fsanitize=fuzzer $^ -o $@
+	$(Q)$(SIM_LINK) $(MODEL_SPY) -fsanitize=fuzzer $^ -o $@
 $(BUILD)/simulated: $(BUILD)/model
 
 model.variant := CFLAGS=$(SIM_FLAGS)
@@ -26,6 +27,10 @@ TESTS += model model-small model-sanitized
 $(eval $(call model_job,model,model,model,0000000,6000000))
 $(eval $(call model_job,model-small,model-small,model,1000000,1500000))
 $(eval $(call model_job,model-sanitized,sim,simulated,3000000,500000))
+
+TESTS += model-regions
+$(eval $(call model_job,model-regions,model,model,2000000,3000000))
+model-regions.run := REGIONS=1 $(model-regions.run)
 
 SOAKS += model-long model-long-small model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))

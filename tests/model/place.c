@@ -85,6 +85,8 @@ struct place pick_place(void)
         return (struct place){NULL, 0};
     for (size_t steps = choose(12);; steps--) {
         struct place place = place_in(holder);
+        if (is_off_limits(target_of(place)))
+            return (struct place){NULL, 0};
         holder = load(place);
         if (!steps || !holder || !has_places(holder))
             return place;

@@ -97,6 +97,7 @@ static struct shadow *adopt(char *object, const struct order *order, size_t kept
     struct shadow *shadow = shadow_add(object, size, order->form);
     shadow->shape = order->shape;
     shadow->heap = order->heap;
+    shadow->movable = order->shape && order->shape->type->movable && !sim.in_handler;
     return shadow;
 }
 
@@ -272,6 +273,8 @@ static void start(void)
         style.forms[i] = i && one_in(2) ? style.forms[0]
                          : i            ? choose(TYPED + 1)
                                         : PLAIN + choose(2);
+    if (model.regions)
+        style.forms[0] = style.forms[1] = TYPED;
     style.most_small = GRANULE << (1 + choose(4));
     style.large_one_in = (size_t)16 << choose(6);
     style.special_one_in = (size_t)1 << choose(6);

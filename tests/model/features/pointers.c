@@ -73,6 +73,10 @@ OPERATION(shift_elements, IN_THREAD | IN_HANDLER, 10)
     struct shadow *array = pick_object();
     if (!array || !has_places(array) || array->noted || array->size > 4096)
         return;
+    for (size_t word = 0; word < array->size / WORD; word++) {
+        if (is_off_limits(array->targets[word]))
+            return;
+    }
     size_t step = array->shape ? array->shape->words : 1;
     size_t length = array->size / WORD / step;
     size_t words = choose(length + 1) * step;

@@ -51,7 +51,7 @@ static const struct lull_field tail_fields[] = {
     LULL_NESTED(struct tail, first, &part_type),
     LULL_TRAILING(struct tail, rest, &part_type),
 };
-static const struct lull_type tail_type = {LULL_LAYOUT(struct tail, tail_fields)};
+static struct lull_type tail_type = {LULL_LAYOUT(struct tail, tail_fields)};
 
 /* Makes a field at `word`, and returns the word after it. */
 static size_t make_field(struct shape *shape, struct lull_field *field, size_t word, bool fancy)
@@ -87,6 +87,7 @@ static void make_up(struct shape *shape, struct lull_type *type, struct lull_fie
     *shape =
         (struct shape){.type = type, .words = 1 + choose_scaled(one_in(4) ? MOST_WORDS - 1 : 7)};
     *type = (struct lull_type){.name = "made up", .size = shape->words * WORD, .fields = table};
+    type->movable = model.regions && !one_in(4);
     bool fancy = one_in(2);
     for (size_t word = choose(2); word < shape->words; word += choose_scaled(3))
         word = make_field(shape, &table[type->field_count++], word, fancy);
@@ -98,6 +99,7 @@ static void start(void)
 {
     for (size_t i = 0; i < MADE_UP_TYPES; i++)
         make_up(&shapes[i], &types[i], fields[i]);
+    tail_type.movable = model.regions;
     shapes[MADE_UP_TYPES] = (struct shape){.type = &lull_ref_type, .words = 1, .pointers = 1};
     shapes[MADE_UP_TYPES + 1] =
         (struct shape){.type = &tail_type, .words = 2, .pointers = 2, .trailing = true};

@@ -16,7 +16,7 @@ static const struct lull_field holder_fields[] = {
     LULL_REF(struct holder, next),
     LULL_WEAK(struct holder, weak),
 };
-static const struct lull_type holder_type = {LULL_LAYOUT(struct holder, holder_fields)};
+static struct lull_type holder_type = {LULL_LAYOUT(struct holder, holder_fields)};
 static const struct shape holder_shape = {&holder_type, 2, 1, .special = true};
 
 /* It has a handle, a holder, or neither. */
@@ -85,7 +85,7 @@ OPERATION(set_a_weak_field, IN_THREAD | IN_HANDLER, 5)
 {
     struct reference *reference = &references[choose(REFERENCES)];
     struct shadow *target = pick_object();
-    if (reference->holder && target)
+    if (reference->holder && target && !is_off_limits(reference->holder))
         set_field(reference, target);
 }
 
@@ -94,6 +94,8 @@ OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
 {
     const struct reference *reference = &references[choose(REFERENCES)];
     struct shadow *target = reference->target;
+    if (is_off_limits(target) || is_off_limits(reference->holder))
+        return;
     void *read = reference->holder
                      ? LULL_WEAK_GET(((struct holder *)reference->holder->address)->weak)
                      : lull_weak_get(reference->handle);
@@ -123,6 +125,7 @@ static void forget(struct shadow *noted)
 static void start(void)
 {
     holders = NULL;
+    holder_type.movable = model.regions && one_in(2);
     if (one_in(2))
         return;
     inhibit();
