@@ -9,6 +9,7 @@
 #include <lull/heap.h>
 #include <lull/observer.h>
 #include <lull/port.h>
+#include <lull/regions.h>
 
 enum kind {
     THREAD,
@@ -18,7 +19,12 @@ enum kind {
     RESUME,
     PHASE,
     REST,
-    USED
+    COLLECTION,
+    USED, /* from here on they carry bytes */
+    EDEN,
+    SURVIVOR,
+    OLD,
+    HUMONGOUS
 };
 
 struct event {
@@ -53,16 +59,31 @@ static void record(enum kind kind, const char *name)
     lull_port_unmask(saved);
 }
 
+static void record_bytes(enum kind kind, size_t bytes)
+{
+    const uintptr_t saved = lull_port_mask();
+    struct event *event = add_event(kind);
+    if (event)
+        event->bytes = bytes;
+    lull_port_unmask(saved);
+}
+
 static void record_use(void)
 {
     static struct lull_stats stats; /* under Lull's lock; a thread's stack may be small */
-    if (lull_get_stats(&stats) != LULL_OK)
+    if (lull_get_stats(&stats) == LULL_OK)
+        record_bytes(USED, stats.used);
+}
+
+/* This takes long, so it comes after the end of the pause has been recorded. */
+static void record_roles(void)
+{
+    static struct lull_region_stats stats;
+    if (count >= capacity || lull_get_region_stats(&stats) != LULL_OK)
         return;
-    const uintptr_t saved = lull_port_mask();
-    struct event *event = add_event(USED);
-    if (event)
-        event->bytes = stats.used;
-    lull_port_unmask(saved);
+    for (size_t role = LULL_EDEN; role <= LULL_HUMONGOUS; role++)
+        record_bytes((enum kind)(EDEN + role - LULL_EDEN), stats.live[role]);
+    record_use();
 }
 
 bool real_tick(void) __asm__("__real_kernel_tick");
@@ -88,11 +109,19 @@ void *recorded_switch(void *sp)
 
 static void notify(struct lull_observer *observer, const struct lull_event *event)
 {
+    static bool collected;
     (void)observer;
     if (event->kind == LULL_PAUSE_BEGINS) {
         record(PAUSE, lull_cause_name(event->cause));
     } else if (event->kind == LULL_PAUSE_ENDS) {
         record(RESUME, "");
+        if (collected)
+            record_roles();
+        collected = false;
+    } else if (event->kind >= LULL_YOUNG_COLLECTED) {
+        static const char *const names[] = {"young", "mixed", "compaction"};
+        record(COLLECTION, names[event->kind - LULL_YOUNG_COLLECTED]);
+        collected = true;
     } else if (event->kind == LULL_CYCLE_ENDS) {
         record(REST, "");
         record_use();
@@ -105,15 +134,18 @@ static void notify(struct lull_observer *observer, const struct lull_event *even
 static void print_events(size_t total)
 {
     static const char *const kinds[] = {
-        [THREAD] = "thread", [INTERRUPT] = "interrupt", [RETURN] = "return", [PAUSE] = "pause",
-        [RESUME] = "resume", [PHASE] = "phase",         [REST] = "rest",     [USED] = "used",
+        [THREAD] = "thread",       [INTERRUPT] = "interrupt", [RETURN] = "return",
+        [PAUSE] = "pause",         [RESUME] = "resume",       [PHASE] = "phase",
+        [REST] = "rest",           [USED] = "used",           [COLLECTION] = "collection",
+        [EDEN] = "eden",           [SURVIVOR] = "survivor",   [OLD] = "old",
+        [HUMONGOUS] = "humongous",
     };
     print("@trace 0 begin %u\n", (unsigned)board_clock_khz());
     for (size_t i = 0; i < total; i++) {
         const struct event *event = &events[i];
         const uint32_t since = i ? event->time - events[i - 1].time : 0;
         print("@trace %x %s ", (unsigned)since, kinds[event->kind]);
-        if (event->kind == USED)
+        if (event->kind >= USED)
             print("%zu\n", event->bytes);
         else
             print("%s\n", event->name);

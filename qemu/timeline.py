@@ -62,6 +62,12 @@ class Timeline:
             case "used":
                 self.events.append({"ph": "C", "pid": 1, "name": "heap", "ts": self.now,
                                     "args": {"used bytes": int(detail)}})
+            case "collection" if PAUSES in self.open:
+                cause, start = self.open[PAUSES]
+                self.open[PAUSES] = (f"{detail} ({cause})", start)
+            case "eden" | "survivor" | "old" | "humongous":
+                self.events.append({"ph": "C", "pid": 1, "name": f"{kind} regions", "ts": self.now,
+                                    "args": {"live bytes": int(detail)}})
             case "end":
                 for track in list(self.open):
                     self.end(track)

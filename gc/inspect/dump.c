@@ -47,8 +47,8 @@ struct dump {
     struct walk walk;
     struct dump_stream stream;
     bool contents;
-    unsigned owner; /* of the last chunk */
-    word holder;    /* where the last root or object starts */
+    const char *owner; /* of the last chunk */
+    word holder;       /* where the last root or object starts */
 };
 
 static void dump_number(struct dump *dump, word number)
@@ -132,19 +132,27 @@ static enum space_use use_of_hole(const struct bank *bank, granule start)
 {
     const struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
     const struct lull_buffer *buffer = heap ? &heap->buffer : &lull_buffer;
-    if (chunk_is_listed(bank, start) || (buffer->bank && buffer->start == start))
+    if (chunk_is_listed(bank, start) || (buffer->bank && buffer->start == start) ||
+        is_region_buffer(lull_core->regions, start))
         return SPACE_FREE;
     return *owner_of(bank, start) == RAW_OWNER ? SPACE_RAW : SPACE_HELD;
 }
 
-static void dump_owner(struct dump *dump, unsigned owner)
+/* A role passes for a heap, so that every reader of this version shows it. */
+static void dump_owner(struct dump *dump, const struct bank *bank, granule start)
 {
-    const struct lull_heap *heap = lull_heap_numbered(owner);
-    if (dump->owner == (heap ? owner : POOL_OWNER))
+    static const char *const roles[LULL_ROLES] = {"",      "(eden)",      "(survivor)",
+                                                  "(old)", "(humongous)", ""};
+    const struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
+    const char *name =
+        roles[min_of(role_of_chunk(lull_core->regions, bank, start), LULL_UNMANAGED)];
+    if (heap)
+        name = heap->name ? heap->name : "(unnamed)";
+    if (name == dump->owner || !(*name || *dump->owner))
         return;
-    dump->owner = heap ? owner : POOL_OWNER;
+    dump->owner = name;
     dump_number(dump, RECORD_HEAP);
-    lull_stream_name(&dump->stream, !heap ? "" : heap->name ? heap->name : "(unnamed)");
+    lull_stream_name(&dump->stream, name);
 }
 
 /* After a crash the side table may be in any state, so a chunk's end is checked before use. */
@@ -157,7 +165,7 @@ static void dump_chunks(struct dump *dump, struct bank *bank)
             dump_space(dump, bank->end - chunk.start, SPACE_UNREADABLE);
             return;
         }
-        dump_owner(dump, *owner_of(bank, chunk.start));
+        dump_owner(dump, bank, chunk.start);
         if (chunk_is_object(bank, chunk.start))
             dump_object(dump, &chunk, end - chunk.start);
         else
@@ -167,7 +175,7 @@ static void dump_chunks(struct dump *dump, struct bank *bank)
 
 static void dump_bank(struct dump *dump, struct bank *bank)
 {
-    dump->owner = POOL_OWNER;
+    dump->owner = "";
     dump_number(dump, RECORD_BANK);
     dump_number(dump, bank->base);
     dump_number(dump, bank->size);

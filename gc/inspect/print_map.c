@@ -12,7 +12,8 @@ enum {
 struct cell {
     size_t size; /* the part of it that can hold objects */
     size_t used;
-    uint8_t owner; /* of any of it that is not the pool's */
+    uint8_t owner;       /* of any of it that is not the pool's */
+    enum lull_role role; /* of any of it that has one */
 };
 
 static bool is_buffer(const struct lull_buffer *buffer, granule start)
@@ -34,12 +35,16 @@ static void measure_cell(const struct bank *bank, granule *chunk, struct extent 
     cell->size = end - max_of(span.start, bank->floor);
     cell->used = 0;
     cell->owner = POOL_OWNER;
+    cell->role = LULL_UNMANAGED;
     while (*chunk < end) {
         granule next = chunk_end(bank, *chunk);
         if (!is_free_chunk(bank, *chunk))
             cell->used += min_of(next, end) - max_of(*chunk, span.start);
         if (*owner_of(bank, *chunk) != POOL_OWNER)
             cell->owner = *owner_of(bank, *chunk);
+        enum lull_role role = role_of_chunk(lull_core->regions, bank, *chunk);
+        if (role < cell->role) /* the youngest is the rarest */
+            cell->role = role;
         if (next > end)
             break;
         *chunk = next;
@@ -54,6 +59,8 @@ _Static_assert(LULL_MAX_HEAPS == 30, "a letter for each");
 
 static char cell_symbol(const struct cell *cell)
 {
+    if (cell->role != LULL_UNMANAGED)
+        return ".ESOH"[cell->role];
     if (cell->owner == RAW_OWNER)
         return 'R';
     if (cell->owner != POOL_OWNER)
@@ -92,6 +99,8 @@ lull_status lull_print_map(const struct lull_sink *sink)
     for (const struct bank *bank = lull_core->banks; bank; bank = bank->next)
         print_bank(sink, bank);
     lull_print(sink, ". free, 0-9 tenths used, # full, R raw pages");
+    if (lull_core->regions)
+        lull_print(sink, ", E eden, S survivor, O old, H humongous");
     const struct lull_heap *heap;
     for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
         lull_print(sink, ", %c %s", heap_letter(owner), heap->name);

@@ -7,4 +7,7 @@
 
 void lull_print_memory(const struct lull_sink *sink, const struct lull_stats *stats);
 
+/* Nothing, unless regions are on. */
+void lull_print_regions(const struct lull_sink *sink);
+
 #endif

@@ -82,6 +82,7 @@ lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_pro
         print_causes(sink, profile);
         print_pauses(sink, profile);
     }
+    lull_print_regions(sink);
     lull_print_memory(sink, &stats);
     return LULL_OK;
 }

@@ -2,13 +2,15 @@
  * side table, so the pool need not say when it takes one. */
 #include "policy.h"
 
-const char *lull_role_name(enum lull_role role)
+enum lull_role lull_regions_role(const struct bank *bank, granule chunk)
 {
-    static const char *const names[LULL_ROLES] = {
-        [LULL_FREE] = "free", [LULL_EDEN] = "eden",           [LULL_SURVIVOR] = "survivor",
-        [LULL_OLD] = "old",   [LULL_HUMONGOUS] = "humongous", [LULL_UNMANAGED] = "unmanaged",
-    };
-    return (size_t)role < LULL_ROLES ? names[role] : "unknown";
+    const struct regions *all = the_regions();
+    const struct region *region = region_at(all, chunk);
+    if (region && region->standing != UNOWNED)
+        return (enum lull_role)region->role;
+    bool humongous = chunk_kind(bank, chunk) == TYPED &&
+                     chunk_end(bank, chunk) - chunk > region_granules(all) / 2;
+    return humongous ? LULL_HUMONGOUS : LULL_UNMANAGED;
 }
 
 /* An object that takes over half of a region lies across its middle. */
@@ -17,9 +19,7 @@ static enum lull_role role_in_pool(const struct regions *all, const struct bank 
 {
     size_t half = region_granules(all) / 2;
     granule object = bank_has(bank, start + half) ? object_around(bank, start + half) : 0;
-    bool humongous =
-        object && chunk_kind(bank, object) == TYPED && chunk_end(bank, object) - object > half;
-    return humongous ? LULL_HUMONGOUS : LULL_UNMANAGED;
+    return object ? lull_regions_role(bank, object) : LULL_UNMANAGED;
 }
 
 static void describe_in(const struct regions *all, const struct zone *zone, granule start,
@@ -38,15 +38,6 @@ static void describe_in(const struct regions *all, const struct zone *zone, gran
     out->age = out->role == LULL_SURVIVOR ? region->age : 0;
     out->movable = owned && region->movable;
     out->coarse = owned && region->coarse;
-}
-
-bool lull_regions_describe(granule at, struct lull_region *region)
-{
-    const struct regions *all = the_regions();
-    const struct zone *zone = zone_at(all, at);
-    if (zone)
-        describe_in(all, zone, round_down(at, region_granules(all)), region);
-    return zone;
 }
 
 void lull_regions_count(struct lull_region_stats *stats)
@@ -78,10 +69,12 @@ lull_status lull_region_at(const void *address, struct lull_region *region)
         return status;
     lull_lock();
     lull_zones_adopt(the_regions());
-    bool found =
-        lull_bank_around(address) && lull_regions_describe(granule_of((word)address), region);
+    granule at = granule_of((word)address);
+    const struct zone *zone = zone_at(the_regions(), at);
+    if (zone)
+        describe_in(the_regions(), zone, round_down(at, region_granules(the_regions())), region);
     lull_unlock();
-    return found ? LULL_OK : lull_report(LULL_FOREIGN_POINTER);
+    return zone ? LULL_OK : lull_report(LULL_FOREIGN_POINTER);
 }
 
 lull_status lull_get_region_stats(struct lull_region_stats *stats)

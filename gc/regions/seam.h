@@ -35,10 +35,16 @@ struct region_seam {
     void (*recycle)(struct bank *bank, granule start, granule end);
     void (*noted)(struct feature *feature, granule object);
 
-    /* For tools. The first is false if no region lies at `at`. */
-    bool (*describe)(granule at, struct lull_region *region);
+    /* For tools. Any other chunk of the pool's is LULL_UNMANAGED, even a free one. */
+    enum lull_role (*role)(const struct bank *bank, granule chunk);
     void (*count)(struct lull_region_stats *stats);
 };
+
+static inline enum lull_role role_of_chunk(const struct region_seam *seam, const struct bank *bank,
+                                           granule chunk)
+{
+    return seam ? seam->role(bank, chunk) : LULL_UNMANAGED;
+}
 
 static inline bool is_region_buffer(const struct region_seam *seam, granule start)
 {

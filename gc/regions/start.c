@@ -163,7 +163,7 @@ static void fill_seam(struct region_seam *seam)
     seam->do_job = lull_regions_do_job;
     seam->recycle = lull_region_recycle;
     seam->noted = lull_regions_noted;
-    seam->describe = lull_regions_describe;
+    seam->role = lull_regions_role;
     seam->count = lull_regions_count;
 }
 

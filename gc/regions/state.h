@@ -233,7 +233,7 @@ void lull_regions_direct(struct request *request, const struct type_slot *slot);
 void *lull_regions_make_room(struct request *request);
 bool lull_regions_do_job(struct core *core, struct run *run);
 void lull_regions_noted(struct feature *feature, granule object);
-bool lull_regions_describe(granule at, struct lull_region *region);
+enum lull_role lull_regions_role(const struct bank *bank, granule chunk);
 void lull_regions_count(struct lull_region_stats *stats);
 
 #endif

@@ -7,6 +7,7 @@ EXACT, GUESS, WEAK = range(3)
 FREE, RAW, HELD, UNREADABLE = range(4)
 SPACE_NAMES = ("free", "raw pages", "held by Lull", "unreadable")
 PERMANENT = 1
+ROLES = {f"({role})": role for role in ("eden", "survivor", "old", "humongous")}
 
 
 @dataclass
@@ -86,6 +87,22 @@ class Heap:
     def owner(self, address: int) -> str:
         """The named heap that has an address in a bank, or "" for the default one."""
         return self.owners[max(start for start in self.owners if start <= address)]
+
+    def place(self, address: int) -> str:
+        """The same, or the role of its region, as a phrase."""
+        owner = self.owner(address)
+        return f"{ROLES[owner]} memory" if owner in ROLES else owner and f"heap {owner}"
+
+    def bytes_by_role(self) -> dict[str, int]:
+        """Of objects; empty without regions."""
+        if not ROLES.keys() & self.owners.values():
+            return {}
+        starts, totals = sorted(self.owners), dict.fromkeys(ROLES.values(), 0)
+        for node in self.objects:
+            owner = self.owners[starts[bisect_right(starts, self.address[node]) - 1]]
+            if owner in ROLES:
+                totals[ROLES[owner]] += self.size[node]
+        return totals
 
     def space(self, use: int) -> int:
         return sum(space.size for bank in self.banks for space in bank.spaces if space.use == use)

@@ -81,7 +81,7 @@ function cellButton(cell) {
   let level = 0;
   const bands = cell.fill.map(([filler, bytes]) =>
     `${colourOf(filler)} ${level}% ${level += 100 * bytes / heap.cellSize}%`);
-  const lines = [cell.address + (cell.heap ? `, in heap ${cell.heap}` : ""),
+  const lines = [cell.address + (cell.place ? `, in ${cell.place}` : ""),
     ...cell.fill.map(([filler, bytes]) => `${number(bytes).padStart(9)}  ${nameOf(filler)}`)];
   const button = make("button", {
     title: lines.join("\n"),

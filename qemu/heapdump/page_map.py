@@ -46,6 +46,6 @@ def cells(paths: Paths, bank: Bank, size: int, filler: dict[str, int]) -> list[o
         start = max(number * size, bank.base)
         if rest := min((number + 1) * size, end) - start - sum(cell.values()):
             cell[TABLES] = rest
-        result.append({"address": hex(start), "heap": paths.heap.owner(start),
+        result.append({"address": hex(start), "place": paths.heap.place(start),
                        "fill": sorted(cell.items(), key=lambda pair: (pair[0] == FREE, pair[0]))})
     return result

@@ -73,10 +73,10 @@ def what(census: Census, address: int) -> list[str]:
     heap, node = census.heap, census.heap.object_around(address)
     if node is None:
         return [no_object(heap, address)]
-    offset, owner = address - heap.address[node], heap.owner(address)
+    offset, owner = address - heap.address[node], heap.place(address)
     return [f"{address:#x} is {f'{offset} bytes into ' if offset else ''}{node_name(heap, node)}: "
             f"{heap.size[node]} bytes, retaining {census.retained[node]}"
-            f"{f', in heap {owner}' if owner else ''}"
+            f"{f', in {owner}' if owner else ''}"
             f"{', permanent' if node in heap.permanent else ''}"] + contents(heap, node)
 
 
@@ -89,6 +89,9 @@ def summary(heap: Heap) -> list[str]:
     lines = [f"{heap.bits}-bit heap after {heap.cycles} cycles, with {len(heap.objects)} objects"
              f"{', from a stopped system' if heap.stopped else ''}",
              "bytes: " + ", ".join(f"{size} {name}" for name, size in heap.totals().items())]
+    if roles := heap.bytes_by_role():
+        lines.append("objects in regions: "
+                     + ", ".join(f"{size} {role}" for role, size in roles.items()))
     if heap.opaque:
         lines.append(f"what only these keep counts as garbage: {', '.join(heap.opaque)}")
     if heap.space(UNREADABLE):

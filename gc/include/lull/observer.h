@@ -39,7 +39,7 @@ struct lull_event {
 };
 
 /* You own this struct, and may put it first in a larger one. `notify` runs in the pause, so it must
- * be brief and must not wait. Of Lull it may call only lull_get_stats and lull_get_heap_stats. */
+ * be brief and must not wait. Of Lull it may call only the lull_get_ functions for statistics. */
 struct lull_observer {
     void (*notify)(struct lull_observer *observer, const struct lull_event *event);
     struct lull_observer *lull_private;
