@@ -12,9 +12,22 @@ $(BUILD)/preempt: $(call objects,$(PREEMPT_SOURCES) kernel/text.c) $(LIB)
 
 stepped.variant := CFLAGS='-DLULL_HOST_INTERRUPTS -mno-red-zone -mgeneral-regs-only'
 TESTS += preempt
-preempt.needs := $(BUILD)/with-stepped/preempt
-preempt.run := $(preempt.needs) $(PREEMPT)
+preempt.needs := $(BUILD)/with-stepped/sweeps
+preempt.run := $(BUILD)/with-stepped/preempt $(PREEMPT)
 preempt.timeout := 300
+
+# The same director, with a scene of its own.
+REGION_PLAYS := $(wildcard tests/preempt/regions/*.c)
+$(BUILD)/preempt-regions: $(call objects,$(REGION_PLAYS) kernel/text.c \
+		$(addprefix tests/preempt/,sweep.c peek.c port.c host/machine.c)) $(LIB)
+	$(Q)$(COMPILE) -Wl,-z,now $^ -o $@
+.PHONY: $(BUILD)/sweeps
+$(BUILD)/sweeps: $(BUILD)/preempt $(BUILD)/preempt-regions
+	@:
+TESTS += regions-preempt
+regions-preempt.needs := $(preempt.needs)
+regions-preempt.run := $(BUILD)/with-stepped/preempt-regions $(PREEMPT)
+regions-preempt.timeout := 300
 
 # Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
 stepped-small.variant := $(stepped.variant) OPT=-Os

@@ -273,11 +273,14 @@ static void start(void)
         style.forms[i] = i && one_in(2) ? style.forms[0]
                          : i            ? choose(TYPED + 1)
                                         : PLAIN + choose(2);
-    if (model.regions)
-        style.forms[0] = style.forms[1] = TYPED;
     style.most_small = GRANULE << (1 + choose(4));
     style.large_one_in = (size_t)16 << choose(6);
     style.special_one_in = (size_t)1 << choose(6);
+    if (model.regions) {
+        for (size_t i = choose(2); i < LULL_COUNT(style.forms); i++)
+            style.forms[i] = TYPED;
+        style.special_one_in *= 8;
+    }
 }
 
 FEATURE(.start = start)
