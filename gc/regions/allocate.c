@@ -1,5 +1,5 @@
 /* Making typed objects in regions. In order of preference, one goes into a hole of a young region,
- * a new eden region, a hole of an old region of its kind, and the pool. */
+ * a new eden region, a hole of an old region of its kind, any hole of a region, and the pool. */
 #include "../collect/cycle.h"
 #include "../object/at_once.h"
 #include "policy.h"
@@ -72,16 +72,25 @@ static struct region *next_region(struct regions *all, size_t granules, bool mov
     return fits_most_holes(all, granules) ? lull_roomy_region(all, movable) : NULL;
 }
 
-static granule take_elsewhere(struct regions *all, struct request *request)
+static bool has_old_regions(const struct regions *all, bool movable)
 {
-    struct lull_buffer *buffer = request->buffer;
-    request->buffer = NULL;
-    granule start = lull_take_from_pool(request);
-    if (!start && request->why != LULL_OK && all->desperate) {
+    return all->old[movable][FULL] || lull_roomy_region(all, movable);
+}
+
+/* A fixed object in a movable region would keep that from ever being emptied. */
+static granule take_anywhere(struct regions *all, struct request *request, bool movable)
+{
+    granule start = 0;
+    if (movable || all->desperate || !has_old_regions(all, true)) {
         request->owner = REGION_OWNER;
         start = lull_take_hole(&all->seam.holes, request);
         request->owner = POOL_OWNER;
     }
+    if (start)
+        return start;
+    struct lull_buffer *buffer = request->buffer;
+    request->buffer = NULL;
+    start = lull_take_from_pool(request);
     request->buffer = buffer;
     return start;
 }
@@ -93,8 +102,8 @@ static granule take_from_region(struct request *request, bool movable)
     struct cursor *cursor = &all->allocating[movable];
     struct lull_buffer *buffer = &all->seam.buffers[movable];
     if (buffer->room) {
-        if (is_young(cursor->region))
-            all->eden_used -= buffer->room;
+        if (is_young(region_at(all, buffer->start)))
+            all->eden_used -= min_of(buffer->room, all->eden_used);
         lull_buffer_retire(buffer);
     }
 
@@ -103,7 +112,7 @@ static granule take_from_region(struct request *request, bool movable)
         return cut_from(all, cursor->region, hole, request);
     struct region *next = next_region(all, request->granules, movable);
     if (!next)
-        return take_elsewhere(all, request);
+        return take_anywhere(all, request, movable);
     lull_cursor_move(all, cursor, next, fits_most_holes(all, request->granules));
     request->why = LULL_OK;
     return 0;

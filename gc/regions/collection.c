@@ -59,17 +59,19 @@ void lull_collection_begin(struct collection *collection, struct regions *all, s
 {
     lull_stop_others();
     scan_init(&collection->scan, all, COLLECTED, NULL);
-    collection->scan.work = 2 * REGION_WORK;
+    collection->scan.work = 3 * REGION_WORK;
     collection->regions = NULL;
     collection->budget = budget;
     collection->compacts = collection->in_vain = false;
-    collection->saw_white = collection->short_of_room = false;
+    collection->saw_white = collection->short_of_room = collection->short_of_time = false;
     collection->old_regions = collection->old_work = collection->reclaim_work = 0;
     compiler_fence(); /* or these become a call to memset */
     collection->root_work = collection->cards = collection->card_work = 0;
     compiler_fence();
     collection->reached = collection->copied = collection->promoted = 0;
 
+    collection->last[0] = all->allocating[0].region;
+    collection->last[1] = all->allocating[1].region;
     lull_allocation_stop(all);
     all->moving = true;
     compiler_fence(); /* a handler must see that before any card is taken out of a set */
@@ -115,6 +117,12 @@ void lull_collection_abandon(struct collection *collection)
     lull_cards_copy(TO_YOUNG, DIRTY, true);
     collection->scan.work += collection->reclaim_work / 2;
     collection->promoted = all->eden_used;
+    /* Allocation fills the regions that it was in, or each such collection would waste some. */
+    for (size_t movable = 0; movable < 2; movable++) {
+        struct region *last = collection->last[movable];
+        if (last && last->standing == OWNED)
+            lull_cursor_move(all, &all->allocating[movable], last, false);
+    }
     end_collection(collection);
 }
 
@@ -133,7 +141,8 @@ static void note_pins(struct collection *collection)
 static void list_again(struct regions *all, struct region *region)
 {
     if (is_young(region)) {
-        lull_region_move(region, &all->spare[region->movable]);
+        lull_region_move(region,
+                         is_sparse(all, region) ? &all->spare[region->movable] : &all->young);
     } else {
         size_t eighths = (size_t)region->live * EIGHTHS >> all->shift;
         lull_region_move(region, &all->old[region->movable][eighths]);

@@ -18,6 +18,7 @@
 struct collection {
     struct scan scan;
     struct region *regions;
+    struct region *last[2]; /* where allocation was, or NULL */
     size_t budget;
     bool compacts; /* it must empty all its regions, and none becomes young */
 
@@ -36,8 +37,9 @@ struct collection {
     size_t copied;
     size_t copy_work;
     size_t promoted;
-    bool saw_white; /* an object that the marking under way had not reached */
-    bool short_of_room;
+    bool saw_white;     /* an object that the marking under way had not reached */
+    bool short_of_room; /* these two: to move all that it might have */
+    bool short_of_time;
     bool in_vain; /* a compaction has met a pin, so nothing need move */
 };
 
@@ -45,7 +47,7 @@ struct collection {
  * target, it is better to miss it seldom than narrowly. */
 static inline size_t spare_budget(size_t budget, size_t root_work)
 {
-    return max_of(budget - min_of(root_work, budget), root_work / 2);
+    return root_work >= budget ? root_work : max_of(budget - root_work, root_work / 2);
 }
 
 /* In collection.c. All of this needs the lock, and a caller that has come in through lull_run. */
@@ -98,6 +100,11 @@ static inline bool is_pinned(const struct regions *all, const struct region *reg
             return true;
     }
     return false;
+}
+
+static inline bool is_sparse(const struct regions *all, const struct region *region)
+{
+    return region->live < region_granules(all) / 2;
 }
 
 static inline word row_reached(const struct row *row)

@@ -66,6 +66,7 @@ static void make_all_old(struct regions *all)
     struct collection collection;
     lull_collection_begin(&collection, all, NO_LIMIT);
     lull_collection_abandon(&collection);
+    lull_allocation_stop(all);
     lull_cursor_move(all, &all->promoting, NULL, false);
     for (struct zone *zone = all->zones; zone; zone = zone->next) {
         for (size_t number = 0; number < zone->span >> all->shift; number++) {

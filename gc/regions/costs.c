@@ -11,6 +11,14 @@ enum {
     LEAST_SAMPLE = 64
 };
 
+/* Twice what one collection can trace. If more than half survives, there is little to gain from
+ * finding out which half, and abandoning the collection is much the cheapest way to promote. */
+static size_t least_eden(const struct regions *all)
+{
+    size_t budget = spare_budget(all->costs.budget, all->costs.roots);
+    return max_of(lull_divide(budget, all->costs.survivor) * 2 * 16, LEAST_EDEN);
+}
+
 /* The first guesses are for small objects, all of which survive. */
 void lull_costs_init(struct regions *all)
 {
@@ -18,7 +26,7 @@ void lull_costs_init(struct regions *all)
     all->costs.survivor = 16 * 16;
     all->costs.copy = 16 * COPY_WORK / 2;
     lull_costs_aim(all);
-    all->eden_size = max_of(all->costs.budget / 64, LEAST_EDEN);
+    all->eden_size = least_eden(all);
 }
 
 void lull_costs_aim(struct regions *all)
@@ -29,6 +37,7 @@ void lull_costs_aim(struct regions *all)
         budget =
             lull_divide_long(lull_multiply_long(all->config.pause_time, costs->work), costs->time);
     costs->budget = budget > MOST_BUDGET ? MOST_BUDGET : max_of((size_t)budget, LEAST_BUDGET);
+    costs->cards = lull_divide(costs->budget, costs->card);
 }
 
 size_t lull_costs_of(const struct regions *all, const struct region *region)
@@ -70,19 +79,21 @@ static void learn_clock(struct costs *costs, size_t work, uint64_t time)
     costs->time += time > SIZE_MAX / 16 ? SIZE_MAX / 16 : (size_t)time;
 }
 
-/* Eden aims at half of what the roots leave, so that the next collection may cost twice as much.
- * It shrinks at once and grows by steps. */
+/* Eden aims at three quarters of what the roots leave. Just above that it still creeps up, in case
+ * the same objects would survive however large it was. It shrinks at once. */
 static size_t next_eden(const struct collection *collection, size_t eden_used)
 {
     const struct regions *all = collection->scan.all;
-    size_t aim = spare_budget(all->costs.budget, collection->root_work) / 2;
+    size_t spare = spare_budget(all->costs.budget, collection->root_work);
     size_t others = collection->root_work + collection->old_work;
     size_t work = collection->scan.work - min_of(others, collection->scan.work);
-    size_t sixteenths = min_of(lull_divide(aim * 16, work + 1), 24);
-    size_t fitting = (eden_used / 16 + 1) * sixteenths;
-    if (sixteenths < 16)
-        return max_of(min_of(fitting, all->eden_size), all->eden_size / 4);
-    return collection->old_regions ? all->eden_size : max_of(fitting, all->eden_size);
+    size_t sixteenths = min_of(lull_divide(spare * 12, work + 1), 24);
+    if (work > spare - spare / 8 || collection->short_of_time)
+        return max_of(min_of(eden_used, all->eden_size) / 16 * min_of(sixteenths, 13),
+                      all->eden_size / 4);
+    if (collection->old_regions)
+        return all->eden_size;
+    return max_of((eden_used / 16 + 1) * max_of(sixteenths, 17), all->eden_size);
 }
 
 void lull_costs_learn(const struct collection *collection, size_t eden_used, uint64_t time,
@@ -90,11 +101,11 @@ void lull_costs_learn(const struct collection *collection, size_t eden_used, uin
 {
     struct regions *all = collection->scan.all;
     learn_clock(&all->costs, collection->scan.work, time);
-    lull_costs_aim(all);
     all->costs.roots = collection->root_work;
     if (finished)
         learn_rates(collection, &all->costs);
+    lull_costs_aim(all);
     size_t eden =
         finished ? next_eden(collection, eden_used) : min_of(eden_used, all->eden_size) / 4;
-    all->eden_size = max_of(eden, LEAST_EDEN);
+    all->eden_size = max_of(eden, least_eden(all));
 }

@@ -31,7 +31,7 @@ static bool next_destination(struct collection *collection, struct cursor *curso
         region = lull_roomy_region(all, true);
     if (region)
         lull_cursor_move(all, cursor, region, spent);
-    collection->scan.work += REGION_WORK + region_granules(all) / ROW_GRANULES;
+    collection->scan.work += 2 * REGION_WORK + region_granules(all) / ROW_GRANULES;
     return region;
 }
 
@@ -111,7 +111,7 @@ static bool move_object(struct collection *collection, struct region *region, st
     region->live -= (uint32_t)(end - start);
     collection->copied += end - start;
     collection->promoted += !age && is_young(region) ? end - start : 0;
-    collection->scan.work += COPY_WORK + (end - start) / 2;
+    collection->scan.work += COPY_WORK + (end - start) * 3 / 4;
     return true;
 }
 
@@ -149,24 +149,21 @@ static unsigned next_age(const struct regions *all, const struct region *region,
     return hurries || !is_young(region) || age >= all->config.promotion_age ? 0 : age;
 }
 
-/* A sparse region would waste its holes if it were old, so it stays young for as long as eden uses
- * them, and while tracing its objects again and again is cheap. */
-static void choose_role(struct collection *collection, struct region *region, size_t *allowance)
+/* A sparse region would waste its holes if it were old, so it stays young for one collection more.
+ * If eden uses it meanwhile, it starts again. An old one of fixed objects was taken for just that.
+ */
+static void choose_role(struct collection *collection, struct region *region, bool hurries)
 {
     const struct regions *all = collection->scan.all;
-    size_t size = region_granules(all);
     bool was_young = is_young(region);
-    bool aged = was_young && region->age + 1U >= all->config.promotion_age;
-    bool stays_young = aged ? region->role == LULL_EDEN && region->live < size / 2
-                            : region->live < (was_young ? size - size / 8 : size / 2);
-    if (!was_young)
-        stays_young &= !collection->compacts && !region->movable;
+    unsigned age = region->role == LULL_SURVIVOR ? region->age + 1U : 1;
+    bool stays_young =
+        was_young ? age < all->config.promotion_age + is_sparse(all, region) : !region->movable;
 
     region->entries = 0;
-    if (!region->live || (stays_young && region->live <= *allowance)) {
-        *allowance -= region->live;
+    if (!region->live || (stays_young && !hurries)) {
         region->role = LULL_SURVIVOR;
-        region->age = (uint8_t)min_of(was_young ? region->age + 1U : 0, LULL_MAX_PROMOTION_AGE);
+        region->age = (uint8_t)age;
     } else {
         collection->promoted += was_young ? region->live : 0;
         region->role = LULL_OLD;
@@ -181,8 +178,8 @@ void lull_collection_evacuate(struct collection *collection)
     struct regions *all = scan->all;
     size_t budget = spare_budget(collection->budget, collection->root_work);
     size_t traced = scan->work - collection->root_work;
-    size_t left = budget - min_of(2 * traced + collection->reclaim_work + budget / 16, budget);
-    bool hurries = traced > budget / 4; /* these survivors would cost too much next time */
+    size_t left = budget - min_of(2 * traced + collection->reclaim_work + budget / 8, budget);
+    bool hurries = traced > budget / 3; /* these survivors would cost too much next time */
     size_t ends_at = scan->work + left;
 
     size_t before = scan->work;
@@ -194,17 +191,19 @@ void lull_collection_evacuate(struct collection *collection)
         mover.bank = NULL;
         mover.hole.start = mover.hole.end = 0;
         for (struct region *each = collection->regions; each; each = each->next) {
-            if (each->live && next_age(all, each, hurries) == age &&
-                is_worth_emptying(collection, each) &&
-                scan->work + each->live / 16 * all->costs.copy <= ends_at)
+            if (!each->live || next_age(all, each, hurries) != age ||
+                !is_worth_emptying(collection, each))
+                continue;
+            if (scan->work + each->live / 16 * all->costs.copy <= ends_at)
                 empty_region(collection, each, &mover, age);
+            else
+                collection->short_of_time = true;
         }
         put_hole_back(all, &mover);
         lull_cursor_move(all, &survivors, NULL, false);
     }
     collection->copy_work = scan->work - before;
 
-    size_t allowance = lull_divide(budget / 4, all->costs.survivor) * 16;
     for (struct region *each = collection->regions; each; each = each->next)
-        choose_role(collection, each, &allowance);
+        choose_role(collection, each, hurries);
 }

@@ -73,7 +73,7 @@ static bool has_changed_regions(const struct regions *all)
 /* A mixed collection has to scan every dirty card. */
 static bool needs_refining(const struct regions *all)
 {
-    return all->cards[DIRTY] > lull_divide(all->costs.budget / 8, all->costs.card);
+    return all->cards[DIRTY] > all->costs.cards / 8;
 }
 
 static bool is_due(const struct regions *all, bool in_idle)
@@ -85,8 +85,7 @@ static bool is_due(const struct regions *all, bool in_idle)
         return true;
     if ((all->starved[0] || all->starved[1]) && all->eden_used >= LEAST_EDEN_WHEN_STARVED)
         return true;
-    if (all->cards[TO_YOUNG] > lull_divide(all->costs.budget / 2, all->costs.card) &&
-        all->eden_used)
+    if (all->cards[TO_YOUNG] > all->costs.cards / 2 && all->eden_used)
         return true;
     return (in_idle || all->starved[0] || all->starved[1]) && next_candidate(all) &&
            !needs_refining(all);
@@ -114,10 +113,25 @@ void lull_policy_update(struct regions *all)
         size_t level = marking_level(all);
         size_t eden = min_of(all->eden_used, level / 2);
         size_t pay_below = min_of(pacing->headroom / 2, level - level / 4);
+        pacing->marking_pays = true;
         pacing->idle_below = level - eden;
         pacing->pay_below = pay_below - min_of(eden, pay_below / 2);
     }
     all->seam.has_work = is_due(all, true) || has_upkeep(all, true);
+}
+
+/* Cursors would keep their regions from being given back. And cycles are far apart, so the last one
+ * says little about this one: all that has come since may be live, and full of pointers. */
+void lull_policy_begin_cycle(struct extension *self)
+{
+    (void)self;
+    struct regions *all = the_regions();
+    struct pacing *pacing = &lull_core->pacing;
+    lull_allocation_stop(all);
+    lull_cursor_move(all, &all->promoting, NULL, false);
+    all->candidates = 0;
+    size_t growth = pacing->headroom - min_of(lull_core->free, pacing->headroom);
+    pacing->expected_work += min_of(growth, SIZE_MAX / 32) * 4;
 }
 
 /* Collections keep giving memory back, so pacing alone might leave a cycle unfinished for good. */

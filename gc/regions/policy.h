@@ -26,6 +26,9 @@ bool lull_policy_needs_tending(struct regions *all);
 /* Tells pacing and idle time how things stand. */
 void lull_policy_update(struct regions *all);
 
+/* The extension's `begin`. */
+void lull_policy_begin_cycle(struct extension *self);
+
 size_t lull_eden_limit(const struct regions *all);
 
 /* Adds work to the counters. */

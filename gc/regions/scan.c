@@ -1,5 +1,6 @@
 /* The slots of typed objects, or of the part of one that lies in a card. */
 #include "scan.h"
+#include "../collect/trace.h"
 
 READS_ANYTHING static inline void scan_value(struct scan *scan, any_word *slot, word value)
 {
@@ -17,23 +18,32 @@ void lull_scan_found(struct lull_tracer *tracer, any_word *slot, word value)
     scan_value(scan, slot, value);
 }
 
+/* Most words are zero or small. If even their union is below the pool, none of them is in it. */
 READS_ANYTHING void lull_scan_words(struct scan *scan, word start, word end, bool guessing)
 {
     const word lowest = lull_core->marker.lowest;
     const word span = lull_core->marker.span;
-    any_word *first = (any_word *)round_up(start, sizeof(word));
     const any_word *last = (const any_word *)round_down(end, sizeof(word));
     bool before = scan->guessing;
+    size_t work = 2;
     scan->guessing = guessing;
-    for (any_word *slot = first; slot < last; slot++) {
-        word value = *slot;
-        if (value - lowest < span) {
-            scan->work += SLOT_WORK;
-            scan_value(scan, slot, value);
+    for (any_word *at = (any_word *)round_up(start, sizeof(word)); at < last; work++) {
+        const any_word *stop = last - at >= 8 ? at + 8 : last;
+        if (stop - at == 8 &&
+            (at[0] | at[1] | at[2] | at[3] | at[4] | at[5] | at[6] | at[7]) < lowest) {
+            at += 8;
+            continue;
+        }
+        for (work += (size_t)(stop - at) / 2; at != stop; at++) {
+            word value = *at;
+            if (value - lowest < span) {
+                work += SLOT_WORK;
+                scan_value(scan, at, value);
+            }
         }
     }
     scan->guessing = before;
-    scan->work += 2 + (first < last ? (size_t)(last - first) * 5 / 8 : 0);
+    scan->work += work;
 }
 
 /* Addresses, and structs side by side that are being gone through. */
@@ -122,14 +132,15 @@ static inline void scan_mapped(struct scan *scan, any_word *words, uint32_t map,
     }
 }
 
-void lull_scan_typed(struct scan *scan, struct extent object, granule from, granule to)
+__attribute__((noinline)) static void scan_part(struct scan *scan, struct extent object,
+                                                granule from, granule to)
 {
     struct contents contents = type_word_read(&lull_core->types, object.start, object.end);
     const word start = (word)address_of(object.start);
     struct window window;
     window.from = (word)address_of(max_of(from, object.start));
     window.to = (word)address_of(min_of(to, object.end));
-    scan->work += HOLDER_WORK;
+    scan->work += 2 * HOLDER_WORK;
 
     if (UNLIKELY(!contents.type)) { /* with its type word overrun, any word may be a pointer */
         lull_scan_words(scan, window.from, window.to, true);
@@ -151,11 +162,35 @@ void lull_scan_typed(struct scan *scan, struct extent object, granule from, gran
     }
 }
 
+/* The commonest object is one short struct, wanted whole. */
+static inline void scan_typed(struct scan *scan, struct extent object, granule from, granule to)
+{
+    const struct type_slot *slot =
+        FAVOUR_SPEED && object.start >= from && object.end <= to
+            ? mapped_slot(&lull_core->types, object.start, object.end - object.start)
+            : NULL;
+    if (!slot || slot->shape & HAS_WEAK_FIELDS) {
+        scan_part(scan, object, from, to);
+        return;
+    }
+    any_word *words = address_of(object.start);
+    scan->work += HOLDER_WORK;
+    for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1) {
+        scan->work += SLOT_WORK;
+        scan_value(scan, &words[lowest_bit(map)], words[lowest_bit(map)]);
+    }
+}
+
+void lull_scan_object(struct scan *scan, const struct bank *bank, granule start)
+{
+    scan_typed(scan, (struct extent){start, chunk_end(bank, start)}, start, UINTPTR_MAX);
+}
+
 static inline void scan_holder(struct scan *scan, const struct bank *bank, granule start,
                                granule from, granule to)
 {
     if (!awaits_sweep(bank, start))
-        lull_scan_typed(scan, (struct extent){start, chunk_end(bank, start)}, from, to);
+        scan_typed(scan, (struct extent){start, chunk_end(bank, start)}, from, to);
 }
 
 void lull_scan_card(struct scan *scan, const struct card *card)

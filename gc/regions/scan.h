@@ -11,9 +11,9 @@ enum {
     CARD_WORK = 24,
     HOLDER_WORK = 5,
     SLOT_WORK = 1,
-    REFERENCE_WORK = 4,
-    COPY_WORK = 10,
-    REGION_WORK = 48,
+    REFERENCE_WORK = 5,
+    COPY_WORK = 14,
+    REGION_WORK = 64,
     REGION_ROW_WORK = 2,
     REGION_HOLE_WORK = 10
 };
@@ -56,10 +56,9 @@ static inline bool awaits_sweep(const struct bank *bank, granule start)
 /* The aligned words from `start` to `end`. */
 void lull_scan_words(struct scan *scan, word start, word end, bool guessing);
 
-/* The slots of a typed object that lie from granule `from` to `to`. It leaves alone an object whose
- * fields lead outward: those are roots. */
-void lull_scan_typed(struct scan *scan, struct extent object, granule from, granule to);
-
+/* The slots of a typed object, and those in a card. Both leave alone an object whose fields lead
+ * outward: those are roots. */
+void lull_scan_object(struct scan *scan, const struct bank *bank, granule start);
 void lull_scan_card(struct scan *scan, const struct card *card);
 
 /* In roots.c. What cannot be updated: contexts, plain memory, and whatever callbacks report or

@@ -7,15 +7,15 @@
 
 enum {
     LEAST_REGION_SHIFT = 11,
-    MOST_DEFAULT_REGION_SHIFT = 17,
     MOST_REGION_SHIFT = 20,
     LEAST_REGIONS = 8,
-    FEW_REGIONS = 128,
+    SMALL_POOL = 256 * 1024,
     /* A remembered set takes a 64th of its region. */
     BYTES_FOR_AN_ENTRY = 256,
     MOST_ENTRIES = 256,
     DEFAULT_PAUSE_WORK = 8192,
     DEFAULT_MARK_THRESHOLD = 45,
+    DEFAULT_PROMOTION_AGE = 2,
     DEFAULT_MIXED_COLLECTIONS = 8
 };
 
@@ -27,22 +27,27 @@ static size_t pool_bytes(void)
     return bytes;
 }
 
+/* It grows slowly, as a pause has to be long enough to empty a region. */
+static size_t default_region_size(size_t pool)
+{
+    unsigned least = LEAST_REGION_SHIFT + (pool >= SMALL_POOL);
+    return (size_t)1 << max_of(lull_divide(highest_bit(pool) + 13, 3), least);
+}
+
 static bool fill_in(struct lull_region_config *config, const struct lull_region_config *given,
                     size_t region_size)
 {
     for (size_t i = 0; i < sizeof *config; i++)
         ((volatile char *)config)[i] = given ? ((const char *)given)[i] : 0;
     size_t pool = pool_bytes();
-    size_t shift = min_of((highest_bit(pool) + 5) / 2, MOST_DEFAULT_REGION_SHIFT);
     if (!config->region_size)
-        config->region_size =
-            region_size ? region_size : (size_t)1 << max_of(shift, LEAST_REGION_SHIFT);
+        config->region_size = region_size ? region_size : default_region_size(pool);
     if (!config->pause_work)
         config->pause_work = DEFAULT_PAUSE_WORK;
     if (!config->mark_threshold)
         config->mark_threshold = DEFAULT_MARK_THRESHOLD;
     if (!config->promotion_age)
-        config->promotion_age = pool / FEW_REGIONS < config->region_size ? 2 : 3;
+        config->promotion_age = DEFAULT_PROMOTION_AGE;
     if (!config->mixed_collections)
         config->mixed_collections = DEFAULT_MIXED_COLLECTIONS;
 
@@ -142,16 +147,6 @@ bool lull_zones_adopt(struct regions *all)
     return true;
 }
 
-/* Or the regions that they are in could not be given back. */
-static void stop_cursors(struct extension *self)
-{
-    (void)self;
-    struct regions *all = the_regions();
-    lull_allocation_stop(all);
-    lull_cursor_move(all, &all->promoting, NULL, false);
-    all->candidates = 0;
-}
-
 static void fill_seam(struct region_seam *seam)
 {
     seam->stored = lull_regions_stored;
@@ -182,7 +177,7 @@ static struct regions *make_regions(const struct lull_region_config *config)
     all->stack = all->seam.holes.first + classes;
     all->stack_entries = entries;
     all->own_bytes = bytes;
-    all->extension.begin = stop_cursors;
+    all->extension.begin = lull_policy_begin_cycle;
     all->shift = highest_bit(granules);
     all->capacity = min_of(config->region_size / BYTES_FOR_AN_ENTRY, MOST_ENTRIES);
     while (pool_bytes() / LULL_CARD_SIZE >> all->coarse_shift > all->capacity * 32)

@@ -84,6 +84,7 @@ struct costs {
     size_t copy;     /* and copied */
     size_t work;     /* of recent collections, */
     size_t time;     /* and how long that took */
+    size_t cards;    /* that would take up all of */
     size_t budget;   /* the pause target */
 };
 

@@ -51,9 +51,8 @@ static void reach_value(struct scan *scan, any_word *slot, word value, struct re
 /* One that counts as data is still being made. */
 static void scan_reached(struct collection *collection, const struct bank *bank, granule start)
 {
-    struct extent object = {start, chunk_end(bank, start)};
     if (row_of(bank, start)->scan & bit_of(start))
-        lull_scan_typed(&collection->scan, object, object.start, object.end);
+        lull_scan_object(&collection->scan, bank, start);
 }
 
 static bool take_card(struct collection *collection, struct card *card, enum card_set set)
@@ -178,11 +177,11 @@ static bool trace_to_the_end(struct collection *collection, bool *spoilt, lull_s
     return ended;
 }
 
-/* The update will cost about as much again. */
+/* The update will cost a little more than this does. */
 static size_t trace_limit(const struct collection *collection)
 {
     size_t budget = spare_budget(collection->budget, collection->root_work);
-    return collection->scan.work + (budget - min_of(collection->reclaim_work, budget / 2)) * 7 / 16;
+    return collection->scan.work + (budget - min_of(collection->reclaim_work, budget / 2)) * 3 / 8;
 }
 
 bool lull_collection_trace(struct collection *collection, lull_status *why)

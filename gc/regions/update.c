@@ -58,8 +58,7 @@ static void update_object(struct collection *collection, const struct region *ho
         return;
     scan->least = is_young(home) ? COLLECTED : OWNED;
     scan->visit = is_young(home) ? update_slot : update_and_remember;
-    struct extent object = {start, chunk_end(bank, start)};
-    lull_scan_typed(scan, object, object.start, object.end);
+    lull_scan_object(scan, bank, start);
     scan->work += HOLDER_WORK;
 }
 

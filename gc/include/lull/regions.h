@@ -25,7 +25,7 @@ extern "C" {
 /* Zero means the default everywhere. */
 struct lull_region_config {
     /* A power of two from 2 KiB to 1 MiB, and at most an eighth of the pool. By default it follows
-     * the pool: 2 KiB in 64 KiB, 32 KiB in 64 MiB. The rest can be changed later. */
+     * the pool: 2 KiB in 64 KiB, 8 KiB in 64 MiB. The rest can be changed later. */
     size_t region_size;
 
     /* The pause target, in the units of `slice_work`; by default 8,192, or about 100,000
@@ -37,8 +37,7 @@ struct lull_region_config {
     /* Old regions are marked only once this percentage of the pool is in use; by default 45. */
     unsigned mark_threshold;
 
-    /* An object is promoted by the young collection that it survives for this time. By default the
-     * third, or the second in a pool of fewer than 128 regions. */
+    /* An object is promoted when it has survived this many young collections; by default 2. */
     unsigned promotion_age;
 
     /* The old regions that a cycle leaves mostly empty are spread over this many collections, or
