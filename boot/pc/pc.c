@@ -2,6 +2,7 @@
 
 #include <hal/board.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 #include <lull/port.h>
 #include <x86_64/kernel/apic.h>
 #include <x86_64/kernel/io.h>
@@ -16,7 +17,7 @@
 #define EXIT_FAIL 0x11
 
 const char board_name[] = TARGET_NAME;
-const size_t board_stack_size = 4096;
+const size_t board_stack_size = MAX_CPUS > 1 ? 8192 : 4096;
 
 void pc_run_kernel(uintptr_t physical_memory)
 {

@@ -1,6 +1,7 @@
 /* The tick comes from the local APIC and the clock from the time-stamp counter. Neither says how
  * fast it runs, so both are measured against the PIT, whose rate is fixed. */
 #include <hal/board.h>
+#include <hal/smp.h>
 #include <x86_64/kernel/apic.h>
 #include <x86_64/kernel/io.h>
 
@@ -48,7 +49,8 @@ static void calibrate(void)
 
 void board_timer_start(uint32_t hz)
 {
-    calibrate();
+    if (cpu_number() == 0)
+        calibrate();
     apic_set_timer((uint32_t)((uint64_t)apic_khz * 1000 / hz));
     __asm__ volatile("sti" : : : "memory");
 }

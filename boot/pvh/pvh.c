@@ -2,6 +2,7 @@
 
 #include "../pc/memory_map.h"
 #include "../pc/pc.h"
+#include "../smp/pc/cpus.h"
 
 #include <hal/kernel.h>
 
@@ -44,6 +45,9 @@ __attribute__((used)) void pvh_main(uint32_t start_info)
 
     map.count = info->region_count;
     memory_map_check(&map);
+#ifdef LULL_SMP
+    pc_find_cpus(info);
+#endif
     pc_run_kernel(PHYSICAL_MEMORY);
 }
 

@@ -4,9 +4,7 @@
     add \register, \register, :lo12:\symbol
 .endm
 
-    .section .text.entry, "ax", %progbits
-    .globl _start
-_start:
+.macro enter_el1
     msr daifset, #0xf
     mrs x1, CurrentEL
     cmp x1, #(2 << 2)
@@ -32,6 +30,15 @@ _start:
     address x1, cpu_vectors
     msr vbar_el1, x1
     isb
+.endm
+
+    .section .text.entry, "ax", %progbits
+    .globl _start
+_start:
+    enter_el1
+#ifdef LULL_SMP
+    msr tpidr_el1, xzr      /* cpu_number */
+#endif
     address x1, lull_port_stack_high
     mov sp, x1
 
@@ -43,3 +50,26 @@ _start:
 
     mov x29, xzr
     b virt_main
+
+#ifdef LULL_SMP
+/* A later CPU touches no stack until its MMU is on, and so its cache agrees with the others. */
+    .globl virt_cpu_entry
+virt_cpu_entry:
+    enter_el1
+    address x0, virt_newcomer
+    ldp x1, x2, [x0]
+    msr mair_el1, x1
+    msr tcr_el1, x2
+    ldp x1, x2, [x0, #16]
+    msr ttbr0_el1, x1
+    tlbi vmalle1
+    dsb nsh
+    isb
+    msr sctlr_el1, x2
+    isb
+    ldp x1, x2, [x0, #32]
+    mov sp, x1
+    msr tpidr_el1, x2
+    mov x29, xzr
+    b virt_cpu_main
+#endif

@@ -48,6 +48,9 @@ void virt_main(const void *tree)
     map_banks();
     mmu_start();
 
+#ifdef LULL_SMP
+    virt_find_cpus(tree);
+#endif
     start_cycle_counter();
     kernel_main();
 }

@@ -5,22 +5,11 @@
 #include <aarch64/kernel/sysreg.h>
 #include <hal/board.h>
 #include <hal/kernel.h>
-
-#define DISTRIBUTOR_CONTROL DEVICE_REGISTER(GIC_DISTRIBUTOR)
-#define DISTRIBUTOR_ENABLE DEVICE_REGISTER(GIC_DISTRIBUTOR + 0x100)
-#define CPU_CONTROL DEVICE_REGISTER(GIC_CPU)
-#define CPU_PRIORITY_MASK DEVICE_REGISTER(GIC_CPU + 0x04)
-#define CPU_ACKNOWLEDGE DEVICE_REGISTER(GIC_CPU + 0x0c)
-#define CPU_END DEVICE_REGISTER(GIC_CPU + 0x10)
-
-enum {
-    IRQ_TIMER = 27,
-    IRQ_SPURIOUS = 1023
-};
+#include <hal/smp.h>
 
 uint64_t board_clock(void)
 {
-    return SYSREG_READ(pmccntr_el0);
+    return MAX_CPUS > 1 ? timer_now() : SYSREG_READ(pmccntr_el0);
 }
 
 uint32_t timer_hz(void)
@@ -42,20 +31,28 @@ void timer_unmask(void)
 {
     DISTRIBUTOR_ENABLE = 1U << IRQ_TIMER;
     DISTRIBUTOR_CONTROL = 1;
-    CPU_PRIORITY_MASK = 0xff;
+    CPU_PRIORITY_MASK = EVERY_PRIORITY;
     CPU_CONTROL = 1;
     SYSREG_WRITE(cntv_ctl_el0, 1);
     __asm__ volatile("msr daifclr, #0xf" : : : "memory");
 }
 
+/* An interrupt is ended before the kernel hears of it, so that the timer can end a nap in there. */
 bool board_interrupt(void)
 {
     uint32_t irq = CPU_ACKNOWLEDGE;
     if (irq == IRQ_SPURIOUS)
         return false;
+#ifdef LULL_SMP
+    if ((irq & IRQ_WITHOUT_SENDER) == IRQ_POKE) {
+        CPU_END = irq;
+        __asm__ volatile("dsb sy" : : : "memory"); /* lest we read why before we have taken it */
+        return kernel_interrupted();
+    }
+#endif
     if (irq != IRQ_TIMER)
         kernel_panic("unexpected interrupt %u", (unsigned)irq);
-    bool wants_switch = virt_tick();
+    virt_schedule_tick();
     CPU_END = irq; /* only now, with the deadline moved, has the timer lowered its line */
-    return wants_switch;
+    return kernel_tick();
 }

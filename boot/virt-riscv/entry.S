@@ -19,6 +19,19 @@ _start:
 #endif
     la t0, cpu_trap_entry
     csrw CSR(tvec), t0
+#ifdef LULL_SMP
+    /* Later harts enter here too, and find the first one's number in place of -1. */
+    la t0, virt_boot_hart
+    ld t1, (t0)
+    bltz t1, 4f
+    la t0, virt_newcomer
+    ld sp, (t0)
+    ld tp, 8(t0)
+    li s0, 0
+    tail virt_cpu_main
+4:  sd a0, (t0)
+    li tp, 0 /* cpu_number */
+#endif
     la sp, lull_port_stack_high
 
     la t0, zeroed_start

@@ -23,6 +23,9 @@ void virt_main(const void *tree)
     timebase_hz = virt_read_tree(tree, REACH)->timebase_hz;
     if (timebase_hz < 1000)
         kernel_panic("bad device tree: /cpus has no timebase-frequency of 1 kHz or more");
+#ifdef LULL_SMP
+    virt_find_cpus(tree);
+#endif
     kernel_main();
 }
 
@@ -39,7 +42,8 @@ void timer_unmask(void)
 
 bool board_interrupt(void)
 {
-    return virt_tick();
+    virt_schedule_tick();
+    return kernel_tick();
 }
 
 void board_power_off(int status)

@@ -2,6 +2,7 @@
 #include "../virt/virt.h"
 #include <hal/board.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 #include <riscv/kernel/csr.h>
 
 enum {
@@ -11,7 +12,7 @@ enum {
 
 uint64_t board_clock(void)
 {
-    return CSR_READ(cycle);
+    return MAX_CPUS > 1 ? timer_now() : CSR_READ(cycle);
 }
 
 uint64_t timer_now(void)

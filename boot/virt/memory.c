@@ -2,6 +2,7 @@
 #include "virt.h"
 #include <hal/board.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 
 /* The most that Linux's boot protocol allows a tree, and so what loaders leave room for. */
 enum {
@@ -9,7 +10,7 @@ enum {
 };
 
 const char board_name[] = TARGET_NAME;
-const size_t board_stack_size = 5120;
+const size_t board_stack_size = MAX_CPUS > 1 ? 8192 : 5120;
 
 /* Outside .bss, since it holds addresses in the heap and static data is scanned. */
 static struct dt_machine machine __attribute__((section(".unscanned")));

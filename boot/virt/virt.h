@@ -21,7 +21,14 @@ uint64_t timer_now(void);
 void timer_set_deadline(uint64_t when);
 void timer_unmask(void);
 
-/* Call from the timer's handler. Returns what kernel_tick does. */
-bool virt_tick(void);
+/* Call from the timer's handler, before kernel_tick. */
+void virt_schedule_tick(void);
+
+/* The rest is for several CPUs. Each has a tick of its own, whose deadline is 0 while it is off. */
+uint64_t virt_tick_deadline(void);
+
+/* virt_main calls the first, and the entry code of each later CPU the second. */
+void virt_find_cpus(const void *blob);
+_Noreturn void virt_cpu_main(void);
 
 #endif

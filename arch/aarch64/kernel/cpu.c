@@ -3,6 +3,7 @@
 #include "sysreg.h"
 #include <hal/cpu.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 
 enum {
     VECTOR_SYNCHRONOUS = 4,
@@ -15,7 +16,7 @@ enum {
     PSTATE_EL1H_UNMASKED = 5
 };
 
-static volatile bool in_handler;
+static volatile bool in_handler[MAX_CPUS];
 
 void *cpu_context_create(void *stack, size_t size, void (*entry)(void *arg), void *arg)
 {
@@ -37,7 +38,7 @@ void cpu_halt(void)
 
 bool cpu_in_handler(void)
 {
-    return in_handler;
+    return cpu_own_flag(in_handler);
 }
 
 static bool wants_switch(const struct frame *frame, unsigned vector)
@@ -51,9 +52,9 @@ static bool wants_switch(const struct frame *frame, unsigned vector)
 
 struct frame *cpu_trap(struct frame *frame, unsigned vector)
 {
-    in_handler = true;
+    in_handler[cpu_number()] = true;
     if (wants_switch(frame, vector))
         frame = kernel_switch(frame);
-    in_handler = false;
+    in_handler[cpu_number()] = false;
     return frame;
 }

@@ -54,6 +54,9 @@ trap:
     mov x0, sp
     bl cpu_trap
     mov sp, x0
+#ifdef LULL_SMP
+    bl kernel_resume
+#endif
 
 #ifdef __ARM_NEON
     v0_to_v31 ldr

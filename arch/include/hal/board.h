@@ -10,7 +10,8 @@
 extern const char board_name[];
 
 /* Bytes in a thread's stack, a multiple of 16: room for lull_collect, one saved context, and the
- * handlers if they run there. Up to eight such stacks are taken from the heap. */
+ * handlers if they run there. Up to eight such stacks are taken from the heap, and one for each
+ * further CPU. With several, lull_smp_answer runs below a saved context, and can be preempted. */
 extern const size_t board_stack_size;
 
 struct board_bank {

@@ -3,13 +3,15 @@
 #include "frame.h"
 #include <hal/cpu.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 
 #define CAUSE_TIMER (~(UINTPTR_MAX >> 1) | INTERRUPT_TIMER)
+#define CAUSE_POKE (~(UINTPTR_MAX >> 1) | INTERRUPT_SOFTWARE)
 enum {
     A0 = 10
 };
 
-static volatile bool in_handler;
+static volatile bool in_handler[MAX_CPUS];
 
 void *cpu_context_create(void *stack, size_t size, void (*entry)(void *arg), void *arg)
 {
@@ -30,7 +32,7 @@ void cpu_halt(void)
 
 bool cpu_in_handler(void)
 {
-    return in_handler;
+    return cpu_own_flag(in_handler);
 }
 
 static bool wants_switch(const struct frame *frame)
@@ -38,6 +40,13 @@ static bool wants_switch(const struct frame *frame)
     uintptr_t cause = CSR_READ(CSR(cause));
     if (cause == CAUSE_TIMER)
         return board_interrupt();
+#ifdef LULL_SMP
+    if (cause == CAUSE_POKE) {
+        CSR_CLEAR(CSR(ip), 1 << INTERRUPT_SOFTWARE);
+        __asm__ volatile("fence" : : : "memory"); /* lest we read why before we have taken it */
+        return kernel_interrupted();
+    }
+#endif
     if (cause != CAUSE_SWITCH)
         cpu_report_fault(frame);
     return true;
@@ -45,9 +54,9 @@ static bool wants_switch(const struct frame *frame)
 
 struct frame *cpu_trap(struct frame *frame)
 {
-    in_handler = true;
+    in_handler[cpu_number()] = true;
     if (wants_switch(frame))
         frame = kernel_switch(frame);
-    in_handler = false;
+    in_handler[cpu_number()] = false;
     return frame;
 }

@@ -17,6 +17,7 @@
 #define STATUS_FLOAT_STATE (3 << 13)
 #define STATUS_FLOAT_ON (1 << 13)
 
+#define INTERRUPT_SOFTWARE MODE
 #define INTERRUPT_TIMER (4 + MODE)
 
 #ifndef __ASSEMBLER__

@@ -68,6 +68,9 @@ cpu_trap_entry:
     mv a0, sp
     call cpu_trap
     mv sp, a0
+#ifdef LULL_SMP
+    call kernel_resume
+#endif
 
 #ifdef __riscv_flen
     float_registers LOAD_FLOAT

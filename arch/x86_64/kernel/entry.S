@@ -30,6 +30,10 @@ save_and_resume:
     mov %rsp, %rdi
     call trap
     mov %rax, %rsp
+#ifdef LULL_SMP
+    mov %rax, %rdi
+    call trap_resume
+#endif
 #if defined(LULL_X86_64_MS_ABI)
     .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
     movups 16 * \number(%rsp), %xmm\number

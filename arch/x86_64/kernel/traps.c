@@ -4,6 +4,7 @@
 
 #include <hal/cpu.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 
 #define INTERRUPT_GATE 0x8e00
 
@@ -28,7 +29,15 @@ static const uint64_t segments[] = {
 static struct gate gates[VECTOR_COUNT];
 
 /* Handlers run masked, so they do not nest. */
-static volatile bool in_handler;
+static volatile bool in_handler[MAX_CPUS];
+
+static inline void load_tables(void)
+{
+    const struct table_pointer gdt = {sizeof(segments) - 1, segments};
+    const struct table_pointer idt = {sizeof(gates) - 1, gates};
+    __asm__ volatile("lgdt %0; lidt %1" : : "m"(gdt), "m"(idt) : "memory");
+    load_segments();
+}
 
 void traps_start(void)
 {
@@ -37,10 +46,7 @@ void traps_start(void)
         gates[vector] = (struct gate){(uint16_t)stub, CODE_SELECTOR, INTERRUPT_GATE,
                                       (uint16_t)(stub >> 16), stub >> 32};
     }
-    const struct table_pointer gdt = {sizeof(segments) - 1, segments};
-    const struct table_pointer idt = {sizeof(gates) - 1, gates};
-    __asm__ volatile("lgdt %0; lidt %1" : : "m"(gdt), "m"(idt) : "memory");
-    load_segments();
+    load_tables();
 }
 
 static const char *cause_of(uintptr_t vector)
@@ -66,16 +72,49 @@ _Noreturn static void report_fault(const struct frame *frame)
     kernel_fault(cause_of(frame->words[FRAME_VECTOR]), names, values, FRAME_WORDS + 1);
 }
 
+#ifdef LULL_SMP
+void traps_start_on_other_cpu(void)
+{
+    load_tables();
+}
+
+/* These two may end a nap in masked code, or in a handler, so the kernel must not hear of them. */
+static bool is_unseen(const struct frame *frame)
+{
+    const uintptr_t vector = frame->words[FRAME_VECTOR];
+    return vector == VECTOR_NAP || vector == VECTOR_SPURIOUS;
+}
+
+__attribute__((used)) void trap_resume(const struct frame *frame)
+{
+    if (frame->words[FRAME_VECTOR] == VECTOR_NAP)
+        apic_end_interrupt();
+    if (!is_unseen(frame))
+        kernel_resume();
+}
+#endif
+
 /* Only assembly calls this, which link-time optimisation does not see. */
 __attribute__((used)) struct frame *trap(struct frame *frame)
 {
-    in_handler = true;
+#ifdef LULL_SMP
+    if (is_unseen(frame))
+        return frame;
+#endif
+    in_handler[cpu_number()] = true;
     switch (frame->words[FRAME_VECTOR]) {
     case VECTOR_TIMER:
         apic_end_interrupt();
         if (kernel_tick())
             frame = kernel_switch(frame);
         break;
+#ifdef LULL_SMP
+    case VECTOR_POKE:
+        apic_end_interrupt();
+        if (kernel_interrupted())
+            frame = kernel_switch(frame);
+        break;
+#endif
     case VECTOR_SWITCH:
         frame = kernel_switch(frame);
         break;
@@ -84,11 +123,11 @@ __attribute__((used)) struct frame *trap(struct frame *frame)
     default:
         report_fault(frame);
     }
-    in_handler = false;
+    in_handler[cpu_number()] = false;
     return frame;
 }
 
 bool cpu_in_handler(void)
 {
-    return in_handler;
+    return cpu_own_flag(in_handler);
 }

@@ -4,8 +4,14 @@
 
 #define VECTOR_TIMER 32
 #define VECTOR_SWITCH 33
+#define VECTOR_POKE 34     /* board_cpu_interrupt */
 #define VECTOR_SPURIOUS 47 /* older APICs force the low four bits to 1 */
+#define VECTOR_NAP 48      /* of a higher priority than the rest */
+#ifdef LULL_SMP
+#define VECTOR_COUNT 49
+#else
 #define VECTOR_COUNT 48
+#endif
 #define TRAP_STUB_SIZE 16
 
 #define CODE_SELECTOR 0x08
@@ -36,11 +42,13 @@ struct frame {
 
 /* Loads the kernel's own segments and vectors. */
 void traps_start(void);
+void traps_start_on_other_cpu(void);
 
 /* Between traps.c and entry.S. */
 extern const char trap_stubs[];
 void load_segments(void);
 struct frame *trap(struct frame *frame);
+void trap_resume(const struct frame *frame);
 
 #endif
 #endif

@@ -1,0 +1,28 @@
+/* The other CPUs of a PC that was entered by PVH. */
+#ifndef BOOT_SMP_PC_CPUS_H
+#define BOOT_SMP_PC_CPUS_H
+
+/* A CPU starts in real mode, at a page of the first MiB. */
+#define TRAMPOLINE 0x8000
+
+#ifndef __ASSEMBLER__
+#include "../../pvh/pvh.h"
+
+#include <stdbool.h>
+
+/* Call before the first trap. */
+void pc_find_cpus(const struct pvh_start_info *info);
+
+/* Between cpus.c and entry.S. */
+extern const char trampoline_start[], trampoline_end[];
+extern uint64_t trampoline_root[512];
+extern struct pc_newcomer {
+    void *stack_high;
+    uintptr_t root; /* of the kernel's page tables */
+    unsigned number;
+    volatile bool arrived;
+} pc_newcomer;
+_Noreturn void pc_cpu_main(void);
+
+#endif
+#endif
