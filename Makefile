@@ -3,7 +3,8 @@
 TARGETS := $(sort $(basename $(notdir $(wildcard qemu/targets/*.mk))))
 CHOSEN := $(or $(TARGET),$(TARGETS))
 TARGET ?= x86_64
-BUILD ?= build/$(TARGET)
+CPUS ?= 1
+BUILD ?= build/$(TARGET)$(if $(filter 1,$(CPUS)),,/with-smp)
 OPT ?= -O2
 INSTALL_PACKAGES ?= yes
 export INSTALL_PACKAGES
@@ -34,7 +35,7 @@ LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc
 IMAGE := elf
 QEMU_PASS := 0
-include qemu/targets/$(TARGET).mk
+include qemu/targets/$(TARGET).mk qemu/cpus.mk
 
 ifeq ($(origin CC),default)
 CC := $(CROSS)gcc
@@ -50,8 +51,8 @@ BASE_FLAGS = -std=c11 -g $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/inc
 	$(if $(filter 1,$(SMP)),-DLULL_SMP)
 COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
 
-HELP += 'run [TARGET=t]|boot the test kernel: self-test, demo, summary'
-HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M'
+HELP += 'run [TARGET=t] [CPUS=n]|boot the test kernel: self-test, demo, summary'
+HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M, CPUS=n'
 HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, SMP=1, CC, OPT, CFLAGS and BUILD'
 HELP += 'stick TARGET=uefi|build build/uefi/lull.img, to write to a USB stick'
 HELP += 'clean|remove build/'

@@ -1,10 +1,25 @@
 #include "console.h"
 
+#include "lock.h"
+
 #include <hal/board.h>
-#include <stdint.h>
+#include <hal/smp.h>
 
 static int margin;
 static bool inside_line;
+
+/* Not the kernel's lock, since Lull may print while it holds its own. */
+static struct spinlock lock;
+
+uintptr_t console_lock(void)
+{
+    return spin_lock(&lock);
+}
+
+void console_unlock(uintptr_t saved)
+{
+    spin_unlock(&lock, saved);
+}
 
 static void put(char c)
 {
@@ -99,14 +114,18 @@ static const char *convert(const char *spec, va_list *arguments)
     return spec;
 }
 
+/* On one CPU a slow port does not keep interrupts waiting. */
 void print_list(const char *format, va_list *arguments)
 {
+    const uintptr_t saved = MAX_CPUS > 1 ? console_lock() : 0;
     for (; *format; format++) {
         if (*format == '%')
             format = convert(format + 1, arguments);
         else
             put(*format);
     }
+    if (MAX_CPUS > 1)
+        console_unlock(saved);
 }
 
 void print(const char *format, ...)

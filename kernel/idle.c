@@ -1,5 +1,6 @@
 #include "idle.h"
 
+#include "cpus.h"
 #include "memory.h"
 #include "scheduler.h"
 
@@ -18,6 +19,7 @@ static void idle(void *arg)
     (void)arg;
     for (;;) {
         const uint32_t switches = scheduler_switches();
+        cpu_stop_if_asked();
         const bool more = lull_idle(work_pending, NULL);
 
         const uintptr_t saved = lull_port_mask();
@@ -29,5 +31,6 @@ static void idle(void *arg)
 
 void idle_start(void)
 {
-    must_exist(thread_create_outside_heap("idle", PRIORITY_IDLE, idle, NULL), "the idle thread");
+    for (unsigned i = 0; i < cpus_count(); i++)
+        must_exist(thread_create_outside_heap("idle", PRIORITY_IDLE, idle, NULL), "an idle thread");
 }

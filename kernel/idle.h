@@ -1,4 +1,4 @@
-/* The thread that runs when no other can: it collects garbage, and then halts the CPU. */
+/* Each CPU has a thread that runs when no other can: it collects garbage, and then halts. */
 #ifndef KERNEL_IDLE_H
 #define KERNEL_IDLE_H
 

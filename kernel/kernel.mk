@@ -1,6 +1,10 @@
 # Links the test kernel for a target that has a machine to run on.
 
-KERNEL_SOURCES := $(call sources,kernel) $(BOARD_SOURCES)
+ifeq ($(SMP),1)
+KERNEL_SOURCES := $(filter-out kernel/scheduler.c,$(call sources,kernel)) $(BOARD_SOURCES) $(SMP_SOURCES)
+else
+KERNEL_SOURCES := $(filter-out kernel/smp/%,$(call sources,kernel)) $(BOARD_SOURCES)
+endif
 IMAGE_FLAGS = -Iarch/include -Iarch -Ikernel -DTARGET_NAME='"$(TARGET)"' $(KERNEL_FLAGS)
 
 # $(call image,NAME,SOURCES) defines $(BUILD)/NAME.elf: the kernel with more commands linked in.

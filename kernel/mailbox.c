@@ -1,15 +1,14 @@
 #include "mailbox.h"
 
+#include "lock.h"
 #include "scheduler.h"
-
-#include <lull/port.h>
 
 struct message {
     struct message *next;
     void *payload;
 };
 
-/* Changed with interrupts masked. */
+/* Changed under the kernel's lock. */
 struct mailbox {
     struct message *first;
     struct message *last;
@@ -41,26 +40,26 @@ bool mailbox_send(struct mailbox *mailbox, void *payload)
         return false;
     LULL_STORE(message->payload, payload);
 
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     struct message **end = mailbox->last ? &mailbox->last->next : &mailbox->first;
     LULL_STORE(*end, message);
     LULL_STORE(mailbox->last, message);
     scheduler_wake_one(&mailbox->receivers);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
     scheduler_switch_if_due();
     return true;
 }
 
 void *mailbox_receive(struct mailbox *mailbox)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     while (!mailbox->first)
         scheduler_wait(&mailbox->receivers, saved);
     struct message *message = mailbox->first;
     LULL_STORE(mailbox->first, message->next);
     if (!mailbox->first)
         LULL_STORE(mailbox->last, NULL);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 
     /* Otherwise one stale word that points here would keep every later message alive. */
     LULL_STORE(message->next, NULL);

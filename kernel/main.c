@@ -2,6 +2,7 @@
  *
  * The command line is `[heap=SIZE|all] [COMMAND; COMMAND; ...]`. */
 #include "command.h"
+#include "cpus.h"
 #include "disk/disk.h"
 #include "idle.h"
 #include "memory.h"
@@ -58,6 +59,7 @@ void kernel_main(void)
     disk_start();
     must_succeed(lull_seal(), "sealing the boot objects");
     inspect_start(line);
+    cpus_start();
 
     for (struct text command; (command = text_take(&line, ';')).length;) {
         command_run(command);

@@ -1,5 +1,6 @@
 /* The ways in which a run ends early. "Bail out!" is how TAP says so. */
 #include "console.h"
+#include "cpus.h"
 #include "dump.h"
 
 #include <hal/board.h>
@@ -9,6 +10,7 @@
 void kernel_panic(const char *format, ...)
 {
     lull_port_mask();
+    cpus_freeze_others();
     console_reset();
     print("Bail out! ");
     va_list arguments;
@@ -24,6 +26,7 @@ void kernel_fault(const char *cause, const char *const names[], const uintptr_t 
                   size_t count)
 {
     lull_port_mask();
+    cpus_freeze_others();
     console_reset();
     for (size_t i = 0; i < count; i++)
         print("# %p %s\n", (void *)values[i], names[i]);

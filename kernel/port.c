@@ -6,16 +6,17 @@
 #include <hal/board.h>
 #include <hal/cpu.h>
 #include <hal/kernel.h>
+#include <hal/smp.h>
 #include <lull/port.h>
 
-static uintptr_t mask_before_hold;
+static uintptr_t mask_before_hold[MAX_CPUS];
 
 void lull_port_hold(enum lull_hold whom)
 {
     if (whom == LULL_HOLD_THREADS)
         scheduler_raise_to_ceiling();
     else
-        mask_before_hold = lull_port_mask();
+        mask_before_hold[cpu_number()] = lull_port_mask();
 }
 
 void lull_port_release(enum lull_hold whom)
@@ -23,7 +24,7 @@ void lull_port_release(enum lull_hold whom)
     if (whom == LULL_HOLD_THREADS)
         scheduler_leave_ceiling();
     else
-        lull_port_unmask(mask_before_hold);
+        lull_port_unmask(mask_before_hold[cpu_number()]);
 }
 
 bool lull_port_in_handler(void)

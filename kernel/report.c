@@ -2,9 +2,7 @@
 
 #include "console.h"
 
-#include <lull/port.h>
-
-static volatile unsigned failures; /* written with interrupts masked */
+static volatile unsigned failures; /* written under the console's lock */
 static const char *skip_reason;
 
 struct plan plan_begin(unsigned count)
@@ -30,7 +28,7 @@ void plan_result(struct plan *plan, struct text name)
 
 void fail(const char *format, ...)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = console_lock();
     failures++;
     print("# failed: ");
     va_list arguments;
@@ -38,7 +36,7 @@ void fail(const char *format, ...)
     print_list(format, &arguments);
     va_end(arguments);
     print("\n");
-    lull_port_unmask(saved);
+    console_unlock(saved);
 }
 
 bool anything_failed(void)
@@ -58,8 +56,8 @@ unsigned failure_count(void)
 
 void forgive_since(unsigned count)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = console_lock();
     failures = count;
     skip_reason = NULL;
-    lull_port_unmask(saved);
+    console_unlock(saved);
 }

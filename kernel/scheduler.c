@@ -1,6 +1,8 @@
+/* The scheduler for one CPU, on which masking interrupts is the kernel's lock. */
 #include "scheduler.h"
 
 #include "memory.h"
+#include "queue.h"
 #include "timer.h"
 
 #include <hal/cpu.h>
@@ -18,24 +20,6 @@ static struct {
 
 static volatile uint32_t switches;
 
-static void enqueue(struct thread_queue *queue, struct thread *thread)
-{
-    struct thread **link = &queue->first;
-    while (*link && (*link)->priority >= thread->priority)
-        link = &(*link)->next;
-    LULL_STORE(thread->next, *link);
-    LULL_STORE(*link, thread);
-}
-
-static void dequeue(struct thread_queue *queue, struct thread *thread)
-{
-    struct thread **link = &queue->first;
-    while (*link != thread)
-        link = &(*link)->next;
-    LULL_STORE(*link, thread->next);
-    LULL_STORE(thread->next, NULL);
-}
-
 static void make_ready(struct thread *thread)
 {
     thread->state = THREAD_READY;
@@ -50,20 +34,8 @@ static struct thread *choose(void)
 
 static void admit(struct thread *thread)
 {
-    LULL_STORE(thread->next_living, threads.living);
-    LULL_STORE(threads.living, thread);
+    remember(&threads.living, thread);
     make_ready(thread);
-}
-
-/* Drops the stack too, in case someone keeps the thread to join it later. */
-static void forget(struct thread *thread)
-{
-    struct thread **link = &threads.living;
-    while (*link != thread)
-        link = &(*link)->next_living;
-    LULL_STORE(*link, thread->next_living);
-    LULL_STORE(thread->next_living, NULL);
-    LULL_STORE(thread->stack, NULL);
 }
 
 void scheduler_start(struct thread *first)
@@ -187,7 +159,7 @@ void *kernel_switch(void *sp)
     from->sp = sp;
     thread_check_stack(from);
     if (from->state == THREAD_ENDED)
-        forget(from);
+        forget(&threads.living, from);
     LULL_STORE(threads.running, to);
     switches++;
     lull_thread_switch(to->context);

@@ -1,6 +1,7 @@
 #include "selftest.h"
 
 #include "command.h"
+#include "cpus.h"
 #include "memory.h"
 #include "report.h"
 #include "scheduler.h"
@@ -35,9 +36,13 @@ void selftest_on_lent_ram(void)
     expect_pass(lull_selftest(bank.base, size, &no_threads_yet));
 }
 
+/* Masks and holds are each CPU's own, so the checks stay on the one that counts the ticks. */
 static void selftest(struct text arguments)
 {
-    if (no_arguments(arguments))
-        expect_pass(lull_selftest(NULL, 0, &selftest_hooks));
+    if (!no_arguments(arguments))
+        return;
+    const unsigned before = cpu_bind(0);
+    expect_pass(lull_selftest(NULL, 0, &selftest_hooks));
+    cpu_bind(before);
 }
 COMMAND("selftest", "test the collector and the port on the live heap", selftest);

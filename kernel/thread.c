@@ -1,5 +1,6 @@
 #include "thread.h"
 
+#include "lock.h"
 #include "memory.h"
 #include "scheduler.h"
 #include "timer.h"
@@ -7,7 +8,6 @@
 #include <hal/cpu.h>
 #include <hal/kernel.h>
 #include <lull/heap.h>
-#include <lull/port.h>
 
 #define STACK_ALIGNMENT 16
 #define STACK_CANARY ((uintptr_t)0x57ac57ac)
@@ -46,10 +46,10 @@ static void run_and_end(void *arg)
         self->context = NULL;
         must_succeed(lull_thread_detach(&self->own_context), "detaching a thread");
     }
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     scheduler_wake_all(&self->joiners);
     scheduler_end_running();
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
     cpu_switch();
     kernel_panic("thread '%s' ran after its end", self->name);
 }
@@ -113,18 +113,18 @@ struct thread *thread_create_outside_heap(const char *name, enum priority priori
 void thread_sleep(uint32_t ticks)
 {
     struct thread *self = scheduler_running();
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     timer_start(self->alarm, ticks);
     scheduler_wait(&self->sleeping, saved);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 void thread_join(struct thread *thread)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     while (thread->state != THREAD_ENDED)
         scheduler_wait(&thread->joiners, saved);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 void thread_check_stack(const struct thread *thread)

@@ -14,7 +14,7 @@ enum priority {
 };
 
 /* Highest priority first, and in order of arrival within one. Zero is an empty queue. Changed only
- * with interrupts masked. */
+ * under the kernel's lock. */
 struct thread_queue {
     struct thread *first;
 };
@@ -40,6 +40,12 @@ struct thread {
     volatile enum thread_state state;
     struct lull_thread *volatile context; /* NULL unless it is a heap thread */
     struct lull_thread own_context;
+#ifdef LULL_SMP
+    /* These two are changed under the kernel's lock, and NULL means none. */
+    struct cpu *owner; /* the CPU that is on its stack, or on which it was preempted in a hold */
+    struct cpu *bound_to;
+    volatile unsigned holds; /* how deep it is in scheduler_raise_to_ceiling */
+#endif
 };
 
 /* Makes the caller the first thread. */

@@ -1,8 +1,8 @@
 #include "timer.h"
 
+#include "lock.h"
 #include "memory.h"
 
-#include <lull/port.h>
 #include <lull/roots.h>
 
 struct timer {
@@ -20,7 +20,7 @@ static const struct lull_type timer_type = {LULL_LAYOUT(struct timer, timer_fiel
 
 volatile uint32_t timer_ticks;
 
-/* Soonest first. A root slot, changed with interrupts masked. */
+/* Soonest first. A root slot, changed under the kernel's lock. */
 static struct timer *pending;
 
 void timers_start(void)
@@ -51,7 +51,7 @@ struct timer *timer_create(void (*fire)(void *arg), void *arg)
 void timer_start(struct timer *timer, uint32_t ticks)
 {
     const uint32_t delay = ticks ? ticks : 1;
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     timer_cancel(timer);
     timer->deadline = timer_ticks + delay;
     struct timer **link = &pending;
@@ -59,12 +59,12 @@ void timer_start(struct timer *timer, uint32_t ticks)
         link = &(*link)->next;
     LULL_STORE(timer->next, *link);
     LULL_STORE(*link, timer);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 void timer_cancel(struct timer *timer)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     struct timer **link = &pending;
     while (*link && *link != timer)
         link = &(*link)->next;
@@ -72,5 +72,5 @@ void timer_cancel(struct timer *timer)
         LULL_STORE(*link, timer->next);
         LULL_STORE(timer->next, NULL);
     }
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }

@@ -13,7 +13,7 @@ extern volatile uint32_t timer_ticks;
 
 void timers_start(void);
 
-/* Counts a tick and fires the timers that are due. From the timer's handler, masked. */
+/* Counts a tick and fires the timers that are due. From the timer's handler, under the lock. */
 void timers_tick(void);
 
 /* `fire(arg)` will run in the handler, and must store pointers with the barrier. The timer keeps

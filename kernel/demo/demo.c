@@ -1,6 +1,8 @@
 /* Threads that all get busy at once and then all wait, as they do around a device's interrupts.
  * They free nothing, and never call the collector. */
 #include "../command.h"
+#include "../cpus.h"
+#include "../lock.h"
 #include "../memory.h"
 #include "../report.h"
 #include "../scheduler.h"
@@ -8,7 +10,6 @@
 #include "summary.h"
 #include "workload.h"
 
-#include <lull/port.h>
 #include <lull/stats.h>
 
 #define HEAPS_TO_ALLOCATE 100
@@ -24,7 +25,7 @@ static struct {
     bool finished;
 } load;
 
-/* Changed with interrupts masked. */
+/* Changed under the kernel's lock. */
 static struct thread_queue resting;
 static unsigned resting_count;
 
@@ -41,17 +42,17 @@ static void pass_lull(void)
 /* The last worker to end its burst times the lull, and wakes the others. */
 static void rest(void)
 {
-    uintptr_t saved = lull_port_mask();
+    uintptr_t saved = kernel_lock();
     if (++resting_count < WORKERS) {
         scheduler_wait(&resting, saved);
     } else {
-        lull_port_unmask(saved);
+        kernel_unlock(saved);
         pass_lull();
-        saved = lull_port_mask();
+        saved = kernel_lock();
         resting_count = 0;
         scheduler_wake_all(&resting);
     }
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 static void work(void *arg)
@@ -97,6 +98,7 @@ static void demo(struct text arguments)
     if (!fit_load(&before))
         return;
 
+    cpus_begin_summary();
     struct thread *lists = start_worker(&list_workload);
     struct thread *trees = start_worker(&tree_workload);
     work((void *)&message_workload);

@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "../console.h"
+#include "../cpus.h"
 #include "../memory.h"
 #include "../report.h"
 
@@ -40,6 +41,7 @@ void summarize(const struct totals *before)
     print("# escalations    %zu paid slices, %zu forced rounds\n",
           now.paid_slices - before->paid_slices, now.forced_rounds - before->forced_rounds);
     print("# longest pause  %llu us since boot, full collections included\n", pause);
+    cpus_summarize();
 
     CHECK(2 * idle_work > all_work);
 }

@@ -1,11 +1,11 @@
 #include "controller.h"
 
+#include "../lock.h"
 #include "../memory.h"
 #include "../timer.h"
 
-#include <lull/port.h>
-
-/* Changed with interrupts masked. A bus address is the complement of the CPU's, and 0 when idle. */
+/* Changed under the kernel's lock. A bus address is the complement of the CPU's, and 0 when idle.
+ */
 static struct {
     volatile uintptr_t bus_address;
     uint32_t block;
@@ -31,17 +31,21 @@ void controller_start(void)
 
 void controller_read(unsigned channel, uint32_t block, uint8_t *buffer)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     channels[channel].bus_address = ~(uintptr_t)buffer;
     channels[channel].block = block;
     reads++;
     timer_start(seek, 1);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
+/* The lock keeps the caller from reading the buffer before another CPU has filled it. */
 bool controller_is_busy(unsigned channel)
 {
-    return channels[channel].bus_address;
+    const uintptr_t saved = kernel_lock();
+    const bool busy = channels[channel].bus_address;
+    kernel_unlock(saved);
+    return busy;
 }
 
 uint32_t controller_reads(void)

@@ -2,12 +2,12 @@
  * and the cache is weak, so that it holds a block only while a user does or memory is plentiful. */
 #include "disk.h"
 
+#include "../lock.h"
 #include "../memory.h"
 #include "../thread.h"
 
 #include <lull/finalize.h>
 #include <lull/keep.h>
-#include <lull/port.h>
 #include <lull/weak.h>
 
 #define CACHE_LINES 4
@@ -30,7 +30,7 @@ static const struct lull_field line_fields[] = {LULL_WEAK(struct line, block)};
 static const struct lull_type line_type = {LULL_LAYOUT(struct line, line_fields)};
 
 static struct line *cache;        /* made at boot, so permanent */
-static bool taken[DISK_CHANNELS]; /* set with interrupts masked */
+static bool taken[DISK_CHANNELS]; /* set under the kernel's lock */
 
 void disk_start(void)
 {
@@ -90,13 +90,13 @@ static void close_disk(void *object)
 
 static bool take_channel(struct disk *disk)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     for (disk->channel = 0; disk->channel < DISK_CHANNELS && taken[disk->channel];)
         disk->channel++;
     const bool found = disk->channel < DISK_CHANNELS;
     if (found)
         taken[disk->channel] = true;
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
     return found;
 }
 

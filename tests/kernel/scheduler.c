@@ -1,4 +1,5 @@
 #include "scheduler.h"
+#include "lock.h"
 #include "test.h"
 #include "timer.h"
 
@@ -68,10 +69,10 @@ static volatile unsigned order;
 
 static void wait_at_gate(void *digit)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     scheduler_wait(&gate, saved);
     order = order * 10 + (unsigned)(uintptr_t)digit;
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 static struct thread *start_waiter(enum priority priority, uintptr_t digit)
@@ -89,9 +90,9 @@ TEST(scheduler_wakes_by_priority_and_then_by_arrival)
     struct thread *third = start_waiter(PRIORITY_LOW, 3);
     struct thread *const expected[] = {start_waiter(PRIORITY_HIGH, 1), second, third};
     for (size_t i = 0; i < LULL_COUNT(expected); i++) {
-        const uintptr_t saved = lull_port_mask();
+        const uintptr_t saved = kernel_lock();
         scheduler_wake_one(&gate);
-        lull_port_unmask(saved);
+        kernel_unlock(saved);
         if (!CHECK(expected[i]->state != THREAD_WAITING))
             return;
         thread_join(expected[i]);

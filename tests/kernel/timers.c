@@ -1,3 +1,4 @@
+#include "lock.h"
 #include "test.h"
 #include "timer.h"
 
@@ -20,14 +21,14 @@ TEST(timers_fire_in_order_unless_cancelled_or_set_again)
 {
     struct timer *const timers[] = {digit_timer(1), digit_timer(2), digit_timer(3), digit_timer(4)};
     fired = 0;
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     timer_start(timers[2], 1);
     timer_start(timers[1], 2);
     timer_start(timers[3], 2);
     timer_start(timers[0], 0);
     timer_start(timers[2], 3);
     timer_cancel(timers[3]);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
     thread_sleep(5);
     CHECK(fired == 123);
     CHECK(!lull_port_in_handler());
