@@ -2,13 +2,14 @@
  * here, so other images pay nothing. Events wait in raw pages, and are printed afterwards. */
 #include <command.h>
 #include <console.h>
+#include <lock.h>
 #include <report.h>
 #include <scheduler.h>
 
 #include <hal/board.h>
+#include <hal/smp.h>
 #include <lull/heap.h>
 #include <lull/observer.h>
-#include <lull/port.h>
 
 enum kind {
     THREAD,
@@ -23,34 +24,39 @@ enum kind {
 
 struct event {
     uint32_t time; /* the clock's low half, which cannot wrap between two ticks */
-    enum kind kind;
+    uint8_t kind;
+    uint8_t cpu;
     union {
         const char *name;
         size_t bytes;
     };
 };
 
-/* Changed with interrupts masked. */
+/* Changed under the lock. */
+static struct spinlock lock;
 static struct event *events;
 static size_t count, capacity;
+static bool thread_is_known[MAX_CPUS];
 
-/* The caller masks interrupts, so that events are in order. NULL if there is no room. */
+/* The caller holds the lock, so that events are in order. NULL if there is no room. */
 static struct event *add_event(enum kind kind)
 {
     if (count >= capacity)
         return NULL;
     events[count].time = (uint32_t)board_clock();
-    events[count].kind = kind;
+    events[count].kind = (uint8_t)kind;
+    events[count].cpu = (uint8_t)cpu_number();
+    thread_is_known[cpu_number()] |= kind == THREAD;
     return &events[count++];
 }
 
 static void record(enum kind kind, const char *name)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = spin_lock(&lock);
     struct event *event = add_event(kind);
     if (event)
         event->name = name;
-    lull_port_unmask(saved);
+    spin_unlock(&lock, saved);
 }
 
 static void record_use(void)
@@ -58,11 +64,11 @@ static void record_use(void)
     static struct lull_stats stats; /* under Lull's lock; a thread's stack may be small */
     if (lull_get_stats(&stats) != LULL_OK)
         return;
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = spin_lock(&lock);
     struct event *event = add_event(USED);
     if (event)
         event->bytes = stats.used;
-    lull_port_unmask(saved);
+    spin_unlock(&lock, saved);
 }
 
 bool real_tick(void) __asm__("__real_kernel_tick");
@@ -72,6 +78,8 @@ void *recorded_switch(void *sp) __asm__("__wrap_kernel_switch");
 
 bool recorded_tick(void)
 {
+    if (MAX_CPUS > 1 && capacity && !thread_is_known[cpu_number()])
+        record(THREAD, scheduler_running()->name);
     record(INTERRUPT, "timer");
     const bool due = real_tick();
     record(RETURN, "");
@@ -112,6 +120,8 @@ static void print_events(size_t total)
     for (size_t i = 0; i < total; i++) {
         const struct event *event = &events[i];
         const uint32_t since = i ? event->time - events[i - 1].time : 0;
+        if (MAX_CPUS > 1 && (!i || event->cpu != events[i - 1].cpu))
+            print("@trace 0 cpu %u\n", (unsigned)event->cpu);
         print("@trace %x %s ", (unsigned)since, kinds[event->kind]);
         if (event->kind == USED)
             print("%zu\n", event->bytes);
@@ -125,18 +135,20 @@ static void record_command(struct text command, size_t room)
 {
     static struct lull_observer observer = {notify, NULL};
     CHECK(lull_add_observer(&observer) == LULL_OK);
-    uintptr_t saved = lull_port_mask();
+    uintptr_t saved = spin_lock(&lock);
     count = 0;
+    for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++)
+        thread_is_known[cpu] = false;
     capacity = room;
     record(THREAD, scheduler_running()->name);
-    lull_port_unmask(saved);
+    spin_unlock(&lock, saved);
 
     command_run(command);
     record(THREAD, scheduler_running()->name); /* so that the last slice has its length */
 
-    saved = lull_port_mask();
+    saved = spin_lock(&lock);
     capacity = 0;
-    lull_port_unmask(saved);
+    spin_unlock(&lock, saved);
     CHECK(lull_remove_observer(&observer) == LULL_OK);
     print_events(count);
     if (count == room)

@@ -19,10 +19,10 @@ class Timeline:
             {"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "Lull test kernel"}}]
         self.tracks: dict[str, int] = {}
         self.open: dict[str, tuple[str, float]] = {}
-        self.running = ""
+        self.cpu = ""  # what the names of its tracks start with, if there are several
+        self.running: dict[str, str] = {}
         self.now = 0.0  # in microseconds
-        for track in INTERRUPTS, PHASES, PAUSES:
-            self.track_number(track)
+        self.track_number(PHASES)
 
     def track_number(self, track: str) -> int:
         if track not in self.tracks:
@@ -43,18 +43,22 @@ class Timeline:
 
     def add(self, kind: str, detail: str) -> None:
         match kind:
+            case "cpu":
+                self.cpu = f"CPU {int(detail)}: "
             case "thread":
-                self.end(self.running)
-                self.running = f"thread {detail}"
-                self.begin(self.running, detail)
+                for track in INTERRUPTS, PAUSES:
+                    self.track_number(self.cpu + track)
+                self.end(self.running.get(self.cpu, ""))
+                self.running[self.cpu] = f"{self.cpu}thread {detail}"
+                self.begin(self.running[self.cpu], detail)
             case "interrupt":
-                self.begin(INTERRUPTS, detail)
+                self.begin(self.cpu + INTERRUPTS, detail)
             case "return":
-                self.end(INTERRUPTS)
+                self.end(self.cpu + INTERRUPTS)
             case "pause":
-                self.begin(PAUSES, detail)
+                self.begin(self.cpu + PAUSES, detail)
             case "resume":
-                self.end(PAUSES)
+                self.end(self.cpu + PAUSES)
             case "phase":
                 self.begin(PHASES, detail)
             case "rest":

@@ -16,8 +16,11 @@ $(eval $(call image,traced,qemu/recorder.c))
 -include $(BUILD)/qemu/recorder.c.d
 traced.link := -Wl,--wrap=kernel_tick,--wrap=kernel_switch
 
-# Time is counted in instructions, 8 ns each, so that the host's load does not show.
+# Time is counted in instructions, 8 ns each, so that the host's load does not show. QEMU
+# cannot count so while it runs several CPUs at once.
+ifeq ($(CPUS),1)
 TRACE_CLOCK := -icount shift=3,sleep=off
+endif
 trace-now: $(BUILD)/traced.$(IMAGE)
 	$(Q)$(call boot,traced,$(HEAP_OPTION)trace $(or $(value CMD),demo),$(TRACE_CLOCK) $(QEMU_FLAGS)) \
 		>$(BUILD)/trace.log; status=$$?; grep -v '@trace ' $(BUILD)/trace.log; \
