@@ -41,6 +41,15 @@ tidy-for-%: FORCE
 	@$(MAKE) TARGET=$* tidy
 tidy: $(call tidied,$(sort $(filter %.c,$(TIDY_SOURCES))))
 
+# Of a kernel for several CPUs, the files that no other has, and those that differ most.
+ifdef SMP_SOURCES
+tidy: $(if $(filter 1,$(SMP)),,tidy-smp)
+tidy-smp: FORCE
+	@$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-smp SMP=1 $(patsubst %,$(BUILD)/with-smp/%.tidy, \
+		$(filter %.c,$(SMP_SOURCES) $(call sources,arch/$(CPU)/kernel \
+		$(if $(filter x86_64,$(TARGET)),kernel/smp tests/kernel/smp))))
+endif
+
 STRICT = -Werror $(if $(filter tests/%,$<),,-Wconversion -Wpointer-arith -Wwrite-strings)
 $(BUILD)/%.tidy: % .clang-tidy $(BUILD)/settings
 	@mkdir -p $(@D)

@@ -1,7 +1,8 @@
 BARE_METAL_TESTS += tests/kernel
 
 ifdef QEMU
-KERNEL_TESTS := $(sort $(wildcard $(addsuffix /*.c,tests/kernel tests/kernel/$(CPU) tests/kernel/$(TARGET))))
+KERNEL_TESTS := $(sort $(wildcard $(addsuffix /*.c,tests/kernel tests/kernel/$(CPU) tests/kernel/$(TARGET) \
+	$(if $(filter 1,$(SMP)),tests/kernel/smp))))
 $(eval $(call image,tests,$(KERNEL_TESTS)))
 
 TESTS += demo kernel
@@ -9,4 +10,17 @@ demo.needs := $(BUILD)/kernel.$(IMAGE)
 demo.run = $(call boot,kernel)
 kernel.needs := $(BUILD)/tests.$(IMAGE)
 kernel.run = $(call boot,tests,test)
+endif
+
+# The tests for one CPU run bound to CPU 0, while the others collect.
+ifdef SMP_SOURCES
+TESTS += cpus cpus-console
+cpus.needs := $(BUILD)/with-smp/smp-images
+cpus.run = $(call boot,with-smp/tests,cpu bind 0; test,$(call with_cpus,3))
+cpus-console.needs := $(cpus.needs)
+cpus-console.run = tests/kernel/smp/console.sh $(TARGET) $(BUILD)/with-smp $(RUNNER) $(HOST_THREADS)
+
+# One goal, as two makes at once in the same folder would build the same objects.
+$(BUILD)/smp-images: $(addprefix $(BUILD)/,kernel.elf tests.elf traced.elf)
+	@touch $@
 endif
