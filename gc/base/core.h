@@ -2,7 +2,8 @@
  *
  * The *lock* holds the other heap threads off and leaves interrupts on. It covers every field
  * unless a comment says otherwise. The *mask* stops interrupts too. It covers the little that
- * handlers share, and is only ever held for a constant time. */
+ * handlers share, and is only ever held for a constant time. On several CPUs each is a spin lock as
+ * well. */
 #ifndef LULL_BASE_CORE_H
 #define LULL_BASE_CORE_H
 
@@ -12,6 +13,7 @@
 #include "../debug/hooks.h"
 #include "../memory/bank.h"
 #include "../object/types.h"
+#include "../smp/state.h"
 #include <lull/inline.h>
 #include <lull/observer.h>
 #include <lull/port.h>
@@ -25,60 +27,112 @@ struct deathwatch {
     void (*stored)(const volatile void *slot, word value);
 };
 
+/* What each CPU has for itself. */
+struct cpu {
+    struct lull_thread *SHARED current; /* these two belong to the scheduler */
+    struct lull_thread *SHARED previous;
+    unsigned lock_depth;
+    bool in_callback;
+    size_t hidden_room; /* its buffer's, meanwhile */
+#ifdef LULL_SMP
+    struct peer peer;
+#endif
+};
+
 struct core {
     struct marker marker;
     struct round round;
     struct pacing pacing;
     struct type_table types;
 
-    struct bank *banks; /* in the order added; only ever appended to */
+    struct bank *SHARED banks; /* in the order added; only ever appended to */
     struct bank *sweeping;
     size_t capacity; /* granules in all banks */
     size_t free;     /* granules in listed holes, and never used yet */
     struct named_heaps *heaps;
     struct extension *extensions;
-    struct reserves *reserves;
+    struct reserves *SHARED reserves;
     struct permanent_set *permanent;
-    void (*remember)(const volatile void *slot); /* of a store, in case it was into that set */
-    const struct deathwatch *deathwatch;         /* while a finalizer runs */
+    void (*SHARED remember)(
+        const volatile void *slot);             /* of a store, in case it was into that set */
+    const struct deathwatch *SHARED deathwatch; /* while a finalizer runs */
 
     struct root *roots;
     struct lull_thread *threads; /* by the address of their stacks */
-    struct lull_thread *current; /* these two belong to the scheduler */
-    struct lull_thread *previous;
+#ifdef LULL_SMP
+    struct crowd crowd;
+#else
+    struct cpu cpu;
+#endif
 
-    enum lull_phase phase; /* changes with the mask held too */
-    unsigned lock_depth;
-    unsigned inhibitions; /* by lull_inhibit_collection */
-    volatile bool chores; /* the reserves need a thread's attention; handlers set it */
-    bool in_callback;
-    size_t hidden_room;        /* lull_buffer's, meanwhile */
-    struct lull_config config; /* with the defaults filled in */
+    SHARED enum lull_phase phase; /* changes with the mask held too */
+    bool marks_alone;             /* tracing has effects that need the lock */
+    unsigned inhibitions;         /* by lull_inhibit_collection */
+    volatile SHARED bool chores;  /* the reserves need a thread's attention; handlers set it */
+    struct lull_config config;    /* with the defaults filled in */
     struct lull_counters counters;
 
     void (*observe)(enum lull_event_kind kind, unsigned job); /* the seam to lull_add_observer */
-    void (*stress)(struct request *request);                  /* and to lull_stress */
+    void (*SHARED stress)(struct request *request);           /* and to lull_stress */
 };
 
 /* In the first bank; NULL before lull_init. */
 extern struct core *lull_core;
 
 /* Whether the phase is LULL_MARKING, for those who have no lock or may run before lull_init. */
-extern volatile bool lull_marking;
+extern volatile SHARED bool lull_marking;
 
 /* Nests. Never from a handler. A depth above 0 can only be the caller's own: while it is, no other
- * heap thread runs. */
+ * heap thread runs on that CPU. */
 void lull_lock(void);
 void lull_unlock(void);
 
-static inline word mask(void)
+/* This CPU's part of the mask, which on one CPU is all of it. */
+static inline word mask_here(void)
 {
     return LULL_CPU_MASK();
 }
 
-static inline void unmask(word saved)
+static inline void unmask_here(word saved)
 {
     LULL_CPU_UNMASK(saved);
+}
+
+#ifdef LULL_SMP
+#include "../smp/seam.h"
+#else
+#include "one_cpu.h"
+#endif
+
+/* These three may be asked at any time: the answer goes with the thread if it changes CPUs. */
+static inline struct lull_thread *current_thread(void)
+{
+    word saved = pin();
+    struct lull_thread *thread = this_cpu()->current;
+    unpin(saved);
+    return thread;
+}
+
+static inline bool holds_lock(void)
+{
+    word saved = pin();
+    bool holds = this_cpu()->lock_depth;
+    unpin(saved);
+    return holds;
+}
+
+static inline bool in_callback(void)
+{
+    word saved = pin();
+    bool inside = this_cpu()->in_callback;
+    unpin(saved);
+    return inside;
+}
+
+/* In a request, &lull_buffer stands for the default heap's buffer on whichever CPU serves it. */
+static inline struct lull_buffer *buffer_for(struct lull_buffer *named)
+{
+    return named == &lull_buffer ? own_buffer() : named;
 }
 
 /* Needs the lock. The job matters only when a pause begins. */

@@ -3,27 +3,36 @@
 
 static lull_status *error_slot(void)
 {
-    static lull_status handlers_error, others_error;
+    static lull_status errors[2]; /* of threads that are not attached, and of handlers */
 
-    if (lull_port_in_handler())
-        return &handlers_error;
-    if (lull_core && lull_core->current)
-        return &lull_core->current->lull_private.error;
-    return &others_error;
+    bool in_handler = lull_port_in_handler();
+    struct lull_thread *thread = lull_core && !in_handler ? current_thread() : NULL;
+    if (thread)
+        return &thread->lull_private.error;
+#ifdef LULL_SMP
+    if (lull_core)
+        return &this_cpu()->peer.errors[in_handler];
+#endif
+    return &errors[in_handler];
 }
 
 lull_status lull_report(lull_status status)
 {
-    if (status != LULL_OK)
+    if (status != LULL_OK) {
+        word saved = pin();
         *error_slot() = status;
+        unpin(saved);
+    }
     return status;
 }
 
 lull_status lull_take_error(void)
 {
+    word saved = pin();
     lull_status *slot = error_slot();
     lull_status status = *slot;
     *slot = LULL_OK;
+    unpin(saved);
     return status;
 }
 
@@ -34,5 +43,7 @@ lull_status lull_check_thread(void)
     DEBUG_HOOK(lull_debug_check_call(__builtin_return_address(0)));
     if (lull_port_in_handler())
         return lull_report(LULL_WRONG_CONTEXT);
-    return lull_core->in_callback ? lull_report(LULL_IN_CALLBACK) : LULL_OK;
+    if (may_lock())
+        return LULL_OK;
+    return lull_report(SEVERAL_CPUS && !in_callback() ? LULL_NOT_JOINED : LULL_IN_CALLBACK);
 }

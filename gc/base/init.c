@@ -1,5 +1,6 @@
 /* Starting and stopping Lull, and giving it RAM. */
 #include "../memory/space.h"
+#include "../smp/hooks.h"
 #include "core.h"
 
 enum {
@@ -62,10 +63,14 @@ static lull_status build_core(void *base, size_t size, const struct lull_config 
         return LULL_REGION_TOO_SMALL;
     marker_init(&core->marker, (word *)((char *)base + core_bytes), entries);
     lull_buffer.rounding = GRANULE_BYTES - core->config.no_spare_byte;
-    lull_buffer.inline_below =
-        DEBUG_BUILD || core->config.no_spare_byte ? 0 : TILE_GRANULES * GRANULE_BYTES;
+    lull_buffer.inline_below = DEBUG_BUILD || SEVERAL_CPUS || core->config.no_spare_byte
+                                   ? 0
+                                   : TILE_GRANULES * GRANULE_BYTES;
     lull_core = core;
-    return lull_bank_add((word)base, size, core_bytes + entries * sizeof(word));
+    size_t taken = core_bytes + entries * sizeof(word);
+    if (SEVERAL_CPUS && (status = lull_smp_start(&taken, size)) != LULL_OK)
+        return status;
+    return lull_bank_add((word)base, size, taken);
 }
 
 lull_status lull_init(void *base, size_t size, const struct lull_config *config)
@@ -101,7 +106,8 @@ void lull_shutdown(void)
 {
     DEBUG_HOOK(lull_debug_shutdown());
     word saved = mask();
-    lull_marking = lull_barrier_on = false;
+    lull_marking = false;
+    RELEASE(lull_barrier_on, false);
     lull_buffer.room = 0;
     lull_core = NULL;
     unmask(saved);

@@ -29,8 +29,10 @@ _Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *),
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* For functions that read whole stacks and sections: red zones, padding and all. */
-#define READS_ANYTHING __attribute__((no_sanitize("address")))
+/* For functions that read whole stacks and sections: red zones, padding and all. Their owner may be
+ * writing on another CPU: a word is read whole or not at all, and a round that may have seen a
+ * stale one is spoilt. */
+#define READS_ANYTHING __attribute__((no_sanitize("address", "thread")))
 
 /* Keeps memory accesses on their side of this line, as a handler on the same CPU sees them. */
 static inline void compiler_fence(void)

@@ -14,16 +14,18 @@ static void grey_object(word address, bool even_if_marked)
                   row_marks(row_of(bank, granule_of(address))) & bit_of(granule_of(address))))
         return;
     granule start = lull_chunk_around(bank, granule_of(address));
-    if (!start)
+    if (!start || (SEVERAL_CPUS && !bank_has(bank, start))) /* a stale word can be led astray */
         return;
     const struct row *row = row_of(bank, start);
 
     word saved = mask();
+    tile_lock(bank, start);
     if (lull_marking && (even_if_marked ? row->scan : row_white(row)) & bit_of(start)) {
         make_grey(bank, start);
         if (!even_if_marked)
             lull_core->round.unclean = true;
     }
+    tile_unlock(bank, start);
     unmask(saved);
     (void)in_sight;
 }

@@ -4,10 +4,11 @@
 
 #include "../memory/bank.h"
 
-/* Makes an object wait for a scan, whatever its colour was. Needs the mask, and marking. */
+/* Makes an object wait for a scan, whatever its colour was. Needs the mask and the tile's lock,
+ * and marking. */
 static inline void make_grey(struct bank *bank, granule start)
 {
-    row_of(bank, start)->grey |= bit_of(start);
+    plane_set(&row_of(bank, start)->grey, bit_of(start));
     lull_rowset_add(&bank->grey_rows, row_number(bank, start));
 }
 

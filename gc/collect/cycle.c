@@ -1,6 +1,7 @@
 #include "cycle.h"
 #include "../base/core.h"
 #include "../memory/space.h"
+#include "../smp/hooks.h"
 #include "sweep.h"
 
 enum {
@@ -10,14 +11,14 @@ enum {
     MOST_SPOILT_WHILE_HELD = 8
 };
 
-volatile bool lull_marking;
+volatile SHARED bool lull_marking;
 
 /* An object that is born marked before the barrier is on could be given a white child unnoticed.
  * So the barrier comes first; until its bank's turn, a handler's object is merely born white. */
 void lull_cycle_begin(void)
 {
     struct core *core = lull_core;
-    lull_buffer_retire(&lull_buffer); /* or it would keep its neighbours from merging */
+    lull_buffer_retire(own_buffer()); /* or it would keep its neighbours from merging */
     for (struct extension *extension = core->extensions; extension; extension = extension->next) {
         if (extension->begin)
             extension->begin(extension);
@@ -27,10 +28,15 @@ void lull_cycle_begin(void)
         rowset_clear(&bank->plain_rows);
     compiler_fence();
     core->phase = LULL_MARKING;
-    lull_marking = lull_barrier_on = true;
+    lull_marking = true;
+    RELEASE(lull_barrier_on, true);
     compiler_fence();
-    for (struct bank *bank = core->banks; bank; bank = bank->next)
-        bank->swept = 0;
+    if (SEVERAL_CPUS) {
+        lull_smp_begin_marking(core);
+    } else {
+        for (struct bank *bank = core->banks; bank; bank = bank->next)
+            bank->swept = 0;
+    }
     lull_round_begin_first(&core->round);
     announce(core, LULL_MARKING_BEGINS, 0);
 }
@@ -41,7 +47,7 @@ static void try_to_end_marking(struct core *core)
     word saved = mask();
     if (round_holds(&core->round) && !lull_marker_grey_bank()) {
         lull_marking = false;
-        lull_barrier_on = barrier_outlasts_marking(core);
+        RELEASE(lull_barrier_on, barrier_outlasts_marking(core));
         core->phase = LULL_CLEARING;
     }
     unmask(saved);
@@ -58,11 +64,15 @@ static void try_to_end_marking(struct core *core)
 
 static size_t mark_slice(struct core *core, size_t budget)
 {
+    if (SEVERAL_CPUS && !lull_smp_may_mark(core))
+        return budget;
     marker_begin_slice(&core->marker, budget);
     bool complete = lull_round_mark(&core->round, budget);
     core->counters.mark_work += core->marker.work;
     core->pacing.mark_work += core->marker.work;
-    if (complete && core->round.error == LULL_OK)
+    tally_work(core->marker.work, 0);
+    if (complete && core->round.error == LULL_OK &&
+        (!SEVERAL_CPUS || lull_smp_may_end_marking(core)))
         try_to_end_marking(core);
     return core->marker.work;
 }
@@ -79,6 +89,7 @@ static size_t clear_slice(struct core *core, size_t budget)
         }
     }
     core->counters.mark_work += marker->work;
+    tally_work(marker->work, 0);
     return marker->work;
 }
 
@@ -89,6 +100,7 @@ static size_t sweep_slice(struct core *core, size_t budget)
     core->pacing.reclaimed = core->free - free_before;
     core->pacing.headroom += core->pacing.reclaimed;
     core->counters.sweep_work += work;
+    tally_work(0, work);
     if (!core->sweeping) {
         core->phase = LULL_RESTING;
         lull_pacing_end_cycle();
@@ -133,18 +145,22 @@ void lull_cycle_force(size_t most_found)
     size_t before = marker_progress(&core->marker);
     unsigned spoilt = 0;
 
+    lull_stop_others();
     core->counters.forced_rounds++;
     round->forced = true;
     round->unclean = true; /* a quiet round is now the quicker way */
     round->attempts = round->spoilt ? 0 : 1;
-    while (core->phase == LULL_MARKING && marker_progress(&core->marker) - before <= most_found) {
+    for (unsigned turns = 0;
+         core->phase == LULL_MARKING && marker_progress(&core->marker) - before <= most_found;) {
+        if (SEVERAL_CPUS && lull_smp_was_waiting())
+            lull_smp_wait(turns++);
         mark_slice(core, budget);
         if (round->error != LULL_OK && !round->spoilt)
             break;
         if (round->attempts > 1) {
             round->attempts = 1;
             if (!spoilt++)
-                lull_port_hold(LULL_HOLD_HANDLERS);
+                hold_handlers();
             if (spoilt > MOST_SPOILT_WHILE_HELD)
                 lull_port_panic("lull_port_hold does not hold off the heap threads or handlers");
         }
@@ -152,5 +168,6 @@ void lull_cycle_force(size_t most_found)
     round->forced = false;
     round->unclean = true; /* if it gave way, some roots may never have been scanned whole */
     if (spoilt)
-        lull_port_release(LULL_HOLD_HANDLERS);
+        release_handlers();
+    lull_resume_others();
 }

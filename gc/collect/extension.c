@@ -15,15 +15,15 @@ void lull_extend(struct extension *extension)
 /* The fast path tests nothing but the buffer's room, so hiding that sends it to the slow path. */
 void lull_callback_begin(void)
 {
-    word saved = mask();
-    lull_core->in_callback = true;
-    lull_core->hidden_room = lull_buffer.room;
-    lull_buffer.room = 0;
-    unmask(saved);
+    word saved = mask_here();
+    this_cpu()->in_callback = true;
+    this_cpu()->hidden_room = own_buffer()->room;
+    RELEASE(own_buffer()->room, 0);
+    unmask_here(saved);
 }
 
 void lull_callback_end(void)
 {
-    lull_buffer.room = lull_core->hidden_room;
-    lull_core->in_callback = false;
+    RELEASE(own_buffer()->room, this_cpu()->hidden_room);
+    this_cpu()->in_callback = false;
 }

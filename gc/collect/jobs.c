@@ -1,6 +1,7 @@
 #include "jobs.h"
 #include "../base/core.h"
 #include "../object/reserves.h"
+#include "../smp/hooks.h"
 
 enum {
     /* After this many rounds, trying again on the same terms is a waste. A round in strict mode
@@ -18,7 +19,7 @@ static bool cycle_is_due(const struct core *core)
 
 bool lull_has_work(const struct core *core)
 {
-    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
+    return core->chores || core->pacing.wanted || cycle_has_work(core);
 }
 
 static bool rounds_keep_failing(const struct core *core)
@@ -37,6 +38,10 @@ static bool idle_gives_up(struct core *core)
     if (pacing->wanted) { /* the program may know that a long gap is coming */
         pacing->wanted = false;
         pacing->force_below = core->round.attempts = 0;
+        return false;
+    }
+    if (SEVERAL_CPUS && !pacing_is_owed(pacing) && lull_smp_has_gone_quiet()) {
+        core->round.attempts = 0;
         return false;
     }
     if (!pacing->force_below)
@@ -70,7 +75,7 @@ static bool use_spare_time(struct core *core, const struct run *run)
     } else {
         core->counters.idle_work += lull_cycle_slice();
     }
-    return lull_has_work(core);
+    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
 }
 
 static bool pay(struct core *core, const struct run *run)
@@ -89,7 +94,8 @@ static bool pay(struct core *core, const struct run *run)
 }
 
 /* Ends the marking under way, or a new one, in one go. No cycle starts before the last sweep ends,
- * so until then this sweeps a slice and returns false. */
+ * so until then this sweeps a slice and returns false. Strict mode stops no other CPU for it, and
+ * so may leave the marking unfinished. */
 static bool mark_at_once(struct core *core)
 {
     if (is_reclaiming(core->phase)) {
@@ -100,7 +106,10 @@ static bool mark_at_once(struct core *core)
         core->reserves->free_all();
     if (core->phase == LULL_RESTING)
         lull_cycle_begin();
-    lull_cycle_force(SIZE_MAX);
+    if (SEVERAL_CPUS && core->round.strict && !rounds_keep_failing(core))
+        lull_cycle_slice();
+    else
+        lull_cycle_force(SIZE_MAX);
     return true;
 }
 
@@ -126,6 +135,8 @@ static bool force(struct core *core, struct run *run)
         return true;
     core->counters.full_collections += run->job == FORCE_AFRESH;
     run->ends_at = core->counters.cycles + 1;
+    if (SEVERAL_CPUS && core->phase == LULL_MARKING)
+        return true;
     return is_reclaiming(core->phase) && pacing_is_tight(&core->pacing, core->capacity);
 }
 

@@ -15,6 +15,7 @@ struct run {
     bool more;
     bool scanning_self; /* the caller's stack is half scanned, and it must see that out */
     size_t ends_at;     /* the count of cycles when it is done; 0 at first */
+    unsigned turns;     /* in a row, spent waiting for another CPU */
 };
 
 /* Whether idle time has anything to do. Without the lock it is only a hint. */

@@ -112,7 +112,9 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
 static void postpone(struct marker *marker, granule start)
 {
     word saved = mask();
+    tile_lock(marker->bank, start);
     make_grey(marker->bank, start);
+    tile_unlock(marker->bank, start);
     unmask(saved);
     marker->work += STEP_WORK;
 }
@@ -120,9 +122,9 @@ static void postpone(struct marker *marker, granule start)
 __attribute__((noinline)) void lull_marker_keep_plain(struct marker *marker, struct bank *bank,
                                                       granule start)
 {
-    word saved = mask();
+    word saved = mask_here();
     lull_chunk_keep_plain(bank, start);
-    unmask(saved);
+    unmask_here(saved);
     marker->work += STEP_WORK;
 }
 
@@ -157,8 +159,44 @@ static inline size_t push_typed(struct pusher *pusher, granule start, size_t gra
     const any_word *words = address_of(start);
     size_t work = OBJECT_WORK + QUICK_WORK;
     for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1, work++)
-        push_one(pusher, words[lowest_bit(map)]);
+        push_one(pusher, ACQUIRE(words[lowest_bit(map)]));
     return work;
+}
+
+static inline void blacken(const struct marker *marker, struct row *row, word bits)
+{
+    if (marker_has_company(marker))
+        row_blacken(row, bits);
+    else
+        plane_set(&row->black, bits);
+}
+
+/* Marks that are yet to be written to their row. An atomic write costs more than the rest of
+ * marking an object, so neighbours share one. Meanwhile another marker can only scan them a second
+ * time. */
+struct fresh_marks {
+    struct row *row;
+    word bits;
+};
+
+static inline void write_marks(const struct marker *marker, struct fresh_marks *fresh)
+{
+    if (SEVERAL_CPUS && fresh->bits)
+        blacken(marker, fresh->row, fresh->bits);
+    fresh->bits = 0;
+}
+
+static inline void add_mark(const struct marker *marker, struct fresh_marks *fresh, struct row *row,
+                            word bit)
+{
+    if (!SEVERAL_CPUS) {
+        plane_set(&row->black, bit);
+        return;
+    }
+    if (row != fresh->row)
+        write_marks(marker, fresh);
+    fresh->row = row;
+    fresh->bits |= bit;
 }
 
 /* Marks and scans what any candidate points into. */
@@ -176,16 +214,16 @@ READS_ANYTHING __attribute__((noinline)) static void mark_candidate(struct marke
 
     struct row *row = row_of(bank, start);
     word bit = bit_of(start);
-    word black = row->black;
-    if ((black | row->grey) & bit)
+    word black = ACQUIRE(row->black);
+    if ((black | ACQUIRE(row->grey)) & bit)
         return;
-    row->black = black | bit;
+    blacken(marker, row, bit);
     marker->found += OBJECT_WORK;
     if (UNLIKELY(marker->on_marked))
         marker->on_marked(marker, start);
-    if (!(row->scan & bit))
+    if (!(ACQUIRE(row->scan) & bit))
         return;
-    bool typed = row->exact & bit;
+    bool typed = ACQUIRE(row->exact) & bit;
     if (!typed && !(black & row_plain(row)))
         lull_marker_keep_plain(marker, bank, start);
     scan_object(marker, start, typed);
@@ -204,12 +242,12 @@ static inline size_t short_length(const struct row *row, word starts, unsigned p
 /* The same for the commonest candidates: the start of an object that is marked, or is data, or is
  * short. Returns the work, or 0 for any other. It calls nothing, so that it keeps its registers. */
 READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct pusher *pusher,
-                                                 word candidate)
+                                                 struct fresh_marks *fresh, word candidate)
 {
     const granule start = granule_of(candidate);
     struct row *row = row_of(marker->bank, start);
     const unsigned place = start % ROW_GRANULES;
-    if (row_marks(row) >> place & 1)
+    if ((row_marks(row) | (SEVERAL_CPUS && row == fresh->row ? fresh->bits : 0)) >> place & 1)
         return QUICK_WORK;
     if (UNLIKELY(pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
         return 0;
@@ -218,22 +256,23 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     const word plain = row_plain(row);
     if (LIKELY(plain >> place & 1)) {
         const size_t granules = short_length(row, row_starts(row), place);
-        if (UNLIKELY(!granules || !(row->black & plain))) /* the first makes its row known */
+        if (UNLIKELY(!granules ||
+                     !(ACQUIRE(row->black) & plain))) /* the first makes its row known */
             return 0;
-        row->black |= (word)1 << place;
+        add_mark(marker, fresh, row, (word)1 << place);
         marker->found += OBJECT_WORK;
         marker->plain_work += granules * GRANULE_WORDS;
         push_granules(pusher, address_of(start), granules);
         return OBJECT_WORK + granules;
     }
-    if (row->scan >> place & 1) {
+    if (ACQUIRE(row->scan) >> place & 1) {
         const size_t granules = short_length(row, row_starts(row), place);
         work = granules ? push_typed(pusher, start, granules) : 0;
-    } else if (row->exact >> place & 1) {
+    } else if (ACQUIRE(row->exact) >> place & 1) {
         work = CANDIDATE_WORK;
     }
     if (work) {
-        row->black |= (word)1 << place;
+        add_mark(marker, fresh, row, (word)1 << place);
         marker->found += OBJECT_WORK;
     }
     return work;
@@ -299,12 +338,16 @@ mark_while_quick(struct marker *marker, struct fetch_queue *queue, word candidat
     struct pusher pusher = pusher_of(marker);
     intptr_t left = (intptr_t)(budget - marker->work);
     size_t work = 1;
+    struct fresh_marks fresh;
+    fresh.row = NULL;
+    fresh.bits = 0;
     while (work && left > 0 && next_candidate(marker, &pusher, queue, &candidate)) {
         work = candidate - queue->quick_low < queue->quick_span
-                   ? mark_quickly(marker, &pusher, candidate)
+                   ? mark_quickly(marker, &pusher, &fresh, candidate)
                    : 0;
         left -= (intptr_t)work;
     }
+    write_marks(marker, &fresh);
     marker->top = pusher.top;
     marker->work = budget - (size_t)left;
     return work ? 0 : candidate;

@@ -54,16 +54,24 @@ struct bank *lull_marker_grey_bank(void)
  * same step, so a handler that shades another of its objects puts it back. */
 __attribute__((noinline)) static void harvest(struct marker *marker, struct bank *bank)
 {
+    word excluded = exclude_others(); /* another marker may take the same row */
     size_t number = lull_rowset_next(&bank->grey_rows, 0);
+    if (SEVERAL_CPUS && number == ROWSET_NONE) {
+        admit_others(excluded);
+        return;
+    }
     granule at = numbered_row(bank, number);
     struct row *row = row_of(bank, at);
 
-    word saved = mask();
+    word saved = mask_here();
+    tile_lock(bank, at);
     word grey = row->grey & row_objects(row);
-    row->grey &= ~grey;
-    row->black |= grey;
+    row_blacken(row, grey);
+    plane_clear(&row->grey, grey);
+    tile_unlock(bank, at);
     lull_rowset_remove(&bank->grey_rows, number);
-    unmask(saved);
+    unmask_here(saved);
+    admit_others(excluded);
 
     if (grey & row_plain(row))
         lull_marker_keep_plain(marker, bank, at);
@@ -71,7 +79,7 @@ __attribute__((noinline)) static void harvest(struct marker *marker, struct bank
         marker->on_marked(marker, at + lowest_bit(bits));
     marker->visited += OBJECT_WORK;
     marker->work += STEP_WORK;
-    marker_line_up(marker, bank, at, grey & row->scan, false);
+    marker_line_up(marker, bank, at, grey & ACQUIRE(row->scan), false);
 }
 
 bool lull_marker_drain(struct marker *marker, size_t budget)

@@ -50,6 +50,11 @@ struct marker {
     size_t visited;     /* work on grey objects, likewise */
     size_t plain_work;  /* in this cycle: what the next round would have to repeat */
     struct visit visit;
+    struct progress *nested; /* the deeper levels of that visit's progress */
+#ifdef LULL_SMP
+    bool in_company; /* other markers may be running */
+    size_t offered;  /* to them: the next place on the stack, from the bottom */
+#endif
 
     /* The seam to typed objects. Pushes at most `most` candidates, and returns true at the end. */
     bool (*trace)(struct marker *marker, granule start, granule end, struct progress *progress,
@@ -59,6 +64,12 @@ struct marker {
      * objects grey, but not push. */
     void (*on_marked)(struct marker *marker, granule start);
 };
+
+#ifdef LULL_SMP
+#define marker_has_company(marker) ((marker)->in_company)
+#else
+#define marker_has_company(marker) ((void)(marker), false)
+#endif
 
 /* Changes whenever an object becomes black. */
 static inline size_t marker_progress(const struct marker *marker)

@@ -1,11 +1,11 @@
 #include "../base/core.h"
+#include "../memory/space.h"
 
 enum {
     /* Less than this is never worth waking for, unless memory is short. */
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
     /* A buffer takes no account of fit, so it must be small beside what is free. */
-    BUFFERS_IN_HEADROOM = 64,
-    MOST_BUFFER = TILE_GRANULES - 1
+    BUFFERS_IN_HEADROOM = 64
 };
 
 /* A cycle costs about what is live, so idle time waits until as much again has been allocated, or
@@ -22,7 +22,7 @@ static void set_levels(struct pacing *pacing)
                              : min_of(third, max_of(live, LEAST_WORTHWHILE));
     pacing->idle_below = headroom - pacing->worthwhile;
     pacing->pay_below = headroom / 2;
-    pacing->buffer_granules = min_of(headroom / BUFFERS_IN_HEADROOM, MOST_BUFFER);
+    pacing->buffer_granules = min_of(headroom / BUFFERS_IN_HEADROOM, LONGEST_BUFFER);
     pacing->debt = 0;
 }
 
@@ -45,6 +45,7 @@ void lull_pacing_count(size_t taken, size_t given_back)
     struct core *core = lull_core;
     core->counters.allocated += taken * GRANULE_BYTES;
     core->counters.allocated -= given_back * GRANULE_BYTES;
+    tally_allocation(taken, given_back);
     if (core->free < core->pacing.force_below ||
         (core->free < core->pacing.pay_below && marking_pays(core)))
         core->pacing.debt += (intptr_t)(taken - given_back);
@@ -86,7 +87,7 @@ void lull_pacing_paid(void)
     if (pacing_is_owed(pacing)) /* catch up by paying more often, not more at once */
         interval /= 2;
     pacing->buffer_granules =
-        min_of(min_of(pacing->headroom / BUFFERS_IN_HEADROOM, MOST_BUFFER), interval);
+        min_of(min_of(pacing->headroom / BUFFERS_IN_HEADROOM, LONGEST_BUFFER), interval);
 }
 
 void lull_pacing_end_marking(void)

@@ -2,14 +2,14 @@
 #ifndef LULL_COLLECT_PACING_H
 #define LULL_COLLECT_PACING_H
 
-#include "../base/word.h"
+#include "../base/shared.h"
 
 enum {
     DEFAULT_SLICE_WORK = 160
 };
 
 struct pacing {
-    volatile bool wanted; /* by lull_request_cycle, from anywhere */
+    volatile SHARED bool wanted; /* by lull_request_cycle, from anywhere */
 
     /* What would be free now if nothing had been allocated since the last cycle began. The levels
      * of free memory below follow from it. */

@@ -36,9 +36,9 @@ enum stage {
 
 /* Each stage scans one bounded piece for each call, and returns true when it has no more. */
 struct round {
-    volatile bool spoilt;  /* set by the scheduler and by handlers, without the lock */
-    volatile bool unclean; /* set by the barrier, likewise */
-    bool strict;           /* for this cycle */
+    volatile SHARED bool spoilt;  /* set by the scheduler and by handlers, without the lock */
+    volatile SHARED bool unclean; /* set by the barrier, likewise */
+    bool strict;                  /* for this cycle */
     bool first;
     bool forced; /* the heap threads are held off until it ends */
     enum stage stage;
@@ -81,8 +81,30 @@ static inline void round_invalidate(struct round *round)
 
 static inline void round_note_run(struct round *round, struct lull_thread *thread)
 {
-    thread->lull_private.ran = true;
+    cpu_fence(); /* that it runs is known before the note can be taken back */
+    RELEASE(thread->lull_private.ran, true);
     round->spoilt = true;
+    cpu_fence(); /* and the note is, before any pointer that it goes on to move */
+}
+
+/* A thread gets control back from the collector. In this order, so that no switch falls in between.
+ */
+static inline void round_let_go(struct round *round, struct lull_thread *thread)
+{
+    RELEASE(thread->lull_private.collecting, false);
+    if (!thread->lull_private.stackless)
+        round_note_run(round, thread);
+}
+
+/* The current context's owner has run since its last piece. */
+static inline void round_restart_context(struct round *round)
+{
+    enum {
+        MOST_RESTARTS = 32
+    };
+    round->part = round->at = 0;
+    if (++round->restarts == MOST_RESTARTS)
+        round->attempts = UINT16_MAX; /* it never rests for long enough: force a round */
 }
 
 /* Marks until the marker's work reaches `budget`. True if the round is then complete, and nothing
@@ -101,6 +123,10 @@ void lull_roots_abandon(const struct lull_thread *thread);
 
 /* Scans a piece of one context, with `sp` in place of the saved one if it is not NULL. */
 bool lull_context_scan(struct round *round, const struct lull_thread *thread, const void *sp);
+
+/* Shades every word of a context, from `sp` or else the saved one. With `as_stores`, each is taken
+ * for both the slot and the value of a store. It takes no lock, so it delays only its caller. */
+void lull_shade_context(const struct lull_thread *thread, const void *sp, bool as_stores);
 
 /* Asks the kernel for a listed thread; false after the last. Only once `list` is set. */
 bool lull_thread_describe(size_t index, struct lull_thread *thread);

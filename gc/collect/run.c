@@ -1,18 +1,20 @@
 /* Entering the collector: from idle time, from allocation, or by a direct call. */
 #include "../base/core.h"
+#include "../smp/hooks.h"
 #include "jobs.h"
 #include <lull/cpu.h>
 
 /* A scheduler may have announced the next thread while still on the last one's stack. */
-static struct lull_thread *thread_on(const struct core *core, const void *sp)
+static struct lull_thread *thread_on(const struct cpu *cpu, const void *sp)
 {
-    return !on_stack_of(core->current, sp) && on_stack_of(core->previous, sp) ? core->previous
-                                                                              : core->current;
+    return !on_stack_of(cpu->current, sp) && on_stack_of(cpu->previous, sp) ? cpu->previous
+                                                                            : cpu->current;
 }
 
 static void count_pause(struct lull_counters *counters, bool was_sweeping, uint64_t pause)
 {
     *(was_sweeping ? &counters->sweep_time : &counters->mark_time) += pause;
+    tally_sweep_time(was_sweeping ? pause : 0);
     if (pause > counters->longest_pause)
         counters->longest_pause = pause;
 }
@@ -28,7 +30,7 @@ static void run_one_pause(struct core *core, struct run *run, struct lull_thread
     bool was_sweeping = core->phase == LULL_SWEEPING;
     round->caller = caller;
     round->caller_sp = sp;
-    if (caller)
+    if (caller && !SEVERAL_CPUS)
         caller->lull_private.collecting = true;
 
     run->more = lull_do_job(core, run);
@@ -41,29 +43,51 @@ static void run_one_pause(struct core *core, struct run *run, struct lull_thread
         }
         run->scanning_self = run->job != IDLE && round_is_inside(round, caller);
     }
+    if (SEVERAL_CPUS)
+        run->turns = lull_smp_was_waiting() ? run->turns + 1 : 0;
+    if (SEVERAL_CPUS && run->job == IDLE)
+        lull_smp_take_over_marking();
     announce(core, LULL_PAUSE_ENDS, run->job);
     count_pause(&core->counters, was_sweeping, lull_port_clock() - began);
     lull_unlock();
+}
+
+/* An idle CPU does not queue for the lock: it would be in the way of those that have work to do. */
+static void run_beside_others(struct core *core, struct run *run, struct lull_thread *caller,
+                              const void *sp)
+{
+    if (run->job != IDLE) {
+        run_one_pause(core, run, caller, sp);
+    } else if (lull_smp_help()) {
+        run->turns = 0;
+    } else if (lull_smp_try_lock()) {
+        run_one_pause(core, run, caller, sp);
+        lull_unlock();
+    } else {
+        run->more = lull_has_work(core);
+        run->turns++;
+    }
+    if (run->turns && run->job > PAY_SWEEP)
+        lull_smp_wait(run->turns);
 }
 
 static void run_in_sight(void *arg, const void *sp)
 {
     struct run *run = arg;
     struct core *core = lull_core;
-    word saved = mask(); /* a switch between the two readings would mix them up */
-    struct lull_thread *caller = thread_on(core, sp);
-    unmask(saved);
+    word saved = mask_here(); /* a switch between the two readings would mix them up */
+    struct lull_thread *caller = thread_on(this_cpu(), sp);
+    unmask_here(saved);
+    if (SEVERAL_CPUS && caller)
+        lull_smp_stand_still(caller, sp);
 
     while (!(run->work_pending && run->work_pending(run->arg))) {
-        run_one_pause(core, run, caller, sp);
+        (SEVERAL_CPUS ? run_beside_others : run_one_pause)(core, run, caller, sp);
         if (!run->scanning_self && (!run->more || run->job == STEP))
             break;
     }
-    if (caller) { /* it gets control back; in this order, so that no switch falls in between */
-        caller->lull_private.collecting = false;
-        if (!caller->lull_private.stackless)
-            round_note_run(&core->round, caller);
-    }
+    if (caller)
+        round_let_go(&core->round, caller);
 }
 
 static void start_run(struct run *run, enum job job, bool (*work_pending)(void *), void *arg)
@@ -73,6 +97,8 @@ static void start_run(struct run *run, enum job job, bool (*work_pending)(void *
     run->arg = arg;
     run->scanning_self = false;
     run->ends_at = 0;
+    if (SEVERAL_CPUS)
+        run->turns = 0;
     run->status = lull_check_thread();
     run->more = run->status == LULL_OK && (job < IDLE || lull_has_work(lull_core));
     if (run->more)
@@ -110,8 +136,10 @@ void lull_collect(void)
 void lull_thread_woke(void)
 {
     const struct core *core = lull_core;
-    if (core && core->round.restarts && lull_marking &&
-        round_is_inside(&core->round, core->current))
+    if (core && SEVERAL_CPUS)
+        lull_smp_show_self();
+    else if (core && core->round.restarts && lull_marking &&
+             round_is_inside(&core->round, current_thread()))
         lull_run(SCAN_SELF);
 }
 

@@ -6,14 +6,14 @@ static lull_status set_stackless(bool stackless)
     lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
-    struct lull_thread *self = lull_core->current;
+    struct lull_thread *self = current_thread();
     if (!self || !self->stack_high)
         return lull_report(LULL_WRONG_CONTEXT);
     if (self->lull_private.stackless == stackless)
         return lull_report(LULL_UNBALANCED);
 
     compiler_fence(); /* the caller's work with objects stays outside the section */
-    self->lull_private.stackless = stackless;
+    RELEASE(self->lull_private.stackless, stackless);
     round_note_run(&lull_core->round, self); /* after that, so that no switch falls in between */
     compiler_fence();
     return LULL_OK;

@@ -11,7 +11,7 @@ enum {
     SEARCH_WORK = 8
 };
 
-/* Lasts for one slice, so nothing but a handler's allocation changes the bank under it. */
+/* Lasts for one slice, so nothing but allocation from a buffer changes the bank under it. */
 struct sweeper {
     struct bank *bank;
     granule run;     /* the start of the open run, or 0 */
@@ -47,14 +47,16 @@ static void edit_row(struct bank *bank, granule at, word going, word heads)
 {
     struct row *row = row_of(bank, at);
     word permanent = permanent_in_row(bank, at);
-    word saved = mask();
+    word saved = mask_here();
+    tile_lock(bank, at);
     word objects = row_objects(row);
-    row->exact &= ~going;
-    row->scan &= ~going;
-    row->grey = (row->grey & ~(objects | going)) | heads;
-    row->black &= ~objects | permanent;
-    bank->swept = at + ROW_GRANULES;
-    unmask(saved);
+    RELEASE(row->grey, (row->grey & ~(objects | going)) | heads);
+    plane_clear(&row->exact, going);
+    plane_clear(&row->scan, going);
+    plane_clear(&row->black, objects & ~permanent);
+    RELEASE(bank->swept, at + ROW_GRANULES);
+    tile_unlock(bank, at);
+    unmask_here(saved);
 }
 
 static void unlist_holes(struct sweeper *sweeper, granule at, word listed)
@@ -67,11 +69,22 @@ static void unlist_holes(struct sweeper *sweeper, granule at, word listed)
     }
 }
 
+/* An object that another CPU is making must not be taken for garbage. */
+static inline word white_in_row(const struct bank *bank, granule at)
+{
+    word saved = pin();
+    tile_lock(bank, at);
+    word white = row_white(row_of(bank, at));
+    tile_unlock(bank, at);
+    unpin(saved);
+    return white;
+}
+
 static void sweep_row(struct sweeper *sweeper, granule at)
 {
     struct bank *bank = sweeper->bank;
     const struct row *row = row_of(bank, at);
-    word white = row_white(row);
+    word white = white_in_row(bank, at);
     word listed = row_listed(row);
     word starts = row_starts(row);
     word going = white | listed;
@@ -117,10 +130,10 @@ static void pass_empty_row(struct sweeper *sweeper, granule at)
         sweeper->last = lull_chunk_around(bank, at);
         sweeper->work += SEARCH_WORK;
     }
-    bool is_long = sweeper->last && at - sweeper->last >= TILE_GRANULES;
+    bool is_long = sweeper->last && at - sweeper->last > LONGEST_BUFFER;
     granule end = is_long ? chunk_end(bank, sweeper->last) : 0;
     edit_row(bank, at, 0, 0);
-    bank->swept = max_of(bank->swept, row_start(end));
+    RELEASE(bank->swept, max_of(bank->swept, row_start(end)));
     sweeper->work += is_long ? EMPTY_ROW_WORK + SEARCH_WORK : EMPTY_ROW_WORK;
 }
 
@@ -133,7 +146,7 @@ static void skip_permanent(struct sweeper *sweeper, const struct sealed *sealed)
     sweeper->work += HOLE_WORK;
     if (next != from) {
         cut_run_short(sweeper);
-        bank->swept = next == ROWSET_NONE ? ALL_SWEPT : sealed->from + next * ROW_GRANULES;
+        RELEASE(bank->swept, next == ROWSET_NONE ? ALL_SWEPT : sealed->from + next * ROW_GRANULES);
     }
 }
 
@@ -146,7 +159,7 @@ static size_t sweep_bank(struct bank *bank, size_t budget, size_t *passed)
     if (bank->swept == ALL_SWEPT) /* it was added during this sweep */
         return 0;
     if (!bank->swept)
-        bank->swept = row_start(bank->low);
+        RELEASE(bank->swept, row_start(bank->low));
     const granule from = bank->swept;
 
     while (sweeper.work < budget && bank->swept <= bank->end) {
@@ -162,7 +175,8 @@ static size_t sweep_bank(struct bank *bank, size_t budget, size_t *passed)
     }
     granule hole_end = cut_run_short(&sweeper);
     *passed += min_of(bank->swept, bank->end) - from;
-    bank->swept = bank->swept > bank->end ? ALL_SWEPT : max_of(bank->swept, row_start(hole_end));
+    RELEASE(bank->swept,
+            bank->swept > bank->end ? ALL_SWEPT : max_of(bank->swept, row_start(hole_end)));
     return sweeper.work;
 }
 

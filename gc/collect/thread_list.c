@@ -49,6 +49,8 @@ struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_
 {
     if (lull_check_thread() != LULL_OK)
         return NULL;
+    if (SEVERAL_CPUS) /* one record cannot say which of them are running */
+        return fail(LULL_BAD_CONFIG);
     if (!describe)
         return fail(LULL_BAD_ARGUMENT);
     if (lull_core->round.list)

@@ -1,11 +1,8 @@
 /* Heap threads, and the scan of their contexts. */
 #include "../base/core.h"
 #include "../object/allocate.h"
+#include "../smp/hooks.h"
 #include "barrier.h"
-
-enum {
-    MOST_RESTARTS = 32
-};
 
 /* The parts of a context. */
 enum {
@@ -15,7 +12,7 @@ enum {
 };
 
 /* The lowest address in use on a thread's stack; NULL if that is not on it. */
-static const void *stack_top(const struct lull_thread *thread, const void *sp)
+READS_ANYTHING static const void *stack_top(const struct lull_thread *thread, const void *sp)
 {
     if (!sp && thread->saved_sp)
         sp = *thread->saved_sp;
@@ -33,7 +30,7 @@ bool lull_context_scan(struct round *round, const struct lull_thread *thread, co
     if (round->part == ANCHORS) { /* the task block and the stack may be objects themselves */
         marker_push(marker, (word)thread);
         marker_push(marker, (word)thread->stack_low);
-        if (thread->lull_private.stackless)
+        if (ACQUIRE(thread->lull_private.stackless))
             return true;
         round->part = REGISTERS;
     }
@@ -52,40 +49,44 @@ bool lull_context_scan(struct round *round, const struct lull_thread *thread, co
 }
 
 /* A clean round starts a context again if its owner has run since the last piece. */
+static bool scan_thread(struct round *round, struct lull_thread *thread)
+{
+    if (thread->lull_private.ran && round_is_inside(round, thread))
+        round_restart_context(round);
+    thread->lull_private.ran = false;
+    return lull_context_scan(round, thread, thread == round->caller ? round->caller_sp : NULL);
+}
+
 bool lull_threads_scan(struct round *round)
 {
     struct lull_thread *thread = round->thread;
     if (!thread)
         return true;
-    if (thread->lull_private.ran && round_is_inside(round, thread)) {
-        round->part = round->at = 0;
-        if (++round->restarts == MOST_RESTARTS)
-            round->attempts = UINT16_MAX; /* it never rests for long enough: force a round */
-    }
-    thread->lull_private.ran = false;
-    if (lull_context_scan(round, thread, thread == round->caller ? round->caller_sp : NULL)) {
+    if (SEVERAL_CPUS ? lull_smp_scan_thread(round, thread) : scan_thread(round, thread)) {
         round->thread = thread->lull_private.next;
         round->restarts = 0;
     }
     return false;
 }
 
-READS_ANYTHING static void pass_through_barrier(word start, word end)
+READS_ANYTHING static void shade_words(word start, word end, bool as_stores)
 {
-    for (word at = round_up(start, sizeof(word)); at + sizeof(word) <= end && lull_barrier_on;
-         at += sizeof(word)) {
+    for (word at = round_up(start, sizeof(word));
+         at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
         const void *value = (const void *)*(const any_word *)at;
-        lull_barrier(value, value);
+        if (!SEVERAL_CPUS || as_stores)
+            lull_barrier(value, value);
+        else if (value)
+            lull_shade((word)value);
     }
 }
 
-/* Treats every word of an attached thread's context as both the slot and the value of a store.
- * It takes no lock, so it delays only its caller. */
-static void shade_context(const struct lull_thread *thread)
+void lull_shade_context(const struct lull_thread *thread, const void *sp, bool as_stores)
 {
-    const void *sp = stack_top(thread, NULL);
-    pass_through_barrier((word)thread->registers, (word)thread->registers + thread->registers_size);
-    pass_through_barrier((word)(sp ? sp : thread->stack_low), (word)thread->stack_high);
+    word registers = (word)thread->registers;
+    sp = stack_top(thread, sp);
+    shade_words(registers, registers + thread->registers_size, as_stores);
+    shade_words((word)(sp ? sp : thread->stack_low), (word)thread->stack_high, as_stores);
     lull_shade((word)thread);
     lull_shade((word)thread->stack_low);
 }
@@ -102,6 +103,7 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         return lull_report(LULL_BAD_REGION);
 
     lull_lock();
+    bool may_be_passed = false;
     struct lull_thread **link = &lull_core->threads;
     while (*link && (word)(*link)->stack_high <= (word)thread->stack_low)
         link = &(*link)->lull_private.next;
@@ -113,15 +115,20 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         thread->lull_private.collecting = thread->lull_private.stackless = false;
         thread->lull_private.reservation = 0;
         thread->lull_private.error = LULL_OK;
+        if (SEVERAL_CPUS) {
+            thread->lull_private.asked = thread->lull_private.shown = 0;
+            thread->lull_private.showing = thread->lull_private.astray = false;
+        }
         *link = thread;
+        may_be_passed = lull_marking && round->strict;
         if (round->stage == ROOTS)
             round->thread = lull_core->threads;
         round->spoilt = true;
     }
     lull_unlock();
     /* A clean round may have passed its place in the list, and it may get the only pointer. */
-    if (status == LULL_OK && lull_marking && lull_core->round.strict)
-        shade_context(thread);
+    if (may_be_passed)
+        lull_shade_context(thread, NULL, true);
     return lull_report(status);
 }
 
@@ -155,10 +162,12 @@ static void unlink_thread(struct lull_thread **link)
     if (thread->lull_private.reservation)
         lull_free_own(address_of(thread->lull_private.reservation));
     word saved = mask(); /* against a switch to a thread that is not held off */
-    if (core->current == thread)
-        core->current = NULL;
-    if (core->previous == thread)
-        core->previous = NULL;
+    for (struct cpu *cpu = first_cpu(core); cpu; cpu = next_cpu(cpu)) {
+        if (cpu->current == thread)
+            cpu->current = NULL;
+        if (cpu->previous == thread)
+            cpu->previous = NULL;
+    }
     unmask(saved);
 }
 
@@ -168,9 +177,9 @@ lull_status lull_thread_detach(struct lull_thread *thread)
     if (status != LULL_OK)
         return status;
     /* It may have been stopped between a barrier's store and the rest of it. */
-    if (lull_barrier_on && thread != lull_core->current && is_attached(thread) &&
+    if (ACQUIRE(lull_barrier_on) && thread != current_thread() && is_attached(thread) &&
         !thread->lull_private.stackless)
-        shade_context(thread);
+        lull_shade_context(thread, NULL, true);
     lull_lock();
     struct lull_thread **link = link_to(thread);
     if (link)
@@ -184,7 +193,7 @@ lull_status lull_thread_detach(struct lull_thread *thread)
 static bool moves_no_pointers(const struct lull_thread *thread)
 {
     return thread->lull_private.stackless ||
-           (thread->lull_private.collecting && (thread->stack_high || lull_core->lock_depth));
+           (thread->lull_private.collecting && (thread->stack_high || this_cpu()->lock_depth));
 }
 
 void lull_thread_switch(struct lull_thread *next)
@@ -192,19 +201,24 @@ void lull_thread_switch(struct lull_thread *next)
     struct core *core = lull_core;
     if (!core)
         return;
-    core->previous = core->current;
-    core->current = next;
+    struct cpu *cpu = this_cpu();
+    if (SEVERAL_CPUS)
+        lull_smp_check_switch(next);
+    else
+        cpu->previous = cpu->current;
+    cpu->current = next;
     if (next && !moves_no_pointers(next))
         round_note_run(&core->round, next);
 }
 
 struct lull_thread *lull_thread_current(void)
 {
-    return lull_core ? lull_core->current : NULL;
+    return lull_core ? current_thread() : NULL;
 }
 
 void lull_handler_ran(void)
 {
+    cpu_fence(); /* a round that begins after this must see what the handler moved */
     if (lull_core)
         round_invalidate(&lull_core->round);
 }

@@ -9,8 +9,9 @@ static inline word *push_mapped(const struct marker *marker, word *top, const an
     const word lowest = marker->lowest;
     const word span = marker->span;
     for (; map; map >>= 1, words++) {
-        if (map & 1 && *words - lowest < span)
-            *top++ = *words;
+        word value = map & 1 ? ACQUIRE(*words) : 0;
+        if (map & 1 && value - lowest < span)
+            *top++ = value;
     }
     return top;
 }
@@ -45,7 +46,7 @@ __attribute__((noinline)) static bool trace_fields(struct marker *marker, granul
     struct progress inner[LULL_MAX_NESTING - 1];
     bool visited = progress == &marker->visit.progress;
     bool done = !contents.type || lull_layout_trace(&tracer, address_of(start), &contents, progress,
-                                                    visited ? lull_core->types.visit : inner);
+                                                    visited ? marker->nested : inner);
     tracer_end_piece(&tracer);
     return done;
 }

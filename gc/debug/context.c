@@ -4,7 +4,7 @@
 
 static const char *context_fault(const struct core *core, const void *sp)
 {
-    const struct lull_thread *current = core->current;
+    const struct lull_thread *current = current_thread();
     if (!current)
         return core->threads || core->round.list ? "outside any heap thread" : NULL;
     if (!current->stack_high) /* listed threads share one record, which tells nothing */
@@ -13,7 +13,7 @@ static const char *context_fault(const struct core *core, const void *sp)
         return "in a callback from the collector";
     if (current->lull_private.stackless)
         return "at a stackless point";
-    if (on_stack_of(current, sp) || on_stack_of(core->previous, sp))
+    if (on_stack_of(current, sp) || on_stack_of(this_cpu()->previous, sp))
         return NULL;
     return "off the stack of the thread that lull_thread_switch last named";
 }
@@ -36,7 +36,7 @@ void lull_debug_expect_heap_thread(const char *call)
 void lull_debug_check_call(const void *function)
 {
     bool in_handler = lull_port_in_handler();
-    if ((in_handler || lull_core->in_callback) && lull_debug_warns())
+    if ((in_handler || in_callback()) && lull_debug_warns())
         lull_log("lull: wrong context: %s called the function at %p\n",
                  in_handler ? "a handler" : "a callback", function);
 }

@@ -50,7 +50,9 @@ lull_status lull_stress(enum lull_stress stress, size_t interval)
     stressing.interval = interval;
     stressing.since = 0;
     lull_core->stress = stress == LULL_STRESS_OFF ? NULL : stress_allocation;
-    lull_buffer_retire(&lull_buffer);
+    lull_stop_others();
+    lull_buffer_retire(own_buffer());
+    lull_resume_others();
     struct lull_heap *heap;
     for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
         lull_buffer_retire(&heap->buffer);

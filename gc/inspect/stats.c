@@ -15,10 +15,10 @@ size_t lull_long_hole(const struct holes *holes)
 
 static size_t buffered(void)
 {
-    size_t granules = lull_buffer.room;
+    size_t granules = buffered_granules();
     const struct lull_heap *heap;
     for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
-        granules += heap->buffer.room;
+        granules += ACQUIRE(heap->buffer.room);
     return granules;
 }
 
@@ -32,7 +32,7 @@ lull_status lull_get_stats(struct lull_stats *stats)
     const struct core *core = lull_core;
 
     lull_lock();
-    size_t longest = lull_buffer.room;
+    size_t longest = own_buffer()->room;
     stats->total = 0;
     for (const struct bank *bank = core->banks; bank; bank = bank->next) {
         stats->total += bank->size;
@@ -61,7 +61,7 @@ lull_status lull_get_heap_stats(const struct lull_heap *heap, struct lull_heap_s
     stats->name = heap->name;
     stats->quota = heap->quota == SIZE_MAX ? 0 : heap->quota * GRANULE_BYTES;
     stats->held = heap->held * GRANULE_BYTES;
-    stats->used = (heap->held - heap->holes.granules - heap->buffer.room) * GRANULE_BYTES;
+    stats->used = (heap->held - heap->holes.granules - ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
     lull_unlock();
     return LULL_OK;
 }

@@ -79,7 +79,7 @@ static const void *stack_in_use(const struct walk *walk, const struct lull_threa
 {
     if (on_stack_of(thread, walk->sp))
         return walk->sp;
-    bool saved = thread->saved_sp && thread != lull_core->current; /* not so in a fault handler */
+    bool saved = thread->saved_sp && thread != current_thread(); /* not so in a fault handler */
     const void *sp = saved ? *thread->saved_sp : NULL;
     return on_stack_of(thread, sp) ? sp : thread->stack_low;
 }

@@ -56,14 +56,14 @@ static bool is_dying_here(word address)
 {
     if (lull_port_in_handler())
         return false;
-    if (lull_core->in_callback)
+    if (in_callback())
         return lull_is_doomed(address);
     const struct bank *bank = lull_bank_of(granule_of(address));
     granule start = bank ? lull_chunk_around(bank, granule_of(address)) : 0;
 
     word saved = mask(); /* a barrier cannot take the lock */
     const struct ending *ending = (const struct ending *)running.first;
-    while (ending && (ending->dead != start || ending->runner != lull_core->current))
+    while (ending && (ending->dead != start || ending->runner != current_thread()))
         ending = (const struct ending *)ending->note.next;
     unmask(saved);
     return ending;
@@ -72,7 +72,7 @@ static bool is_dying_here(word address)
 static void undo_resurrection(const volatile void *slot, word value)
 {
     if (!is_dying_here(value) || is_dying_here((word)slot) ||
-        on_stack_of(lull_core->current, (const void *)slot))
+        on_stack_of(current_thread(), (const void *)slot))
         return;
     *(volatile any_word *)slot = 0;
     lull_port_log("lull: LULL_RESURRECTED: a finalizer stored a dead object; it is NULL now\n");
@@ -85,7 +85,7 @@ void lull_ending_begin(struct ending *ending)
 {
     if (!lull_core->deathwatch)
         running.first = NULL;
-    ending->runner = lull_core->current;
+    ending->runner = current_thread();
     lull_note_move(&ending->note, &running);
     lull_core->deathwatch = &deathwatch;
     lull_barrier_on = true;

@@ -89,7 +89,7 @@ size_t lull_run_finalizers(struct lull_heap *heap, size_t most)
 {
     if (lull_check_thread() != LULL_OK)
         return 0;
-    if (!lull_core->current || lull_core->lock_depth) {
+    if (!current_thread() || holds_lock()) {
         lull_report(LULL_WRONG_CONTEXT);
         return 0;
     }

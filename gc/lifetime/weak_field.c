@@ -135,7 +135,7 @@ void *lull_weak_field_get(const volatile void *slot)
     if (!lull_core)
         return fail(LULL_NOT_STARTED);
     /* No clearing has seen a dead holder's fields. Those of a pre-finalizer's are still whole. */
-    if (!lull_core->in_callback && is_dying((word)slot))
+    if (!in_callback() && is_dying((word)slot))
         return NULL;
     word saved = mask();
     void *target = strengthen(*(const volatile any_word *)slot);
@@ -149,7 +149,7 @@ void lull_weak_field_set(volatile void *slot, const void *target)
         lull_report(LULL_NOT_STARTED);
         return;
     }
-    bool resurrects = !lull_core->in_callback && is_dying((word)target);
+    bool resurrects = !in_callback() && is_dying((word)target);
     *(volatile any_word *)slot = resurrects ? 0 : (word)target;
     if (resurrects)
         lull_report(LULL_RESURRECTED);

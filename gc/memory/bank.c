@@ -44,15 +44,17 @@ static void clear_rows(const struct bank *bank, granule from, granule to)
 {
     for (granule at = row_start(from); at < to; at += ROW_GRANULES) {
         zero_pairs(row_of(bank, at), sizeof(struct row));
-        if (at % TILE_GRANULES == ROW_GRANULES * (TILE_ROWS - 1) || at == row_start(bank->end))
+        if (at % TILE_GRANULES == ROW_GRANULES * (TILE_ROWS - 1) || at == row_start(bank->end)) {
             tile_of(bank, at)->start = 0;
+            tile_unlock(bank, at);
+        }
     }
 }
 
 lull_status lull_bank_add(word base, size_t size, size_t taken)
 {
     struct core *core = lull_core;
-    struct bank **last = &core->banks;
+    struct bank *SHARED *last = &core->banks;
     for (unsigned count = 1; *last; last = &(*last)->next) {
         if (base < (*last)->base + (*last)->size && (*last)->base < base + size)
             return LULL_OVERLAP;
@@ -79,7 +81,8 @@ lull_status lull_bank_add(word base, size_t size, size_t taken)
     bank->base = base;
     bank->size = size;
     /* Until the sweep begins, white means dead in every bank. */
-    bank->swept = core->phase == LULL_MARKING || core->phase == LULL_CLEARING ? 0 : ALL_SWEPT;
+    bool marks = core->phase == LULL_MARKING || core->phase == LULL_CLEARING;
+    bank->swept = marks && !barrier_is_unseen(core) ? 0 : ALL_SWEPT;
 
     compiler_fence(); /* a handler that finds the bank finds it whole */
     *last = bank;
@@ -126,7 +129,7 @@ bool lull_bank_grow(struct bank *bank, size_t wanted)
     lull_chunk_begin(bank, low, POOL_OWNER, HOLE);
     chunk_note(bank, low, old);
     compiler_fence(); /* a handler that sees the new bound sees its rows */
-    bank->low = low;
+    RELEASE(bank->low, low);
     lull_core->free -= old - low;
     lull_release(bank, low);
     return true;

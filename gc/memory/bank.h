@@ -20,6 +20,9 @@
 struct tile {
     uint32_t start; /* of the chunk that covers its first granule */
     uint32_t end;   /* of the last chunk that starts in it */
+#ifdef LULL_SMP
+    uint32_t locked; /* for a change to its rows */
+#endif
 };
 
 /* A bank's share of the permanent set. Its objects are black for good. */
@@ -41,7 +44,7 @@ struct bank {
     granule low; /* always a chunk's start; handlers read it */
     granule end; /* has the bits of a held hole, which stop searches and merges */
 
-    struct bank *next;
+    struct bank *SHARED next;
     granule floor;
     granule origin; /* where the tables start to count: a tile's first granule */
     struct tile *tiles;
@@ -50,7 +53,7 @@ struct bank {
     struct rowset plain_rows; /* those with marked plain objects, which each round scans again */
     struct rowset weak_rows;  /* those that may have objects with weak fields */
     struct holes holes;       /* the pool's share of this bank */
-    struct sealed *sealed;    /* or NULL */
+    struct sealed *SHARED sealed; /* or NULL */
     word base;
     size_t size;
 };
@@ -71,7 +74,7 @@ size_t lull_bank_growth(const struct bank *bank);
 
 static inline bool bank_has(const struct bank *bank, granule at)
 {
-    return at >= bank->low && at < bank->end;
+    return at >= ACQUIRE(bank->low) && at < bank->end;
 }
 
 static inline struct row *row_of(const struct bank *bank, granule at)
@@ -93,6 +96,27 @@ static inline struct tile *tile_of(const struct bank *bank, granule at)
 {
     return &bank->tiles[(at - bank->origin) / TILE_GRANULES];
 }
+
+/* Keeps other CPUs from changing the rows around `at`, for a few instructions. Needs this CPU's
+ * interrupts masked. The mask itself may be held already, but must not be asked for inside. */
+#ifdef LULL_SMP
+void lull_tile_wait(struct tile *tile);
+
+static inline void tile_lock(const struct bank *bank, granule at)
+{
+    struct tile *tile = tile_of(bank, at);
+    if (UNLIKELY(__atomic_exchange_n(&tile->locked, 1, __ATOMIC_ACQUIRE)))
+        lull_tile_wait(tile);
+}
+
+static inline void tile_unlock(const struct bank *bank, granule at)
+{
+    RELEASE(tile_of(bank, at)->locked, 0);
+}
+#else
+#define tile_lock(bank, at) ((void)0)
+#define tile_unlock(bank, at) ((void)0)
+#endif
 
 /* The starts of the permanent objects in a row. */
 static inline word permanent_in_row(const struct bank *bank, granule at)

@@ -12,7 +12,7 @@ granule lull_chunk_end_far(const struct bank *bank, granule start)
         if (starts)
             return row_start(start) + ahead * ROW_GRANULES + lowest_bit(starts);
     }
-    return bank->origin + tile_of(bank, start)->end;
+    return bank->origin + ACQUIRE(tile_of(bank, start)->end);
 }
 
 granule lull_chunk_around(const struct bank *bank, granule at)
@@ -25,27 +25,32 @@ granule lull_chunk_around(const struct bank *bank, granule at)
     if (starts)
         return row_start(at) - back * ROW_GRANULES + highest_bit(starts);
 
-    granule hint = bank->origin + tile_of(bank, at)->start;
-    bool holds = hint >= bank->low && row_starts(row_of(bank, hint)) & bit_of(hint) &&
+    granule hint = bank->origin + ACQUIRE(tile_of(bank, at)->start);
+    bool holds = hint >= ACQUIRE(bank->low) && row_starts(row_of(bank, hint)) & bit_of(hint) &&
                  chunk_end(bank, hint) > at;
     return holds ? hint : 0;
 }
 
 void lull_chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind)
 {
-    word saved = mask();
+    word saved = mask_here();
     chunk_begin(bank, start, owner, kind);
-    unmask(saved);
+    unmask_here(saved);
 }
 
 void lull_chunk_note_inside(const struct bank *bank, granule start, granule end)
 {
     const struct tile *last = tile_of(bank, end - 1);
     for (struct tile *tile = tile_of(bank, start) + 1; tile < last; tile++)
-        tile->start = (uint32_t)(start - bank->origin);
+        RELEASE(tile->start, (uint32_t)(start - bank->origin));
 }
 
 void lull_chunk_keep_plain(struct bank *bank, granule start)
 {
-    lull_rowset_add(&bank->plain_rows, row_number(bank, start));
+    size_t number = row_number(bank, start);
+    if (SEVERAL_CPUS && lull_rowset_add_nearby(&bank->plain_rows, number))
+        return;
+    word saved = exclude_others();
+    lull_rowset_add(&bank->plain_rows, number);
+    admit_others(saved);
 }

@@ -57,8 +57,8 @@ static inline granule object_around(const struct bank *bank, granule at)
 static inline void chunk_note(const struct bank *bank, granule start, granule end)
 {
     if (end - start >= TILE_GRANULES) {
-        tile_of(bank, start)->end = (uint32_t)(end - bank->origin);
-        tile_of(bank, end - 1)->start = (uint32_t)(start - bank->origin);
+        RELEASE(tile_of(bank, start)->end, (uint32_t)(end - bank->origin));
+        RELEASE(tile_of(bank, end - 1)->start, (uint32_t)(start - bank->origin));
     }
 }
 
@@ -66,39 +66,44 @@ static inline void chunk_note(const struct bank *bank, granule start, granule en
  * no lock: those tiles are the object's own. */
 void lull_chunk_note_inside(const struct bank *bank, granule start, granule end);
 
-/* Keeps the row of a plain object that has just been marked for later rounds. Needs the mask. */
+/* Keeps the row of a plain object that has just been marked for later rounds. Needs this CPU's
+ * interrupts masked. */
 void lull_chunk_keep_plain(struct bank *bank, granule start);
 
-/* Gives a granule with no bits set those of a new object. Needs the mask. */
-static inline void chunk_be_born(struct bank *bank, granule start, enum kind kind)
+/* Gives a granule the bits of a new object, in place of none or of a listed hole's. Needs this
+ * CPU's interrupts masked. */
+static inline void chunk_be_born(struct bank *bank, granule start, enum kind kind, bool was_hole)
 {
     struct row *row = row_of(bank, start);
     word bit = bit_of(start);
 
+    tile_lock(bank, start);
     if (kind & DATA)
-        row->exact |= bit;
+        plane_set(&row->exact, bit);
     if (kind & PLAIN)
-        row->scan |= bit;
-    if (start >= bank->swept) {
-        row->grey |= bit;
-        if (kind == PLAIN && !bank->swept)
-            lull_chunk_keep_plain(bank, start);
-    }
+        plane_set(&row->scan, bit);
+    granule swept = ACQUIRE(bank->swept);
+    if (start >= swept)
+        plane_set(&row->grey, bit);
+    else if (was_hole)
+        plane_clear(&row->grey, bit);
+    tile_unlock(bank, start);
+    if (kind == PLAIN && !swept)
+        lull_chunk_keep_plain(bank, start);
 }
 
 /* Makes a chunk start at `start`: an object in its right colour, or a held hole. Both need the
- * lock, and the first also the mask. */
+ * lock, and the first also this CPU's interrupts masked. */
 static inline void chunk_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind)
 {
-    struct row *row = row_of(bank, start);
-    word bit = bit_of(start);
-
     if (kind == HOLE) {
-        row->grey |= bit;
-        row->black |= bit;
+        struct row *row = row_of(bank, start);
+        tile_lock(bank, start);
+        plane_set(&row->grey, bit_of(start));
+        plane_set(&row->black, bit_of(start));
+        tile_unlock(bank, start);
     } else {
-        row->grey &= ~bit; /* a listed hole may have started here */
-        chunk_be_born(bank, start, kind);
+        chunk_be_born(bank, start, kind, true);
     }
     *owner_of(bank, start) = owner;
 }

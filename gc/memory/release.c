@@ -7,12 +7,14 @@ static void erase(const struct bank *bank, granule start, bool leave_hole)
 {
     struct row *row = row_of(bank, start);
     word bit = bit_of(start);
-    word saved = mask();
-    row->exact &= ~bit;
-    row->scan &= ~bit;
-    row->grey = leave_hole ? row->grey | bit : row->grey & ~bit;
-    row->black &= ~bit;
-    unmask(saved);
+    word saved = mask_here();
+    tile_lock(bank, start);
+    RELEASE(row->grey, leave_hole ? row->grey | bit : row->grey & ~bit);
+    plane_clear(&row->exact, bit);
+    plane_clear(&row->scan, bit);
+    plane_clear(&row->black, bit);
+    tile_unlock(bank, start);
+    unmask_here(saved);
 }
 
 static bool can_merge(const struct bank *bank, granule start, granule neighbour)
@@ -50,7 +52,7 @@ struct extent lull_merge(struct bank *bank, granule start)
 
 void lull_list(struct bank *bank, struct holes *holes, granule start, granule end)
 {
-    row_of(bank, start)->black &= ~bit_of(start);
+    plane_clear(&row_of(bank, start)->black, bit_of(start));
     chunk_note(bank, start, end);
     lull_holes_insert(holes, start, end);
 }

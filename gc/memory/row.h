@@ -14,10 +14,12 @@
  * newborn, and there is nothing in it to scan.
  *
  * No writer can undo another's bits: `black` is written only with the lock held, so never by a
- * handler, and the other planes only with the mask held. The marker thus needs no mask. */
+ * handler, and the other planes only with the mask held. The marker thus needs no mask. On several
+ * CPUs, `black` is written atomically, and the others with the tile's lock held too. */
 #ifndef LULL_MEMORY_ROW_H
 #define LULL_MEMORY_ROW_H
 
+#include "../base/shared.h"
 #include "granule.h"
 
 struct row {
@@ -35,33 +37,58 @@ enum kind {
     TYPED = DATA | PLAIN
 };
 
+static inline void plane_set(word *plane, word bits)
+{
+    RELEASE(*plane, ACQUIRE(*plane) | bits);
+}
+
+static inline void plane_clear(word *plane, word bits)
+{
+    RELEASE(*plane, ACQUIRE(*plane) & ~bits);
+}
+
+/* Without the lock, only a marker may do this. */
+static inline void row_blacken(struct row *row, word bits)
+{
+    set_bits_at_once(&row->black, bits);
+}
+
+/* An object that changes its kind gains `scan` before it loses `exact`, and one that is harvested
+ * gains `black` before it loses `grey`. Reading them the other way round cannot miss both. */
+
 static inline enum kind row_kind(const struct row *row, word bit)
 {
-    return (enum kind)((row->exact & bit ? DATA : 0) | (row->scan & bit ? PLAIN : 0));
+    word exact = ACQUIRE(row->exact);
+    return (enum kind)((exact & bit ? DATA : 0) | (ACQUIRE(row->scan) & bit ? PLAIN : 0));
 }
 
 static inline word row_objects(const struct row *row)
 {
-    return row->exact | row->scan;
+    word exact = ACQUIRE(row->exact);
+    return exact | ACQUIRE(row->scan);
 }
 
 static inline word row_plain(const struct row *row)
 {
-    return row->scan & ~row->exact;
+    word scan = ACQUIRE(row->scan); /* a typed newborn gains `exact` first */
+    return scan & ~ACQUIRE(row->exact);
 }
 
 static inline word row_marks(const struct row *row)
 {
-    return row->grey | row->black;
+    word grey = ACQUIRE(row->grey);
+    return grey | ACQUIRE(row->black);
 }
 
 static inline word row_starts(const struct row *row)
 {
-    return row->exact | row->scan | row->grey;
+    word objects = row_objects(row);
+    return objects | ACQUIRE(row->grey);
 }
 
 /* A handler may allocate between any two of the loads below, setting an object's kind and grey bits
- * together. Each fence orders the loads so that a torn reading leaves the newcomer out. */
+ * together. Each fence orders the loads so that a torn reading leaves the newcomer out. Another CPU
+ * sets the kind first, so there a newborn may look white to anyone without the tile's lock. */
 
 static inline word row_white(const struct row *row)
 {
@@ -72,14 +99,14 @@ static inline word row_white(const struct row *row)
 
 static inline word row_holes(const struct row *row)
 {
-    word grey = row->grey;
+    word grey = ACQUIRE(row->grey);
     compiler_fence();
     return grey & ~row_objects(row);
 }
 
 static inline word row_listed(const struct row *row)
 {
-    return row_holes(row) & ~row->black;
+    return row_holes(row) & ~ACQUIRE(row->black);
 }
 
 #endif

@@ -16,21 +16,44 @@ void lull_rowset_add(struct rowset *set, size_t number)
     size_t node = 0;
     for (unsigned shift = set->root_shift;; shift -= WORD_BITS_SHIFT) {
         size_t digit = (number >> shift) % WORD_BITS;
-        word before = set->tree[node];
-        set->tree[node] = before | (word)1 << digit;
+        size_t child = node * WORD_BITS + 1 + digit;
+        if (!(ACQUIRE(set->tree[node]) >> digit & 1)) {
+            if (shift)
+                RELEASE(set->tree[child], 0); /* before a reader can be led to it */
+            set_bits_at_once(&set->tree[node], (word)1 << digit);
+        }
         if (!shift)
             return;
-        node = node * WORD_BITS + 1 + digit;
-        if (!(before >> digit & 1))
-            set->tree[node] = 0;
+        node = child;
     }
 }
+
+#ifdef LULL_SMP
+bool lull_rowset_add_nearby(struct rowset *set, size_t number)
+{
+    size_t node = 0;
+    for (unsigned shift = set->root_shift; shift; shift -= WORD_BITS_SHIFT) {
+        size_t digit = (number >> shift) % WORD_BITS;
+        if (!(ACQUIRE(set->tree[node]) >> digit & 1))
+            return false;
+        node = node * WORD_BITS + 1 + digit;
+    }
+    word bit = (word)1 << number % WORD_BITS;
+    if (!(ACQUIRE(set->tree[node]) & bit))
+        set_bits_at_once(&set->tree[node], bit);
+    return true;
+}
+#endif
 
 void lull_rowset_remove(struct rowset *set, size_t member)
 {
     size_t node = set->first_leaf + member / WORD_BITS;
     size_t digit = member % WORD_BITS;
-    while (!(set->tree[node] &= ~((word)1 << digit)) && node) {
+    for (;;) {
+        word left = set->tree[node] & ~((word)1 << digit);
+        RELEASE(set->tree[node], left);
+        if (left || !node)
+            return;
         digit = (node - 1) % WORD_BITS;
         node = (node - 1) / WORD_BITS;
     }
@@ -41,7 +64,7 @@ size_t lull_rowset_next(const struct rowset *set, size_t from)
     size_t node = 0;
     unsigned shift = set->root_shift;
     while (from >> set->root_shift < WORD_BITS) {
-        word later = set->tree[node] >> (from >> shift) % WORD_BITS;
+        word later = ACQUIRE(set->tree[node]) >> (from >> shift) % WORD_BITS;
         if (!later) { /* start again, from the first number past this node */
             from = (((from >> shift) | (WORD_BITS - 1)) + 1) << shift;
             node = 0;

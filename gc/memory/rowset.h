@@ -6,7 +6,7 @@
 #ifndef LULL_MEMORY_ROWSET_H
 #define LULL_MEMORY_ROWSET_H
 
-#include "../base/word.h"
+#include "../base/shared.h"
 
 #define ROWSET_NONE SIZE_MAX
 
@@ -21,6 +21,11 @@ struct rowset {
 size_t lull_rowset_shape(struct rowset *set, size_t count);
 
 void lull_rowset_add(struct rowset *set, size_t number);
+
+/* Adds without the mask, to a set from which nothing is removed, if the leaf is in use already.
+ * Only on several CPUs, which would otherwise queue for the mask. */
+bool lull_rowset_add_nearby(struct rowset *set, size_t number);
+
 void lull_rowset_remove(struct rowset *set, size_t member);
 
 /* The least member that is `from` or more. */
@@ -28,12 +33,12 @@ size_t lull_rowset_next(const struct rowset *set, size_t from);
 
 static inline void rowset_clear(struct rowset *set)
 {
-    set->tree[0] = 0;
+    RELEASE(set->tree[0], 0);
 }
 
 static inline bool rowset_is_empty(const struct rowset *set)
 {
-    return !set->tree[0];
+    return !ACQUIRE(set->tree[0]);
 }
 
 #endif

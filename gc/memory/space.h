@@ -23,15 +23,35 @@ _Static_assert(offsetof(struct bank, row_bias) == LULL_BANK_ROW_BIAS * sizeof(wo
                    sizeof(struct row) == LULL_ROW_WORDS * sizeof(word),
                "<lull/inline.h> knows these");
 
-/* Needs the mask. Never takes the last granule, whose bits are the hole's own. */
+/* A CPU's own buffer is long, so that it seldom needs the lock. Others are shorter than a tile. */
+enum {
+    LONGEST_BUFFER = (SEVERAL_CPUS ? 8 * TILE_GRANULES : TILE_GRANULES) - 1
+};
+
+/* The last granule is never taken, as its bits are the hole's own. Nor is a chunk that needs notes.
+ */
+static inline bool buffer_serves(const struct lull_buffer *buffer, size_t granules)
+{
+    return granules < ACQUIRE(buffer->room) && (!SEVERAL_CPUS || granules < TILE_GRANULES);
+}
+
+/* These two need the mask, or for a CPU's own buffer its interrupts masked. The first leaves the
+ * chunk to be born in the same step. */
+static inline granule buffer_cut(struct lull_buffer *buffer, size_t granules, enum kind kind)
+{
+    size_t room = buffer->room - granules;
+    RELEASE(buffer->room, room);
+    DEBUG_HOOK(lull_debug_take(buffer->start + room, granules, kind));
+    (void)kind;
+    return buffer->start + room;
+}
+
 static inline void *buffer_bump(struct lull_buffer *buffer, size_t granules, enum kind kind)
 {
-    if (UNLIKELY(granules >= buffer->room))
+    if (UNLIKELY(!buffer_serves(buffer, granules)))
         return NULL;
-    buffer->room -= granules;
-    granule start = buffer->start + buffer->room;
-    DEBUG_HOOK(lull_debug_take(start, granules, kind));
-    chunk_be_born(buffer->bank, start, kind);
+    granule start = buffer_cut(buffer, granules, kind);
+    chunk_be_born(buffer->bank, start, kind, false);
     return as_address(address_of(start));
 }
 
@@ -50,7 +70,7 @@ struct request {
     enum kind kind;   /* HOLE for memory that is held and never collected */
     uint8_t owner;
     bool thorough;              /* look at every hole, not just the first of each class */
-    struct lull_buffer *buffer; /* to refill on the way, or NULL */
+    struct lull_buffer *buffer; /* to refill on the way, or NULL; see buffer_for */
     struct bank *only;          /* or NULL for any */
 
     /* Returns the new chunk. If it cannot, it returns 0 and sets `why`, to LULL_OK if it has made

@@ -8,6 +8,8 @@ __attribute__((noinline)) void lull_buffer_fill(struct lull_buffer *buffer, stru
                                                 granule start, size_t room)
 {
     DEBUG_HOOK(lull_debug_hold(start, room));
+    if (SEVERAL_CPUS && room)
+        chunk_note(bank, start, start + room);
     for (granule at = row_start(start); at < start + room; at += ROW_GRANULES)
         *owner_of(bank, at) = *owner_of(bank, start); /* for the objects to come */
 
@@ -17,11 +19,13 @@ __attribute__((noinline)) void lull_buffer_fill(struct lull_buffer *buffer, stru
     size_t left = buffer->room;
     buffer->bank = bank;
     buffer->start = start;
-    buffer->room = room;
+    RELEASE(buffer->room, room);
     unmask(saved);
 
     DEBUG_HOOK(lull_debug_hold(old, left));
     lull_pacing_count(room, left);
+    if (SEVERAL_CPUS && left)
+        chunk_note(old_bank, old, old + left);
     if (left)
         lull_release(old_bank, old);
 }
@@ -33,7 +37,12 @@ static size_t room_to_hold(const struct request *request, size_t spare)
     if (!request->buffer)
         return 0;
     size_t room = min_of(spare, lull_core->pacing.buffer_granules);
-    return room >= 3 * request->granules && room > 2 * request->buffer->room ? room : 0;
+    if (SEVERAL_CPUS && request->granules >= TILE_GRANULES)
+        return 0;
+    if (SEVERAL_CPUS && request->buffer != &lull_buffer)
+        room = min_of(room, TILE_GRANULES - 1);
+    size_t left = ACQUIRE(buffer_for(request->buffer)->room);
+    return room >= 3 * request->granules && room > 2 * left ? room : 0;
 }
 
 static void cut(struct bank *bank, struct holes *holes, struct extent hole, granule start,
@@ -50,23 +59,24 @@ static void cut(struct bank *bank, struct holes *holes, struct extent hole, gran
         lull_list(bank, holes, end, hole.end);
     }
     chunk_note(bank, start, end);
-    word saved = mask();
+    word saved = mask_here();
     chunk_begin(bank, start, request->owner, request->kind);
-    unmask(saved);
+    unmask_here(saved);
     if (hole.start < held) {
         chunk_note(bank, hole.start, held);
         lull_holes_insert(holes, hole.start, held);
     }
     if (room) {
         lull_chunk_begin(bank, held, request->owner, HOLE);
-        lull_buffer_fill(request->buffer, bank, held, room);
+        lull_buffer_fill(buffer_for(request->buffer), bank, held, room);
     }
 }
 
 /* Cutting from such a hole would strand the buffer's last few granules between two objects. */
 static bool borders_buffer(const struct request *request, struct extent hole)
 {
-    return request->buffer && request->buffer->start == hole.end && request->buffer->room;
+    const struct lull_buffer *buffer = buffer_for(request->buffer);
+    return buffer && buffer->start == hole.end && ACQUIRE(buffer->room);
 }
 
 /* Only the request's own class may hold holes that are too short, so without alignment the second
@@ -84,7 +94,7 @@ static inline granule take_hole(struct holes *holes, struct bank *only,
             granule start = round_down(hole.end - granules, request->alignment);
             if (hole.end - at >= granules && start >= at) {
                 if (UNLIKELY(borders_buffer(request, hole))) {
-                    lull_buffer_retire(request->buffer);
+                    lull_buffer_retire(buffer_for(request->buffer));
                     size_class = hole_class(granules) - 1;
                     break;
                 }

@@ -9,14 +9,15 @@ void lull_become(void *object, enum kind kind)
     struct bank *bank = lull_bank_of(start);
     struct row *row = row_of(bank, start);
 
-    word saved = mask();
-    row->scan |= bit_of(start);
-    if (kind == PLAIN) {
-        row->exact &= ~bit_of(start);
-        if (lull_marking)
-            lull_chunk_keep_plain(bank, start);
-    }
-    unmask(saved);
+    word saved = mask_here();
+    tile_lock(bank, start);
+    plane_set(&row->scan, bit_of(start));
+    if (kind == PLAIN)
+        plane_clear(&row->exact, bit_of(start));
+    tile_unlock(bank, start);
+    if (kind == PLAIN && lull_marking)
+        lull_chunk_keep_plain(bank, start);
+    unmask_here(saved);
     if (UNLIKELY(permanent_in_row(bank, start) & bit_of(start))) /* it was sealed as data */
         lull_core->remember(object);
 }
@@ -65,7 +66,7 @@ __attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind
 static inline void *alloc_untyped(size_t size, enum kind kind)
 {
     void *object;
-    if (FAVOUR_SPEED && (kind == DATA || size < 8 * sizeof(word)) &&
+    if (FAVOUR_SPEED && !SEVERAL_CPUS && (kind == DATA || size < 8 * sizeof(word)) &&
         lull_bump(size, kind == DATA ? LULL_ROW_DATA : LULL_ROW_PLAIN, &object))
         return object;
     object = alloc_quickly(size, kind);

@@ -53,7 +53,12 @@ static void *collect_afresh_and_take(struct request *request)
 
 static size_t bytes_handed_out(const struct core *core)
 {
-    return (size_t)core->counters.allocated - lull_buffer.room * GRANULE_BYTES;
+    if (SEVERAL_CPUS)
+        lull_lock();
+    size_t bytes = (size_t)core->counters.allocated - buffered_granules() * GRANULE_BYTES;
+    if (SEVERAL_CPUS)
+        lull_unlock();
+    return bytes;
 }
 
 /* If other threads took the room, it may be garbage by now. The second try holds them off. */
@@ -105,16 +110,17 @@ static void *escalate(struct request *request)
 
 static void *allocate_in_thread(struct core *core, struct request *request)
 {
-    if (core->current && core->current->lull_private.reservation)
+    const struct lull_thread *self = current_thread();
+    if (self && self->lull_private.reservation)
         return core->reserves->take_reserved(request);
     if (UNLIKELY(core->stress))
         core->stress(request);
-    if (core->chores && !core->lock_depth) {
+    if (core->chores && !holds_lock()) {
         lull_lock();
         core->reserves->do_chore();
         lull_unlock();
     }
-    if (pacing_is_owed(&core->pacing))
+    if (allocation_owes(core))
         lull_run(PAY_DEBT);
     void *chunk = take_or_sweep(request);
     return chunk ? chunk : escalate(request);
@@ -128,8 +134,8 @@ void *lull_allocate(struct request *request)
     if (!request->granules)
         return fail(LULL_TOO_LARGE);
     bool in_handler = lull_port_in_handler();
-    if (core->in_callback && !in_handler)
-        return fail(LULL_IN_CALLBACK);
+    if (!may_lock() && !in_handler)
+        return fail(SEVERAL_CPUS && !in_callback() ? LULL_NOT_JOINED : LULL_IN_CALLBACK);
     void *object =
         request->buffer ? try_buffer(request->buffer, request->granules, request->kind) : NULL;
     if (object)

@@ -8,11 +8,16 @@
 /* The first test is only a hint, which saves masking for nothing. */
 static inline void *try_buffer(struct lull_buffer *buffer, size_t granules, enum kind kind)
 {
-    if (granules >= buffer->room)
+    if (!SEVERAL_CPUS && granules >= buffer->room)
         return NULL;
-    word saved = mask();
-    void *object = buffer_bump(buffer, granules, kind);
-    unmask(saved);
+    bool own = !SEVERAL_CPUS || (buffer == &lull_buffer && !DEBUG_BUILD);
+    word saved = own ? mask_here() : mask();
+    void *object =
+        !SEVERAL_CPUS || lull_core ? buffer_bump(buffer_for(buffer), granules, kind) : NULL;
+    if (own)
+        unmask_here(saved);
+    else
+        unmask(saved);
     return object;
 }
 
@@ -20,10 +25,10 @@ static inline void *try_buffer(struct lull_buffer *buffer, size_t granules, enum
 static inline bool lock_to_take_at_once(void)
 {
     const struct core *core = lull_core;
-    if (!FAVOUR_SPEED || !core || core->stress || core->in_callback ||
-        pacing_is_owed(&core->pacing) ||
-        (core->reserves &&
-         (core->chores || !core->current || core->current->lull_private.reservation)) ||
+    if (!FAVOUR_SPEED || !core || core->stress || !may_lock() || allocation_owes(core))
+        return false;
+    const struct lull_thread *self = current_thread();
+    if ((core->reserves && (core->chores || !self || self->lull_private.reservation)) ||
         lull_port_in_handler())
         return false;
     lull_lock();

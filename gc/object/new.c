@@ -54,7 +54,8 @@ static void *allocate_of_type(struct request *request, const struct type_slot *s
         return fail(LULL_BAD_SIZE);
 
     request->granules = granules_for_typed(bytes);
-    request->kind = lull_port_in_handler() ? TYPED : DATA; /* no slice interrupts a handler */
+    bool unseen = !SEVERAL_CPUS && lull_port_in_handler(); /* no slice interrupts a handler */
+    request->kind = unseen ? TYPED : DATA;
     /* Volatile, so that the start stays in sight while only a cursor is in the registers. */
     void *volatile object = lull_allocate(request);
     if (!object)
@@ -82,15 +83,18 @@ void *lull_new_array(const struct lull_type *type, size_t count)
 static inline void *new_quickly(const struct type_slot *slot)
 {
     size_t granules = slot->made_granules;
-    if (UNLIKELY(!granules || granules >= lull_buffer.room))
+    if (UNLIKELY(!granules || (SEVERAL_CPUS ? DEBUG_BUILD : granules >= lull_buffer.room)))
         return NULL;
-    word saved = mask();
-    void *object = buffer_bump(&lull_buffer, granules, TYPED);
-    if (LIKELY(object)) {
-        furnish(object, granules, slot->lone);
-        object = as_address(object);
+    void *object = NULL;
+    word saved = mask_here();
+    struct lull_buffer *buffer = own_buffer();
+    if (LIKELY(buffer_serves(buffer, granules))) {
+        granule start = buffer_cut(buffer, granules, TYPED);
+        furnish(address_of(start), granules, slot->lone); /* before another CPU can scan it */
+        chunk_be_born(buffer->bank, start, TYPED, false);
+        object = as_address(address_of(start));
     }
-    unmask(saved);
+    unmask_here(saved);
     return FENCED(object, slot->type->size);
 }
 
@@ -116,11 +120,11 @@ __attribute__((noinline)) static void *new_slowly(const struct type_slot *slot)
 static inline const struct type_slot *slot_of(const struct lull_type *type)
 {
     const struct core *core = lull_core;
-    if (UNLIKELY(!core || !core->types.last || !type))
+    if (UNLIKELY(!core || !ACQUIRE(core->types.last) || !type))
         return lull_type_enter(type);
     compiler_fence(); /* the slots are read after the size, and a slot's facts after its type */
     const struct type_slot *slot = &core->types.slots[type_home(&core->types, type)];
-    bool at_home = slot->type == type;
+    bool at_home = ACQUIRE(slot->type) == type;
     compiler_fence();
     return LIKELY(at_home) ? slot : lull_type_enter(type);
 }

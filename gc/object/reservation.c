@@ -34,7 +34,7 @@ static void *take_reserved(struct request *request)
     do {
         lull_lock();
         granule start = request->owner == POOL_OWNER
-                            ? cut_reserved(lull_core->current->lull_private.reservation, request)
+                            ? cut_reserved(current_thread()->lull_private.reservation, request)
                             : request->take(request);
         chunk = as_address(address_of(start));
         if (start)
@@ -47,7 +47,7 @@ static void *take_reserved(struct request *request)
 /* The calling thread, if it is attached and is, or is not, in a section. */
 static lull_status check_section(bool inside)
 {
-    const struct lull_thread *self = lull_core->current;
+    const struct lull_thread *self = current_thread();
     if (!self || !self->stack_high)
         return lull_report(LULL_WRONG_CONTEXT);
     return !self->lull_private.reservation == inside ? lull_report(LULL_UNBALANCED) : LULL_OK;
@@ -70,7 +70,7 @@ lull_status lull_reservation_begin(size_t size)
     lull_lock();
     lull_pacing_count(0, request.granules); /* the objects are counted as they come */
     lull_core->reserves->take_reserved = take_reserved;
-    lull_core->current->lull_private.reservation = granule_of((word)held);
+    current_thread()->lull_private.reservation = granule_of((word)held);
     lull_unlock();
     return LULL_OK;
 }
@@ -81,8 +81,8 @@ lull_status lull_reservation_end(void)
     if (status != LULL_OK || (status = check_section(true)) != LULL_OK)
         return status;
     lull_lock();
-    lull_free_own(address_of(lull_core->current->lull_private.reservation));
-    lull_core->current->lull_private.reservation = 0;
+    lull_free_own(address_of(current_thread()->lull_private.reservation));
+    current_thread()->lull_private.reservation = 0;
     lull_unlock();
     return LULL_OK;
 }

@@ -17,7 +17,7 @@ static bool make_type_table(struct type_table *table)
 {
     size_t count = (size_t)2 << highest_bit((lull_core->config.max_types - 1) | 1);
     struct type_slot *slots =
-        lull_allocate_own(count * sizeof *slots + (LULL_MAX_NESTING - 1) * sizeof *table->visit);
+        lull_allocate_own(count * sizeof *slots + (LULL_MAX_NESTING - 1) * sizeof(struct progress));
     if (!slots)
         return false;
 
@@ -26,10 +26,10 @@ static bool make_type_table(struct type_table *table)
         lull_free_own(slots);
     } else {
         lull_core->marker.trace = lull_trace;
-        table->visit = (struct progress *)(slots + count);
+        lull_core->marker.nested = (struct progress *)(slots + count);
         table->slots = slots;
         compiler_fence(); /* whoever sees a size sees the slots */
-        table->last = count - 1;
+        RELEASE(table->last, count - 1);
     }
     lull_unlock();
     return true;
@@ -48,7 +48,7 @@ static void fill_slot(struct type_slot *slot, size_t index, const struct lull_ty
         slot->lone = type_word_half(index, type->size);
         slot->made_granules = quick ? (uint8_t)granules : 0;
         slot->traced_granules = shape & MAPPED && granules <= UINT8_MAX ? (uint8_t)granules : 0;
-        slot->type = type;
+        RELEASE(slot->type, type);
     }
     unmask(saved);
 }
@@ -60,19 +60,19 @@ const struct type_slot *lull_type_enter(const struct lull_type *type)
     if (!type)
         return fail(LULL_BAD_LAYOUT);
     struct type_table *table = &lull_core->types;
-    if (!table->last && !make_type_table(table))
+    if (!ACQUIRE(table->last) && !make_type_table(table))
         return NULL;
 
     size_t index = type_home(table, type);
     for (size_t tries = 0; tries <= table->last; tries++, index = (index + 1) & table->last) {
         struct type_slot *slot = &table->slots[index];
-        if (!slot->type) {
+        if (!ACQUIRE(slot->type)) {
             uint32_t shape;
             if (!lull_layout_check(type, &shape))
                 return fail(LULL_BAD_LAYOUT);
             fill_slot(slot, index, type, shape);
         }
-        if (slot->type == type)
+        if (ACQUIRE(slot->type) == type)
             return slot;
     }
     return fail(LULL_TOO_MANY_TYPES);

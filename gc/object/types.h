@@ -43,7 +43,6 @@ struct type_table {
     struct type_slot *slots;
     size_t last;                       /* the number of slots is a power of two */
     bool (*watch)(const void *object); /* the seam to weak fields */
-    struct progress *visit;            /* the nested levels of the marker's visit */
 };
 
 /* What a type word says. */

@@ -1,5 +1,6 @@
 /* The port of a program with one thread, no clock and no log. */
 #include <lull/port.h>
+#include <lull/smp.h>
 
 static uintptr_t mask_before_hold;
 
@@ -37,3 +38,21 @@ __attribute__((weak)) void lull_port_log(const char *text)
 {
     (void)text;
 }
+
+#ifdef LULL_SMP
+__attribute__((weak)) unsigned lull_port_cpu(void)
+{
+    return 0;
+}
+
+__attribute__((weak)) void lull_port_interrupt(unsigned cpu)
+{
+    (void)cpu;
+    lull_port_panic("a second CPU has joined, but the port has no lull_port_interrupt");
+}
+
+__attribute__((weak)) void lull_port_relax(unsigned turns)
+{
+    (void)turns;
+}
+#endif

@@ -21,6 +21,9 @@ struct lull_config {
      * it alive. Safe only if a pointer into the object is always kept too. */
     bool no_spare_byte;
 
+    /* With LULL_SMP: CPUs are numbered below this, which is 64 at most and 8 by default. */
+    size_t max_cpus;
+
     /* The rest can be changed later, with lull_set_config. */
 
     /* Your promise that every store to a slot that may hold a heap pointer, a store of NULL

@@ -22,7 +22,7 @@ extern "C" {
 lull_status lull_smp_join(void);
 
 /* Nothing waits for the calling CPU any more, so it may power down. It must not be running a heap
- * thread. Fails with LULL_NOT_REGISTERED or _WRONG_CONTEXT. */
+ * thread. Fails with LULL_NOT_JOINED or _WRONG_CONTEXT. */
 lull_status lull_smp_leave(void);
 
 /* Answers lull_port_interrupt. Call it outside handlers, on the stack of the thread that was

@@ -44,7 +44,8 @@ typedef enum lull_status {
     LULL_NOT_REGISTERED,   /* no such root or thread */
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */
-    LULL_SELFTEST_FAILED
+    LULL_SELFTEST_FAILED,
+    LULL_NOT_JOINED /* the calling CPU has not called lull_smp_join */
 } lull_status;
 
 /* The cause of the caller's latest failure, which it then forgets; LULL_OK if there was none.

@@ -32,6 +32,11 @@ struct lull_thread {
         volatile bool stackless;
         volatile bool ran;
         size_t reservation;
+        const void *sp; /* the rest serves several CPUs */
+        size_t asked;
+        size_t shown;
+        volatile bool showing;
+        bool astray;
     } lull_private;
 };
 

@@ -1,0 +1,48 @@
+/* Memory that is read without the protection under which it is written. On one CPU the other party
+ * is a handler or a preempting thread, and only the compiler has to be kept in order. */
+#ifndef LULL_BASE_SHARED_H
+#define LULL_BASE_SHARED_H
+
+#include "word.h"
+
+#ifdef LULL_SMP
+
+#define SEVERAL_CPUS 1
+
+/* For a flag or a pointer that is seldom written. All CPUs agree on the order of its accesses. */
+#define SHARED _Atomic
+
+/* For what is written too often for that. Who reads a value sees all that its writer did before. */
+#define ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define RELEASE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+
+/* Keeps every access on its side of this line, as any CPU sees them. */
+static inline void cpu_fence(void)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+/* For a word that has several writers at a time. */
+static inline void set_bits_at_once(word *place, word bits)
+{
+    __atomic_fetch_or(place, bits, __ATOMIC_RELEASE);
+}
+
+#else
+
+#define SEVERAL_CPUS 0
+#define SHARED
+#define ACQUIRE(place) (place)
+#define RELEASE(place, value) ((void)((place) = (value)))
+
+static inline void cpu_fence(void)
+{
+}
+
+static inline void set_bits_at_once(word *place, word bits)
+{
+    *place |= bits;
+}
+
+#endif
+#endif

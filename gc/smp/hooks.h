@@ -1,0 +1,59 @@
+/* Where the core calls on the code for several CPUs. Each call stands behind `if (SEVERAL_CPUS)`,
+ * so a build for one CPU has none of them. */
+#ifndef LULL_SMP_HOOKS_H
+#define LULL_SMP_HOOKS_H
+
+#include "../collect/round.h"
+
+struct core;
+struct marker;
+
+/* Puts the CPUs' state after the `*taken` bytes that the core has of its region, adds to them, and
+ * has the caller's CPU join. */
+lull_status lull_smp_start(size_t *taken, size_t size);
+
+/* lull_lock, unless that would mean waiting behind another CPU. */
+bool lull_smp_try_lock(void);
+
+/* A turn of a loop that waits for another CPU. Without the mask. */
+void lull_smp_wait(unsigned turns);
+
+/* Whether the pause that is ending had to stop and wait for an answer. Needs the lock. */
+bool lull_smp_was_waiting(void);
+
+/* The two ends of marking, which each CPU must confirm. All need the lock. The tests are false
+ * until then. */
+void lull_smp_begin_marking(struct core *core);
+bool lull_smp_may_mark(struct core *core);
+bool lull_smp_may_end_marking(struct core *core);
+
+/* Spoils a new round if a heap thread is running on another CPU. */
+void lull_smp_begin_round(struct round *round);
+
+/* Whether rounds were failing because of such threads, and none is running any more. */
+bool lull_smp_has_gone_quiet(void);
+
+/* lull_threads_scan, for a thread that may be running. True when done with it. */
+bool lull_smp_scan_thread(struct round *round, struct lull_thread *thread);
+
+/* The calling thread shades its own context, if a round has asked it to. */
+void lull_smp_show_self(void);
+
+/* Between these two the calling thread moves no pointers, and any CPU may scan it from `sp` up. */
+void lull_smp_stand_still(struct lull_thread *self, const void *sp);
+void lull_smp_check_switch(const struct lull_thread *next);
+
+/* lull_marker_drain for the core's marker, which also sees to the others. Needs the lock. */
+bool lull_smp_drain(struct marker *marker, size_t budget);
+
+/* Hands the core's marker's work to this CPU's own, which needs no lock. Needs it. */
+void lull_smp_take_over_marking(void);
+
+/* Without the lock: marks a slice, or waits a little for a share of another CPU's work. False if
+ * marking needs the lock to go on. */
+bool lull_smp_help(void);
+
+/* No marker goes on with its visit of an object that is being freed. Needs the lock. */
+void lull_smp_forget_visits(granule start);
+
+#endif

@@ -1,0 +1,143 @@
+/* The lock and the mask on several CPUs. The order is: the lock, the mask, a tile's lock. */
+#include "internal.h"
+
+#ifdef LULL_SMP
+
+enum {
+    /* A CPU may be stopped by a long handler or by a hypervisor while its turn comes. Those behind
+     * it take the lock once they have seen it free this many times. */
+    PATIENCE = 32
+};
+
+/* These are static so that the mask works before lull_init. */
+static _Alignas(CACHE_LINE) unsigned mask_owner; /* a CPU's number plus one, or 0 */
+static unsigned mask_depth;
+
+/* Waits with interrupts as the caller had them, so that waiting adds nothing to their latency. */
+word lull_smp_mask(void)
+{
+    for (unsigned turns = 0;;) {
+        word saved = mask_here();
+        unsigned self = lull_port_cpu() + 1;
+        unsigned owner = 0;
+        if (ACQUIRE(mask_owner) == self ||
+            __atomic_compare_exchange_n(&mask_owner, &owner, self, false, __ATOMIC_ACQUIRE,
+                                        __ATOMIC_RELAXED)) {
+            mask_depth++;
+            return saved;
+        }
+        unmask_here(saved);
+        while (ACQUIRE(mask_owner))
+            lull_port_relax(turns++);
+    }
+}
+
+void lull_smp_unmask(word saved)
+{
+    if (!--mask_depth)
+        RELEASE(mask_owner, 0);
+    unmask_here(saved);
+}
+
+void lull_tile_wait(struct tile *tile)
+{
+    unsigned turns = 0;
+    do {
+        while (ACQUIRE(tile->locked))
+            lull_port_relax(turns++);
+    } while (__atomic_exchange_n(&tile->locked, 1, __ATOMIC_ACQUIRE));
+}
+
+/* The CPU that is waited for may itself be waiting for this one's answer. */
+void lull_smp_wait(unsigned turns)
+{
+    lull_smp_answer();
+    lull_port_relax(turns);
+}
+
+static bool grab(struct crowd *crowd)
+{
+    unsigned free = 0;
+    return __atomic_compare_exchange_n(&crowd->locked, &free, 1, false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_RELAXED);
+}
+
+static void queue_up(struct crowd *crowd)
+{
+    unsigned ticket = crowd->tickets++;
+    unsigned seen_free = 0;
+    for (unsigned turns = 0;; lull_smp_wait(turns++)) {
+        seen_free = ACQUIRE(crowd->locked) ? 0 : seen_free + 1;
+        bool has_turn = (int)(ticket - ACQUIRE(crowd->served)) <= 0;
+        if (seen_free > (has_turn ? 0 : PATIENCE) && grab(crowd))
+            return;
+    }
+}
+
+static void enter(struct core *core, struct cpu *cpu)
+{
+    cpu->peer.busy++;
+    RELEASE(core->crowd.served, core->crowd.served + 1);
+    lull_smp_gather_markers(core);
+    lull_smp_release_left(cpu); /* before its buffer can be filled again */
+}
+
+/* Stores only what has changed, as every CPU keeps this line in its cache. */
+static void publish_hints(struct core *core)
+{
+    bool has_work = core->phase != LULL_RESTING || core->free < core->pacing.idle_below;
+    if (core->crowd.has_work != has_work)
+        core->crowd.has_work = has_work;
+    if (core->crowd.owed != pacing_is_owed(&core->pacing))
+        core->crowd.owed = pacing_is_owed(&core->pacing);
+}
+
+void lull_lock(void)
+{
+    struct core *core = lull_core;
+    lull_port_hold(LULL_HOLD_THREADS);
+    struct cpu *cpu = this_cpu();
+    if (!cpu->lock_depth) {
+        queue_up(&core->crowd);
+        enter(core, cpu);
+    }
+    cpu->lock_depth++;
+}
+
+bool lull_smp_try_lock(void)
+{
+    struct core *core = lull_core;
+    struct crowd *crowd = &core->crowd;
+    lull_port_hold(LULL_HOLD_THREADS);
+    struct cpu *cpu = this_cpu();
+    if (!cpu->lock_depth) {
+        if (crowd->tickets != ACQUIRE(crowd->served) || !grab(crowd)) {
+            lull_port_release(LULL_HOLD_THREADS);
+            return false;
+        }
+        crowd->tickets++;
+        enter(core, cpu);
+    }
+    cpu->lock_depth++;
+    return true;
+}
+
+void lull_unlock(void)
+{
+    struct core *core = lull_core;
+    struct cpu *cpu = this_cpu();
+    bool asked = false;
+    if (!--cpu->lock_depth) {
+        publish_hints(core);
+        RELEASE(core->crowd.locked, 0);
+        compiler_fence();
+        cpu->peer.busy--;
+        compiler_fence(); /* a question that comes from here on is not put off */
+        asked = lull_smp_is_asked(cpu);
+    }
+    lull_port_release(LULL_HOLD_THREADS);
+    if (asked)
+        lull_smp_answer();
+}
+
+#endif
