@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(lull VERSION ${version} LANGUAGES C)
 
 option(LULL_DEBUG "Build the library with its checks for a program's mistakes" OFF)
+option(LULL_SMP "Build the library, and what links it, for several CPUs or threads" OFF)
 get_filename_component(arch ../arch ABSOLUTE)
 
 function(lull_library name alias)
@@ -13,6 +14,7 @@ function(lull_library name alias)
   set_target_properties(${name} PROPERTIES C_STANDARD 11)
   target_include_directories(${name} PUBLIC include)
   target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>)
+  target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMP}>:LULL_SMP>)
   target_compile_options(${name} PRIVATE
     -include ${arch}/any/inline.h -ffunction-sections -fdata-sections)
 endfunction()

@@ -21,6 +21,7 @@
 #if defined(LULL_IN_PROCESS)
 #include "../host/port.c"
 #include "../host/sanitizer.c"
+#include "../host/threads.c"
 #elif defined(__x86_64__)
 #include "../x86_64/lib/port.c"
 #elif defined(__i386__)

@@ -2,11 +2,43 @@
 #ifndef LULL_HOST_INLINE_H
 #define LULL_HOST_INLINE_H
 
-/* A test that simulates interrupts defines this, and supplies its own mask. Otherwise a process has
- * none: signal handlers may not use the heap. */
+/* Signal handlers may not use the heap, so the only interrupt is the one between threads. Masking
+ * it is a note to its handler, which costs no system call. */
+#ifdef LULL_SMP
+struct lull_host_cpu {
+    unsigned number; /* plus one; 0 until it is asked for */
+    _Bool masked;
+    _Bool pending;
+};
+
+extern _Thread_local volatile struct lull_host_cpu lull_host_cpu
+    __attribute__((tls_model("initial-exec")));
+void lull_host_interrupted(void);
+
+static inline __UINTPTR_TYPE__ lull_host_mask(void)
+{
+    _Bool saved = lull_host_cpu.masked;
+    lull_host_cpu.masked = 1;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return saved;
+}
+
+static inline void lull_host_unmask(__UINTPTR_TYPE__ saved)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    lull_host_cpu.masked = saved;
+    if (__builtin_expect(lull_host_cpu.pending, 0) && !saved)
+        lull_host_interrupted();
+}
+#else
+#define lull_host_mask() 0
+#define lull_host_unmask(saved) ((void)(saved))
+#endif
+
+/* A test that simulates interrupts defines this, and supplies its own mask. */
 #ifndef LULL_HOST_INTERRUPTS
-#define LULL_CPU_MASK() 0
-#define LULL_CPU_UNMASK(saved) ((void)(saved))
+#define LULL_CPU_MASK lull_host_mask
+#define LULL_CPU_UNMASK lull_host_unmask
 #endif
 
 /* libc has vector code for it, which is quicker than a loop for all but short objects. A build

@@ -1,9 +1,11 @@
-/* Lull's port to a Linux process with one thread. Each function is weak, so that a program can put
- * its own in place of any. */
+/* Lull's port to a Linux process. Each function is weak, so that a program can put its own in place
+ * of any. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include "process.h"
 #include <link.h>
+#include <lull/inline.h>
 #include <lull/port.h>
 #include <lull/roots.h>
 #include <pthread.h>
@@ -28,9 +30,17 @@ static int add_segments(struct dl_phdr_info *info, size_t size, void *unused)
     return (int)status;
 }
 
-__attribute__((weak)) lull_status lull_port_start(void)
+struct lull_thread *lull_host_self(void)
 {
-    static struct lull_thread main_thread;
+    static _Thread_local struct lull_thread self;
+    return &self;
+}
+
+/* A thread other than the first has its thread-local data inside these bounds. */
+lull_status lull_host_attach(void)
+{
+    static _Thread_local void *volatile first_sp; /* it is never switched out after this */
+    struct lull_thread *self = lull_host_self();
     pthread_attr_t attributes;
     void *low;
     size_t size;
@@ -39,13 +49,26 @@ __attribute__((weak)) lull_status lull_port_start(void)
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
 
-    main_thread.stack_low = low;
-    main_thread.stack_high = (char *)low + size;
-    lull_status status = lull_thread_attach(&main_thread);
-    if (status != LULL_OK)
-        return status;
-    lull_thread_switch(&main_thread);
-    return (lull_status)dl_iterate_phdr(add_segments, NULL);
+    first_sp = __builtin_frame_address(0);
+    self->stack_low = low;
+    self->stack_high = (char *)low + size;
+    self->saved_sp = &first_sp;
+    lull_status status = lull_thread_attach(self);
+    if (status == LULL_OK) {
+        uintptr_t saved = LULL_CPU_MASK();
+        lull_thread_switch(self);
+        LULL_CPU_UNMASK(saved);
+    }
+    return status;
+}
+
+__attribute__((weak)) lull_status lull_port_start(void)
+{
+#ifdef LULL_SMP
+    lull_host_listen();
+#endif
+    lull_status status = lull_host_attach();
+    return status == LULL_OK ? (lull_status)dl_iterate_phdr(add_segments, NULL) : status;
 }
 
 struct statics_visit {
@@ -74,12 +97,12 @@ __attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *ar
 
 __attribute__((weak)) uintptr_t lull_port_mask(void)
 {
-    return 0;
+    return lull_host_mask();
 }
 
 __attribute__((weak)) void lull_port_unmask(uintptr_t saved)
 {
-    (void)saved;
+    lull_host_unmask(saved);
 }
 
 __attribute__((weak)) void lull_port_hold(enum lull_hold whom)

@@ -65,7 +65,7 @@ static void try_to_end_marking(struct core *core)
 static size_t mark_slice(struct core *core, size_t budget)
 {
     if (SEVERAL_CPUS && !lull_smp_may_mark(core))
-        return budget;
+        return 0;
     marker_begin_slice(&core->marker, budget);
     bool complete = lull_round_mark(&core->round, budget);
     core->counters.mark_work += core->marker.work;
@@ -130,7 +130,7 @@ size_t lull_cycle_slice(void)
     size_t work = 0;
     do
         work += work_in_phase(core, min_of(budget - work, WORK_BETWEEN_CLOCK_READINGS));
-    while (work < budget && core->phase == phase && core->round.error == LULL_OK &&
+    while (work && work < budget && core->phase == phase && core->round.error == LULL_OK &&
            (size_t)lull_port_clock() - began < core->config.slice_time);
     return work;
 }

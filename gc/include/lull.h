@@ -66,14 +66,22 @@ size_t lull_size(const void *address);
     do {                                                                                      \
         __typeof__(lvalue) volatile *const lull_slot = &(lvalue);                             \
         __typeof__(lvalue) const lull_value = (pointer);                                      \
-        *lull_slot = lull_value;                                                              \
-        if (__builtin_expect(lull_barrier_on, 0)) {                                           \
+        LULL_PUBLISH(lull_slot, lull_value);                                                  \
+        if (__builtin_expect(LULL_BARRIER_ON(), 0)) {                                         \
             lull_barrier(lull_slot, lull_value);                                              \
             __asm__ volatile(""); /* for a tail call, GCC on Arm saves a register up front */ \
         }                                                                                     \
     } while (0)
 
-/* For LULL_STORE alone. */
+/* For LULL_STORE alone. On several CPUs, a marker that reads the pointer must also see the object's
+ * birth. The flag needs no order, as marking waits until each CPU has seen it. */
+#ifdef LULL_SMP
+#define LULL_PUBLISH(slot, value) __atomic_store_n(slot, value, __ATOMIC_RELEASE)
+#define LULL_BARRIER_ON() __atomic_load_n(&lull_barrier_on, __ATOMIC_RELAXED)
+#else
+#define LULL_PUBLISH(slot, value) (*(slot) = (value))
+#define LULL_BARRIER_ON() lull_barrier_on
+#endif
 extern volatile bool lull_barrier_on;
 void lull_barrier(const volatile void *slot, const volatile void *value);
 

@@ -30,14 +30,19 @@ lull_status lull_move(void *to, void *from, size_t size);
 /* Sets what decides which fields are traced: a vector's length, or a union's tag. Nothing is
  * reordered across it. Store the pointers that it admits after it, and load those that it shuts out
  * before. */
-#define LULL_SET(lvalue, value)                              \
-    do {                                                     \
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);             \
-        *(__typeof__(lvalue) volatile *)&(lvalue) = (value); \
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);             \
+#define LULL_SET(lvalue, value)                                          \
+    do {                                                                 \
+        LULL_FENCE(__ATOMIC_SEQ_CST);                                    \
+        LULL_PUBLISH((__typeof__(lvalue) volatile *)&(lvalue), (value)); \
+        LULL_FENCE(__ATOMIC_SEQ_CST);                                    \
     } while (0)
 
 /* For the macros above. */
+#ifdef LULL_SMP
+#define LULL_FENCE __atomic_thread_fence
+#else
+#define LULL_FENCE __atomic_signal_fence
+#endif
 #define LULL_AS(lvalue, pointer) (1 ? (pointer) : (lvalue)) /* the two types must agree */
 void *lull_exchange(volatile void *slot, const void *pointer);
 bool lull_compare_and_swap(volatile void *slot, const void *expected, const void *pointer);
