@@ -4,7 +4,7 @@
 
 #include "thread.h"
 
-static inline void enqueue(struct thread_queue *queue, struct thread *thread)
+static void enqueue(struct thread_queue *queue, struct thread *thread)
 {
     struct thread **link = &queue->first;
     while (*link && (*link)->priority >= thread->priority)
@@ -13,7 +13,7 @@ static inline void enqueue(struct thread_queue *queue, struct thread *thread)
     LULL_STORE(*link, thread);
 }
 
-static inline void dequeue(struct thread_queue *queue, struct thread *thread)
+static void dequeue(struct thread_queue *queue, struct thread *thread)
 {
     struct thread **link = &queue->first;
     while (*link != thread)
@@ -22,14 +22,14 @@ static inline void dequeue(struct thread_queue *queue, struct thread *thread)
     LULL_STORE(thread->next, NULL);
 }
 
-static inline void remember(struct thread **living, struct thread *thread)
+static void remember(struct thread **living, struct thread *thread)
 {
     LULL_STORE(thread->next_living, *living);
     LULL_STORE(*living, thread);
 }
 
 /* Drops the stack too, in case someone keeps the thread to join it later. */
-static inline void forget(struct thread **living, struct thread *thread)
+static void forget(struct thread **living, struct thread *thread)
 {
     struct thread **link = living;
     while (*link != thread)
