@@ -45,6 +45,7 @@ struct thread {
     struct cpu *owner; /* the CPU that is on its stack, or on which it was preempted in a hold */
     struct cpu *bound_to;
     volatile unsigned holds; /* how deep it is in scheduler_raise_to_ceiling */
+    volatile bool answering; /* it is inside lull_smp_answer */
 #endif
 };
 

@@ -193,8 +193,14 @@ void scheduler_switch_if_due(void)
         cpu_switch();
 }
 
-/* Lull may call these two with interrupts masked and a lock of its own held. So they take none, and
- * leave what was put off to an interrupt. */
+/* Leaves a switch or an answer that was put off to an interrupt, as the caller may be masked. */
+static void catch_up(const struct cpu *cpu)
+{
+    if (cpu->due || __atomic_load_n(&cpu->asked, __ATOMIC_RELAXED))
+        board_cpu_interrupt(cpu_number());
+}
+
+/* Lull may call these two with a lock of its own held, so they take none. */
 void scheduler_raise_to_ceiling(void)
 {
     const uintptr_t saved = cpu_stay();
@@ -212,8 +218,7 @@ void scheduler_leave_ceiling(void)
     struct thread *self = cpu->running;
     if (self && !--self->holds && self == cpu->at_ceiling) {
         cpu->at_ceiling = NULL;
-        if (cpu->due || __atomic_load_n(&cpu->asked, __ATOMIC_RELAXED))
-            board_cpu_interrupt(cpu_number());
+        catch_up(cpu);
     }
     cpu_roam(saved);
 }
@@ -331,29 +336,36 @@ static void let_go(struct thread *thread)
     kernel_unlock(saved);
 }
 
-/* An urgent thread is not kept waiting, and one at the ceiling answers when it comes down. */
+/* An urgent thread is not kept waiting, and one at the ceiling answers when it comes down. Answers
+ * do not nest, which bounds the stack that they take. */
 static bool may_answer(const struct thread *thread)
 {
-    return thread && thread->state == THREAD_READY && !thread->holds &&
-           thread->priority <= PRIORITY_CEILING;
+    return thread && thread->state == THREAD_READY && thread->priority <= PRIORITY_CEILING &&
+           !thread->holds && !thread->answering;
 }
 
-/* The ceiling keeps answers from nesting. Acquiring keeps the question from being read first. */
+/* The thread may be preempted meanwhile, and end up on another CPU. */
+static void answer(struct thread *self)
+{
+    self->answering = true;
+    cpu_unmask();
+    lull_smp_answer();
+    lull_port_mask();
+    self->answering = false;
+    catch_up(own_cpu());
+}
+
+/* Acquiring keeps Lull's question from being read before the flag is cleared. */
 void kernel_resume(void)
 {
     struct cpu *cpu = own_cpu();
     if (cpu->last) {
         let_go(cpu->last);
         cpu->last = NULL;
-        if (cpu->due && !cpu->at_ceiling)
+        if (cpu->due && cpu->running != cpu->at_ceiling)
             board_cpu_interrupt(cpu_number());
     }
     if (may_answer(cpu->running) && __atomic_load_n(&cpu->asked, __ATOMIC_RELAXED) &&
-        __atomic_exchange_n(&cpu->asked, 0, __ATOMIC_ACQUIRE)) {
-        scheduler_raise_to_ceiling();
-        cpu_unmask();
-        lull_smp_answer();
-        lull_port_mask();
-        scheduler_leave_ceiling();
-    }
+        __atomic_exchange_n(&cpu->asked, 0, __ATOMIC_ACQUIRE))
+        answer(cpu->running);
 }

@@ -25,7 +25,7 @@ fails "a panic fails the run" "^Bail out! CPU 2 has the last word" \
 ! printf '%s\n' "$output" | sed -n '/^Bail out!/,$p' | grep -q "nothing to say" &&
     printf '%s\n' "$output" | qemu/heap.py list /dev/stdin >/dev/null
 report $? "it stops the other CPUs, and its dump is whole"
-! printf '%s\n' "$output" | grep "nothing" | grep -Evq "^  # CPU [01] has nothing to say$"
+! printf '%s\n' "$output" | grep -E "CPU [01]|to say" | grep -Evq "^  # CPU [01] has nothing to say$"
 report $? "lines from several CPUs do not mix"
 fails "a fault on a later CPU is reported" "^Bail out! CPU fault" \
     boot 2 tests "cpu bind 1; misbehave fault"

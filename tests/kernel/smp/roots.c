@@ -219,11 +219,12 @@ static void leave_early(unsigned phase)
     const struct lull_cpu_stats gone = stats_of(2);
     step_to_rest();
     CHECK(prize_is_intact());
+    lull_collect();
+    CHECK(prize_is_intact());
+    dismiss(holder);
     let_idle_in();
     run_cycle();
-    CHECK(prize_is_intact());
     CHECK(!gone.joined && stats_of(2).answers == gone.answers);
-    dismiss(holder);
     cpu_start(2);
 }
 
