@@ -18,6 +18,12 @@ for allocator in lull boehm; do
     fails "$allocator is held to the size of its heap" '^out of memory' \
         "$programs/$allocator" -h 100 churn 1
 done
+for allocator in lull-threads boehm-threads; do
+    for workload in '-t 2 trees' '-i 1 churn' '-i 1 mark-tree' '-i 1 mark-graph'; do
+        passes "$workload gives the right result on $allocator" '^operations [1-9]' \
+            sh -c "$programs/$allocator $workload 2"
+    done
+done
 passes 'the graph survives the least mark stack' '^operations [1-9]' \
     "$programs/lull" -m 16 mark-graph 1
 for workload in table callback permanent ephemerons; do

@@ -7,7 +7,13 @@
  *   heap_alloc_zeroed        may hold pointers
  *   heap_alloc_data          holds none, and is not zeroed
  *   heap_alloc_guarded       an array of that many pointers, written with heap_store
- *   heap_free, heap_collect  each does nothing where it has no meaning */
+ *   heap_free, heap_collect  each does nothing where it has no meaning
+ *
+ * and, if it defines HEAP_HAS_THREADS:
+ *
+ *   heap_thread_begin()      lets a new pthread use the heap, or returns false
+ *   heap_start_helpers(n)    starts that many threads that only collect, or returns false
+ *   heap_sweep_time()        the nanoseconds for which the caller has swept, if it is known */
 #ifndef BENCH_H
 #define BENCH_H
 
@@ -19,11 +25,18 @@ struct options {
     size_t scale;        /* percent of the full workload */
     size_t heap_percent; /* of the peak of live requested bytes */
     size_t mark_stack;   /* Lull's entries; 0: the default */
+    size_t threads;      /* that run the workload, if it is trees */
+    size_t helpers;
     uint64_t seed;
     bool short_pauses; /* Lull strict, Boehm incremental */
 };
 
 #include ADAPTER
+
+#ifndef HEAP_HAS_THREADS
+#define heap_start_helpers(count) (!(count) && options.threads == 1)
+#define heap_sweep_time() ((uint64_t)0)
+#endif
 
 extern struct options options;
 
@@ -46,6 +59,11 @@ void report(const char *name, uint64_t value);
 /* Opens a heap of a given size, or of the chosen multiple of the live bytes. */
 void open_heap(size_t size);
 void open_heap_for(size_t peak_live);
+
+/* Runs `body` on each of the chosen number of threads, and tells one of them that it leads. Inside,
+ * they wait for each other at each threads_meet. */
+void on_each_thread(void (*body)(bool leads));
+void threads_meet(void);
 
 /* The clock, and callgrind's count, cover only what lies between these. */
 void measure_begin(void);

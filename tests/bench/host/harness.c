@@ -14,6 +14,7 @@ enum {
 };
 
 static uint64_t began;
+static uint64_t swept_before;
 static size_t resident_at_first;
 
 void report(const char *name, uint64_t value)
@@ -50,6 +51,7 @@ void open_heap(size_t size)
     resident_at_first = peak_resident();
     if (!heap_open(size, &options))
         out_of_memory();
+    check(heap_start_helpers(options.helpers), "this allocator cannot use those threads");
     report("heap", size);
 }
 
@@ -68,6 +70,7 @@ uint64_t nanoseconds(void)
 
 void measure_begin(void)
 {
+    swept_before = heap_sweep_time();
     CALLGRIND_START_INSTRUMENTATION;
     began = nanoseconds();
 }
@@ -77,6 +80,7 @@ void measure_end(size_t operations)
     const uint64_t elapsed = nanoseconds() - began;
     CALLGRIND_STOP_INSTRUMENTATION;
     report("nanoseconds", elapsed);
+    report("sweeping", heap_sweep_time() - swept_before);
     report("operations", operations);
     report("resident", peak_resident() - resident_at_first);
 }

@@ -30,7 +30,7 @@ static const struct workload {
 };
 #define WORKLOADS_END (workloads + sizeof(workloads) / sizeof(workloads[0]))
 
-struct options options = {.scale = 100, .heap_percent = 200, .seed = 1};
+struct options options = {.scale = 100, .heap_percent = 200, .threads = 1, .seed = 1};
 
 static bool is_offered(const struct workload *workload)
 {
@@ -40,7 +40,8 @@ static bool is_offered(const struct workload *workload)
 __attribute__((noreturn)) static void refuse(const char *what, const char *text)
 {
     (void)fprintf(stderr, "%s: '%s'\n", what, text);
-    (void)fputs("arguments: [-h HEAP%] [-m MARK-STACK] [-s SEED] WORKLOAD [SCALE%]\nworkloads:",
+    (void)fputs("arguments: [-h HEAP%] [-m MARK-STACK] [-s SEED] [-t THREADS] [-i IDLE-THREADS] "
+"WORKLOAD [SCALE%]\nworkloads:",
                 stderr);
     for (const struct workload *workload = workloads; workload < WORKLOADS_END; workload++)
         if (is_offered(workload))
@@ -60,13 +61,17 @@ static size_t number(const char *text)
 
 static const char *parse(int count, char **arguments)
 {
-    for (int letter; (letter = getopt(count, arguments, "h:m:s:")) != -1;) {
+    for (int letter; (letter = getopt(count, arguments, "h:m:s:t:i:")) != -1;) {
         if (letter == 'h')
             options.heap_percent = number(optarg);
         else if (letter == 'm')
             options.mark_stack = number(optarg);
         else if (letter == 's')
             options.seed = number(optarg);
+        else if (letter == 't')
+            options.threads = number(optarg);
+        else if (letter == 'i')
+            options.helpers = number(optarg);
         else
             refuse("bad option", arguments[optind - 1]);
     }

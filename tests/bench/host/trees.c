@@ -94,20 +94,31 @@ static size_t use_trees(size_t nodes_per_depth)
     return nodes;
 }
 
-void run_trees(void)
+static void run_on_one_thread(bool leads)
 {
-    open_heap_for(2 * nodes_in(MOST_DEPTH) * sizeof(struct node) + NUMBERS * sizeof(double));
     struct node *volatile old_tree = top_down(MOST_DEPTH);
     double *volatile numbers = must(heap_alloc_data(NUMBERS * sizeof(double)));
     for (size_t i = 0; i < NUMBERS; i++)
         numbers[i] = (double)i;
     use_trees(NODES_PER_DEPTH / 16); /* so that the heap's pages are mapped */
 
-    measure_begin();
-    measure_end(use_trees(scaled(NODES_PER_DEPTH)));
+    threads_meet();
+    if (leads)
+        measure_begin();
+    size_t nodes = use_trees(scaled(NODES_PER_DEPTH));
+    threads_meet();
+    if (leads)
+        measure_end(nodes * options.threads);
 
     check(is_whole(old_tree, MOST_DEPTH), "the long-lived tree is damaged");
     for (size_t i = 0; i < NUMBERS; i++)
         check(numbers[i] == (double)i, "the array is damaged");
     heap_free(numbers);
+}
+
+void run_trees(void)
+{
+    size_t live = 2 * nodes_in(MOST_DEPTH) * sizeof(struct node) + NUMBERS * sizeof(double);
+    open_heap_for(live * options.threads);
+    on_each_thread(run_on_one_thread);
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import latency
 import memory
+from cpus import cpus
 from lifetimes import lifetimes
 from programs import Programs
 from ring import ring
@@ -22,7 +23,7 @@ Benchmarks = dict[str, Callable[[Programs], list[Table]]]
 def whole_tables(picture: Path) -> Benchmarks:
     return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
             "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
-            "scaling": scaling, "lifetimes": lifetimes,
+            "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
             "latency": latency.latency, "gaps": latency.gaps}
 
 
