@@ -8,6 +8,7 @@
 #ifdef LULL_SMP
 
 #define SEVERAL_CPUS 1
+#define CACHE_LINE 64
 
 /* For a flag or a pointer that is seldom written. All CPUs agree on the order of its accesses. */
 #define SHARED _Atomic

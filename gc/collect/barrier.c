@@ -19,13 +19,13 @@ static void grey_object(word address, bool even_if_marked)
     const struct row *row = row_of(bank, start);
 
     word saved = mask();
-    tile_lock(bank, start);
+    tile_lock(start);
     if (lull_marking && (even_if_marked ? row->scan : row_white(row)) & bit_of(start)) {
         make_grey(bank, start);
         if (!even_if_marked)
             lull_core->round.unclean = true;
     }
-    tile_unlock(bank, start);
+    tile_unlock(start);
     unmask(saved);
     (void)in_sight;
 }

@@ -59,13 +59,21 @@ static void slice_or_force(struct core *core)
     }
 }
 
+/* Beside a running thread, a heap of plain objects would only have to be marked again in a forced
+ * round. It is better to wait for a quiet moment, or until memory runs out. */
+static bool cycle_is_futile(const struct core *core)
+{
+    return !core->pacing.wanted && !lull_pacing_marking_pays() && lull_smp_threads_run();
+}
+
 static bool use_spare_time(struct core *core, const struct run *run)
 {
     if (core->chores) {
         core->reserves->do_chore();
     } else if (core->phase == LULL_RESTING) {
-        if (cycle_is_due(core))
-            lull_cycle_begin();
+        if (!cycle_is_due(core) || (SEVERAL_CPUS && cycle_is_futile(core)))
+            return false;
+        lull_cycle_begin();
     } else if (run->job == STEP) {
         slice_or_force(core);
     } else if (idle_gives_up(core)) {
@@ -131,6 +139,8 @@ static bool force(struct core *core, struct run *run)
 {
     if (run->ends_at)
         return collect(core, run);
+    if (SEVERAL_CPUS && run->job == FORCE_MARKING && is_reclaiming(core->phase))
+        return false; /* another CPU ran short at the same time, and was first */
     if (!mark_at_once(core))
         return true;
     core->counters.full_collections += run->job == FORCE_AFRESH;

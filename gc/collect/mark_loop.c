@@ -112,9 +112,9 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
 static void postpone(struct marker *marker, granule start)
 {
     word saved = mask();
-    tile_lock(marker->bank, start);
+    tile_lock(start);
     make_grey(marker->bank, start);
-    tile_unlock(marker->bank, start);
+    tile_unlock(start);
     unmask(saved);
     marker->work += STEP_WORK;
 }

@@ -64,11 +64,11 @@ __attribute__((noinline)) static void harvest(struct marker *marker, struct bank
     struct row *row = row_of(bank, at);
 
     word saved = mask_here();
-    tile_lock(bank, at);
+    tile_lock(at);
     word grey = row->grey & row_objects(row);
     row_blacken(row, grey);
     plane_clear(&row->grey, grey);
-    tile_unlock(bank, at);
+    tile_unlock(at);
     lull_rowset_remove(&bank->grey_rows, number);
     unmask_here(saved);
     admit_others(excluded);

@@ -40,6 +40,11 @@ static bool marking_pays(const struct core *core)
            (core->counters.cycles ? core->pacing.marking_pays : core->types.last != 0);
 }
 
+bool lull_pacing_marking_pays(void)
+{
+    return marking_pays(lull_core);
+}
+
 void lull_pacing_count(size_t taken, size_t given_back)
 {
     struct core *core = lull_core;

@@ -43,6 +43,7 @@ static inline bool pacing_is_tight(const struct pacing *pacing, size_t capacity)
 void lull_pacing_add(size_t granules);                   /* a new bank */
 void lull_pacing_count(size_t taken, size_t given_back); /* allocation */
 void lull_pacing_paid(void);                             /* a slice for the debt */
+bool lull_pacing_marking_pays(void);                     /* in slices, between which threads run */
 void lull_pacing_begin_cycle(void);
 void lull_pacing_end_marking(void);
 void lull_pacing_end_cycle(void);

@@ -48,14 +48,14 @@ static void edit_row(struct bank *bank, granule at, word going, word heads)
     struct row *row = row_of(bank, at);
     word permanent = permanent_in_row(bank, at);
     word saved = mask_here();
-    tile_lock(bank, at);
+    tile_lock(at);
     word objects = row_objects(row);
     RELEASE(row->grey, (row->grey & ~(objects | going)) | heads);
     plane_clear(&row->exact, going);
     plane_clear(&row->scan, going);
     plane_clear(&row->black, objects & ~permanent);
     RELEASE(bank->swept, at + ROW_GRANULES);
-    tile_unlock(bank, at);
+    tile_unlock(at);
     unmask_here(saved);
 }
 
@@ -73,9 +73,9 @@ static void unlist_holes(struct sweeper *sweeper, granule at, word listed)
 static inline word white_in_row(const struct bank *bank, granule at)
 {
     word saved = pin();
-    tile_lock(bank, at);
+    tile_lock(at);
     word white = row_white(row_of(bank, at));
-    tile_unlock(bank, at);
+    tile_unlock(at);
     unpin(saved);
     return white;
 }

@@ -46,7 +46,6 @@ static void clear_rows(const struct bank *bank, granule from, granule to)
         zero_pairs(row_of(bank, at), sizeof(struct row));
         if (at % TILE_GRANULES == ROW_GRANULES * (TILE_ROWS - 1) || at == row_start(bank->end)) {
             tile_of(bank, at)->start = 0;
-            tile_unlock(bank, at);
         }
     }
 }

@@ -11,6 +11,7 @@
 #include "holes.h"
 #include "row.h"
 #include "rowset.h"
+#include "tile_lock.h"
 #include <lull/status.h>
 
 #define ALL_SWEPT UINTPTR_MAX
@@ -20,9 +21,6 @@
 struct tile {
     uint32_t start; /* of the chunk that covers its first granule */
     uint32_t end;   /* of the last chunk that starts in it */
-#ifdef LULL_SMP
-    uint32_t locked; /* for a change to its rows */
-#endif
 };
 
 /* A bank's share of the permanent set. Its objects are black for good. */
@@ -96,27 +94,6 @@ static inline struct tile *tile_of(const struct bank *bank, granule at)
 {
     return &bank->tiles[(at - bank->origin) / TILE_GRANULES];
 }
-
-/* Keeps other CPUs from changing the rows around `at`, for a few instructions. Needs this CPU's
- * interrupts masked. The mask itself may be held already, but must not be asked for inside. */
-#ifdef LULL_SMP
-void lull_tile_wait(struct tile *tile);
-
-static inline void tile_lock(const struct bank *bank, granule at)
-{
-    struct tile *tile = tile_of(bank, at);
-    if (UNLIKELY(__atomic_exchange_n(&tile->locked, 1, __ATOMIC_ACQUIRE)))
-        lull_tile_wait(tile);
-}
-
-static inline void tile_unlock(const struct bank *bank, granule at)
-{
-    RELEASE(tile_of(bank, at)->locked, 0);
-}
-#else
-#define tile_lock(bank, at) ((void)0)
-#define tile_unlock(bank, at) ((void)0)
-#endif
 
 /* The starts of the permanent objects in a row. */
 static inline word permanent_in_row(const struct bank *bank, granule at)

@@ -77,7 +77,7 @@ static inline void chunk_be_born(struct bank *bank, granule start, enum kind kin
     struct row *row = row_of(bank, start);
     word bit = bit_of(start);
 
-    tile_lock(bank, start);
+    tile_lock(start);
     if (kind & DATA)
         plane_set(&row->exact, bit);
     if (kind & PLAIN)
@@ -87,7 +87,7 @@ static inline void chunk_be_born(struct bank *bank, granule start, enum kind kin
         plane_set(&row->grey, bit);
     else if (was_hole)
         plane_clear(&row->grey, bit);
-    tile_unlock(bank, start);
+    tile_unlock(start);
     if (kind == PLAIN && !swept)
         lull_chunk_keep_plain(bank, start);
 }
@@ -98,10 +98,10 @@ static inline void chunk_begin(struct bank *bank, granule start, uint8_t owner, 
 {
     if (kind == HOLE) {
         struct row *row = row_of(bank, start);
-        tile_lock(bank, start);
+        tile_lock(start);
         plane_set(&row->grey, bit_of(start));
         plane_set(&row->black, bit_of(start));
-        tile_unlock(bank, start);
+        tile_unlock(start);
     } else {
         chunk_be_born(bank, start, kind, true);
     }

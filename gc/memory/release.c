@@ -8,12 +8,12 @@ static void erase(const struct bank *bank, granule start, bool leave_hole)
     struct row *row = row_of(bank, start);
     word bit = bit_of(start);
     word saved = mask_here();
-    tile_lock(bank, start);
+    tile_lock(start);
     RELEASE(row->grey, leave_hole ? row->grey | bit : row->grey & ~bit);
     plane_clear(&row->exact, bit);
     plane_clear(&row->scan, bit);
     plane_clear(&row->black, bit);
-    tile_unlock(bank, start);
+    tile_unlock(start);
     unmask_here(saved);
 }
 

@@ -10,11 +10,11 @@ void lull_become(void *object, enum kind kind)
     struct row *row = row_of(bank, start);
 
     word saved = mask_here();
-    tile_lock(bank, start);
+    tile_lock(start);
     plane_set(&row->scan, bit_of(start));
     if (kind == PLAIN)
         plane_clear(&row->exact, bit_of(start));
-    tile_unlock(bank, start);
+    tile_unlock(start);
     if (kind == PLAIN && lull_marking)
         lull_chunk_keep_plain(bank, start);
     unmask_here(saved);

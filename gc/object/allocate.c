@@ -44,7 +44,7 @@ static bool lacks_room(lull_status why)
 /* A cycle that was already under way keeps whatever died since it began, so one more may help. */
 static void *collect_afresh_and_take(struct request *request)
 {
-    bool old_marks = lull_core->phase == LULL_MARKING;
+    bool old_marks = SEVERAL_CPUS || lull_core->phase == LULL_MARKING;
     void *chunk = force_and_take(request, FORCE_MARKING);
     if (!chunk && old_marks && lacks_room(request->why))
         chunk = force_and_take(request, FORCE_AFRESH);

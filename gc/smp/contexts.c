@@ -34,6 +34,11 @@ void lull_smp_begin_round(struct round *round)
         round->spoilt = lull_core->crowd.blocked = true;
 }
 
+bool lull_smp_threads_run(void)
+{
+    return is_running(NULL);
+}
+
 bool lull_smp_has_gone_quiet(void)
 {
     struct crowd *crowd = &lull_core->crowd;

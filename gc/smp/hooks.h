@@ -30,6 +30,9 @@ bool lull_smp_may_end_marking(struct core *core);
 /* Spoils a new round if a heap thread is running on another CPU. */
 void lull_smp_begin_round(struct round *round);
 
+/* Whether any heap thread is running outside the collector. Needs the lock. */
+bool lull_smp_threads_run(void);
+
 /* Whether rounds were failing because of such threads, and none is running any more. */
 bool lull_smp_has_gone_quiet(void);
 

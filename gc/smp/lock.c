@@ -39,13 +39,15 @@ void lull_smp_unmask(word saved)
     unmask_here(saved);
 }
 
-void lull_tile_wait(struct tile *tile)
+struct tile_lock lull_tile_locks[TILE_LOCKS];
+
+void lull_tile_wait(struct tile_lock *lock)
 {
     unsigned turns = 0;
     do {
-        while (ACQUIRE(tile->locked))
+        while (ACQUIRE(lock->locked))
             lull_port_relax(turns++);
-    } while (__atomic_exchange_n(&tile->locked, 1, __ATOMIC_ACQUIRE));
+    } while (__atomic_exchange_n(&lock->locked, 1, __ATOMIC_ACQUIRE));
 }
 
 /* The CPU that is waited for may itself be waiting for this one's answer. */
@@ -62,6 +64,11 @@ static bool grab(struct crowd *crowd)
                                        __ATOMIC_RELAXED);
 }
 
+static bool grab_unless_queued(struct crowd *crowd)
+{
+    return crowd->tickets == ACQUIRE(crowd->served) && !ACQUIRE(crowd->locked) && grab(crowd);
+}
+
 static void queue_up(struct crowd *crowd)
 {
     unsigned ticket = crowd->tickets++;
@@ -70,14 +77,14 @@ static void queue_up(struct crowd *crowd)
         seen_free = ACQUIRE(crowd->locked) ? 0 : seen_free + 1;
         bool has_turn = (int)(ticket - ACQUIRE(crowd->served)) <= 0;
         if (seen_free > (has_turn ? 0 : PATIENCE) && grab(crowd))
-            return;
+            break;
     }
+    RELEASE(crowd->served, crowd->served + 1);
 }
 
 static void enter(struct core *core, struct cpu *cpu)
 {
     cpu->peer.busy++;
-    RELEASE(core->crowd.served, core->crowd.served + 1);
     lull_smp_gather_markers(core);
     lull_smp_release_left(cpu); /* before its buffer can be filled again */
 }
@@ -98,7 +105,8 @@ void lull_lock(void)
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
     if (!cpu->lock_depth) {
-        queue_up(&core->crowd);
+        if (!grab_unless_queued(&core->crowd))
+            queue_up(&core->crowd);
         enter(core, cpu);
     }
     cpu->lock_depth++;
@@ -111,11 +119,10 @@ bool lull_smp_try_lock(void)
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
     if (!cpu->lock_depth) {
-        if (crowd->tickets != ACQUIRE(crowd->served) || !grab(crowd)) {
+        if (!grab_unless_queued(crowd)) {
             lull_port_release(LULL_HOLD_THREADS);
             return false;
         }
-        crowd->tickets++;
         enter(core, cpu);
     }
     cpu->lock_depth++;

@@ -9,8 +9,7 @@
 
 enum {
     DEFAULT_CPUS = 8,
-    MOST_CPUS = 64,
-    CACHE_LINE = 64
+    MOST_CPUS = 64
 };
 
 /* A CPU's own part, in cache lines by how often each is written. */

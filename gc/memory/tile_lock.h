@@ -1,0 +1,50 @@
+/* A tile's lock keeps other CPUs from changing its rows, for a few instructions. It needs this
+ * CPU's interrupts masked. The mask may be held already, but neither that nor another tile's lock
+ * may be asked for inside. */
+#ifndef LULL_MEMORY_TILE_LOCK_H
+#define LULL_MEMORY_TILE_LOCK_H
+
+#include "../base/shared.h"
+#include "granule.h"
+
+#ifdef LULL_SMP
+
+/* Tiles that lie far apart share a lock, so that each lock can have a cache line: CPUs that
+ * allocate side by side would otherwise trade one at every object. */
+enum {
+    TILE_LOCKS = 64
+};
+
+struct tile_lock {
+    _Alignas(CACHE_LINE) unsigned locked;
+};
+
+extern struct tile_lock lull_tile_locks[TILE_LOCKS];
+void lull_tile_wait(struct tile_lock *lock);
+
+static inline void tile_lock(granule at)
+{
+    struct tile_lock *lock = &lull_tile_locks[at / TILE_GRANULES % TILE_LOCKS];
+    if (UNLIKELY(__atomic_exchange_n(&lock->locked, 1, __ATOMIC_ACQUIRE)))
+        lull_tile_wait(lock);
+}
+
+static inline void tile_unlock(granule at)
+{
+    RELEASE(lull_tile_locks[at / TILE_GRANULES % TILE_LOCKS].locked, 0);
+}
+
+#else
+
+static inline void tile_lock(granule at)
+{
+    (void)at;
+}
+
+static inline void tile_unlock(granule at)
+{
+    (void)at;
+}
+
+#endif
+#endif
