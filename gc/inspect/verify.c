@@ -69,7 +69,8 @@ static bool check_typed(struct audit *audit, const struct bank *bank, struct ext
 static bool check_object(struct audit *audit, const struct bank *bank, struct extent chunk)
 {
     word marks = row_marks(row_of(bank, chunk.start)) & ~permanent_in_row(bank, chunk.start);
-    if (chunk.start < bank->swept && marks & bit_of(chunk.start))
+    bool starting = SEVERAL_CPUS && lull_core->phase == LULL_MARKING; /* `swept` lags behind it */
+    if (!starting && chunk.start < bank->swept && marks & bit_of(chunk.start))
         return faulty(audit, "an object is still marked after the sweep", chunk.start);
     return chunk_kind(bank, chunk.start) != TYPED || check_typed(audit, bank, chunk);
 }
@@ -88,8 +89,9 @@ static bool check_chunk(struct audit *audit, const struct bank *bank, struct ext
 {
     if (!chunk.end || chunk.end > bank->end)
         return faulty(audit, "a chunk runs past the end of its bank", chunk.start);
-    /* A handler may just have cut an object from a buffer, which is short and needs no tiles. */
-    if (chunk.end - chunk.start >= TILE_GRANULES &&
+    /* A handler may just have cut an object from a buffer, which needs no tiles. */
+    bool is_held = !chunk_is_object(bank, chunk.start) && !chunk_is_listed(bank, chunk.start);
+    if (chunk.end - chunk.start > (is_held ? LONGEST_BUFFER : TILE_GRANULES - 1U) &&
         (chunk_end(bank, chunk.start) != chunk.end ||
          lull_chunk_around(bank, chunk.end - 1) != chunk.start))
         return faulty(audit, "a long chunk's tiles disagree with the side table", chunk.start);
