@@ -4,7 +4,7 @@
 
 #include <hal/kernel.h>
 
-#define TURNS_BETWEEN_NAPS 1024
+#define TURNS_BETWEEN_NAPS 128
 #define NAPS_PER_SECOND 10000
 
 uintptr_t virt_cpu_ids[MAX_CPUS];
