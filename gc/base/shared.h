@@ -23,6 +23,17 @@ static inline void cpu_fence(void)
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+/* Starts to take a cache line from the CPU that wrote it last, so that an atomic write need not
+ * stand still for that. Any address will do. */
+static inline void claim_line(word address)
+{
+#ifdef LULL_CPU_CLAIM_LINE
+    LULL_CPU_CLAIM_LINE(address);
+#else
+    __builtin_prefetch((const void *)address, 1);
+#endif
+}
+
 /* For a word that has several writers at a time. */
 static inline void set_bits_at_once(word *place, word bits)
 {
@@ -38,6 +49,11 @@ static inline void set_bits_at_once(word *place, word bits)
 
 static inline void cpu_fence(void)
 {
+}
+
+static inline void claim_line(word address)
+{
+    (void)address;
 }
 
 static inline void set_bits_at_once(word *place, word bits)

@@ -14,6 +14,7 @@ enum {
     NEAR_BYTES = 16 * 1024,
     STRIDE_BYTES = 512,        /* how far to fetch ahead among those, either way */
     CACHED_BYTES = 256 * 1024, /* nor does any, in a heap that uses no more than this */
+    NEAR_ROW_BYTES = 8 * sizeof(struct row), /* the same, in the side table */
     SHORT_GRANULES = 8,
     QUICK_WORK = 3,
     GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
@@ -109,13 +110,29 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
     }
 }
 
+/* A row leaves the set only under its tile's lock, so for one that is in it, markers need not queue
+ * for the mask. */
+static bool join_grey_row(struct bank *bank, granule start)
+{
+    word saved = mask_here();
+    tile_lock(start);
+    bool is_grey = lull_rowset_has(&bank->grey_rows, row_number(bank, start));
+    if (is_grey)
+        plane_set(&row_of(bank, start)->grey, bit_of(start));
+    tile_unlock(start);
+    unmask_here(saved);
+    return is_grey;
+}
+
 static void postpone(struct marker *marker, granule start)
 {
-    word saved = mask();
-    tile_lock(start);
-    make_grey(marker->bank, start);
-    tile_unlock(start);
-    unmask(saved);
+    if (!marker_has_company(marker) || !join_grey_row(marker->bank, start)) {
+        word saved = mask();
+        tile_lock(start);
+        make_grey(marker->bank, start);
+        tile_unlock(start);
+        unmask(saved);
+    }
     marker->work += STEP_WORK;
 }
 
@@ -193,8 +210,11 @@ static inline void add_mark(const struct marker *marker, struct fresh_marks *fre
         plane_set(&row->black, bit);
         return;
     }
-    if (row != fresh->row)
+    if (row != fresh->row) {
         write_marks(marker, fresh);
+        if ((word)row - (word)fresh->row + NEAR_ROW_BYTES <= 2 * NEAR_ROW_BYTES)
+            claim_line((word)row + (row > fresh->row ? NEAR_ROW_BYTES : -(word)NEAR_ROW_BYTES));
+    }
     fresh->row = row;
     fresh->bits |= bit;
 }
@@ -295,7 +315,10 @@ static inline void enqueue(struct marker *marker, struct fetch_queue *queue, wor
     __builtin_prefetch((const void *)candidate);
     __builtin_prefetch(
         (const void *)(candidate + 3 * GRANULE_BYTES - 1)); /* it may span two lines */
-    __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
+    if (marker_has_company(marker))
+        claim_line((word)row_of(marker->bank, granule_of(candidate)));
+    else
+        __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
     queue->candidates[queue->in++ % QUEUE_LENGTH] = candidate;
     marker->limit--;
 }

@@ -68,8 +68,8 @@ __attribute__((noinline)) static void harvest(struct marker *marker, struct bank
     word grey = row->grey & row_objects(row);
     row_blacken(row, grey);
     plane_clear(&row->grey, grey);
-    tile_unlock(at);
     lull_rowset_remove(&bank->grey_rows, number);
+    tile_unlock(at);
     unmask_here(saved);
     admit_others(excluded);
 

@@ -29,19 +29,32 @@ void lull_rowset_add(struct rowset *set, size_t number)
 }
 
 #ifdef LULL_SMP
-bool lull_rowset_add_nearby(struct rowset *set, size_t number)
+/* NULL if it is not in use. */
+static inline word *leaf_of(const struct rowset *set, size_t number)
 {
     size_t node = 0;
     for (unsigned shift = set->root_shift; shift; shift -= WORD_BITS_SHIFT) {
         size_t digit = (number >> shift) % WORD_BITS;
         if (!(ACQUIRE(set->tree[node]) >> digit & 1))
-            return false;
+            return NULL;
         node = node * WORD_BITS + 1 + digit;
     }
+    return &set->tree[node];
+}
+
+bool lull_rowset_has(const struct rowset *set, size_t number)
+{
+    const word *leaf = leaf_of(set, number);
+    return leaf && ACQUIRE(*leaf) >> number % WORD_BITS & 1;
+}
+
+bool lull_rowset_add_nearby(struct rowset *set, size_t number)
+{
+    word *leaf = leaf_of(set, number);
     word bit = (word)1 << number % WORD_BITS;
-    if (!(ACQUIRE(set->tree[node]) & bit))
-        set_bits_at_once(&set->tree[node], bit);
-    return true;
+    if (leaf && !(ACQUIRE(*leaf) & bit))
+        set_bits_at_once(leaf, bit);
+    return leaf;
 }
 #endif
 

@@ -22,8 +22,9 @@ size_t lull_rowset_shape(struct rowset *set, size_t count);
 
 void lull_rowset_add(struct rowset *set, size_t number);
 
-/* Adds without the mask, to a set from which nothing is removed, if the leaf is in use already.
- * Only on several CPUs, which would otherwise queue for the mask. */
+/* These two need no mask, and exist only on several CPUs, which would otherwise queue for it. The
+ * second adds to a set from which nothing is removed, if the leaf is in use already. */
+bool lull_rowset_has(const struct rowset *set, size_t number);
 bool lull_rowset_add_nearby(struct rowset *set, size_t number);
 
 void lull_rowset_remove(struct rowset *set, size_t member);

@@ -41,8 +41,12 @@ static inline granule buffer_cut(struct lull_buffer *buffer, size_t granules, en
 {
     size_t room = buffer->room - granules;
     RELEASE(buffer->room, room);
-    if (SEVERAL_CPUS) /* or a tile's lock would wait for the last object's stores to miss */
-        __builtin_prefetch((const char *)address_of(buffer->start + room) - 512, 1);
+    granule to_come = buffer->start + room - TILE_GRANULES;
+    if (SEVERAL_CPUS && room > TILE_GRANULES) {
+        claim_line((word)address_of(to_come));
+        claim_line((word)row_of(buffer->bank, to_come));
+        tile_lock_soon(to_come);
+    }
     DEBUG_HOOK(lull_debug_take(buffer->start + room, granules, kind));
     (void)kind;
     return buffer->start + room;

@@ -34,7 +34,17 @@ static inline void tile_unlock(granule at)
     RELEASE(lull_tile_locks[at / TILE_GRANULES % TILE_LOCKS].locked, 0);
 }
 
+static inline void tile_lock_soon(granule at)
+{
+    claim_line((word)&lull_tile_locks[at / TILE_GRANULES % TILE_LOCKS]);
+}
+
 #else
+
+static inline void tile_lock_soon(granule at)
+{
+    (void)at;
+}
 
 static inline void tile_lock(granule at)
 {

@@ -12,7 +12,8 @@ struct marker;
  * has the caller's CPU join. */
 lull_status lull_smp_start(size_t *taken, size_t size);
 
-/* lull_lock, unless that would mean waiting behind another CPU. */
+/* lull_lock, unless another CPU has used the lock since the caller's last try: two that take turns
+ * get less done than either would alone. Then it waits a moment, and returns false. */
 bool lull_smp_try_lock(void);
 
 /* A turn of a loop that waits for another CPU. Without the mask. */

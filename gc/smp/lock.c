@@ -6,7 +6,8 @@
 enum {
     /* A CPU may be stopped by a long handler or by a hypervisor while its turn comes. Those behind
      * it take the lock once they have seen it free this many times. */
-    PATIENCE = 32
+    PATIENCE = 32,
+    STANDING_BACK = 100 /* turns */
 };
 
 /* These are static so that the mask works before lull_init. */
@@ -85,6 +86,8 @@ static void queue_up(struct crowd *crowd)
 static void enter(struct core *core, struct cpu *cpu)
 {
     cpu->peer.busy++;
+    cpu->peer.entries_seen = core->crowd.entries + 1;
+    RELEASE(core->crowd.entries, cpu->peer.entries_seen);
     lull_smp_gather_markers(core);
     lull_smp_release_left(cpu); /* before its buffer can be filled again */
 }
@@ -112,6 +115,13 @@ void lull_lock(void)
     cpu->lock_depth++;
 }
 
+/* Even a look at the lock takes its cache line from the CPU that is using it. */
+static void stand_back(const struct crowd *crowd)
+{
+    for (unsigned turns = 0; turns < STANDING_BACK && !crowd->gate_open; turns++)
+        lull_port_relax(turns);
+}
+
 bool lull_smp_try_lock(void)
 {
     struct core *core = lull_core;
@@ -119,8 +129,11 @@ bool lull_smp_try_lock(void)
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
     if (!cpu->lock_depth) {
-        if (!grab_unless_queued(crowd)) {
+        unsigned seen = cpu->peer.entries_seen;
+        cpu->peer.entries_seen = ACQUIRE(crowd->entries);
+        if (cpu->peer.entries_seen != seen || !grab_unless_queued(crowd)) {
             lull_port_release(LULL_HOLD_THREADS);
+            stand_back(crowd);
             return false;
         }
         enter(core, cpu);

@@ -16,6 +16,7 @@ enum {
 struct peer {
     _Alignas(CACHE_LINE) struct lull_buffer buffer;
     unsigned busy;         /* above 0, an answer has to wait; only this CPU looks */
+    unsigned entries_seen; /* at its last look at the lock */
     lull_status errors[2]; /* of threads that are not attached, and of handlers */
 
     /* The buffer as it was at the last answer, until someone with the lock gives it back. It is
@@ -45,6 +46,7 @@ struct crowd {
     struct cpu *SHARED last;               /* the highest that has ever joined */
     SHARED unsigned asked;                 /* counts the questions */
     SHARED unsigned stops;                 /* lull_stop_others, nested */
+    SHARED bool gate_open;                 /* the holder of the lock lets the markers run */
     SHARED bool handlers_held;
     SHARED bool has_work; /* these two as they were when the lock was last let go */
     SHARED bool owed;
@@ -53,7 +55,7 @@ struct crowd {
     _Alignas(CACHE_LINE) unsigned locked;
     SHARED unsigned tickets; /* handed out, */
     unsigned served;         /* and used up */
-    SHARED bool gate_open;   /* the holder lets the markers run */
+    unsigned entries;        /* how often it has been taken */
 
     bool starting;
     bool waiting; /* the last slice could do nothing until another CPU answers */

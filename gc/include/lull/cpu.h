@@ -6,6 +6,7 @@
  *   LULL_CPU_HAS_BIT_SCAN     __builtin_clz and __builtin_ctz need no helper from libgcc
  *   LULL_CPU_FORBID, _ALLOW   (start, size): the debug build's words to a sanitizer
  *   LULL_CPU_ZERO(at, bytes)  a quicker way than a loop to zero more than eight words
+ *   LULL_CPU_CLAIM_LINE(at)   a prefetch for writing, if __builtin_prefetch's is not one
  *   LULL_CPU_PREFETCH_DEPTH   objects that the marker fetches ahead, a power of two; 1 by default
  */
 #ifndef LULL_CPU_H
