@@ -19,7 +19,7 @@ struct tile_lock {
     _Alignas(CACHE_LINE) unsigned locked;
 };
 
-extern struct tile_lock lull_tile_locks[TILE_LOCKS];
+extern struct tile_lock *lull_tile_locks; /* in the first bank */
 void lull_tile_wait(struct tile_lock *lock);
 
 static inline void tile_lock(granule at)

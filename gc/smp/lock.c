@@ -40,7 +40,7 @@ void lull_smp_unmask(word saved)
     unmask_here(saved);
 }
 
-struct tile_lock lull_tile_locks[TILE_LOCKS];
+struct tile_lock *lull_tile_locks;
 
 void lull_tile_wait(struct tile_lock *lock)
 {

@@ -23,12 +23,14 @@ lull_status lull_smp_start(size_t *taken, size_t size)
 
     size_t cpus_at = round_up(*taken, CACHE_LINE);
     size_t cpus_size = (core->config.max_cpus + 1) * sizeof(struct cpu);
-    *taken = cpus_at + cpus_size + lull_smp_marker_size();
+    size_t marker_at = cpus_at + cpus_size + TILE_LOCKS * sizeof(struct tile_lock);
+    *taken = marker_at + lull_smp_marker_size();
     if (*taken > size)
         return LULL_REGION_TOO_SMALL;
     core->crowd.last = core->crowd.cpus = (struct cpu *)((char *)core + cpus_at);
-    zero_pairs(core->crowd.cpus, cpus_size);
-    this_cpu()->peer.marker = lull_smp_make_marker((char *)core + cpus_at + cpus_size);
+    lull_tile_locks = (struct tile_lock *)((char *)core + cpus_at + cpus_size);
+    zero_pairs(core->crowd.cpus, marker_at - cpus_at);
+    this_cpu()->peer.marker = lull_smp_make_marker((char *)core + marker_at);
     admit(core, this_cpu());
     return LULL_OK;
 }
