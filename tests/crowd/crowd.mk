@@ -1,0 +1,36 @@
+# The shadow model on several CPUs, and the host's threads. SEED=n runs other programs.
+BARE_METAL_TESTS += tests/crowd/kernel
+CROWD_SOURCES := $(sort $(wildcard tests/crowd/*.c))
+CROWD_SEED := $(or $(SEED),1)
+CROWD_OPERATIONS ?= 100000000
+
+ifeq ($(TARGET),host)
+$(BUILD)/crowd: $(call objects,$(CROWD_SOURCES) tests/crowd/host/main.c) $(LIB)
+	$(Q)$(COMPILE) -pthread $^ -o $@
+
+# ThreadSanitizer ignores fences. It can then only find less order than there is, never more.
+crowd.variant := SMP=1
+crowd-tsan.variant := SMP=1 OPT=-O1 CFLAGS='-fsanitize=thread $(if $(findstring clang,$(CC)),,-Wno-tsan)'
+TEST_PACKAGES += libtsan2
+SOAK_PACKAGES += libtsan2
+
+# $(call crowd_job,NAME,VARIANT,FIRST SEED,WORLDS,OPERATIONS IN EACH)
+define crowd_job
+$1.needs := $(BUILD)/with-$2/crowd
+$1.run := TSAN_OPTIONS=halt_on_error=1 $(BUILD)/with-$2/crowd $(CROWD_SEED)$3 $4 $5
+endef
+
+TESTS += crowd-quick crowd-tsan
+$(eval $(call crowd_job,crowd-quick,crowd,0000,24,300000))
+$(eval $(call crowd_job,crowd-tsan,crowd-tsan,1000,6,60000))
+SOAKS += crowd-long crowd-long-tsan
+$(eval $(call crowd_job,crowd-long,crowd,2000,$(shell expr $(CROWD_OPERATIONS) / 100000),500000))
+$(eval $(call crowd_job,crowd-long-tsan,crowd-tsan,5000,$(shell expr $(CROWD_OPERATIONS) / 500000),100000))
+endif
+
+ifdef SMP_SOURCES
+$(eval $(call image,crowd,$(CROWD_SOURCES) tests/crowd/kernel/command.c))
+SOAKS += crowd-cpus
+crowd-cpus.needs := $(BUILD)/with-smp/crowd.$(IMAGE)
+crowd-cpus.run = $(call boot,with-smp/crowd,heap=1M crowd $(CROWD_SEED)0000 $(CROWD_OPERATIONS),$(call with_cpus,4))
+endif

@@ -1,0 +1,297 @@
+/* The lives of threads and handlers, and the beginning and end of their world. */
+#include "crowd.h"
+#include <lull/control.h>
+#include <lull/report.h>
+#include <lull/reserve.h>
+#include <lull/roots.h>
+#include <lull/stats.h>
+#include <lull/thread.h>
+
+enum {
+    MOST_CLAIMS_IN_LIFE = 200,
+    MOST_OPERATIONS_IN_CLAIM = 400,
+    MOST_OPERATIONS_IN_HANDLER = 40,
+    RESERVED_OBJECTS = 4
+};
+
+static void collect_a_little(struct actor *actor)
+{
+    unsigned choice = below(actor, 256);
+    if (!choice)
+        lull_collect();
+    else if (choice < 8)
+        lull_request_cycle();
+    else
+        lull_step();
+    MUST(lull_take_error());
+}
+
+static void trade_under_reservation(struct actor *actor)
+{
+    if (lull_reservation_begin(RESERVED_OBJECTS * lull_footprint(4 * sizeof(word))) != LULL_OK)
+        machine_fail("a reservation was refused", lull_take_error());
+    for (unsigned i = 0; i < RESERVED_OBJECTS; i++)
+        trade(actor);
+    MUST(lull_reservation_end());
+}
+
+static void do_something_rare(struct actor *actor)
+{
+    unsigned choice = below(actor, 64);
+    if (choice < 2)
+        root_again(actor);
+    else if (choice < 6)
+        trade_under_reservation(actor);
+    else if (choice < 14)
+        run_finalizers(actor);
+    else if (choice < 30)
+        add_finalizer(actor);
+    else
+        collect_a_little(actor);
+}
+
+/* The weights add up to 256. */
+static const struct {
+    void (*run)(struct actor *actor);
+    uint8_t weight;
+    bool needs_thread;
+} operations[] = {
+    {make, 88, false},   {walk, 36, false},    {swap, 40, false},   {snatch, 28, false},
+    {store, 30, false},  {release, 14, false}, {resize, 6, true},   {trade, 3, false},
+    {inspect, 2, false}, {look, 4, false},     {watch, 1, false},   {do_something_rare, 4, true},
+};
+
+static void operate(struct actor *actor, unsigned count)
+{
+    while (count) {
+        unsigned i = 0;
+        for (unsigned choice = below(actor, 256); choice >= operations[i].weight; i++)
+            choice -= operations[i].weight;
+        if (actor->in_handler && operations[i].needs_thread)
+            continue;
+        operations[i].run(actor);
+        actor->tallies[OPERATIONS]++;
+        actor->tallies[IN_HANDLERS] += actor->in_handler;
+        count--;
+    }
+}
+
+static bool claim(struct actor *actor, unsigned index)
+{
+    struct estate *estate = &actor->world->estates[index];
+    unsigned free = 0;
+    if (!__atomic_compare_exchange_n(&estate->claimed, &free, 1, false, __ATOMIC_ACQUIRE,
+                                     __ATOMIC_RELAXED))
+        return false;
+    actor->estate = estate;
+    for (unsigned i = 0; i < HANDS; i++) {
+        actor->hands[i] = estate->parked[i];
+        LULL_STORE(estate->parked[i], NULL);
+    }
+    actor->tallies[CLAIMS]++;
+    return true;
+}
+
+static void leave(struct actor *actor)
+{
+    for (unsigned i = 0; i < HANDS; i++) {
+        LULL_STORE(actor->estate->parked[i], actor->hands[i]);
+        actor->hands[i] = NULL;
+    }
+    __atomic_store_n(&actor->estate->claimed, 0, __ATOMIC_RELEASE);
+}
+
+static void enter(struct actor *actor, struct world *world, uint32_t seed, bool in_handler)
+{
+    actor->world = world;
+    actor->random = random_from(seed);
+    actor->in_handler = in_handler;
+    for (unsigned i = 0; i < TALLIES; i++)
+        ((volatile size_t *)actor->tallies)[i] = 0;
+}
+
+/* Relaxed, so that the counting orders nothing that Lull should. True while there is more to do. */
+static bool report(struct actor *actor)
+{
+    struct world *world = actor->world;
+    for (unsigned i = 0; i < TALLIES; i++) {
+        if (actor->tallies[i])
+            __atomic_fetch_add(&world->tallies[i], actor->tallies[i], __ATOMIC_RELAXED);
+        actor->tallies[i] = 0;
+    }
+    return __atomic_load_n(&world->tallies[OPERATIONS], __ATOMIC_RELAXED) < world->operations;
+}
+
+static bool has_had_enough(void *slices)
+{
+    return !(*(unsigned *)slices)--;
+}
+
+static void rest(struct actor *actor)
+{
+    unsigned slices = below(actor, 200);
+    MUST(lull_stackless_begin());
+    if (below(actor, 2))
+        machine_nap(next_random(&actor->random));
+    else if (below(actor, 4))
+        lull_idle(has_had_enough, &slices);
+    else
+        collect_a_little(actor);
+    MUST(lull_stackless_end());
+}
+
+bool crowd_live(struct world *world, uint32_t seed)
+{
+    struct actor self;
+    struct actor *actor = &self;
+    enter(actor, world, seed, false);
+    actor->tallies[THREADS]++;
+    for (unsigned claims = below(actor, MOST_CLAIMS_IN_LIFE); claims && report(actor); claims--) {
+        if (claim(actor, below(actor, ESTATES))) {
+            operate(actor, below(actor, MOST_OPERATIONS_IN_CLAIM));
+            if (!below(actor, 4 * world->rest_odds))
+                machine_nap(next_random(&actor->random)); /* with its hands full */
+            leave(actor);
+        }
+        if (!below(actor, world->rest_odds))
+            rest(actor);
+    }
+    return report(actor);
+}
+
+void crowd_interrupt(struct world *world, uint32_t seed)
+{
+    struct actor actor;
+    enter(&actor, world, seed, true);
+    if (!claim(&actor, below(&actor, ESTATES)))
+        return;
+    operate(&actor, below(&actor, MOST_OPERATIONS_IN_HANDLER));
+    leave(&actor);
+    if (!world->strict && !world->handlers_use_barrier)
+        lull_handler_ran();
+    report(&actor);
+}
+
+void crowd_choose(struct world *world, uint32_t seed, struct lull_config *config)
+{
+    static const uint16_t slices[] = {8, 24, 0, 0, 1000};
+    static const uint8_t rest_odds[] = {1, 1, 4, 32};
+    struct actor actor;
+    enter(&actor, world, seed, false);
+    config->strict = world->strict = seed % 2;
+    config->slice_work = slices[below(&actor, LULL_COUNT(slices))];
+    config->start_after = below(&actor, 2) ? 0 : 4096;
+    world->handlers_use_barrier = below(&actor, 2);
+    world->rest_odds = rest_odds[below(&actor, LULL_COUNT(rest_odds))];
+    world->workers = 2 + below(&actor, MOST_WORKERS - 1);
+}
+
+const char *crowd_tally_name(enum tally tally)
+{
+    static const char *const names[TALLIES] = {
+        "operations", "objects",         "frees",
+        "resizes",    "claims",          "threads",
+        "operations in handlers", "objects from handlers", "finalizers owed",
+        "finalizers run", "weak references cleared"};
+    return names[tally];
+}
+
+static void collect_exactly(void)
+{
+    MUST(lull_stackless_begin());
+    lull_collect();
+    MUST(lull_stackless_end());
+    MUST(lull_take_error());
+}
+
+void crowd_begin(struct world *world)
+{
+    MUST(lull_add_root_slots(world->trays, TRAYS));
+    for (struct estate *estate = world->estates; estate < world->estates + ESTATES; estate++) {
+        MUST(lull_add_root_slots(estate->roots, ROOTS / 2));
+        MUST(lull_add_root_range(estate->roots + ROOTS / 2, sizeof estate->roots / 2));
+        MUST(lull_add_root_slots(estate->parked, HANDS));
+        MUST(lull_add_root_slots(&estate->watcher, 1));
+        LULL_STORE(estate->watcher, lull_new(&watcher_type));
+        REQUIRE(estate->watcher, "an allocation has failed", lull_take_error());
+    }
+    /* A type is entered by a thread, so each is used before any handler runs. */
+    struct actor actor;
+    enter(&actor, world, 1, false);
+    claim(&actor, 0);
+    for (unsigned i = 0; i < NODES; i++)
+        make(&actor);
+    leave(&actor);
+    report(&actor);
+}
+
+/* A node that is spare still has its last address and stamp, which no other object has had. */
+static size_t count_lingering(const struct estate *estate)
+{
+    size_t count = 0;
+    for (const struct node *node = estate->nodes + 1; node < estate->nodes + NODES; node++) {
+        const word *object = address_of(node);
+        if (node->shape != UNUSED)
+            check_allocated(node, object);
+        else if (node->hidden)
+            count += lull_base(object) == object && object[0] == node->stamp;
+    }
+    return count;
+}
+
+static void require_only_the_reachable(struct actor *actor)
+{
+    struct world *world = actor->world;
+    for (unsigned i = 0; i < ESTATES; i++) {
+        REQUIRE(claim(actor, i), "an estate is still claimed", i);
+        audit(actor);
+        leave(actor);
+    }
+    collect_exactly();
+    run_finalizers(actor);
+    size_t lingering = 0;
+    for (unsigned i = 0; i < ESTATES; i++)
+        lingering += count_lingering(&world->estates[i]);
+    REQUIRE(!lingering, "unreachable objects have survived a full collection", lingering);
+    MUST(lull_verify(NULL));
+}
+
+static void abandon(struct estate *estate)
+{
+    for (unsigned i = 0; i < WATCHES; i++)
+        REQUIRE(!read_watch(estate, i), "a weak reference has outlived its target", i);
+    for (unsigned i = 0; i < WATCHES; i++)
+        lull_weak_release(estate->watches[i].handle);
+    MUST(lull_remove_roots(estate->roots));
+    MUST(lull_remove_roots(estate->roots + ROOTS / 2));
+    MUST(lull_remove_roots(estate->parked));
+    MUST(lull_remove_roots(&estate->watcher));
+}
+
+void crowd_end(struct world *world)
+{
+    struct actor actor;
+    enter(&actor, world, 1, false);
+    require_only_the_reachable(&actor);
+    for (unsigned i = 0; i < ESTATES; i++) {
+        claim(&actor, i);
+        for (unsigned k = 0; k < ROOTS + HANDS; k++)
+            put(&actor, k < ROOTS ? root(&actor, k) : hand(&actor, k - ROOTS), 0, NULL);
+        leave(&actor);
+    }
+    MUST(lull_remove_roots(world->trays));
+    require_only_the_reachable(&actor);
+    for (unsigned i = 0; i < ESTATES; i++)
+        abandon(&world->estates[i]);
+    collect_exactly();
+    REQUIRE(!lull_find_by_type("fixed") && !lull_find_by_type("trailing"),
+            "an unreachable typed object is left", 0);
+    for (unsigned i = 0; i < HEAPS; i++) {
+        struct lull_heap_stats stats;
+        MUST(lull_get_heap_stats(world->heaps[i], &stats));
+        REQUIRE(!stats.used, "a named heap is not empty", stats.used);
+    }
+    report(&actor);
+    REQUIRE(world->tallies[FINALIZERS_RUN] == world->tallies[FINALIZERS_OWED],
+            "finalizers have not run", world->tallies[FINALIZERS_OWED] - world->tallies[FINALIZERS_RUN]);
+}
