@@ -29,10 +29,22 @@ _Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *),
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* For functions that read whole stacks and sections: red zones, padding and all. Their owner may be
- * writing on another CPU: a word is read whole or not at all, and a round that may have seen a
- * stale one is spoilt. */
-#define READS_ANYTHING __attribute__((no_sanitize("address", "thread")))
+/* For functions that read whole stacks and sections: red zones, padding and all. */
+#define READS_ANYTHING __attribute__((no_sanitize("address")))
+
+/* A word of a stack, a root or a plain object, which its owner may be writing with `=` on another
+ * CPU. No other access is hidden from ThreadSanitizer. This race is harmless: an aligned word is
+ * read whole, its value is only a candidate, and a round that may have seen a stale one is spoilt,
+ * or in strict mode has the barrier. */
+#ifdef LULL_SMP
+__attribute__((no_sanitize("address", "thread"))) static inline word
+read_conservatively(const any_word *at)
+{
+    return *at;
+}
+#else
+#define read_conservatively(at) (*(at))
+#endif
 
 /* Keeps memory accesses on their side of this line, as a handler on the same CPU sees them. */
 static inline void compiler_fence(void)

@@ -44,14 +44,17 @@ READS_ANYTHING static inline void push_words(struct pusher *pusher, const any_wo
                                              const any_word *end)
 {
     for (; FAVOUR_SPEED && end - at >= 8; at += 8) {
-        if ((at[0] | at[1] | at[2] | at[3] | at[4] | at[5] | at[6] | at[7]) < pusher->lowest)
+        if ((read_conservatively(at) | read_conservatively(at + 1) | read_conservatively(at + 2) |
+             read_conservatively(at + 3) | read_conservatively(at + 4) |
+             read_conservatively(at + 5) | read_conservatively(at + 6) |
+             read_conservatively(at + 7)) < pusher->lowest)
             continue;
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++)
-            push_one(pusher, at[i]);
+            push_one(pusher, read_conservatively(at + i));
     }
     for (; at != end; at++)
-        push_one(pusher, *at);
+        push_one(pusher, read_conservatively(at));
 }
 
 /* The same for the few granules that most objects have. */
@@ -59,8 +62,8 @@ READS_ANYTHING static inline void push_granules(struct pusher *pusher, const any
                                                 size_t granules)
 {
     do {
-        word first = at[0];
-        word second = at[1];
+        word first = read_conservatively(at);
+        word second = read_conservatively(at + 1);
         if ((first | second) >= pusher->lowest) {
             push_one(pusher, second); /* the first comes off first, and was often made first */
             push_one(pusher, first);

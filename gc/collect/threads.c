@@ -15,7 +15,7 @@ enum {
 READS_ANYTHING static const void *stack_top(const struct lull_thread *thread, const void *sp)
 {
     if (!sp && thread->saved_sp)
-        sp = *thread->saved_sp;
+        sp = ACQUIRE(*thread->saved_sp);
     if (!sp)
         sp = thread->stack_low;
     return on_stack_of(thread, sp) ? sp : NULL;
@@ -73,7 +73,7 @@ READS_ANYTHING static void shade_words(word start, word end, bool as_stores)
 {
     for (word at = round_up(start, sizeof(word));
          at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
-        const void *value = (const void *)*(const any_word *)at;
+        const void *value = (const void *)read_conservatively((const any_word *)at);
         if (!SEVERAL_CPUS || as_stores)
             lull_barrier(value, value);
         else if (value)

@@ -33,13 +33,13 @@ static size_t vector_length(const struct lull_field *field, const char *holder)
     const volatile void *length = holder + field->count / 16;
     switch (field->count % 16) {
     case 1:
-        return *(const volatile uint8_t *)length;
+        return ACQUIRE(*(const volatile uint8_t *)length);
     case 2:
-        return *(const volatile uint16_t *)length;
+        return ACQUIRE(*(const volatile uint16_t *)length);
     case 4:
-        return *(const volatile uint32_t *)length;
+        return ACQUIRE(*(const volatile uint32_t *)length);
     default:
-        return *(const volatile size_t *)length;
+        return ACQUIRE(*(const volatile size_t *)length);
     }
 }
 
@@ -48,7 +48,7 @@ static size_t vector_length(const struct lull_field *field, const char *holder)
 static struct span vector_span(const struct lull_field *field, const char *holder, size_t room)
 {
     (void)room;
-    word buffer = *field_slot(field, holder);
+    word buffer = ACQUIRE(*field_slot(field, holder));
     struct span span = {(const char *)buffer, vector_length(field, holder) * field_stride(field)};
     const struct bank *bank = lull_bank_of(granule_of(buffer));
     granule start = bank ? lull_chunk_around(bank, granule_of(buffer)) : 0;
@@ -68,7 +68,7 @@ static bool trace_tagged(struct lull_tracer *tracer, const char *holder, size_t 
     (void)cursor;
     const struct lull_field *field = tracer->field;
     any_word *slot = field_slot(field, holder);
-    word value = *slot;
+    word value = ACQUIRE(*slot);
     if ((value & field->count) == field->stride)
         lull_tracer_take(tracer, slot, value & ~(word)field->count);
     return true;

@@ -32,12 +32,12 @@ static bool trace_pointers(struct lull_tracer *tracer, struct span span, size_t 
 
     if (tracer->marker) {
         for (size_t i = from; i < to; i++)
-            marker_push(tracer->marker, slots[i]);
+            marker_push(tracer->marker, ACQUIRE(slots[i]));
         tracer->allowance -= (intptr_t)(to - from);
     } else {
         for (size_t i = from; i < to; i++) {
             tracer->item = count > 1 ? i : SIZE_MAX;
-            lull_tracer_take(tracer, &slots[i], slots[i]);
+            lull_tracer_take(tracer, &slots[i], ACQUIRE(slots[i]));
         }
     }
     *item = to;
@@ -83,7 +83,8 @@ static bool trace_field(struct lull_tracer *tracer, struct level *level, struct 
     if (kind && kind->span) {
         span = kind->span(field, holder, level->stride); /* first, as a tool may write the slot */
         if (kind->outward && !at->item)
-            lull_tracer_take(tracer, field_slot(field, holder), *field_slot(field, holder));
+            lull_tracer_take(tracer, field_slot(field, holder),
+                             ACQUIRE(*field_slot(field, holder)));
         if (field->detail.element) {
             descend(level, field->detail.element, span, inner);
             return true;
