@@ -47,10 +47,10 @@ struct core {
 
     struct bank *SHARED banks; /* in the order added; only ever appended to */
     struct bank *sweeping;
-    size_t capacity; /* granules in all banks */
-    size_t free;     /* granules in listed holes, and never used yet */
-    struct named_heaps *heaps;
-    struct extension *extensions;
+    SHARED size_t capacity; /* granules in all banks */
+    size_t free;            /* granules in listed holes, and never used yet */
+    struct named_heaps *SHARED heaps;
+    struct extension *SHARED extensions; /* only ever added to */
     struct reserves *SHARED reserves;
     struct permanent_set *permanent;
     void (*SHARED remember)(
@@ -127,6 +127,19 @@ static inline bool in_callback(void)
     bool inside = this_cpu()->in_callback;
     unpin(saved);
     return inside;
+}
+
+/* For a glance at a word or two, which on one CPU needs no lock. */
+static inline void lock_among_cpus(void)
+{
+    if (SEVERAL_CPUS)
+        lull_lock();
+}
+
+static inline void unlock_among_cpus(void)
+{
+    if (SEVERAL_CPUS)
+        lull_unlock();
 }
 
 /* In a request, &lull_buffer stands for the default heap's buffer on whichever CPU serves it. */

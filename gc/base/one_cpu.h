@@ -29,6 +29,11 @@ static inline size_t buffered_granules(void)
     return lull_buffer.room;
 }
 
+static inline bool is_default_buffer(granule start)
+{
+    return lull_buffer.bank && lull_buffer.start == start;
+}
+
 static inline word pin(void)
 {
     return 0;

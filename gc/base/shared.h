@@ -40,6 +40,12 @@ static inline void set_bits_at_once(word *place, word bits)
     __atomic_fetch_or(place, bits, __ATOMIC_RELEASE);
 }
 
+/* Zeroes a word unless it has changed. Needs this CPU's interrupts masked. */
+static inline void clear_if_still(any_word *place, word value)
+{
+    __atomic_compare_exchange_n(place, &value, 0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+}
+
 #else
 
 #define SEVERAL_CPUS 0
@@ -59,6 +65,12 @@ static inline void claim_line(word address)
 static inline void set_bits_at_once(word *place, word bits)
 {
     *place |= bits;
+}
+
+static inline void clear_if_still(any_word *place, word value)
+{
+    if (*place == value)
+        *place = 0;
 }
 
 #endif

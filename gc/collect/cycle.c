@@ -62,6 +62,27 @@ static void try_to_end_marking(struct core *core)
     }
 }
 
+static bool end_is_watched(const struct core *core)
+{
+    const struct extension *each = core->extensions;
+    while (each && !each->marked)
+        each = each->next;
+    return each || DEBUG_BUILD;
+}
+
+/* Stopping the others only after the test would let a thread wake in between. */
+static void try_to_end_among_cpus(struct core *core)
+{
+    if (!lull_smp_may_end_marking(core))
+        return;
+    bool stops = end_is_watched(core);
+    if (stops)
+        lull_stop_others();
+    try_to_end_marking(core);
+    if (stops)
+        lull_resume_others();
+}
+
 static size_t mark_slice(struct core *core, size_t budget)
 {
     if (SEVERAL_CPUS && !lull_smp_may_mark(core))
@@ -71,9 +92,8 @@ static size_t mark_slice(struct core *core, size_t budget)
     core->counters.mark_work += core->marker.work;
     core->pacing.mark_work += core->marker.work;
     tally_work(core->marker.work, 0);
-    if (complete && core->round.error == LULL_OK &&
-        (!SEVERAL_CPUS || lull_smp_may_end_marking(core)))
-        try_to_end_marking(core);
+    if (complete && core->round.error == LULL_OK)
+        (SEVERAL_CPUS ? try_to_end_among_cpus : try_to_end_marking)(core);
     return core->marker.work;
 }
 

@@ -3,7 +3,7 @@
 
 void lull_extend(struct extension *extension)
 {
-    struct extension **link = &lull_core->extensions;
+    struct extension *SHARED *link = &lull_core->extensions;
     while (*link && (*link)->rank <= extension->rank)
         link = &(*link)->next;
     extension->next = *link;

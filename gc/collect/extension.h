@@ -1,8 +1,9 @@
 /* The seam through which optional features take part in a cycle. The core knows none of them by
  * name, so the linker drops those that a program does not call.
  *
- * Every hook is optional, and runs with the lock held and interrupts on. Those that return bool do
- * one bounded piece for each call, add its cost to `marker.work`, and return true when done. */
+ * Every hook is optional, and runs with the lock held and interrupts on: beside the threads of
+ * other CPUs, but not their markers. Those that return bool do one bounded piece for each call, add
+ * its cost to `marker.work`, and return true when done. */
 #ifndef LULL_COLLECT_EXTENSION_H
 #define LULL_COLLECT_EXTENSION_H
 
@@ -32,7 +33,7 @@ struct listing {
 };
 
 struct extension {
-    struct extension *next;
+    struct extension *SHARED next;
     enum rank rank;
 
     /* A cycle is about to begin. */
@@ -47,7 +48,8 @@ struct extension {
      * are asked again until a pass marks nothing. */
     bool (*settle)(struct extension *self, struct round *round);
 
-    /* Marking has just ended, and no thread has run since the last round. */
+    /* Marking has just ended, and the other CPUs have stood still since before it did. Unless the
+     * last round was a clean one, no thread has run since that began. */
     void (*marked)(struct extension *self);
 
     /* Between marking and sweeping. White objects are dead but intact; one that is made black
@@ -68,7 +70,7 @@ struct extension {
 void lull_extend(struct extension *extension);
 
 /* Brackets a call to the user's code from a hook or a trace. Inside, calls that could allocate,
- * free or collect are refused with LULL_IN_CALLBACK. Needs the lock. */
+ * free or collect are refused with LULL_IN_CALLBACK. Needs the lock, or to be this CPU's marker. */
 void lull_callback_begin(void);
 void lull_callback_end(void);
 

@@ -20,7 +20,8 @@ static inline word later_starts(const struct bank *bank, granule start)
 granule lull_chunk_end_far(const struct bank *bank, granule start);
 
 /* Where the chunk that starts at `start` ends. A thread needs the lock or the mask even for its own
- * object: the next chunk's start moves from one plane to another when that is taken or freed. */
+ * object: the next chunk's start moves from one plane to another when that is taken or freed. On
+ * several CPUs, the mask will do only with tile_lock_pair. */
 static inline granule chunk_end(const struct bank *bank, granule start)
 {
     word later = FAVOUR_SPEED ? later_starts(bank, start) : 0;

@@ -7,13 +7,13 @@
 #include "../base/shared.h"
 #include "granule.h"
 
-#ifdef LULL_SMP
-
 /* Tiles that lie far apart share a lock, so that each lock can have a cache line: CPUs that
  * allocate side by side would otherwise trade one at every object. */
 enum {
     TILE_LOCKS = 64
 };
+
+#ifdef LULL_SMP
 
 struct tile_lock {
     _Alignas(CACHE_LINE) unsigned locked;
@@ -57,4 +57,19 @@ static inline void tile_unlock(granule at)
 }
 
 #endif
+
+/* The tile around `at` and the next. The lower lock comes first, also where the table wraps. */
+static inline void tile_lock_pair(granule at)
+{
+    bool wraps = at / TILE_GRANULES % TILE_LOCKS == TILE_LOCKS - 1;
+    tile_lock(wraps ? at + TILE_GRANULES : at);
+    tile_lock(wraps ? at : at + TILE_GRANULES);
+}
+
+static inline void tile_unlock_pair(granule at)
+{
+    tile_unlock(at + TILE_GRANULES);
+    tile_unlock(at);
+}
+
 #endif

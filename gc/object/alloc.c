@@ -18,8 +18,10 @@ void lull_become(void *object, enum kind kind)
     if (kind == PLAIN && lull_marking)
         lull_chunk_keep_plain(bank, start);
     unmask_here(saved);
+    saved = pin(); /* another lull_seal may replace the tables */
     if (UNLIKELY(permanent_in_row(bank, start) & bit_of(start))) /* it was sealed as data */
         lull_core->remember(object);
+    unpin(saved);
 }
 
 /* A short plain object is plain from birth: a scan that meets it before it is zeroed can at worst

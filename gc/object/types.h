@@ -6,6 +6,7 @@
 #ifndef LULL_OBJECT_TYPES_H
 #define LULL_OBJECT_TYPES_H
 
+#include "../base/shared.h"
 #include "../memory/granule.h"
 #include <lull/type.h>
 
@@ -41,8 +42,8 @@ struct type_slot {
  * with the mask held. */
 struct type_table {
     struct type_slot *slots;
-    size_t last;                       /* the number of slots is a power of two */
-    bool (*watch)(const void *object); /* the seam to weak fields */
+    size_t last;                              /* the number of slots is a power of two */
+    bool (*SHARED watch)(const void *object); /* the seam to weak fields */
 };
 
 /* What a type word says. */

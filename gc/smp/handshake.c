@@ -38,6 +38,11 @@ static void ask_and_wait(struct core *core)
         lull_port_relax(turns);
 }
 
+void lull_smp_confirm(void)
+{
+    ask_and_wait(lull_core);
+}
+
 void lull_smp_release_left(struct cpu *cpu)
 {
     size_t room = ACQUIRE(cpu->peer.left.room);

@@ -19,6 +19,10 @@ bool lull_smp_try_lock(void);
 /* A turn of a loop that waits for another CPU. Without the mask. */
 void lull_smp_wait(unsigned turns);
 
+/* Waits until every other CPU has seen what was stored so far, and has left any handler or pin that
+ * it was in. Needs the lock. */
+void lull_smp_confirm(void);
+
 /* Whether the pause that is ending had to stop and wait for an answer. Needs the lock. */
 bool lull_smp_was_waiting(void);
 

@@ -38,6 +38,18 @@ static inline size_t buffered_granules(void)
     return granules;
 }
 
+/* Whether one of them starts here. With the other CPUs stopped, wherever that was. */
+static inline bool is_default_buffer(granule start)
+{
+    for (const struct cpu *cpu = first_cpu(lull_core); cpu; cpu = next_cpu(cpu)) {
+        const struct peer *peer = &cpu->peer;
+        if (((peer->buffer.room || cpu->in_callback) && peer->buffer.start == start) ||
+            (peer->left.room && peer->left.start == start))
+            return true;
+    }
+    return false;
+}
+
 /* Keeps the caller on its CPU for a few instructions. */
 static inline word pin(void)
 {
@@ -119,7 +131,7 @@ static inline bool allocation_owes(const struct core *core)
 }
 
 /* Between these two no heap thread runs on any CPU, all contexts can be read, and the default heap
- * has no buffers. They nest, and need the lock. */
+ * has no buffers. They nest, and need the lock, outside any callback. */
 void lull_stop_others(void);
 void lull_resume_others(void);
 
