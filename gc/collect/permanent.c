@@ -6,12 +6,13 @@
 #include "../base/core.h"
 #include "../object/allocate.h"
 #include "../object/object.h"
+#include "../smp/hooks.h"
 #include "cycle.h"
 
 struct permanent_set {
     struct extension extension;
-    volatile bool sealing; /* any object may be about to join */
-    struct bank *bank;     /* where this cycle's scan has got to */
+    volatile SHARED bool sealing; /* any object may be about to join */
+    struct bank *bank;            /* where this cycle's scan has got to */
     size_t row;
 };
 
@@ -27,13 +28,25 @@ static void watch(struct sealed *sealed, granule start)
     unmask(saved);
 }
 
+/* Spares stores into mortal objects the mask, for which all CPUs would queue. The flag is read
+ * first, as the tables are whole only once it has fallen. */
+static bool may_be_sealed(const struct bank *bank, granule start)
+{
+    word saved = pin();
+    bool may = lull_core->permanent->sealing || permanent_in_row(bank, start) & bit_of(start);
+    unpin(saved);
+    return may;
+}
+
 static void remember_store(const volatile void *slot)
 {
     granule at = granule_of((word)slot);
     struct bank *bank = lull_bank_of(at);
-    if (!bank || !bank->sealed || at < bank->sealed->from)
+    if (!bank || !bank->sealed || (!SEVERAL_CPUS && at < bank->sealed->from))
         return;
     granule start = lull_chunk_around(bank, at);
+    if (SEVERAL_CPUS && !may_be_sealed(bank, start))
+        return;
 
     word saved = mask(); /* another lull_seal may replace the tables */
     struct sealed *sealed = bank->sealed;
@@ -76,7 +89,7 @@ static bool scan_watched(struct extension *self, struct round *round)
     }
     /* The marker takes a row with a black plain object to be kept already. So until now, rounds
      * have passed over the mortal plain objects that it has marked here. */
-    word due = (row->scan & sealed->starts[number]) | (row_plain(row) & row_marks(row));
+    word due = (ACQUIRE(row->scan) & sealed->starts[number]) | (row_plain(row) & row_marks(row));
     marker_line_up(&lull_core->marker, bank, at, due, false);
     return false;
 }
@@ -116,12 +129,14 @@ static void seal_bank(struct bank *bank, struct sealed *sealed)
     for (granule at = sealed->from; at < bank->end; at += ROW_GRANULES) {
         struct row *row = row_of(bank, at);
         word saved = mask();
+        tile_lock(at); /* a change of kind comes before this, or else finds it sealed */
         word objects = row_objects(row);
         word holes = row_holes(row);
         sealed->starts[sealed_row(sealed, at)] = objects;
+        tile_unlock(at);
         unmask(saved);
 
-        row->black |= objects;
+        plane_set(&row->black, objects);
         if (holes || hole_leads_in)
             lull_rowset_add(&sealed->mixed_rows, sealed_row(sealed, at));
         if (objects | holes)
@@ -171,23 +186,24 @@ static void seal_all(struct permanent_set *set, struct sealed *tables)
     for (struct bank *bank = lull_core->banks; bank; bank = bank->next) {
         struct sealed *old = bank->sealed;
         bank->sealed = tables;
+        if (SEVERAL_CPUS && old)
+            lull_smp_confirm(); /* a handler may be reading it */
         if (old)
             lull_free_own(old);
         tables = tables->next;
     }
     lull_core->remember = remember_store;
-    lull_barrier_on = true;
+    RELEASE(lull_barrier_on, true);
+    if (SEVERAL_CPUS)
+        lull_smp_confirm(); /* or a handler could give a sealed object a new child unseen */
     for (struct bank *bank = lull_core->banks; bank; bank = bank->next)
         seal_bank(bank, bank->sealed);
     set->sealing = false;
 }
 
 /* Allocating the tables must not start a cycle, or run the user's out-of-memory handler. */
-static lull_status seal_locked(struct core *core)
+static lull_status seal_stopped(struct core *core)
 {
-    lull_status status = lull_run(COLLECT);
-    if (status != LULL_OK)
-        return status;
     bool (*out_of_memory)(size_t, lull_status, void *) = core->config.out_of_memory;
     core->config.out_of_memory = NULL;
     core->inhibitions++;
@@ -207,7 +223,12 @@ lull_status lull_seal(void)
     if (status != LULL_OK)
         return status;
     lull_lock();
-    status = seal_locked(lull_core);
+    struct core *core = lull_core;
+    if ((status = lull_run(COLLECT)) == LULL_OK) {
+        lull_stop_others();
+        status = seal_stopped(core);
+        lull_resume_others();
+    }
     lull_unlock();
     return lull_report(status);
 }
@@ -215,5 +236,8 @@ lull_status lull_seal(void)
 bool lull_is_permanent(const void *address)
 {
     granule start = granule_of((word)lull_base(address));
-    return start && permanent_in_row(lull_bank_of(start), start) & bit_of(start);
+    word saved = pin(); /* another lull_seal may replace the tables */
+    bool permanent = start && permanent_in_row(lull_bank_of(start), start) & bit_of(start);
+    unpin(saved);
+    return permanent;
 }

@@ -6,7 +6,7 @@ enum {
     MOST_WARNINGS_LOGGED = 32
 };
 
-static size_t warnings; /* changed with the mask held */
+static SHARED size_t warnings; /* changed with the mask held */
 
 void lull_debug_damage(const struct lull_fault *fault)
 {

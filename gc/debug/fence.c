@@ -92,10 +92,12 @@ void *lull_debug_fence(void *address, size_t size)
     lull_object_find(address, &object);
 
     word saved = mask(); /* for chunk_end too */
+    tile_lock_pair(object.start);
     if (chunk_kind(object.bank, object.start) == TYPED)
         size = lull_object_contents(&object).bytes;
     if (may_be_fenced(&object))
         build_fence(&object, size);
+    tile_unlock_pair(object.start);
     granule *entry = unfinished_entry(object.start);
     if (entry)
         *entry = 0;
@@ -121,10 +123,24 @@ static bool fence_stands(const struct object *object)
     return contents.type && (!length || fence_length(end) == length);
 }
 
+static bool is_unfinished(granule start)
+{
+    return unfinished.others || unfinished_entry(start);
+}
+
+/* Its maker may be at work on another CPU, so there the question comes before the look. */
+static bool may_still_be_made(granule start)
+{
+    word saved = mask();
+    bool may = is_unfinished(start);
+    unmask(saved);
+    return may;
+}
+
 bool lull_debug_fence_is_intact(const struct object *object, struct lull_fault *fault)
 {
-    if (!may_be_fenced(object) || fence_stands(object) || unfinished.others ||
-        unfinished_entry(object->start))
+    if ((SEVERAL_CPUS && may_still_be_made(object->start)) || !may_be_fenced(object) ||
+        fence_stands(object) || (!SEVERAL_CPUS && is_unfinished(object->start)))
         return true;
     damaged(fault, "an object was written past its end", address_of(object->start));
     fault->type = lull_walk_type_name(object);

@@ -35,7 +35,7 @@ void lull_debug_unfence(const struct object *object);
 #define INSIDE_FENCE(start, bytes) (DEBUG_BUILD ? lull_debug_size(start, bytes) : (bytes))
 size_t lull_debug_size(granule start, size_t bytes);
 
-/* Marking has just ended, in marks.c. */
+/* Marking has just ended, with the other CPUs stopped, in marks.c. */
 void lull_debug_check_marks(void);
 
 /* A dead object is about to be queued for its finalizer, in isolate.c. */

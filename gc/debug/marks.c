@@ -11,16 +11,18 @@ static void move_marks_to_grey(const struct bank *bank)
     for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
         struct row *row = row_of(bank, at);
         word saved = mask();
+        tile_lock(at);
         word marked = row->black & row_objects(row) & ~permanent_in_row(bank, at);
-        row->grey |= marked;
-        row->black &= ~marked;
+        plane_set(&row->grey, marked);
+        plane_clear(&row->black, marked);
+        tile_unlock(at);
         unmask(saved);
     }
 }
 
 static bool cycle_marked(const struct object *object)
 {
-    return row_of(object->bank, object->start)->grey & bit_of(object->start) ||
+    return ACQUIRE(row_of(object->bank, object->start)->grey) & bit_of(object->start) ||
            object_is_permanent(object);
 }
 

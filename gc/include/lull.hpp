@@ -14,6 +14,7 @@
 #include <lull.h>
 #include <lull/finalize.h>
 #include <lull/keep.h>
+#include <lull/port.h>
 #include <lull/weak.h>
 
 namespace lull
@@ -23,6 +24,46 @@ namespace detail
 struct Place {
     void *address;
 };
+
+#ifdef LULL_SMP
+template <class T> T *load(T *const &slot)
+{
+    return __atomic_load_n(&slot, __ATOMIC_ACQUIRE);
+}
+
+/* A marker may be reading what `work` wrote, so the others wait for it and do not repeat it. */
+template <class Work> void once(unsigned &done, Work work)
+{
+    static unsigned busy;
+    if (__atomic_load_n(&done, __ATOMIC_ACQUIRE))
+        return;
+    uintptr_t saved = lull_port_mask();
+    while (__atomic_exchange_n(&busy, 1, __ATOMIC_ACQUIRE)) {
+    }
+    if (!__atomic_load_n(&done, __ATOMIC_RELAXED))
+        work();
+    __atomic_store_n(&done, 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&busy, 0, __ATOMIC_RELEASE);
+    lull_port_unmask(saved);
+}
+using Once = unsigned;
+#else
+template <class T> T *load(T *const &slot)
+{
+    return slot;
+}
+
+/* Threads that race to it write the same values. */
+template <class Work> void once(bool &done, Work work)
+{
+    if (!__atomic_load_n(&done, __ATOMIC_RELAXED)) {
+        work();
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        __atomic_store_n(&done, true, __ATOMIC_RELAXED);
+    }
+}
+using Once = bool;
+#endif
 
 /* What the three kinds of pointer have in common. */
 template <class Self, class T> struct Pointer {
@@ -72,7 +113,7 @@ template <class T> class Member : public detail::Pointer<Member<T>, T>
     }
     T *get() const
     {
-        return target;
+        return detail::load(target);
     }
 
   private:
@@ -189,7 +230,7 @@ template <class T, auto... members> struct Fields {
     template <class Derived, auto... more> using And = Fields<Derived, members..., more...>;
 
     /* C++ has no constant for the offset of a pointer to a member, so the first call fills the
-     * table in. Threads that race to it write the same values. */
+     * table in. */
     static const lull_type *type()
     {
         static_assert(alignof(T) <= 4096, "this type's alignment is too large");
@@ -197,13 +238,11 @@ template <class T, auto... members> struct Fields {
         static lull_field fields[sizeof...(members) + 1];
         static constexpr lull_type layout = {name.text,          sizeof(T), fields,
                                              sizeof...(members), {},        finalizer()};
-        static bool filled;
-        if (!__atomic_load_n(&filled, __ATOMIC_RELAXED)) {
+        static detail::Once filled;
+        detail::once(filled, [] {
             [[maybe_unused]] lull_field *field = fields;
             (fill(*field++, members), ...);
-            __atomic_signal_fence(__ATOMIC_SEQ_CST);
-            __atomic_store_n(&filled, true, __ATOMIC_RELAXED);
-        }
+        });
         return &layout;
     }
 

@@ -132,7 +132,8 @@ static enum space_use use_of_hole(const struct bank *bank, granule start)
 {
     const struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
     const struct lull_buffer *buffer = heap ? &heap->buffer : &lull_buffer;
-    if (chunk_is_listed(bank, start) || (buffer->bank && buffer->start == start))
+    if (chunk_is_listed(bank, start) || (buffer->bank && buffer->start == start) ||
+        (SEVERAL_CPUS && is_default_buffer(start)))
         return SPACE_FREE;
     return *owner_of(bank, start) == RAW_OWNER ? SPACE_RAW : SPACE_HELD;
 }

@@ -35,10 +35,10 @@ static void add_to_batch(void *arg, const char *text)
 lull_status lull_dump_to_debugger(enum lull_dump_detail detail)
 {
     static const struct lull_sink sink = {add_to_batch, NULL};
-    word saved = mask();
+    word saved = mask_here(); /* the debugger may have halted another CPU that has the mask */
     lull_debugger_batch.length = 0;
     lull_status status = lull_dump_stopped(&sink, detail);
     hand_batch_over();
-    unmask(saved);
+    unmask_here(saved);
     return status;
 }

@@ -33,12 +33,14 @@ void *lull_find_by_type(const char *name)
         return NULL;
     void *found = NULL;
     lull_lock();
+    lull_stop_others();
     struct object object;
     for (walk_rewind(&object); !found && lull_walk_next(&object);) {
         if (!lull_walk_is_garbage(&object) && is_called(&object, name))
             found = as_address(address_of(object.start));
     }
     lull_shade((word)found); /* it may have been garbage, and the stack scanned already */
+    lull_resume_others();
     lull_unlock();
     return found;
 }

@@ -17,7 +17,7 @@ struct cell {
 
 static bool is_buffer(const struct lull_buffer *buffer, granule start)
 {
-    return buffer->room && buffer->start == start;
+    return ACQUIRE(buffer->room) && buffer->start == start;
 }
 
 static bool is_free_chunk(const struct bank *bank, granule start)
@@ -89,6 +89,7 @@ lull_status lull_print_map(const struct lull_sink *sink)
     if (status != LULL_OK)
         return status;
     lull_lock();
+    lull_stop_others();
     for (const struct bank *bank = lull_core->banks; bank; bank = bank->next)
         print_bank(sink, bank);
     lull_print(sink, ". free, 0-9 tenths used, # full, R raw pages");
@@ -96,6 +97,7 @@ lull_status lull_print_map(const struct lull_sink *sink)
     for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
         lull_print(sink, ", %c %s", heap_letter(owner), heap->name);
     lull_print(sink, "\n");
+    lull_resume_others();
     lull_unlock();
     return LULL_OK;
 }

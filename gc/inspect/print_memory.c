@@ -36,7 +36,8 @@ static bool read_heap_row(unsigned owner, struct heap_row *row)
         return false;
     lull_lock();
     lull_get_heap_stats(heap, &stats);
-    row->largest_free = max_of(lull_long_hole(&heap->holes), heap->buffer.room) * GRANULE_BYTES;
+    row->largest_free =
+        max_of(lull_long_hole(&heap->holes), ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
     lull_unlock();
     row->name = stats.name;
     row->quota = stats.quota;

@@ -56,7 +56,7 @@ static size_t key_in_use(size_t key)
     if (key < FIRST_TYPE_KEY)
         return key;
     for (; types->slots && key - FIRST_TYPE_KEY <= types->last; key++) {
-        if (types->slots[key - FIRST_TYPE_KEY].type)
+        if (ACQUIRE(types->slots[key - FIRST_TYPE_KEY].type))
             return key;
     }
     return SIZE_MAX;
@@ -144,6 +144,7 @@ lull_status lull_print_objects(const struct lull_sink *sink)
     if (status != LULL_OK)
         return status;
     lull_lock();
+    lull_stop_others();
     const struct marker *marker = &lull_core->marker;
     size_t spare = (size_t)((char *)marker->limit - (char *)marker->top) / sizeof(struct tally);
     struct tally least[LEAST_BATCH];
@@ -156,6 +157,7 @@ lull_status lull_print_objects(const struct lull_sink *sink)
     lull_get_stats(&stats);
     lull_print(sink, "%10zu             in raw pages, reserves, finalizer queues and records\n",
                stats.used - min_of(bytes, stats.used));
+    lull_resume_others();
     lull_unlock();
     return LULL_OK;
 }

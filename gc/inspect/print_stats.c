@@ -1,5 +1,5 @@
 /* The statistics and the settings, as text. */
-#include "../base/word.h"
+#include "../base/core.h"
 #include "print_memory.h"
 #include "units.h"
 #include <lull/report.h>
@@ -71,6 +71,22 @@ static void print_pauses(const struct lull_sink *sink, const struct lull_profile
         print_pause_class(sink, i, profile->pauses[i], most);
 }
 
+static void print_profile(const struct lull_sink *sink, const struct lull_profile *profile)
+{
+    print_causes(sink, profile);
+    print_pauses(sink, profile);
+}
+
+/* Another CPU may be in a pause, adding to it. */
+static void print_copy_of_profile(const struct lull_sink *sink, const struct lull_profile *profile)
+{
+    struct lull_profile copy;
+    lull_lock();
+    copy_bytes(&copy, profile, sizeof copy);
+    lull_unlock();
+    print_profile(sink, &copy);
+}
+
 lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_profile *profile)
 {
     struct lull_stats stats;
@@ -78,10 +94,8 @@ lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_pro
     if (status != LULL_OK)
         return status;
     print_cycles(sink, &stats);
-    if (profile) {
-        print_causes(sink, profile);
-        print_pauses(sink, profile);
-    }
+    if (profile)
+        (SEVERAL_CPUS ? print_copy_of_profile : print_profile)(sink, profile);
     lull_print_memory(sink, &stats);
     return LULL_OK;
 }

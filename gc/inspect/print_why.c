@@ -160,7 +160,9 @@ static void explain(struct inquiry *inquiry, const struct object *subject)
 static void inquire(struct walk *walk)
 {
     struct inquiry *inquiry = (struct inquiry *)walk;
+    lull_resume_others(); /* a pre-finalizer may need a lock that one of them has */
     inquiry->status = lull_core->phase == LULL_RESTING ? LULL_OK : lull_run(COLLECT);
+    lull_stop_others();
     if (inquiry->status != LULL_OK)
         return;
     struct object subject;

@@ -15,7 +15,9 @@ size_t lull_long_hole(const struct holes *holes)
 
 static size_t buffered(void)
 {
+    word saved = exclude_others(); /* or one that a CPU is just leaving could count twice */
     size_t granules = buffered_granules();
+    admit_others(saved);
     const struct lull_heap *heap;
     for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
         granules += ACQUIRE(heap->buffer.room);
@@ -32,7 +34,7 @@ lull_status lull_get_stats(struct lull_stats *stats)
     const struct core *core = lull_core;
 
     lull_lock();
-    size_t longest = own_buffer()->room;
+    size_t longest = ACQUIRE(own_buffer()->room);
     stats->total = 0;
     for (const struct bank *bank = core->banks; bank; bank = bank->next) {
         stats->total += bank->size;

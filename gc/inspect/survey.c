@@ -43,7 +43,7 @@ static void meet_link(struct walk *walk, const struct link *link)
     if (is_seen(target) && !(link->root && link->root->kind == ROOT_PERMANENT))
         return;
     survey->seen_more = true;
-    row_of(target->bank, target->start)->black |= bit_of(target->start);
+    plane_set(&row_of(target->bank, target->start)->black, bit_of(target->start));
     if (chunk_kind(target->bank, target->start) != DATA)
         enqueue(survey, target->start);
 }
@@ -110,7 +110,9 @@ void lull_survey(struct survey *survey)
 void lull_survey_erase(void)
 {
     for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
-        for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES)
-            row_of(bank, at)->black &= ~row_objects(row_of(bank, at)) | permanent_in_row(bank, at);
+        for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
+            struct row *row = row_of(bank, at);
+            RELEASE(row->black, row->black & (~row_objects(row) | permanent_in_row(bank, at)));
+        }
     }
 }

@@ -1,7 +1,8 @@
 /* A survey is a mark from scratch, breadth first, that shows its caller each link on the way.
  *
  * It needs no memory of its own. It notes what it has seen in the black plane and queues it in the
- * mark stack, so both must be free: the caller holds the lock, and is not marking. */
+ * mark stack, so both must be free: the caller holds the lock, has stopped the other CPUs, and is
+ * not marking. */
 #ifndef LULL_INSPECT_SURVEY_H
 #define LULL_INSPECT_SURVEY_H
 

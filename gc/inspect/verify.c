@@ -195,7 +195,9 @@ lull_status lull_verify(struct lull_fault *fault)
     fault->where = NULL;
 
     lull_lock();
+    lull_stop_others();
     bool sound = check_all(&audit) && (!DEBUG_BUILD || lull_debug_verify(fault));
+    lull_resume_others();
     lull_unlock();
     if (sound)
         return LULL_OK;

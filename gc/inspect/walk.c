@@ -12,8 +12,10 @@ static void walk_in_sight(void *arg, const void *sp)
 {
     const struct locked_walk *locked = arg;
     lull_lock();
+    lull_stop_others();
     locked->walk->sp = sp;
     locked->body(locked->walk);
+    lull_resume_others();
     lull_unlock();
 }
 

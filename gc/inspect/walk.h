@@ -1,7 +1,8 @@
 /* Walks over all objects, all roots, and the references in either, for whatever looks at the heap.
  *
  * They share no scanning code with the marker, so that they can check it. They change nothing,
- * allocate nothing, and work in any phase. The caller holds the lock, or has stopped the system. */
+ * allocate nothing, and work in any phase. The caller holds the lock and has stopped the other
+ * CPUs, or has stopped the system. */
 #ifndef LULL_INSPECT_WALK_H
 #define LULL_INSPECT_WALK_H
 
@@ -72,7 +73,8 @@ struct walk {
     const void *sp; /* the caller's, from lull_cpu_spill; NULL if it is no heap thread */
 };
 
-/* Takes the lock, sets `walk->sp`, and calls `body`. Fails as lull_check_thread does. */
+/* Takes the lock, stops the other CPUs, sets `walk->sp`, and calls `body`.
+ * Fails as lull_check_thread does. */
 lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk));
 
 void lull_walk_roots(struct walk *walk);

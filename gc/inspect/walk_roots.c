@@ -74,13 +74,23 @@ static void walk_area(struct walk *walk, enum root_kind kind, word start, word e
     walk_place(walk, &place);
 }
 
+static bool is_current(const struct lull_thread *thread)
+{
+    const struct cpu *cpu = first_cpu(lull_core);
+    while (cpu && cpu->current != thread)
+        cpu = next_cpu(cpu);
+    return cpu;
+}
+
 /* All of the stack, if nothing sound says how much is in use. */
 static const void *stack_in_use(const struct walk *walk, const struct lull_thread *thread)
 {
     if (on_stack_of(thread, walk->sp))
         return walk->sp;
-    bool saved = thread->saved_sp && thread != current_thread(); /* not so in a fault handler */
+    bool saved = thread->saved_sp && !is_current(thread); /* not so in a fault handler */
     const void *sp = saved ? *thread->saved_sp : NULL;
+    if (SEVERAL_CPUS && ACQUIRE(thread->lull_private.collecting))
+        sp = ACQUIRE(thread->lull_private.sp);
     return on_stack_of(thread, sp) ? sp : thread->stack_low;
 }
 

@@ -1,7 +1,7 @@
 #include "ending.h"
 
 /* The endings that are running, at most a few for each thread. It means something only while the
- * core's `deathwatch` is set. */
+ * core's `deathwatch` is set. Barriers on other CPUs read it, with the mask held. */
 static struct notes running;
 
 lull_status lull_ending_set(const struct feature_model *model, void *object,
@@ -74,7 +74,7 @@ static void undo_resurrection(const volatile void *slot, word value)
     if (!is_dying_here(value) || is_dying_here((word)slot) ||
         on_stack_of(current_thread(), (const void *)slot))
         return;
-    *(volatile any_word *)slot = 0;
+    RELEASE(*(volatile any_word *)slot, 0);
     lull_port_log("lull: LULL_RESURRECTED: a finalizer stored a dead object; it is NULL now\n");
     lull_report(LULL_RESURRECTED);
 }
@@ -83,20 +83,27 @@ static const struct deathwatch deathwatch = {is_dying_here, undo_resurrection};
 
 void lull_ending_begin(struct ending *ending)
 {
+    word saved = exclude_others();
     if (!lull_core->deathwatch)
         running.first = NULL;
     ending->runner = current_thread();
     lull_note_move(&ending->note, &running);
+    admit_others(saved);
     lull_core->deathwatch = &deathwatch;
-    lull_barrier_on = true;
+    RELEASE(lull_barrier_on, true); /* only the runner's stores matter, so no CPU need confirm it */
 }
 
 void lull_ending_end(struct ending *ending)
 {
     struct core *core = lull_core;
+    if (SEVERAL_CPUS) {
+        word saved = mask();
+        lull_note_move(&ending->note, NULL);
+        unmask(saved);
+    }
     lull_note_drop(NULL, &ending->note);
     if (!running.first) {
         core->deathwatch = NULL;
-        lull_barrier_on = lull_marking || barrier_outlasts_marking(core);
+        RELEASE(lull_barrier_on, lull_marking || barrier_outlasts_marking(core));
     }
 }

@@ -10,18 +10,21 @@
 
 struct finalizers {
     struct endings endings;
-    struct ending *queues[LULL_MAX_HEAPS + 1]; /* by owner, linked through `note.next` */
+    struct ending *SHARED queues[LULL_MAX_HEAPS + 1]; /* by owner, linked through `note.next` */
 };
 
+/* It is a hole before it stops being an object, so that its start never disappears. */
 static void hold_object(struct bank *bank, granule start)
 {
     struct row *row = row_of(bank, start);
-    word saved = mask();
-    row->exact &= ~bit_of(start);
-    row->scan &= ~bit_of(start);
-    row->grey |= bit_of(start);
-    row->black |= bit_of(start);
-    unmask(saved);
+    word saved = mask_here();
+    tile_lock(start);
+    plane_set(&row->grey, bit_of(start));
+    plane_set(&row->black, bit_of(start));
+    plane_clear(&row->exact, bit_of(start));
+    plane_clear(&row->scan, bit_of(start));
+    tile_unlock(start);
+    unmask_here(saved);
 }
 
 static bool queue_finalizer(struct extension *self, struct round *round)
@@ -33,7 +36,7 @@ static bool queue_finalizer(struct extension *self, struct round *round)
         DEBUG_HOOK(lull_debug_isolate(bank, ending->dead));
         hold_object(bank, ending->dead);
         lull_note_move(&ending->note, NULL);
-        struct ending **queue = &finalizers->queues[*owner_of(bank, ending->dead)];
+        struct ending *SHARED *queue = &finalizers->queues[*owner_of(bank, ending->dead)];
         ending->note.next = (struct note *)*queue;
         *queue = ending;
     }
@@ -51,7 +54,7 @@ lull_status lull_set_finalizer(void *object, void (*run)(void *object))
     return lull_ending_set(&finalizers_model, object, run);
 }
 
-static struct ending **queue_of(struct finalizers *finalizers, const struct lull_heap *heap)
+static struct ending *SHARED *queue_of(struct finalizers *finalizers, const struct lull_heap *heap)
 {
     return &finalizers->queues[heap ? heap->owner : POOL_OWNER];
 }
@@ -62,7 +65,7 @@ bool lull_finalizers_due(const struct lull_heap *heap)
     return finalizers && *queue_of(finalizers, heap);
 }
 
-static bool run_finalizer(struct ending **queue)
+static bool run_finalizer(struct ending *SHARED *queue)
 {
     lull_lock();
     struct ending *ending = *queue;

@@ -16,12 +16,26 @@ static void mark_from(struct lull_foreign_heap *heap)
     foreign.cursor = 0;
 }
 
+/* Such a heap cannot lock its own data against Lull: its lock's holder may be waiting for Lull's.
+ */
+static void enter_foreign(void)
+{
+    lull_stop_others();
+    lull_callback_begin();
+}
+
+static void leave_foreign(void)
+{
+    lull_callback_end();
+    lull_resume_others();
+}
+
 static void tell(struct lull_foreign_heap *heap, bool marking)
 {
     heap->lull_private.marking = marking;
-    lull_callback_begin();
+    enter_foreign();
     (marking ? heap->begin : heap->end)(heap->arg);
-    lull_callback_end();
+    leave_foreign();
 }
 
 static void begin_foreign(struct extension *self)
@@ -44,9 +58,9 @@ static bool settle_foreign(struct extension *self, struct round *round)
 
     struct lull_tracer tracer;
     tracer_begin_piece(&tracer, &lull_core->marker);
-    lull_callback_begin();
+    enter_foreign();
     bool done = heap->mark(heap->arg, &foreign.cursor, &tracer);
-    lull_callback_end();
+    leave_foreign();
     tracer_end_piece(&tracer);
     if (done)
         mark_from(heap->lull_private.next);
@@ -64,9 +78,9 @@ static void end_foreign(struct extension *self)
 static void shade_foreign(const struct lull_foreign_heap *heap, void *object)
 {
     if (object && heap->lull_private.marking && lull_marking) {
-        lull_callback_begin();
+        enter_foreign();
         heap->shade(heap->arg, object);
-        lull_callback_end();
+        leave_foreign();
     }
 }
 
@@ -74,7 +88,7 @@ static bool trace_foreign(struct lull_tracer *tracer, const char *holder, size_t
 {
     (void)cursor;
     if (tracer->marker) {
-        shade_foreign(tracer->field->detail.data, (void *)*field_slot(tracer->field, holder));
+        shade_foreign(tracer->field->detail.data, (void *)field_value(tracer->field, holder));
         tracer->marker->work += STEP_WORK;
     }
     return true;
@@ -116,6 +130,8 @@ lull_status lull_add_foreign_heap(struct lull_foreign_heap *heap)
         heap->lull_private.next = NULL;
         heap->lull_private.marking = false;
         *link = heap;
+        if (SEVERAL_CPUS)
+            lull_core->marks_alone = true;
         if (lull_marking)
             tell(heap, true);
         round_invalidate(&lull_core->round);
@@ -136,6 +152,8 @@ lull_status lull_remove_foreign_heap(struct lull_foreign_heap *heap)
         heap->lull_private.marking = false;
         if (foreign.marking == heap)
             mark_from(*link);
+        if (SEVERAL_CPUS)
+            lull_core->marks_alone = foreign.first != NULL;
     } else {
         status = LULL_NOT_REGISTERED;
     }
@@ -150,7 +168,7 @@ lull_status lull_store_foreign(struct lull_foreign_heap *heap, volatile void *sl
         return status;
     lull_lock();
     if (*link_to_foreign(heap)) {
-        *(volatile any_word *)slot = (word)object;
+        RELEASE(*(volatile any_word *)slot, (word)object);
         shade_foreign(heap, object);
         round_invalidate(&lull_core->round);
     } else {

@@ -127,7 +127,7 @@ void lull_note_unindex(struct feature *feature, struct note *note)
         leaf->children[1] = note->children[1];
         *search.link = leaf;
     }
-    note->object = 0;
+    RELEASE(note->object, 0); /* a weak handle is read without the lock */
 }
 
 void lull_note_move(struct note *note, struct notes *list)
@@ -169,7 +169,8 @@ lull_status lull_check_addition(const void *address)
 
 lull_status lull_check_release(void)
 {
-    bool clearing = lull_core && lull_core->phase == LULL_CLEARING;
+    bool clearing =
+        lull_core && lull_core->phase == LULL_CLEARING && (!SEVERAL_CPUS || in_callback());
     return clearing && !lull_port_in_handler() ? LULL_OK : lull_check_thread();
 }
 

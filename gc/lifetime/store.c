@@ -24,12 +24,12 @@ lull_status lull_copy(void *to, const void *from, size_t size)
 
     if ((word)to - (word)from >= size) {
         for (size_t i = 0; i < words; i++)
-            LULL_STORE(target[i], source[i]);
+            LULL_STORE(target[i], ACQUIRE(source[i]));
         copy_tail((char *)target, (const char *)source, words * sizeof(word), size);
     } else {
         copy_tail(to, from, words * sizeof(word), size);
         for (size_t i = words; i--;)
-            LULL_STORE(target[i], source[i]);
+            LULL_STORE(target[i], ACQUIRE(source[i]));
     }
     return LULL_OK;
 }
@@ -57,9 +57,22 @@ void lull_store_word(volatile uintptr_t *slot, uintptr_t value)
     LULL_STORE(*(volatile any_pointer *)slot, (void *)value);
 }
 
-/* Only the swap needs the mask. The barrier may follow at leisure, as it follows any store. */
-static bool swap(volatile any_pointer *slot, const void *const *expected, const void *pointer,
-                 void **old)
+#ifdef LULL_SMP
+/* The mask would not keep out another CPU's LULL_STORE. */
+static inline bool swap_at_once(volatile any_pointer *slot, const void *const *expected,
+                                const void *pointer, void **old)
+{
+    if (!expected) {
+        *old = __atomic_exchange_n(slot, (void *)pointer, __ATOMIC_SEQ_CST);
+        return true;
+    }
+    *old = (void *)*expected;
+    return __atomic_compare_exchange_n(slot, old, (void *)pointer, false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_SEQ_CST);
+}
+#else
+static inline bool swap_at_once(volatile any_pointer *slot, const void *const *expected,
+                                const void *pointer, void **old)
 {
     word saved = mask();
     *old = *slot;
@@ -67,7 +80,16 @@ static bool swap(volatile any_pointer *slot, const void *const *expected, const 
     if (swaps)
         *slot = (void *)pointer;
     unmask(saved);
-    if (swaps && lull_barrier_on)
+    return swaps;
+}
+#endif
+
+/* The barrier may follow at leisure, as it follows any store. */
+static bool swap(volatile any_pointer *slot, const void *const *expected, const void *pointer,
+                 void **old)
+{
+    bool swaps = swap_at_once(slot, expected, pointer, old);
+    if (swaps && LULL_BARRIER_ON())
         lull_barrier(slot, pointer);
     return swaps;
 }

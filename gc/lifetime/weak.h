@@ -15,4 +15,11 @@ static inline void *strengthen(word target)
     return as_address(target && !lull_is_doomed(target) ? (void *)target : NULL);
 }
 
+/* Ends a pass of the clearing. A reader on another CPU may have loaded a target before the pass
+ * came by, and must find it doomed before it is queued for a finalizer, or the phase moves on. */
+static inline void wait_for_weak_readers(void)
+{
+    admit_others(exclude_others());
+}
+
 #endif

@@ -34,10 +34,9 @@ static void clear_if_doomed(struct lull_tracer *tracer, any_word *slot, word val
 {
     if (!field_is_weak(tracer->field) || !lull_is_doomed(value))
         return;
-    word saved = mask(); /* a handler may have set it since it was read */
-    if (*slot == value)
-        *slot = 0;
-    unmask(saved);
+    word saved = mask_here(); /* it may have been set since it was read */
+    clear_if_still(slot, value);
+    unmask_here(saved);
 }
 
 static void clear_some_fields(struct weak_fields *weak)
@@ -66,6 +65,7 @@ static void take_weak_row(struct weak_fields *weak)
     weak->next_row = number + 1;
     if (number == ROWSET_NONE) {
         weak->bank = bank->next;
+        wait_for_weak_readers();
         return;
     }
     weak->row = numbered_row(bank, number);
@@ -73,7 +73,9 @@ static void take_weak_row(struct weak_fields *weak)
 
     word saved = mask();
     lull_rowset_remove(&bank->weak_rows, number);
+    tile_lock(weak->row);
     weak->waiting = row->exact & row->scan & row_marks(row);
+    tile_unlock(weak->row);
     unmask(saved);
 }
 
@@ -124,7 +126,7 @@ static bool trace_weak(struct lull_tracer *tracer, const char *holder, size_t *c
     (void)cursor;
     any_word *slot = field_slot(tracer->field, holder);
     if (!tracer->marker)
-        lull_tracer_take(tracer, slot, *slot);
+        lull_tracer_take(tracer, slot, ACQUIRE(*slot));
     return true;
 }
 
@@ -138,7 +140,7 @@ void *lull_weak_field_get(const volatile void *slot)
     if (!in_callback() && is_dying((word)slot))
         return NULL;
     word saved = mask();
-    void *target = strengthen(*(const volatile any_word *)slot);
+    void *target = strengthen(ACQUIRE(*(const volatile any_word *)slot));
     unmask(saved);
     return target;
 }
@@ -150,7 +152,7 @@ void lull_weak_field_set(volatile void *slot, const void *target)
         return;
     }
     bool resurrects = !in_callback() && is_dying((word)target);
-    *(volatile any_word *)slot = resurrects ? 0 : (word)target;
+    RELEASE(*(volatile any_word *)slot, resurrects ? 0 : (word)target);
     if (resurrects)
         lull_report(LULL_RESURRECTED);
 }

@@ -25,6 +25,8 @@ static bool clear_handle(struct extension *self, struct round *round)
         break_handle(self, note);
         lull_core->marker.work += 2 * SEARCH_WORK;
     }
+    if (!note)
+        wait_for_weak_readers();
     return !note;
 }
 
@@ -67,7 +69,8 @@ void *lull_weak_get(const struct lull_weak *weak)
     if (!weak)
         return NULL;
     word saved = mask();
-    void *target = strengthen((word)address_of(*(const volatile granule *)&weak->note.object));
+    granule object = ACQUIRE(*(const volatile granule *)&weak->note.object);
+    void *target = strengthen((word)address_of(object));
     unmask(saved);
     return target;
 }

@@ -50,8 +50,11 @@ static void revive_value(const struct note *entry)
     struct object value;
     lull_object_find((const void *)((const struct entry *)entry)->value, &value);
     word saved = mask();
-    if (value.start && is_white(value.start) && !is_white(entry->object))
+    if (value.start && is_white(value.start) && !is_white(entry->object)) {
+        tile_lock(value.start);
         make_grey(value.bank, value.start);
+        tile_unlock(value.start);
+    }
     unmask(saved);
 }
 

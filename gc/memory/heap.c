@@ -22,7 +22,7 @@ static size_t page_granules(void)
 struct lull_heap *lull_heap_numbered(unsigned owner)
 {
     const struct heap_table *table = heap_table();
-    return table && owner - 1 < table->count ? table->heaps[owner - 1] : NULL;
+    return table && owner - 1 < ACQUIRE(table->count) ? table->heaps[owner - 1] : NULL;
 }
 
 static struct holes *heap_holes(uint8_t owner)
@@ -105,7 +105,7 @@ static granule take_from_heap(struct request *request)
 {
     struct lull_heap *heap = lull_heap_numbered(request->owner);
     granule start = lull_take_hole(&heap->holes, request);
-    if (!start && heap->buffer.room) { /* its last granules may be just enough */
+    if (!start && ACQUIRE(heap->buffer.room)) { /* its last granules may be just enough */
         lull_buffer_retire(&heap->buffer);
         start = lull_take_hole(&heap->holes, request);
     }
@@ -166,8 +166,10 @@ struct lull_heap *lull_heap_create(const struct lull_heap_config *config)
     struct heap_table *table = heap_table();
     lull_lock();
     if (table->count < LULL_MAX_HEAPS) {
-        table->heaps[table->count++] = heap;
-        heap->owner = (uint8_t)table->count;
+        unsigned owner = table->count + 1;
+        table->heaps[owner - 1] = heap;
+        heap->owner = (uint8_t)owner;
+        RELEASE(table->count, owner);
     } else {
         lull_free_own(heap);
         heap = fail(LULL_TOO_MANY_HEAPS);

@@ -48,7 +48,7 @@ static size_t vector_length(const struct lull_field *field, const char *holder)
 static struct span vector_span(const struct lull_field *field, const char *holder, size_t room)
 {
     (void)room;
-    word buffer = ACQUIRE(*field_slot(field, holder));
+    word buffer = field_value(field, holder);
     struct span span = {(const char *)buffer, vector_length(field, holder) * field_stride(field)};
     const struct bank *bank = lull_bank_of(granule_of(buffer));
     granule start = bank ? lull_chunk_around(bank, granule_of(buffer)) : 0;

@@ -19,7 +19,7 @@ enum {
 /* Rings run from `first` for `count` places. The mask covers those four, and the buffers in use. */
 struct ring {
     size_t first;
-    size_t count;
+    SHARED size_t count;
     size_t length;
 };
 

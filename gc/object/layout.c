@@ -83,8 +83,7 @@ static bool trace_field(struct lull_tracer *tracer, struct level *level, struct 
     if (kind && kind->span) {
         span = kind->span(field, holder, level->stride); /* first, as a tool may write the slot */
         if (kind->outward && !at->item)
-            lull_tracer_take(tracer, field_slot(field, holder),
-                             ACQUIRE(*field_slot(field, holder)));
+            lull_tracer_take(tracer, field_slot(field, holder), field_value(field, holder));
         if (field->detail.element) {
             descend(level, field->detail.element, span, inner);
             return true;

@@ -72,6 +72,12 @@ static inline any_word *field_slot(const struct lull_field *field, const char *h
     return (any_word *)(holder + field->offset);
 }
 
+/* Its holder's owner may be storing to it on another CPU. */
+static inline word field_value(const struct lull_field *field, const char *holder)
+{
+    return ACQUIRE(*field_slot(field, holder));
+}
+
 /* An element's size, in a field that has elements. */
 static inline size_t field_stride(const struct lull_field *field)
 {
@@ -89,7 +95,8 @@ static inline const struct lull_field *trailing_field(const struct lull_type *ty
 void lull_tracer_take(struct lull_tracer *tracer, any_word *slot, word value);
 
 /* Goes on until the tracer's allowance is spent, and returns true at the object's end. `outer` is
- * zero at its start; `inner`, for the nested levels, only has to be kept. Needs the lock. */
+ * zero at its start; `inner`, for the nested levels, only has to be kept. Needs the lock, or to be
+ * this CPU's marker. */
 bool lull_layout_trace(struct lull_tracer *tracer, const void *object,
                        const struct contents *contents, struct progress *outer,
                        struct progress inner[LULL_MAX_NESTING - 1]);

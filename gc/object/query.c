@@ -13,19 +13,32 @@ struct contents lull_object_contents(const struct object *object)
         NULL, INSIDE_FENCE(object->start, (end - object->start) * GRANULE_BYTES - spare), 0};
 }
 
-/* A handler needs no lock: nothing else runs until it returns, and a slice that it interrupts
+static size_t size_among_cpus(const struct object *object)
+{
+    word saved = pin();
+    tile_lock_pair(object->start);
+    size_t size = lull_object_contents(object).bytes;
+    tile_unlock_pair(object->start);
+    unpin(saved);
+    return size;
+}
+
+/* A handler needs no lock: nothing else runs on its CPU until it returns, and whoever has the lock
  * leaves the bits of live objects alone. */
 static void *look_up(const void *address, size_t *size)
 {
     if (!lull_core)
         return fail(LULL_NOT_STARTED);
     bool locks = !lull_port_in_handler();
+    if (SEVERAL_CPUS && locks && !may_lock() && !in_callback())
+        return fail(LULL_NOT_JOINED);
     if (locks)
         lull_lock();
     struct object object;
     lull_object_find(address, &object);
     if (object.start && size)
-        *size = lull_object_contents(&object).bytes;
+        *size =
+            SEVERAL_CPUS && !locks ? size_among_cpus(&object) : lull_object_contents(&object).bytes;
     void *base = as_address(address_of(object.start));
     if (locks)
         lull_unlock();

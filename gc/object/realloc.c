@@ -28,11 +28,23 @@ static void *allocate_like(const struct object *object, const struct contents *c
     enum kind kind = chunk_kind(object->bank, object->start);
     struct request request;
     request_init(&request, granules_for(size), kind);
+    lock_among_cpus();
     lull_heap_direct(&request, lull_heap_numbered(*owner_of(object->bank, object->start)));
+    unlock_among_cpus();
     if (kind != TYPED)
         return FENCED(lull_allocate_untyped(&request), size);
     size_t count = lull_type_count(contents, size);
     return count == SIZE_MAX ? NULL : lull_allocate_typed(&request, contents->type, count);
+}
+
+/* A marker on another CPU may be tracing the copy already. */
+static void copy_contents(void *to, const void *from, size_t bytes)
+{
+    size_t words = SEVERAL_CPUS ? bytes / sizeof(word) : 0;
+    for (size_t i = 0; i < words; i++)
+        RELEASE(((any_word *)to)[i], ((const any_word *)from)[i]);
+    copy_bytes((any_word *)to + words, (const any_word *)from + words,
+               bytes - words * sizeof(word));
 }
 
 void *lull_realloc(void *address, size_t size)
@@ -65,7 +77,7 @@ void *lull_realloc(void *address, size_t size)
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */
-        copy_bytes(moved, old, min_of(size, contents.bytes));
+        copy_contents(moved, old, min_of(size, contents.bytes));
         lull_scan_again(moved);
         lull_free(old);
     }

@@ -25,7 +25,7 @@ lull_status lull_reserves_prepare(void)
     if (status != LULL_OK || lull_core->reserves)
         return status;
     struct reserves *reserves = NULL;
-    if (lull_type_enter(&lull_ref_type) || lull_core->types.last) /* makes the table */
+    if (lull_type_enter(&lull_ref_type) || ACQUIRE(lull_core->types.last)) /* makes the table */
         reserves = lull_allocate_own(sizeof *reserves);
     if (!reserves)
         return lull_report(lull_take_error());

@@ -6,10 +6,10 @@
 
 struct reserves {
     /* Both report a failure. */
-    void *(*take_in_handler)(struct request *request);
-    void *(*take_reserved)(struct request *request);
+    void *(*SHARED take_in_handler)(struct request *request);
+    void *(*SHARED take_reserved)(struct request *request);
 
-    lull_status (*free_in_handler)(void *object);
+    lull_status (*SHARED free_in_handler)(void *object);
 
     /* One bounded step of refilling or freeing; clears the core's `chores` when there are no more.
      * Needs the lock. */

@@ -156,6 +156,12 @@ static void reverse_list(struct cell *anchor)
     LULL_STORE(anchor->next, reversed);
 }
 
+/* lull_step may find nothing to do while another CPU is just beginning the cycle. */
+static bool step_or_look_again(void)
+{
+    return lull_step() || (SEVERAL_CPUS && read_stats()->phase != LULL_RESTING);
+}
+
 static const char *pointers_may_move_between_slices(struct trial *trial)
 {
     (void)trial;
@@ -167,7 +173,7 @@ static const char *pointers_may_move_between_slices(struct trial *trial)
     size_t cycles = read_stats()->counters.cycles;
     bool backwards = false;
     lull_request_cycle();
-    while (lull_step() && read_stats()->counters.cycles == cycles) {
+    while (step_or_look_again() && read_stats()->counters.cycles == cycles) {
         reverse_list(anchor);
         backwards = !backwards;
     }

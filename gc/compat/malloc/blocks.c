@@ -4,7 +4,7 @@
 #include "label.h"
 #include <lull/malloc.h>
 
-static bool has_begun;
+static SHARED bool has_begun;
 
 __attribute__((weak)) enum lull_malloc_policy lull_malloc_policy(void)
 {

@@ -36,7 +36,7 @@ static bool list_and_spare(struct extension *self, struct round *round)
     for (struct object object = {NULL, 0}; lull_walk_next(&object);) {
         if (lull_walk_is_garbage(&object)) {
             list_if_block(&object);
-            row_of(object.bank, object.start)->black |= bit_of(object.start);
+            plane_set(&row_of(object.bank, object.start)->black, bit_of(object.start));
         }
     }
     return true;
@@ -69,6 +69,7 @@ size_t lull_report_leaks(const struct lull_sink *sink)
         return 0;
 
     lull_lock();
+    lull_stop_others();
     lull_take_error();
     leaks.sink = sink;
     leaks.blocks = leaks.bytes = 0;
@@ -78,6 +79,7 @@ size_t lull_report_leaks(const struct lull_sink *sink)
         lull_print(sink, "leaks: %zu blocks, %zu bytes\n", blocks, leaks.bytes);
     else
         lull_print(sink, "leaks: no report, because of %s\n", lull_status_name(status));
+    lull_resume_others();
     lull_unlock();
     return blocks;
 }
