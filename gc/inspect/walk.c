@@ -45,6 +45,6 @@ READS_ANYTHING void lull_walk_words(struct walk *walk, struct link *link, word s
     for (word at = round_up(start, sizeof(word)); at < end && end - at >= sizeof(word);
          at += sizeof(word)) {
         link->slot = (const void *)at;
-        lull_walk_value(walk, link, *(const any_word *)at);
+        lull_walk_value(walk, link, read_conservatively((const any_word *)at));
     }
 }
