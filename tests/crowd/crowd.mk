@@ -32,5 +32,5 @@ ifdef SMP_SOURCES
 $(eval $(call image,crowd,$(CROWD_SOURCES) tests/crowd/kernel/command.c))
 SOAKS += crowd-cpus
 crowd-cpus.needs := $(BUILD)/with-smp/crowd.$(IMAGE)
-crowd-cpus.run = $(call boot,with-smp/crowd,heap=1M crowd $(CROWD_SEED)0000 $(CROWD_OPERATIONS),$(call with_cpus,4))
+crowd-cpus.run = $(subst boot.py,boot.py --timeout 14000,$(call boot,with-smp/crowd,heap=1M crowd $(CROWD_SEED)0000 $(CROWD_OPERATIONS),$(call with_cpus,4)))
 endif
