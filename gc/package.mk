@@ -8,7 +8,8 @@ VERSION := $(shell sed -n 's/^.define LULL_VERSION "\(.*\)"/\1/p' gc/include/lul
 FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
 
 # The layers that define other people's names. Each is an archive, or a source file, of its own.
-GC_SOURCES := $(call sources,gc/compat/boehm) arch/libc/gc_memory.c
+# The threads come first in the single file, as they choose what gc.h declares.
+GC_SOURCES := arch/libc/gc_threads.c $(call sources,gc/compat/boehm) arch/libc/gc_memory.c
 MALLOC_SOURCES := $(call sources,gc/compat/malloc) arch/libc/malloc.c
 LAYER_SOURCES := $(GC_SOURCES) $(if $(MALLOC_FOR),$(MALLOC_SOURCES))
 LIBRARIES := lull lull-gc $(if $(MALLOC_FOR),lull-malloc)
@@ -32,7 +33,9 @@ dist:
 	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
 
 lull.about := A freestanding allocator and garbage collector
-lull.pc := 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -llull'
+WITH_SMP := $(filter 1,$(SMP))
+lull.pc := 'Cflags: -I$${includedir}$(if $(WITH_SMP), -DLULL_SMP)' \
+	'Libs: -L$${libdir} -llull$(if $(and $(WITH_SMP),$(filter host,$(TARGET))), -pthread)'
 lull-gc.about := The Boehm interface on Lull
 lull-gc.pc := 'Requires: lull' 'Cflags: -I$${includedir}/lull-gc' 'Libs: -L$${libdir} -llull-gc'
 # Without -u, a program that calls only strdup would get the C library's malloc.

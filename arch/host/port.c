@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #endif
 #include "process.h"
+#include <errno.h>
 #include <link.h>
 #include <lull/inline.h>
 #include <lull/port.h>
@@ -11,7 +12,37 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
+
+#ifdef LULL_SMP
+/* A thread that stands still for Lull may have the stream's lock, so this never waits for it. */
+static void put_text(const char *text, FILE *stream)
+{
+    if (!ftrylockfile(stream)) {
+        (void)fflush(stream);
+        funlockfile(stream);
+    }
+    for (size_t left = strlen(text); left;) {
+        ssize_t written = write(fileno_unlocked(stream), text, left);
+        if (written < 0 && errno != EINTR)
+            return;
+        text += written > 0 ? written : 0;
+        left -= written > 0 ? (size_t)written : 0;
+    }
+}
+
+static void put_last_words(const char *message)
+{
+    put_text("lull: ", stderr);
+    put_text(message, stderr);
+    put_text("\n", stderr);
+}
+#else
+#define put_text(text, stream) ((void)fputs(text, stream))
+#define put_last_words(message) ((void)fprintf(stderr, "lull: %s\n", message))
+#endif
 
 /* Adds a loaded object's writable segments, and this thread's copy of its thread-local data. */
 static int add_segments(struct dl_phdr_info *info, size_t size, void *unused)
@@ -90,9 +121,31 @@ static int visit_segments(struct dl_phdr_info *info, size_t size, void *arg)
     return 1;
 }
 
+#ifdef LULL_SMP
+/* Noted at the start: later, a thread that stands still for Lull may have the loader's lock. */
+static struct dl_phdr_info program;
+
+static int note_program(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    program = *info;
+    return 1;
+}
+
+__attribute__((constructor)) static void find_program(void)
+{
+    dl_iterate_phdr(note_program, NULL);
+}
+#endif
+
 __attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *arg)
 {
+#ifdef LULL_SMP
+    visit_segments(&program, sizeof program, &(struct statics_visit){visit, arg});
+#else
     dl_iterate_phdr(visit_segments, &(struct statics_visit){visit, arg});
+#endif
 }
 
 __attribute__((weak)) uintptr_t lull_port_mask(void)
@@ -122,7 +175,7 @@ __attribute__((weak)) bool lull_port_in_handler(void)
 
 __attribute__((weak)) void lull_port_panic(const char *message)
 {
-    (void)fprintf(stderr, "lull: %s\n", message);
+    put_last_words(message);
     abort();
 }
 
@@ -141,5 +194,5 @@ __attribute__((weak)) uint32_t lull_port_clock_khz(void)
 
 __attribute__((weak)) void lull_port_log(const char *text)
 {
-    (void)fputs(text, stdout);
+    put_text(text, stdout);
 }

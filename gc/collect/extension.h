@@ -65,6 +65,13 @@ struct extension {
     const struct listing *listing; /* if it keeps anything alive */
 };
 
+/* The layers for gc.h and malloc are compiled apart, and must agree with the core on its layout. */
+#ifdef LULL_SMP
+#define lull_extend lull_extend_a_library_built_with_LULL_SMP
+#else
+#define lull_extend lull_extend_a_library_built_without_LULL_SMP
+#endif
+
 /* Adds an extension for good. It joins a cycle that is under way without a `begin`, and may miss
  * that cycle's `clear`, by when all that a thread can hand it is marked. Needs the lock. */
 void lull_extend(struct extension *extension);

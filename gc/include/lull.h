@@ -74,11 +74,14 @@ size_t lull_size(const void *address);
     } while (0)
 
 /* For LULL_STORE alone. On several CPUs, a marker that reads the pointer must also see the object's
- * birth. The flag needs no order, as marking waits until each CPU has seen it. */
+ * birth. The flag needs no order, as marking waits until each CPU has seen it. Its name tells the
+ * two builds apart, so that code compiled for one does not link with the other. */
 #ifdef LULL_SMP
+#define lull_barrier_on lull_barrier_of_a_library_built_with_LULL_SMP
 #define LULL_PUBLISH(slot, value) __atomic_store_n(slot, value, __ATOMIC_RELEASE)
 #define LULL_BARRIER_ON() __atomic_load_n(&lull_barrier_on, __ATOMIC_RELAXED)
 #else
+#define lull_barrier_on lull_barrier_of_a_library_built_without_LULL_SMP
 #define LULL_PUBLISH(slot, value) (*(slot) = (value))
 #define LULL_BARRIER_ON() lull_barrier_on
 #endif

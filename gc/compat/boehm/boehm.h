@@ -1,4 +1,4 @@
-/* What the parts of the Boehm layer share. The lock covers all of it. */
+/* What the parts of the Boehm layer share. The lock covers all of it that is not SHARED. */
 #ifndef LULL_COMPAT_BOEHM_H
 #define LULL_COMPAT_BOEHM_H
 
@@ -30,23 +30,23 @@ _Static_assert(sizeof(struct record) % (2 * sizeof(word)) == 0, "it is cleared b
 
 struct records {
     struct record **buckets;
-    size_t size; /* 0, or a power of two */
+    SHARED size_t size; /* 0, or a power of two */
     size_t count;
 };
 
 struct boehm {
-    bool started;
-    bool grows;       /* the heap is ours, not the program's */
-    bool attention;   /* the next allocation should call lull_gc_attend */
-    bool cycle_ended; /* since the heap's size was last considered */
-    bool incremental;
-    size_t most_heap; /* or 0 */
+    SHARED bool started;
+    bool grows;            /* the heap is ours, not the program's */
+    SHARED bool attention; /* the next allocation should call lull_gc_attend */
+    bool cycle_ended;      /* since the heap's size was last considered */
+    SHARED bool incremental;
+    SHARED size_t most_heap; /* or 0 */
     size_t allocated_before_cycle;
 
     /* Set by the first finalizer or link, so that a program with none links none of their code. */
-    void (*settle_deaths)(void);
-    void (*finalize)(void);
-    void (*forget)(const void *object);
+    void (*SHARED settle_deaths)(void);
+    void (*SHARED finalize)(void);
+    void (*SHARED forget)(const void *object);
 };
 
 extern struct boehm lull_gc;

@@ -37,13 +37,23 @@ size_t GC_get_total_bytes(void)
 
 size_t GC_get_bytes_since_gc(void)
 {
-    return GC_get_total_bytes() - lull_gc.allocated_before_cycle;
+    if (SEVERAL_CPUS && !lull_core)
+        return 0;
+    lock_among_cpus();
+    size_t bytes = GC_get_total_bytes() - lull_gc.allocated_before_cycle;
+    unlock_among_cpus();
+    return bytes;
 }
 
 /* A cycle counts once its marking has ended, since the sweep is lazy. */
 GC_word GC_get_gc_no(void)
 {
-    return lull_core ? lull_core->counters.cycles + (lull_core->phase > LULL_MARKING) : 0;
+    if (!lull_core)
+        return 0;
+    lock_among_cpus();
+    GC_word number = lull_core->counters.cycles + (lull_core->phase > LULL_MARKING);
+    unlock_among_cpus();
+    return number;
 }
 
 static void give(GC_word *place, size_t figure)

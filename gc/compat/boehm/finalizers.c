@@ -8,10 +8,10 @@ enum {
 };
 
 static struct records finalizers;
-static struct record *queue;
-static bool on_demand;
+static struct record *SHARED queue;
+static SHARED bool on_demand;
 static bool invoking;
-static GC_finalizer_notifier_proc notifier;
+static SHARED GC_finalizer_notifier_proc notifier;
 static GC_word notified_in; /* by GC_get_gc_no */
 
 bool lull_gc_is_dead(const void *address)
@@ -80,7 +80,7 @@ static void settle_deaths(void)
     for (const struct record *record = queue; record != earlier; record = record->next)
         revive((word)record->ready);
     lull_gc_break_long_links();
-    lull_gc.attention |= queue != NULL;
+    lull_gc.attention = lull_gc.attention | (queue != NULL);
 }
 
 int GC_should_invoke_finalizers(void)
@@ -114,19 +114,38 @@ int GC_invoke_finalizers(void)
     return count;
 }
 
+/* Each of these two is entered with lock_among_cpus, and lets go of it around the user's code. */
+static void invoke_all(void)
+{
+    invoking = true;
+    do {
+        unlock_among_cpus();
+        GC_invoke_finalizers();
+        lock_among_cpus();
+    } while (SEVERAL_CPUS && queue); /* another thread has left them to this one */
+    invoking = false;
+}
+
+static void notify(GC_finalizer_notifier_proc function)
+{
+    notified_in = GC_get_gc_no();
+    unlock_among_cpus();
+    function();
+    lock_among_cpus();
+}
+
 /* A finalizer that allocates must not start the next, or a long queue would overflow the stack. */
 static void invoke_or_notify(void)
 {
-    if (!queue || invoking)
+    if (!queue)
         return;
-    if (!on_demand) {
-        invoking = true;
-        GC_invoke_finalizers();
-        invoking = false;
-    } else if (notifier && notified_in != GC_get_gc_no()) {
-        notified_in = GC_get_gc_no();
-        notifier();
-    }
+    lock_among_cpus();
+    GC_finalizer_notifier_proc function = notifier;
+    if (!invoking && !on_demand)
+        invoke_all();
+    else if (!invoking && function && notified_in != GC_get_gc_no())
+        notify(function);
+    unlock_among_cpus();
 }
 
 static void forget_finalizer(const void *object)

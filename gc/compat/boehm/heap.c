@@ -6,7 +6,8 @@ enum {
     FIRST_BANK_BYTES = 1 << 20,
     LEAST_BANK_BYTES = 1 << 16,
     /* The defaults would follow the first bank, which the heap soon outgrows. */
-    GROWN_MARK_STACK_ENTRIES = 4096
+    GROWN_MARK_STACK_ENTRIES = 4096,
+    MOST_THREADS = SEVERAL_CPUS ? 64 : 0
 };
 
 struct boehm lull_gc;
@@ -37,11 +38,28 @@ static bool grow_heap(size_t needed)
     return map_bank(least);
 }
 
+/* Threads run short together, and one new bank will do for them all. The count ends the retries of
+ * a request that this bank cannot serve. Needs the lock. */
+static bool has_just_grown(size_t size)
+{
+    static const struct bank *counted;
+    static unsigned retries;
+    const struct bank *last = lull_core->banks;
+    while (last->next)
+        last = last->next;
+    retries = last == counted ? retries + 1 : 0;
+    counted = last;
+    return retries < MOST_THREADS && granule_of(size) < last->low - last->floor;
+}
+
 static bool grow_when_exhausted(size_t size, lull_status why, void *arg)
 {
     (void)why;
     (void)arg;
-    return grow_heap(size);
+    lock_among_cpus();
+    bool grown = (SEVERAL_CPUS && has_just_grown(size)) || grow_heap(size);
+    unlock_among_cpus();
+    return grown;
 }
 
 /* A program reads a link without telling anyone, so no thread may run before they are broken. */
@@ -64,6 +82,7 @@ static void follow_cycle(struct lull_observer *observer, const struct lull_event
 static lull_status start_own_heap(void)
 {
     static const struct lull_config config = {.mark_stack_entries = GROWN_MARK_STACK_ENTRIES,
+                                              .max_cpus = MOST_THREADS,
                                               .out_of_memory = grow_when_exhausted};
     lull_gc.grows = true;
     return lull_init(lull_gc_map(FIRST_BANK_BYTES), FIRST_BANK_BYTES, &config);
@@ -93,12 +112,14 @@ int GC_is_init_called(void)
 /* Growing only when a cycle frees nothing would have a nearly full heap collected over and over. */
 void lull_gc_attend(void)
 {
+    lock_among_cpus();
     lull_gc.attention = false;
     if (lull_gc.cycle_ended) {
         lull_gc.cycle_ended = false;
         if (lull_core->pacing.headroom < lull_core->capacity / 2)
             grow_heap(0);
     }
+    unlock_among_cpus();
     if (lull_gc.finalize)
         lull_gc.finalize();
 }
@@ -134,7 +155,12 @@ void GC_enable(void)
 
 int GC_is_disabled(void)
 {
-    return lull_core && lull_core->inhibitions;
+    if (!lull_core)
+        return false;
+    lock_among_cpus();
+    bool disabled = lull_core->inhibitions;
+    unlock_among_cpus();
+    return disabled;
 }
 
 /* Lull can always work in slices, so there is nothing to turn on. */

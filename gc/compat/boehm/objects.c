@@ -17,7 +17,7 @@ static void *give_up(size_t size)
     return NULL;
 }
 
-static GC_oom_func on_failure = give_up;
+static SHARED GC_oom_func on_failure = give_up;
 
 void GC_set_oom_fn(GC_oom_func function)
 {
@@ -27,6 +27,15 @@ void GC_set_oom_fn(GC_oom_func function)
 GC_oom_func GC_get_oom_fn(void)
 {
     return on_failure;
+}
+
+/* NULL would pass the mistake off as a full heap. */
+static inline void *failed(size_t size)
+{
+    if (SEVERAL_CPUS && !may_lock() && !in_callback())
+        lull_port_panic("a thread that is not registered called gc.h; define GC_THREADS, and "
+                        "include gc.h where threads are created");
+    return on_failure(size);
 }
 
 static inline void before_allocating(void)
@@ -41,21 +50,21 @@ void *GC_malloc(size_t size)
 {
     before_allocating();
     void *object = lull_alloc(size);
-    return object ? object : on_failure(size);
+    return object ? object : failed(size);
 }
 
 void *GC_malloc_atomic(size_t size)
 {
     before_allocating();
     void *object = lull_alloc_data(size);
-    return object ? object : on_failure(size);
+    return object ? object : failed(size);
 }
 
 static void *uncollectable(void *(*allocate)(size_t size), size_t size)
 {
     before_allocating();
     void *object = allocate(size);
-    return object && lull_root(object) == LULL_OK ? object : on_failure(size);
+    return object && lull_root(object) == LULL_OK ? object : failed(size);
 }
 
 void *GC_malloc_uncollectable(size_t size)
@@ -82,7 +91,7 @@ void *GC_memalign(size_t alignment, size_t size)
 {
     before_allocating();
     void *object = alignment <= MOST_ALIGNMENT ? lull_heap_alloc(NULL, size, alignment) : NULL;
-    return object ? object : on_failure(size);
+    return object ? object : failed(size);
 }
 
 int GC_posix_memalign(void **result, size_t alignment, size_t size)

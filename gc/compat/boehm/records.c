@@ -61,9 +61,11 @@ static void rehash(struct records *records, struct record **buckets, size_t size
 /* A table that cannot grow just gets slower. */
 struct record *lull_gc_prepare(struct records *records, const void *key)
 {
+    lock_among_cpus();
     size_t size = max_of(2 * records->size, LEAST_BUCKETS);
-    struct record **buckets =
-        records->count >= records->size ? lull_alloc(size * sizeof *buckets) : NULL;
+    bool full = records->count >= records->size;
+    unlock_among_cpus();
+    struct record **buckets = full ? lull_alloc(size * sizeof *buckets) : NULL;
     lull_lock();
     if (buckets && size > records->size)
         rehash(records, buckets, size);
