@@ -1,20 +1,21 @@
 # Two kernels that count Lull's instructions: `latency` for holds, and `masks` for masks.
 BARE_METAL_TESTS += tests/bench/latency
-HELP += 'latency CMD=c [TARGET=t]|boot the kernel that counts instructions; see docs/figures.md'
+HELP += 'latency CMD=c [TARGET=t]|boot the kernel that counts instructions; CPUS=2 on x86_64; see docs/figures.md'
 
 x86_64.icount_shift := 0
 x86_64.latency_options := -m 1100M
 cortex-m3.icount_shift := 7
 
 ifdef $(TARGET).icount_shift
-LATENCY_SOURCES := $(wildcard tests/bench/latency/*.c)
+LATENCY_SOURCES := $(wildcard tests/bench/latency/*.c $(if $(filter 1,$(SMP)),tests/bench/latency/smp/*.c))
 $(eval $(call image,latency,$(LATENCY_SOURCES)))
 $(eval $(subst $(LIB),$(BUILD)/probed.a $(LIB),$(call image,masks,$(LATENCY_SOURCES))))
-PROBED := lull_port_hold lull_port_release kernel_tick kernel_switch cpu_halt lull_seal
+PROBED := lull_port_hold lull_port_release kernel_tick kernel_switch cpu_halt lull_seal \
+	$(if $(filter 1,$(SMP)),lull_smp_answer board_cpu_relax)
 latency.link := $(PROBED:%=-Wl,--wrap=%)
 masks.link := $(latency.link)
 $(call objects,$(LATENCY_SOURCES)) $(call tidied,$(LATENCY_SOURCES)): \
-	FILE_FLAGS += -Itests/bench/latency/$(CPU) -DICOUNT_SHIFT=$($(TARGET).icount_shift)
+	FILE_FLAGS += -Itests/bench/latency/$(if $(filter 1,$(SMP)),smp,$(CPU)) -DICOUNT_SHIFT=$($(TARGET).icount_shift)
 
 $(BUILD)/probed.a: $(LIB)
 	$(Q)$(CROSS)objcopy --redefine-sym lull_port_mask=probe_mask \
@@ -24,11 +25,11 @@ COUNTING := -icount shift=$($(TARGET).icount_shift),sleep=off $($(TARGET).latenc
 
 .PHONY: latency bench-images
 latency: $(BUILD)/latency.elf
-	$(Q)$(call boot,latency,$(value CMD),$(COUNTING))
+	$(Q)$(subst $(HOST_THREADS),,$(call boot,latency,$(value CMD),$(COUNTING)))
 
 # The report reads from this file how to boot them.
 bench-images: $(BUILD)/latency.elf $(BUILD)/masks.elf
-	@echo '$(subst --pass-code,--timeout 600 --pass-code,$(RUNNER)) $(COUNTING)' >$(BUILD)/counting
+	@echo '$(subst --pass-code,--timeout 600 --pass-code,$(subst $(HOST_THREADS),,$(RUNNER))) $(COUNTING)' >$(BUILD)/counting
 
 # These check the workloads' data and the counter, and none of the figures.
 TESTS += pauses strict-server plain-server

@@ -1,9 +1,10 @@
 #include "probe.h"
 
 #include <console.h>
+#include <cpus.h>
 #include <hal/board.h>
 #include <hal/kernel.h>
-#include <lull/port.h>
+#include <lock.h>
 #include <scheduler.h>
 
 void (*volatile on_tick)(void);
@@ -71,16 +72,22 @@ __attribute__((noinline)) static uint32_t count_300_instructions(void)
 
 void clock_start(void)
 {
+    cpu_bind(0);
     const uintptr_t saved = lull_port_mask();
     const uint32_t counted = as_instructions(count_300_instructions() - count_nothing());
     lull_port_unmask(saved);
     if (counted != 300)
         kernel_panic("300 instructions count as %lu: run with -icount", (unsigned long)counted);
-    board_timer_start((1000000000 >> ICOUNT_SHIFT) / INSTRUCTIONS_PER_TICK);
+#ifdef LULL_SMP
+    turns_start();
+#endif
+    board_timer_start((1000000000 >> ICOUNT_SHIFT) / INSTRUCTIONS_PER_TICK / cpus_count());
 }
 
 bool __wrap_kernel_tick(void)
 {
+    if (!is_measured())
+        return __real_kernel_tick();
     clock_stop();
     if (on_tick)
         on_tick();
@@ -96,6 +103,8 @@ static bool urgent_thread_runs(void)
 
 void *__wrap_kernel_switch(void *sp)
 {
+    if (!is_measured())
+        return __real_kernel_switch(sp);
     if (urgent_thread_runs())
         clock_resume();
     const uint32_t began = counter_read();
@@ -110,13 +119,17 @@ void *__wrap_kernel_switch(void *sp)
 
 void __wrap_cpu_halt(void)
 {
-    scheduler_wake_all(&awaiting_halt);
+    if (is_measured() && (MAX_CPUS == 1 || lull_current_phase() == LULL_RESTING)) {
+        const uintptr_t saved = kernel_lock();
+        scheduler_wake_all(&awaiting_halt);
+        kernel_unlock(saved);
+    }
     __real_cpu_halt();
 }
 
 void wait_for_halt(void)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     scheduler_wait(&awaiting_halt, saved);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }

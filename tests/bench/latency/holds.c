@@ -30,6 +30,7 @@ static struct {
     uint32_t reading; /* of the clock */
 } cost;
 
+static unsigned depth; /* only with two CPUs do holds nest */
 static uint64_t began;
 static bool began_marking;
 static volatile uint64_t call_began;
@@ -74,11 +75,10 @@ static void record(uint64_t now)
     clock_deduct(cost.probes);
 }
 
-__attribute__((noinline)) void __wrap_lull_port_hold(enum lull_hold whom)
+static inline void begin_hold(void)
 {
-    __real_lull_port_hold(whom);
-    if (whom != LULL_HOLD_THREADS)
-        kernel_panic("Lull held the handlers off");
+    if (MAX_CPUS > 1 && (!is_measured() || depth++))
+        return;
     const uintptr_t saved = lull_port_mask();
     began = clock_stop();
     began_marking = is_marking();
@@ -88,16 +88,44 @@ __attribute__((noinline)) void __wrap_lull_port_hold(enum lull_hold whom)
     lull_port_unmask(saved);
 }
 
-__attribute__((noinline)) void __wrap_lull_port_release(enum lull_hold whom)
+static inline void end_hold(void)
 {
+    if (MAX_CPUS > 1 && (!is_measured() || --depth))
+        return;
     const uintptr_t saved = lull_port_mask();
     const uint64_t now = clock_stop();
     if (history)
         record(now);
     clock_resume();
     lull_port_unmask(saved);
+}
+
+__attribute__((noinline)) void __wrap_lull_port_hold(enum lull_hold whom)
+{
+    __real_lull_port_hold(whom);
+    if (whom != LULL_HOLD_THREADS)
+        kernel_panic("Lull held the handlers off");
+    begin_hold();
+}
+
+__attribute__((noinline)) void __wrap_lull_port_release(enum lull_hold whom)
+{
+    end_hold();
     __real_lull_port_release(whom);
 }
+
+#ifdef LULL_SMP
+void __real_lull_smp_answer(void);
+void __wrap_lull_smp_answer(void);
+
+/* To the thread that it interrupts, an answer is one more hold. */
+void __wrap_lull_smp_answer(void)
+{
+    begin_hold();
+    __real_lull_smp_answer();
+    end_hold();
+}
+#endif
 
 void call_begin(void)
 {

@@ -41,7 +41,7 @@ static struct site *site_of(uintptr_t address)
 __attribute__((noinline)) uintptr_t probe_mask(void)
 {
     const uintptr_t saved = lull_port_mask();
-    if (!depth++) {
+    if (is_measured() && !depth++) {
         caller = (uintptr_t)__builtin_return_address(0);
         began = counter_read();
     }
@@ -50,7 +50,7 @@ __attribute__((noinline)) uintptr_t probe_mask(void)
 
 __attribute__((noinline)) void probe_unmask(uintptr_t saved)
 {
-    if (!--depth) {
+    if (is_measured() && !--depth) {
         latest = counter_read() - began;
         struct site *site = site_of(caller);
         if (latest > site->longest)

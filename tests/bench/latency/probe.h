@@ -3,6 +3,7 @@
 #define LATENCY_PROBE_H
 
 #include <counter.h>
+#include <hal/smp.h>
 #include <lull/control.h>
 #include <stdint.h>
 
@@ -19,6 +20,15 @@ static inline bool is_marking(void)
 {
     return lull_current_phase() == LULL_MARKING;
 }
+
+/* With two CPUs, CPU 0 runs the workload and is measured. */
+static inline bool is_measured(void)
+{
+    return cpu_number() == 0;
+}
+
+/* Makes two CPUs advance together. */
+void turns_start(void);
 
 /* Prints a figure for tests/bench/report/. */
 void figure(const char *name, uint64_t value);

@@ -5,7 +5,7 @@
 #include "shapes.h"
 
 #include <command.h>
-#include <lull/port.h>
+#include <lock.h>
 #include <memory.h>
 #include <report.h>
 #include <scheduler.h>
@@ -26,7 +26,7 @@ static struct {
     struct cell **cache;
     size_t cache_length;
     struct cell *batch;
-    unsigned turn; /* whose the batch is; changed with interrupts masked */
+    unsigned turn; /* whose the batch is; changed under the kernel's lock */
     struct thread_queue waiting[WORKERS];
 
     uint32_t padding; /* turns of a loop that stands for the work on a message */
@@ -82,14 +82,14 @@ static void rest_on_odd_ticks(void)
 
 static void pass_turn(unsigned self)
 {
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     if (server.turn == self) {
         server.turn = (self + 1) % WORKERS;
         scheduler_wake_one(&server.waiting[server.turn]);
     }
     while (server.turn != self && !server.stopping)
         scheduler_wait(&server.waiting[self], saved);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 static bool has_run_long_enough(void)
@@ -110,9 +110,9 @@ static void work(void *arg)
         server.stopping =
             server.least_messages ? has_run_long_enough() : server.batches == TRIAL_BATCHES;
     }
-    const uintptr_t saved = lull_port_mask();
+    const uintptr_t saved = kernel_lock();
     scheduler_wake_one(&server.waiting[(self + 1) % WORKERS]);
-    lull_port_unmask(saved);
+    kernel_unlock(saved);
 }
 
 static void control(void *arg)
@@ -144,6 +144,9 @@ static void choose_padding(void)
     enum {
         TRIAL_TURNS = 100
     };
+    /* A cycle on the other CPU would make the barrier slow in the trials. */
+    while (MAX_CPUS > 1 && lull_current_phase() != LULL_RESTING)
+        thread_sleep(1);
     const uint32_t bare = run_workers(0);
     server.padding = TRIAL_TURNS;
     const uint32_t padded = run_workers(0);
