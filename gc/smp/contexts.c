@@ -14,35 +14,55 @@ static bool moves_pointers(const struct lull_thread *thread)
            !ACQUIRE(thread->lull_private.stackless);
 }
 
-/* Any heap thread, if `thread` is NULL. Whoever starts one running does so first, and notes the run
- * after that. The caller clears that note first, and looks after that. The fences on both sides
- * keep the two from missing each other. */
-static bool is_running(const struct lull_thread *thread)
+/* Whoever starts a thread running does so first, and notes the run after that. The caller clears
+ * that note first, and looks after that. The fences on both sides keep the two from missing each
+ * other. */
+static bool any_is_running(void)
 {
     cpu_fence();
     for (const struct cpu *cpu = first_cpu(lull_core); cpu; cpu = next_cpu(cpu)) {
-        const struct lull_thread *current = cpu->current;
-        if ((!thread || current == thread) && moves_pointers(current))
+        if (moves_pointers(cpu->current))
             return true;
     }
     return false;
 }
 
+static bool is_on_a_cpu(const struct lull_thread *thread)
+{
+    for (const struct cpu *cpu = first_cpu(lull_core); cpu; cpu = next_cpu(cpu)) {
+        if (cpu->current == thread)
+            return true;
+    }
+    return false;
+}
+
+/* False if the thread is running. Otherwise it settles, for the whole scan, where the stack in use
+ * begins: a thread leaves the collector before it notes the run, and in between its saved stack
+ * pointer is that of its last switch. */
+static bool begin_scan_in_place(struct lull_thread *thread)
+{
+    RELEASE(thread->lull_private.ran, false);
+    cpu_fence(); /* as in any_is_running */
+    bool inside = ACQUIRE(thread->lull_private.collecting);
+    lull_core->crowd.scan_sp = inside ? ACQUIRE(thread->lull_private.sp) : NULL;
+    return inside || ACQUIRE(thread->lull_private.stackless) || !is_on_a_cpu(thread);
+}
+
 void lull_smp_begin_round(struct round *round)
 {
-    if (is_running(NULL))
+    if (any_is_running())
         round->spoilt = lull_core->crowd.blocked = true;
 }
 
 bool lull_smp_threads_run(void)
 {
-    return is_running(NULL);
+    return any_is_running();
 }
 
 bool lull_smp_has_gone_quiet(void)
 {
     struct crowd *crowd = &lull_core->crowd;
-    bool quiet = crowd->blocked && !is_running(NULL);
+    bool quiet = crowd->blocked && !any_is_running();
     crowd->blocked &= !quiet;
     return quiet;
 }
@@ -127,14 +147,10 @@ bool lull_smp_scan_thread(struct round *round, struct lull_thread *thread)
         round->part = round->at = 0;
         return true;
     }
-    if (!round->part) {
-        RELEASE(thread->lull_private.ran, false);
-        if (is_running(thread))
-            return wait_for(round, thread);
-    }
+    if (!round->part && !begin_scan_in_place(thread))
+        return wait_for(round, thread);
 
-    bool inside = ACQUIRE(thread->lull_private.collecting);
-    bool done = lull_context_scan(round, thread, inside ? ACQUIRE(thread->lull_private.sp) : NULL);
+    bool done = lull_context_scan(round, thread, lull_core->crowd.scan_sp);
     cpu_fence(); /* if the scan saw any store of a new run, the note of that run is seen too */
     if (!ACQUIRE(thread->lull_private.ran) || !lull_round_is_clean(round))
         return done;
