@@ -141,6 +141,8 @@ static bool wait_for(struct round *round, const struct lull_thread *thread)
 bool lull_smp_scan_thread(struct round *round, struct lull_thread *thread)
 {
     if (ACQUIRE(thread->lull_private.shown) == ticket_of_round()) {
+        marker_push(&lull_core->marker, (word)thread); /* a stackless one has shaded nothing */
+        marker_push(&lull_core->marker, (word)thread->stack_low);
         if (ACQUIRE(thread->lull_private.astray))
             round->error = LULL_BAD_STACK;
         RELEASE(thread->lull_private.astray, false);
