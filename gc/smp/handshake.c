@@ -7,15 +7,39 @@
 
 #ifdef LULL_SMP
 
-static unsigned ask(struct core *core)
+static bool has_question(const struct cpu *cpu)
+{
+    return cpu->peer.joined && cpu->peer.answered != lull_core->crowd.asked;
+}
+
+static void interrupt_those_asked(struct core *core)
 {
     const struct cpu *self = this_cpu();
-    unsigned question = ++core->crowd.asked;
     for (const struct cpu *cpu = first_cpu(core); cpu; cpu = next_cpu(cpu)) {
-        if (cpu != self && cpu->peer.joined)
+        if (cpu != self && has_question(cpu))
             lull_port_interrupt((unsigned)(cpu - first_cpu(core)));
     }
+}
+
+static unsigned ask(struct core *core)
+{
+    unsigned question = ++core->crowd.asked;
+    core->crowd.looks = 0;
+    interrupt_those_asked(core);
     return question;
+}
+
+/* The thread that was to answer for a CPU may have been preempted first, and have gone to another.
+ * The gaps double, so that a CPU that is merely slow is not buried in interrupts. */
+static void remind(struct core *core)
+{
+    enum {
+        FIRST_GAP = 256,
+        LONGEST_GAP = 1 << 16
+    };
+    size_t looks = ++core->crowd.looks;
+    if (looks >= FIRST_GAP && (is_power_of_two(looks) || !(looks % LONGEST_GAP)))
+        interrupt_those_asked(core);
 }
 
 /* Whoever has the lock is in no handler and has seen every question, so it need not answer. */
@@ -23,8 +47,10 @@ static bool is_answered(struct core *core, unsigned question)
 {
     this_cpu()->peer.answered = core->crowd.asked;
     for (const struct cpu *cpu = first_cpu(core); cpu; cpu = next_cpu(cpu)) {
-        if (cpu->peer.joined && (int)(cpu->peer.answered - question) < 0)
+        if (cpu->peer.joined && (int)(cpu->peer.answered - question) < 0) {
+            remind(core);
             return false;
+        }
     }
     for (struct cpu *cpu = first_cpu(core); cpu; cpu = next_cpu(cpu))
         lull_smp_release_left(cpu);
@@ -183,11 +209,6 @@ static void answer_in_sight(void *arg, const void *sp)
     }
     if (parking.thread)
         round_let_go(&lull_core->round, parking.thread);
-}
-
-static bool has_question(const struct cpu *cpu)
-{
-    return cpu->peer.joined && cpu->peer.answered != lull_core->crowd.asked;
 }
 
 bool lull_smp_is_asked(const struct cpu *cpu)

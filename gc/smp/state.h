@@ -61,6 +61,7 @@ struct crowd {
     bool waiting; /* the last slice could do nothing until another CPU answers */
     bool blocked; /* a round was spoilt from its start, by threads on other CPUs */
     unsigned reminders;
+    unsigned looks;         /* for the answers to the last question */
     const void *scan_sp;    /* of the context being scanned, or NULL for its saved one */
     unsigned awaited;       /* the question that marking needs answered to start, or to end */
     size_t confirmed_round; /* the latter was asked in this round, */
