@@ -59,7 +59,8 @@ static void trade_loads(struct marker *marker, struct peer *peer)
     swap_words(&marker->top, &other->top, sizeof(word));
     swap_words(&marker->bottom, &other->bottom, sizeof(word));
     swap_words(&marker->limit, &other->limit, sizeof(word));
-    swap_words(&marker->nested, &other->nested, sizeof(word));
+    if (marker->nested) /* the core's marker has none until the first type is entered */
+        swap_words(&marker->nested, &other->nested, sizeof(word));
     swap_words(&marker->visit, &other->visit, sizeof(struct visit));
     RELEASE(peer->loaded, is_loaded(other));
 }
