@@ -13,6 +13,19 @@ static void admit(struct core *core, struct cpu *cpu)
     cpu->peer.joined = true;
 }
 
+/* Stands in until the first type is entered. An object that lull_become is making plain looks typed
+ * for a moment, and holds only zeros. */
+static bool trace_nothing(struct marker *marker, granule start, granule end,
+                          struct progress *progress, size_t most)
+{
+    (void)marker;
+    (void)start;
+    (void)end;
+    (void)progress;
+    (void)most;
+    return true;
+}
+
 lull_status lull_smp_start(size_t *taken, size_t size)
 {
     struct core *core = lull_core;
@@ -31,6 +44,7 @@ lull_status lull_smp_start(size_t *taken, size_t size)
     lull_tile_locks = (struct tile_lock *)((char *)core + cpus_at + cpus_size);
     zero_pairs(core->crowd.cpus, marker_at - cpus_at);
     this_cpu()->peer.marker = lull_smp_make_marker((char *)core + marker_at);
+    core->marker.trace = trace_nothing;
     admit(core, this_cpu());
     return LULL_OK;
 }
