@@ -289,6 +289,8 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
         return OBJECT_WORK + granules;
     }
     if (ACQUIRE(row->scan) >> place & 1) {
+        if (SEVERAL_CPUS && !(ACQUIRE(row->exact) >> place & 1))
+            return 0; /* plain, and born since the test above */
         const size_t granules = short_length(row, row_starts(row), place);
         work = granules ? push_typed(pusher, start, granules) : 0;
     } else if (ACQUIRE(row->exact) >> place & 1) {
