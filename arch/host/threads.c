@@ -44,7 +44,7 @@ static void on_signal(int signal)
     (void)signal;
     if (lull_host_cpu.masked)
         lull_host_cpu.pending = true;
-    else
+    else if (lull_host_cpu.number) /* one that has left must not take a number again */
         lull_host_interrupted();
 }
 
@@ -59,8 +59,10 @@ static void give_number_back(void)
 static void on_exit_of_thread(void *unused)
 {
     (void)unused;
-    if (lull_host_cpu.number && lull_host_thread_end() != LULL_OK)
+    if (lull_host_cpu.number && lull_host_thread_end() != LULL_OK) {
+        lull_smp_leave(); /* it may have joined without being a heap thread */
         give_number_back();
+    }
 }
 
 static void set_up(void)
