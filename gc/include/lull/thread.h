@@ -79,7 +79,7 @@ lull_status lull_stackless_begin(void);
 lull_status lull_stackless_end(void);
 
 /* A handler, or scheduler, that moves heap pointers without the barrier calls this each time it
- * runs. Handler; constant time. */
+ * runs; on several CPUs, after its last such move. Handler; constant time. */
 void lull_handler_ran(void);
 
 #ifdef __cplusplus
