@@ -1,0 +1,91 @@
+#include "machine.h"
+#include <lull/control.h>
+#include <lull/port.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct machine machine;
+
+void check_failed(int line, const char *condition)
+{
+    printf("# line %d: %s\n", line, condition);
+    exit(1);
+}
+
+void machine_start(bool strict)
+{
+    static _Alignas(4096) char ram[256 << 10];
+    memset(&machine, 0, sizeof machine);
+    lull_shutdown();
+    struct lull_config config = {.strict = strict, .slice_work = 64, .max_cpus = 2};
+    CHECK(lull_init(ram, sizeof ram, &config) == LULL_OK);
+    ON_SECOND_CPU(CHECK(lull_smp_join() == LULL_OK));
+}
+
+void machine_run(struct task *task)
+{
+    memset(task, 0, sizeof *task);
+    task->lull.stack_low = task->stack;
+    task->lull.stack_high = task->saved_sp = task->stack + STACK_WORDS;
+    task->lull.saved_sp = &task->saved_sp;
+    CHECK(lull_thread_attach(&task->lull) == LULL_OK);
+    machine.running = task;
+    ON_SECOND_CPU(lull_thread_switch(&task->lull));
+}
+
+void machine_answer(void)
+{
+    if (machine.interrupted) {
+        machine.interrupted = false;
+        ON_SECOND_CPU(lull_smp_answer());
+    }
+}
+
+/* The linker's --wrap puts this in place of the CPU's spill. */
+void __wrap_lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg);
+void __wrap_lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg)
+{
+    body(arg, machine.cpu && machine.running ? machine.running->stack : NULL);
+}
+
+lull_status lull_port_start(void)
+{
+    return LULL_OK;
+}
+
+unsigned lull_port_cpu(void)
+{
+    return machine.cpu;
+}
+
+void lull_port_interrupt(unsigned cpu)
+{
+    machine.interrupted |= cpu == 1;
+}
+
+/* Nothing else runs meanwhile, so a wait can only be for the next step of the test. */
+void lull_port_relax(unsigned turns)
+{
+    CHECK(turns < MOST_STEPS);
+}
+
+uintptr_t lull_port_mask(void)
+{
+    return 0;
+}
+
+void lull_port_unmask(uintptr_t saved)
+{
+    (void)saved;
+}
+
+void lull_port_hold(enum lull_hold whom)
+{
+    (void)whom;
+}
+
+void lull_port_release(enum lull_hold whom)
+{
+    (void)whom;
+}

@@ -1,0 +1,172 @@
+/* Where a CPU stops inside a call to Lull, a scene makes that call's stores so far by hand. */
+#include "../../gc/base/core.h"
+#include "../../gc/smp/hooks.h"
+#include "machine.h"
+#include <lull/control.h>
+#include <lull/roots.h>
+#include <lull/type.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static struct task task;
+static void *root;
+
+static void begin_cycle(void)
+{
+    lull_request_cycle();
+    lull_step();
+    CHECK(lull_current_phase() == LULL_MARKING);
+}
+
+/* False if the cycle ended first. */
+static bool take_steps(unsigned steps, void (*second_cpu)(void))
+{
+    for (; steps && lull_current_phase() != LULL_RESTING; steps--) {
+        second_cpu();
+        lull_step();
+    }
+    return lull_current_phase() != LULL_RESTING;
+}
+
+static void finish_cycle(void (*second_cpu)(void))
+{
+    CHECK(!take_steps(MOST_STEPS, second_cpu));
+}
+
+static void a_thread_that_is_leaving_the_collector_keeps_its_stack(void)
+{
+    bool more = true;
+    for (unsigned gap = 0; more; gap++) {
+        machine_start(true);
+        machine_run(&task);
+        void *object = task.stack[STACK_WORDS / 2] = lull_alloc(8);
+        lull_smp_stand_still(&task.lull, task.stack);
+        begin_cycle();
+        more = take_steps(gap, machine_answer);
+        task.lull.lull_private.collecting = false; /* round_let_go begins */
+        finish_cycle(machine_answer);
+        CHECK(lull_base(object) == object);
+    }
+}
+
+static void answer_while_stackless(void)
+{
+    ON_SECOND_CPU(CHECK(lull_stackless_begin() == LULL_OK));
+    machine_answer();
+    ON_SECOND_CPU(CHECK(lull_stackless_end() == LULL_OK));
+}
+
+static void a_thread_that_answers_while_stackless_keeps_its_task_block(void)
+{
+    machine_start(true);
+    struct task *in_heap = lull_alloc_data(sizeof *in_heap);
+    machine_run(in_heap);
+    begin_cycle();
+    finish_cycle(answer_while_stackless);
+    CHECK(lull_base(in_heap) == in_heap);
+}
+
+/* As when the thread that was to answer is preempted, and resumes on another CPU. */
+static void lose_every_other_interrupt(void)
+{
+    static unsigned count;
+    if (machine.interrupted && count++ % 2 == 0)
+        machine.interrupted = false;
+    machine_answer();
+}
+
+static void a_cpu_whose_answer_went_astray_is_asked_again(void)
+{
+    machine_start(false);
+    begin_cycle();
+    finish_cycle(lose_every_other_interrupt);
+}
+
+static bool after_some_pauses(void *left)
+{
+    machine_answer();
+    return !(*(unsigned *)left)--;
+}
+
+struct inner {
+    void *refs[40];
+};
+static const struct lull_field inner_fields[] = {LULL_REFS(struct inner, refs)};
+static const struct lull_type inner_type = {LULL_LAYOUT(struct inner, inner_fields)};
+
+struct outer {
+    struct inner inners[8];
+};
+static const struct lull_field outer_fields[] = {
+    LULL_NESTED_ARRAY(struct outer, inners, &inner_type)};
+static const struct lull_type outer_type = {LULL_LAYOUT(struct outer, outer_fields)};
+
+static void the_first_type_may_come_after_markers_have_traded_loads(void)
+{
+    static void *scanned_first[256];
+    for (unsigned trial = 0; trial < 16; trial++) {
+        machine_start(true);
+        root = NULL;
+        CHECK(lull_add_root_slots(&root, 1) == LULL_OK);
+        CHECK(lull_add_root_slots(scanned_first, LULL_COUNT(scanned_first)) == LULL_OK);
+        begin_cycle();
+        lull_idle(after_some_pauses, &(unsigned){trial % 4});
+        finish_cycle(machine_answer);
+
+        struct outer *outer = root = lull_new(&outer_type);
+        void *last = outer->inners[7].refs[39] = lull_alloc(8);
+        begin_cycle();
+        take_steps(trial / 4, machine_answer);
+        lull_idle(after_some_pauses, &(unsigned){MOST_STEPS});
+        CHECK(lull_current_phase() == LULL_RESTING && lull_base(last) == last);
+    }
+}
+
+static void a_long_object_may_be_marked_while_it_becomes_plain(void)
+{
+    machine_start(false);
+    root = lull_alloc(64 << 10);
+    CHECK(lull_add_root_slots(&root, 1) == LULL_OK);
+    granule start = granule_of((word)root);
+    row_of(lull_bank_of(start), start)->exact |= bit_of(start); /* lull_become is half done */
+    begin_cycle();
+    finish_cycle(machine_answer);
+    CHECK(lull_base(root) == root);
+}
+
+#define SCENE(name) \
+    {               \
+#name, name \
+    }
+
+static const struct {
+    const char *name;
+    void (*play)(void);
+} scenes[] = {
+    SCENE(a_thread_that_is_leaving_the_collector_keeps_its_stack),
+    SCENE(a_thread_that_answers_while_stackless_keeps_its_task_block),
+    SCENE(a_cpu_whose_answer_went_astray_is_asked_again),
+    SCENE(the_first_type_may_come_after_markers_have_traded_loads),
+    SCENE(a_long_object_may_be_marked_while_it_becomes_plain),
+};
+
+int main(void)
+{
+    bool all_passed = true;
+    printf("1..%zu\n", LULL_COUNT(scenes));
+    for (size_t i = 0; i < LULL_COUNT(scenes); i++) {
+        (void)fflush(stdout);
+        pid_t child = fork();
+        if (!child) {
+            scenes[i].play();
+            exit(0);
+        }
+        int status;
+        bool passed = child > 0 && waitpid(child, &status, 0) == child && !status;
+        printf("%s %zu %s\n", passed ? "ok" : "not ok", i + 1, scenes[i].name);
+        all_passed &= passed;
+    }
+    return !all_passed;
+}
