@@ -29,7 +29,7 @@ tidied = $(patsubst %,$(BUILD)/%.tidy,$1)
 
 # What a target's fragment may change; docs/porting.md explains each.
 ENVIRONMENT := -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables
-LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/$(CPU)/lib))
+LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/bare arch/$(CPU)/lib))
 LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
 LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc

@@ -20,7 +20,6 @@ function(lull_library name alias)
 endfunction()
 
 file(GLOB core RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c)
-list(FILTER core EXCLUDE REGEX "^port/")
 lull_library(lull lull ${core} ${arch}/any/side.c)
 # Link-time optimisation cannot see the symbols that top-level assembly defines.
 set_source_files_properties(${arch}/any/side.c PROPERTIES COMPILE_OPTIONS -fno-lto)

@@ -28,7 +28,7 @@ amalgamate = qemu/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $2
 dist:
 	$(Q)mkdir -p $(call quote,$(DIST))
 	$(Q)cp -R gc/include/. gc/compat/include/. $(FRAGMENTS) $(call quote,$(DIST))
-	$(Q)$(call amalgamate,,$(filter-out gc/compat/% gc/port/%,$(call sources,gc)) arch/any/side.c,lull.c)
+	$(Q)$(call amalgamate,,$(filter-out gc/compat/%,$(call sources,gc)) arch/any/side.c,lull.c)
 	$(Q)$(call amalgamate,: malloc,$(MALLOC_SOURCES),lull-malloc.c)
 	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
 

@@ -3,19 +3,22 @@
 # A file under tests/ counts as the host's, unless its folder is in BARE_METAL_TESTS. Then it is
 # checked wherever it is part of an image, or of TIDY_SOURCES.
 
-HELP += 'lint [TARGET=t]|check formatting, warnings and types'
+HELP += 'lint [TARGET=t]|check the layout, formatting, warnings and types'
 LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
 	flake8:flake8 mypy:mypy
-.PHONY: lint lint-packages lint-format lint-shell lint-python tidy
+.PHONY: lint lint-packages lint-layout lint-format lint-shell lint-python tidy
 
 files = $(shell find $(wildcard gc arch boot kernel qemu tests docs examples) -name '$1')
 
 lint:
 	@$(call install,lint)
-	@$(MAKE) --keep-going --output-sync lint-format lint-shell lint-python $(CHOSEN:%=tidy-for-%)
+	@$(MAKE) --keep-going --output-sync lint-layout lint-format lint-shell lint-python $(CHOSEN:%=tidy-for-%)
 
 lint-packages:
 	@echo $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) $(LINT_PACKAGES)
+
+lint-layout:
+	$(Q)tests/layout.py .
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(call files,*.[ch]) $(call files,*.[ch]pp)
@@ -26,7 +29,7 @@ lint-shell:
 lint-python:
 	$(Q)flake8 --max-line-length 100 $(call files,*.py)
 	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py \
-		$(wildcard tests/bench/report/*.py)
+		tests/layout.py $(wildcard tests/bench/report/*.py)
 
 # Portable files are checked for one target only.
 PORTABLE := $(call sources,gc kernel tests/sabotage) $(wildcard tests/kernel/*.c)

@@ -35,6 +35,6 @@
 #endif
 
 #ifndef LULL_IN_PROCESS
-#include "../../gc/port/default_start.c"
-#include "../../gc/port/defaults.c"
+#include "../bare/start.c"
+#include "../bare/port.c"
 #endif

@@ -5,7 +5,8 @@ compilers.run = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TA
 	$(CROSS)gcc clang
 
 ifeq ($(TARGET),host)
-TESTS += selftest packages readme
+TESTS += selftest packages readme layout
+layout.run := tests/build/layout.sh
 readme.needs := $(LIB)
 readme.run := tests/build/readme.sh $(BUILD)
 selftest.needs := $(BUILD)/selftest
