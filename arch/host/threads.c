@@ -124,6 +124,11 @@ lull_status lull_host_thread_begin(void)
 {
     lull_host_listen();
     lull_status status = lull_smp_join();
+    if (status == LULL_BAD_CONFIG) { /* a lower number may have come free since it got this one */
+        lull_take_error();
+        give_number_back();
+        status = lull_smp_join();
+    }
     if (status == LULL_OK && (status = lull_host_attach()) != LULL_OK)
         lull_smp_leave();
     return status;

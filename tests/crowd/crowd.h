@@ -138,7 +138,8 @@ void crowd_end(struct world *world);
 __attribute__((noreturn)) void machine_fail(const char *what, word detail);
 void machine_nap(uint32_t random);
 
-#define REQUIRE(condition, what, detail) ((condition) ? (void)0 : machine_fail(what, (word)(detail)))
+#define REQUIRE(condition, what, detail) \
+    ((condition) ? (void)0 : machine_fail(what, (word)(detail)))
 #define MUST(call) must(#call, call)
 
 static inline void must(const char *call, lull_status status)

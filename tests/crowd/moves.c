@@ -10,7 +10,8 @@ struct place hand(struct actor *actor, unsigned index)
 struct place root(struct actor *actor, unsigned index)
 {
     struct estate *estate = actor->estate;
-    return (struct place){&estate->roots[index], &estate->root_ids[index], index < ROOTS / 2, false};
+    return (struct place){&estate->roots[index], &estate->root_ids[index], index < ROOTS / 2,
+                          false};
 }
 
 struct place edge(struct node *node, word *object, unsigned index)
@@ -47,7 +48,8 @@ void put(struct actor *actor, struct place to, node_id id, void *pointer)
     actor->estate->nodes[*to.id].holders--;
     actor->estate->nodes[id].holders++;
     *to.id = id;
-    bool barrier = to.guarded || world->strict || (actor->in_handler && world->handlers_use_barrier);
+    bool barrier =
+        to.guarded || world->strict || (actor->in_handler && world->handlers_use_barrier);
     if (barrier && !to.on_stack)
         LULL_STORE(*(void **)to.slot, pointer);
     else

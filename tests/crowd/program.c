@@ -56,9 +56,9 @@ static const struct {
     uint8_t weight;
     bool needs_thread;
 } operations[] = {
-    {make, 88, false},   {walk, 36, false},    {swap, 40, false},   {snatch, 28, false},
-    {store, 30, false},  {release, 14, false}, {resize, 6, true},   {trade, 3, false},
-    {inspect, 2, false}, {look, 4, false},     {watch, 1, false},   {do_something_rare, 4, true},
+    {make, 88, false},   {walk, 36, false},    {swap, 40, false}, {snatch, 28, false},
+    {store, 30, false},  {release, 14, false}, {resize, 6, true}, {trade, 3, false},
+    {inspect, 2, false}, {look, 4, false},     {watch, 1, false}, {do_something_rare, 4, true},
 };
 
 static void operate(struct actor *actor, unsigned count)
@@ -188,11 +188,17 @@ void crowd_choose(struct world *world, uint32_t seed, struct lull_config *config
 
 const char *crowd_tally_name(enum tally tally)
 {
-    static const char *const names[TALLIES] = {
-        "operations", "objects",         "frees",
-        "resizes",    "claims",          "threads",
-        "operations in handlers", "objects from handlers", "finalizers owed",
-        "finalizers run", "weak references cleared"};
+    static const char *const names[TALLIES] = {"operations",
+                                               "objects",
+                                               "frees",
+                                               "resizes",
+                                               "claims",
+                                               "threads",
+                                               "operations in handlers",
+                                               "objects from handlers",
+                                               "finalizers owed",
+                                               "finalizers run",
+                                               "weak references cleared"};
     return names[tally];
 }
 
@@ -293,5 +299,6 @@ void crowd_end(struct world *world)
     }
     report(&actor);
     REQUIRE(world->tallies[FINALIZERS_RUN] == world->tallies[FINALIZERS_OWED],
-            "finalizers have not run", world->tallies[FINALIZERS_OWED] - world->tallies[FINALIZERS_RUN]);
+            "finalizers have not run",
+            world->tallies[FINALIZERS_OWED] - world->tallies[FINALIZERS_RUN]);
 }

@@ -1,6 +1,7 @@
 /* Threads in a Linux process. This needs the host's library, built with LULL_SMP.
  *
- * Each thread counts as a CPU, so `max_cpus` bounds how many there are at a time. Lull interrupts
+ * Each thread counts as a CPU from its first call of Lull until it ends, so `max_cpus` bounds how
+ * many there are at a time. One that only collects may call lull_smp_join instead. Lull interrupts
  * them with SIGURG, which they must neither block nor catch on another stack. A system call that
  * SA_RESTART does not restart, such as a sleep, may therefore end early. */
 #ifndef LULL_HOST_H

@@ -1,6 +1,6 @@
 /* The model on the test kernel. Its handler is a timer that fires at every tick. */
-#include "../crowd.h"
 #include "command.h"
+#include "../crowd.h"
 #include "console.h"
 #include "cpus.h"
 #include "lock.h"
