@@ -21,7 +21,7 @@ lull_status lull_reserve_for_handlers(size_t size);
 size_t lull_footprint(size_t size);
 
 /* Between these two, the calling thread's allocations do no collector work, and succeed for as long
- * as their footprints, plus any extra alignment, add up to `size`. Past that they fail with
+ * as their footprints, plus any extra alignment, add up to `size`. Past that they may fail, with
  * LULL_RESERVE_EMPTY. Sections do not nest.
  * Attached thread; beginning costs and fails as an allocation of `size` does. Out of order, either
  * fails with LULL_UNBALANCED. */

@@ -1,0 +1,49 @@
+#include "manual.h"
+
+static char console[4096];
+static volatile uint32_t timer_ticks;
+
+#define console_write(text) strncat(console, text, sizeof console - strlen(console) - 1)
+#define panic(message) FAIL("%s\n%s", message, console)
+
+void start_heap(void *ram, size_t size);
+
+#include "porting/run-the-self-test-then-start-the-heap-1.inc"
+
+#include "porting/run-the-self-test-then-start-the-heap-2.inc"
+
+#include "porting/run-the-self-test-then-start-the-heap-3.inc"
+
+#include <signal.h>
+#include <sys/time.h>
+
+/* A signal stands for the timer's interrupt. */
+static volatile uintptr_t masked;
+
+static void tick(int signal)
+{
+    (void)signal;
+    timer_ticks += !masked;
+}
+
+uintptr_t lull_port_mask(void)
+{
+    uintptr_t saved = masked;
+    masked = true;
+    return saved;
+}
+
+void lull_port_unmask(uintptr_t saved)
+{
+    masked = saved;
+}
+
+int main(void)
+{
+    static _Alignas(16) char ram[64 << 10];
+    CHECK(!sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = tick}, NULL));
+    CHECK(!setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL));
+    start_heap(ram, sizeof ram);
+    CHECK(strstr(console, "ok 15") && lull_alloc(1));
+    return 0;
+}
