@@ -2,34 +2,16 @@
 # check.sh VERIFIER test|soak: searches every state of cycle.pml, for several kinds of program.
 # shellcheck source=tests/tap.sh
 . tests/tap.sh
+# shellcheck source=tests/spin/search.sh
+. tests/spin/search.sh
 
 model=$PWD/tests/spin/cycle.pml
 verifier=$(realpath "$1")
 cd "$(dirname "$verifier")" || exit # a failure leaves its trail here
 
-# The sum of the numbers that the model gives to some names.
-sum_of() {
-    total=0
-    for name in $1; do
-        value=$(sed -En "s/^#define $name +(\(uses & )?([0-9]+).*/\2/p" "$model")
-        total=$((total + ${value:?the model has no $name}))
-    done
-    echo $total
-}
-
-# search MOVES USES FLAW
-search() {
-    moves=$1
-    [ "$moves" = any ] && moves=$(sum_of NO_LIMIT)
-    uses=$(sum_of "$2") && flaw=$(sum_of "$3") || exit
-    # shellcheck disable=SC2086 # several options
-    output=$(MOVES=$moves USES=$uses FLAW=$flaw "$verifier" -E -n $room 2>&1)
-    states=$(echo "$output" | sed -En 's/^ *([0-9.e+]+) states, stored.*/\1/p')
-}
-
 holds() {
     search "$1" "$2" ""
-    echo "$output" | grep -q 'errors: 0$' && ! echo "$output" | grep -Eq 'too small|not completed'
+    found_nothing
     report $? "nothing is lost in $1 moves with $2: $states states"
 }
 
@@ -42,7 +24,7 @@ breaks() {
 }
 
 size=$2
-room='-m20000 -w21'
+room='-E -m20000 -w21'
 if [ "$size" = test ]; then
     holds 1 'PLAIN ALLOCATE HANDLERS REALLOC MAILBOX FORCE SECOND'
     holds 1 'STRICT PLAIN ALLOCATE HANDLERS REALLOC MAILBOX FORCE SECOND'
@@ -51,7 +33,7 @@ if [ "$size" = test ]; then
     holds any 'STRICT HANDLERS'
     holds 3 'STRICT SECOND'
 else
-    room='-m1000000 -w25'
+    room='-E -m1000000 -w25'
     holds 2 'PLAIN ALLOCATE HANDLERS REALLOC MAILBOX FORCE SECOND'
     holds 2 'STRICT PLAIN ALLOCATE HANDLERS REALLOC MAILBOX FORCE SECOND'
     holds any 'PLAIN HANDLERS'
