@@ -10,7 +10,8 @@
 #define SEVERAL_CPUS 1
 #define CACHE_LINE 64
 
-/* For a flag or a pointer that is seldom written. All CPUs agree on the order of its accesses. */
+/* For a flag or a pointer that is seldom written. All CPUs agree on the order of its accesses.
+ * Call such a pointer as (*pointer)(...): without the star, GCC 12 loads it in no order. */
 #define SHARED _Atomic
 
 /* For what is written too often for that. Who reads a value sees all that its writer did before. */

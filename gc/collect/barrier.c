@@ -38,7 +38,7 @@ void lull_shade(word address)
 void lull_scan_again(const void *object)
 {
     if (lull_core->remember)
-        lull_core->remember(object);
+        (*lull_core->remember)(object);
     if (lull_marking)
         grey_object((word)object, true);
 }
@@ -47,7 +47,7 @@ void lull_barrier(const volatile void *slot, const volatile void *value)
 {
     const volatile void *volatile in_sight = value; /* until the slot is remembered */
     if (lull_core->remember)
-        lull_core->remember(slot);
+        (*lull_core->remember)(slot);
     const struct deathwatch *deathwatch = lull_core->deathwatch;
     if (UNLIKELY(deathwatch))
         deathwatch->stored(slot, (word)in_sight);

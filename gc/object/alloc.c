@@ -20,7 +20,7 @@ void lull_become(void *object, enum kind kind)
     unmask_here(saved);
     saved = pin(); /* another lull_seal may replace the tables */
     if (UNLIKELY(permanent_in_row(bank, start) & bit_of(start))) /* it was sealed as data */
-        lull_core->remember(object);
+        (*lull_core->remember)(object);
     unpin(saved);
 }
 

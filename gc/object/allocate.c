@@ -112,9 +112,10 @@ static void *allocate_in_thread(struct core *core, struct request *request)
 {
     const struct lull_thread *self = current_thread();
     if (self && self->lull_private.reservation)
-        return core->reserves->take_reserved(request);
-    if (UNLIKELY(core->stress))
-        core->stress(request);
+        return (*core->reserves->take_reserved)(request);
+    void (*stress)(struct request *) = core->stress; /* once: another thread may turn it off */
+    if (UNLIKELY(stress))
+        stress(request);
     if (core->chores && !holds_lock()) {
         lull_lock();
         core->reserves->do_chore();
@@ -141,7 +142,8 @@ void *lull_allocate(struct request *request)
     if (object)
         return object;
     if (in_handler)
-        return core->reserves ? core->reserves->take_in_handler(request) : fail(LULL_RESERVE_EMPTY);
+        return core->reserves ? (*core->reserves->take_in_handler)(request)
+                              : fail(LULL_RESERVE_EMPTY);
 
     /* Volatile, so that the start stays in sight until searches from inside can find it. */
     void *volatile chunk = allocate_in_thread(core, request);

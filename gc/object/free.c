@@ -58,7 +58,7 @@ void lull_free(void *address)
     if (!address)
         return;
     if (lull_core && lull_core->reserves && lull_port_in_handler()) {
-        lull_report(lull_core->reserves->free_in_handler(address));
+        lull_report((*lull_core->reserves->free_in_handler)(address));
     } else if (lull_check_thread() == LULL_OK) {
         lull_lock();
         lull_status status = lull_object_free(address);

@@ -33,7 +33,7 @@ static bool enrol_ending(void *object, const struct lull_ending *ending)
 static bool enrol(void *object, const struct type_slot *slot)
 {
     const struct lull_type *type = slot->type;
-    if (slot->shape & HAS_WEAK_FIELDS && !lull_core->types.watch(object))
+    if (slot->shape & HAS_WEAK_FIELDS && !(*lull_core->types.watch)(object))
         return false;
     if (!enrol_ending(object, &type->prefinalizer))
         return false;

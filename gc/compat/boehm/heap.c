@@ -67,7 +67,7 @@ static void settle_at_once(struct extension *self)
 {
     (void)self;
     if (lull_gc.settle_deaths)
-        lull_gc.settle_deaths();
+        (*lull_gc.settle_deaths)();
 }
 
 static void follow_cycle(struct lull_observer *observer, const struct lull_event *event)
@@ -121,7 +121,7 @@ void lull_gc_attend(void)
     }
     unlock_among_cpus();
     if (lull_gc.finalize)
-        lull_gc.finalize();
+        (*lull_gc.finalize)();
 }
 
 int GC_expand_hp(size_t size)

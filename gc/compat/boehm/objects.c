@@ -131,7 +131,7 @@ void GC_free(void *object)
     if (!object)
         return;
     if (lull_gc.forget)
-        lull_gc.forget(object);
+        (*lull_gc.forget)(object);
     if (lull_is_rooted(object))
         lull_unroot(object);
     lull_free(object);
