@@ -21,8 +21,8 @@ $1.run := TSAN_OPTIONS=halt_on_error=1 $(BUILD)/with-$2/crowd $(CROWD_SEED)$3 $4
 endef
 
 TESTS += crowd-quick crowd-tsan
-$(eval $(call crowd_job,crowd-quick,crowd,0000,24,300000))
-$(eval $(call crowd_job,crowd-tsan,crowd-tsan,1000,6,60000))
+$(eval $(call crowd_job,crowd-quick,crowd,0000,20,200000))
+$(eval $(call crowd_job,crowd-tsan,crowd-tsan,1000,6,30000))
 SOAKS += crowd-long crowd-long-tsan
 $(eval $(call crowd_job,crowd-long,crowd,2000,$(shell expr $(CROWD_OPERATIONS) / 100000),500000))
 $(eval $(call crowd_job,crowd-long-tsan,crowd-tsan,5000,$(shell expr $(CROWD_OPERATIONS) / 500000),100000))

@@ -82,16 +82,40 @@ static pthread_t start(void *(*body)(void *))
     return thread;
 }
 
-/* Half of them leave the ending to their exit. */
-static void *work(void *unused)
+/* As a kernel would do it. These bounds leave out the thread-local data, of which ThreadSanitizer
+ * has nearly a megabyte. */
+__attribute__((noinline)) static bool live_attached_by_hand(uint32_t seed, char *stack_high)
 {
-    (void)unused;
-    uint32_t seed = new_seed();
+    void *volatile sp = __builtin_frame_address(0);
+    struct lull_thread self = {
+        .stack_low = stack_high - STACK_BYTES / 2, .stack_high = stack_high, .saved_sp = &sp};
+    MUST(lull_smp_join());
+    MUST(lull_thread_attach(&self));
+    uintptr_t saved = lull_port_mask();
+    lull_thread_switch(&self);
+    lull_port_unmask(saved);
+    bool more = crowd_live(world, seed);
+    MUST(lull_thread_detach(&self));
+    MUST(lull_smp_leave());
+    return more;
+}
+
+/* Some leave the ending to their exit. */
+static bool live_as_host_thread(uint32_t seed)
+{
     MUST(lull_host_thread_begin());
     bool more = crowd_live(world, seed);
     if (seed % 2)
         MUST(lull_host_thread_end());
-    return more ? world : NULL;
+    return more;
+}
+
+static void *work(void *unused)
+{
+    uint32_t seed = new_seed();
+    bool more = random_from(seed) >> 27 ? live_attached_by_hand(seed, __builtin_frame_address(0))
+                                        : live_as_host_thread(seed);
+    return more ? world : unused;
 }
 
 static void *work_in_shifts(void *unused)
