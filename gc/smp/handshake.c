@@ -110,12 +110,15 @@ bool lull_smp_may_mark(struct core *core)
 }
 
 /* A handler on another CPU may have moved a pointer behind the round, and not yet have reached its
- * barrier or lull_handler_ran. Once its CPU has answered, it has. */
+ * barrier or lull_handler_ran. Once its CPU has answered, it has. Further marking gives later
+ * handlers the same chance, unless the round is still clean: then there was nothing white to move,
+ * and asking again would let a stream of lull_realloc put the end off for ever. */
 bool lull_smp_may_end_marking(struct core *core)
 {
     struct crowd *crowd = &core->crowd;
     size_t progress = marker_progress(&core->marker);
-    if (crowd->confirmed_round != core->counters.rounds || crowd->confirmed_at != progress) {
+    if (crowd->confirmed_round != core->counters.rounds ||
+        (crowd->confirmed_at != progress && !lull_round_is_clean(&core->round))) {
         crowd->confirmed_round = core->counters.rounds;
         crowd->confirmed_at = progress;
         crowd->awaited = ask(core);

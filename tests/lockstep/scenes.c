@@ -84,6 +84,22 @@ static void a_cpu_whose_answer_went_astray_is_asked_again(void)
     finish_cycle(lose_every_other_interrupt);
 }
 
+static void answer_and_reallocate(void)
+{
+    machine_answer();
+    ON_SECOND_CPU(task.stack[0] = lull_realloc(task.stack[0], 64));
+    ON_SECOND_CPU(task.stack[0] = lull_realloc(task.stack[0], 8));
+}
+
+static void marking_ends_beside_a_thread_that_keeps_reallocating(void)
+{
+    machine_start(true);
+    machine_run(&task);
+    begin_cycle();
+    finish_cycle(answer_and_reallocate);
+    CHECK(lull_size(task.stack[0]) >= 8);
+}
+
 static bool after_some_pauses(void *left)
 {
     machine_answer();
@@ -148,6 +164,7 @@ static const struct {
     SCENE(a_thread_that_is_leaving_the_collector_keeps_its_stack),
     SCENE(a_thread_that_answers_while_stackless_keeps_its_task_block),
     SCENE(a_cpu_whose_answer_went_astray_is_asked_again),
+    SCENE(marking_ends_beside_a_thread_that_keeps_reallocating),
     SCENE(the_first_type_may_come_after_markers_have_traded_loads),
     SCENE(a_long_object_may_be_marked_while_it_becomes_plain),
 };
