@@ -70,7 +70,7 @@ bool lull_smp_has_gone_quiet(void)
 void lull_smp_stand_still(struct lull_thread *self, const void *sp)
 {
     RELEASE(self->lull_private.sp, sp);
-    RELEASE(self->lull_private.collecting, true);
+    RELEASE(self->lull_private.collecting, true); /* or a scan could miss its last stores */
 }
 
 void lull_smp_check_switch(const struct lull_thread *next)
@@ -107,7 +107,7 @@ static void show_in_sight(void *arg, const void *sp)
         RELEASE(self->lull_private.astray, true);
     else if (!self->lull_private.stackless)
         lull_shade_context(self, sp, false);
-    RELEASE(self->lull_private.shown, ticket);
+    RELEASE(self->lull_private.shown, ticket); /* or the round could go on and miss `astray` */
 }
 
 /* It holds nothing off, so the thread may be preempted, and be asked to answer again meanwhile. */

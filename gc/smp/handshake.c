@@ -23,7 +23,7 @@ static void interrupt_those_asked(struct core *core)
 
 static unsigned ask(struct core *core)
 {
-    unsigned question = ++core->crowd.asked;
+    unsigned question = ++core->crowd.asked; /* it passes neither the barrier's flag nor an order */
     core->crowd.looks = 0;
     interrupt_those_asked(core);
     return question;
@@ -201,7 +201,7 @@ static void answer_in_sight(void *arg, const void *sp)
         if (question != cpu->peer.answered) {
             leave_buffer(&cpu->peer);
             cpu->peer.answers++;
-            cpu->peer.answered = question;
+            cpu->peer.answered = question; /* it passes no store that this CPU made before */
         }
         if (!stop)
             break;

@@ -58,6 +58,7 @@ void lull_smp_wait(unsigned turns)
     lull_port_relax(turns);
 }
 
+/* Sequentially consistent, or the look at the markers that follows could pass it. */
 static bool grab(struct crowd *crowd)
 {
     unsigned free = 0;
@@ -86,6 +87,7 @@ static void queue_up(struct crowd *crowd)
 static void enter(struct core *core, struct cpu *cpu)
 {
     cpu->peer.busy++;
+    compiler_fence(); /* an answer from here on would leave a buffer that nobody gives back */
     cpu->peer.entries_seen = core->crowd.entries + 1;
     RELEASE(core->crowd.entries, cpu->peer.entries_seen);
     lull_smp_gather_markers(core);
@@ -150,7 +152,7 @@ void lull_unlock(void)
     if (!--cpu->lock_depth) {
         publish_hints(core);
         RELEASE(core->crowd.locked, 0);
-        compiler_fence();
+        compiler_fence(); /* no answer comes while this CPU has the lock */
         cpu->peer.busy--;
         compiler_fence(); /* a question that comes from here on is not put off */
         asked = lull_smp_is_asked(cpu);

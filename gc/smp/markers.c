@@ -165,7 +165,7 @@ static enum outcome try_own_slice(struct core *core, struct cpu *cpu)
             outcome = NOTHING_TO_MARK;
         cpu->lock_depth--;
     }
-    RELEASE(peer->marking, 0);
+    RELEASE(peer->marking, 0); /* or the lock's next holder could find the marker half written */
     return outcome;
 }
 
@@ -201,7 +201,7 @@ bool lull_smp_help(void)
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
     cpu->peer.busy++;
-    compiler_fence();
+    compiler_fence(); /* a marker must not park: whoever stops the others waits for its slice */
     enum outcome outcome = try_own_slice(core, cpu);
     cpu->peer.busy--;
     lull_port_release(LULL_HOLD_THREADS);
@@ -237,7 +237,7 @@ static void mark_together(struct core *core, size_t budget)
     core->crowd.gate_open = true;
     while (peer->unbilled < budget && lull_smp_help())
         ;
-    core->crowd.gate_open = false;
+    core->crowd.gate_open = false; /* as with taking the lock, no look at a marker passes this */
     lull_smp_gather_markers(core);
 }
 
