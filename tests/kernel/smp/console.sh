@@ -1,10 +1,10 @@
 #!/bin/sh
-# console.sh TARGET BUILD BOOT...: what a user sees of a kernel on several CPUs. BOOT lacks the
-# number of CPUs, the image and the command line.
+# console.sh TARGET BUILD CROSS BOOT...: what a user sees of a kernel on several CPUs. BOOT lacks
+# the number of CPUs, the image and the command line.
 . tests/tap.sh
 
-target=$1 build=$2
-shift 2
+target=$1 build=$2 cross=$3
+shift 3
 runner=$*
 
 # boot CPUS IMAGE COMMANDS
@@ -12,6 +12,10 @@ runner=$*
 boot() {
     $runner -smp "$1" -kernel "$build/$2.elf" -append "$3"
 }
+
+output=$("${cross}ld" -r --whole-archive "$build/liblull.a" -o "$build/whole.o" 2>&1 &&
+    "${cross}nm" -u "$build/whole.o") && ! printf '%s' "$output" | grep -qv ' lull_port_'
+report $? "the library leaves only lull_port_* undefined"
 
 passes "the demo's summary counts the CPUs" "# 4 CPUs " boot 4 kernel "heap=256K selftest; demo"
 [ "$(printf '%s\n' "$output" | grep -Ec '# +CPU [0-3]( +[0-9]+){4}')" = 4 ] &&
@@ -39,7 +43,7 @@ if [ "$target" = x86_64 ]; then
         report $? "the shell says: $message"
     done
 
-    output=$(boot 2 traced "trace demo" | qemu/timeline.py /dev/stdin "$build/trace.json" 2>&1) &&
+    output=$(boot 2 traced "trace demo disk" | qemu/timeline.py /dev/stdin "$build/trace.json" 2>&1) &&
         grep -q '"CPU 0: interrupts"' "$build/trace.json" &&
         grep -q '"CPU 1: thread idle"' "$build/trace.json"
     report $? "a trace has tracks for each CPU"
