@@ -11,6 +11,7 @@
 #define TESTS_CROWD_CROWD_H
 
 #include <lull/heap.h>
+#include <lull/port.h>
 #include <lull/weak.h>
 #include <stdint.h>
 
@@ -86,6 +87,8 @@ struct estate {
 enum tally {
     OPERATIONS,
     OBJECTS,
+    AUDITS,
+    AUDITED, /* objects */
     FREES,
     RESIZES,
     CLAIMS,
@@ -140,11 +143,15 @@ void machine_nap(uint32_t random);
 
 #define REQUIRE(condition, what, detail) \
     ((condition) ? (void)0 : machine_fail(what, (word)(detail)))
-#define MUST(call) must(#call, call)
+#define MUST(call) must(__func__, call)
 
-static inline void must(const char *call, lull_status status)
+static inline void must(const char *caller, lull_status status)
 {
-    REQUIRE(status == LULL_OK, call, status);
+    if (status != LULL_OK) {
+        lull_port_log(lull_status_name(status));
+        lull_port_log("\n");
+        machine_fail(caller, status);
+    }
 }
 
 static inline uint32_t next_random(uint32_t *state)
@@ -200,6 +207,7 @@ void walk(struct actor *actor);
 void store(struct actor *actor);
 void snatch(struct actor *actor);
 void swap(struct actor *actor);
+void juggle(struct actor *actor);
 void root_again(struct actor *actor);
 
 /* objects.c */

@@ -25,21 +25,25 @@ struct place any_hand(struct actor *actor)
     return hand(actor, below(actor, HANDS));
 }
 
+static struct place descend(struct actor *actor, struct place place, unsigned steps)
+{
+    for (; steps; steps--) {
+        struct node *node = &actor->estate->nodes[*place.id];
+        word *object = follow(actor->estate, *place.id, *place.slot);
+        if (!node->edge_count)
+            break;
+        place = edge(node, object, below(actor, 2) ? 0 : below(actor, node->edge_count));
+    }
+    return place;
+}
+
 /* A few steps down from a hand or a root, and never a hand itself. */
 struct place any_place(struct actor *actor)
 {
     struct place place = any_hand(actor);
-    struct estate *estate = actor->estate;
-    if (!estate->nodes[*place.id].edge_count || !below(actor, 4))
+    if (!actor->estate->nodes[*place.id].edge_count || !below(actor, 2))
         place = root(actor, below(actor, ROOTS));
-    for (unsigned steps = 1 + below(actor, 4); steps; steps--) {
-        struct node *node = &estate->nodes[*place.id];
-        word *object = follow(estate, *place.id, *place.slot);
-        if (!node->edge_count)
-            break;
-        place = edge(node, object, below(actor, node->edge_count));
-    }
-    return place;
+    return descend(actor, place, 1 + below(actor, 4));
 }
 
 void put(struct actor *actor, struct place to, node_id id, void *pointer)
@@ -97,15 +101,26 @@ void snatch(struct actor *actor)
     (void)holder;
 }
 
-/* Two parts of the graph change places, and no copy stays behind. */
-void swap(struct actor *actor)
+static void exchange(struct actor *actor, struct place one, struct place other)
 {
-    struct place one = any_place(actor);
-    struct place other = below(actor, 4) ? any_place(actor) : any_hand(actor);
     node_id id = *one.id;
     void *pointer = *one.slot;
     copy(actor, one, other);
     put(actor, other, id, pointer);
+}
+
+/* Two parts of the graph change places, and no copy stays behind. */
+void swap(struct actor *actor)
+{
+    struct place one = any_place(actor);
+    exchange(actor, one, any_place(actor));
+}
+
+/* The same with a hand, which makes next to no garbage and so can go on for long. */
+void juggle(struct actor *actor)
+{
+    struct place place = descend(actor, root(actor, below(actor, ROOTS)), below(actor, 4));
+    exchange(actor, place, any_hand(actor));
 }
 
 void root_again(struct actor *actor)

@@ -10,6 +10,7 @@
 enum {
     MOST_CLAIMS_IN_LIFE = 200,
     MOST_OPERATIONS_IN_CLAIM = 400,
+    MOST_MOVES_IN_A_ROW = 8000,
     MOST_OPERATIONS_IN_HANDLER = 40,
     RESERVED_OBJECTS = 4
 };
@@ -56,9 +57,19 @@ static const struct {
     uint8_t weight;
     bool needs_thread;
 } operations[] = {
-    {make, 88, false},   {walk, 36, false},    {swap, 40, false}, {snatch, 28, false},
-    {store, 30, false},  {release, 14, false}, {resize, 6, true}, {trade, 3, false},
-    {inspect, 2, false}, {look, 4, false},     {watch, 1, false}, {do_something_rare, 4, true},
+    {make, 88, false},
+    {walk, 36, false},
+    {swap, 16, false},
+    {juggle, 24, false},
+    {snatch, 28, false},
+    {store, 30, false},
+    {release, 14, false},
+    {resize, 6, true},
+    {trade, 3, false},
+    {inspect, 2, false},
+    {look, 4, false},
+    {watch, 1, false},
+    {do_something_rare, 4, true},
 };
 
 static void operate(struct actor *actor, unsigned count)
@@ -74,6 +85,14 @@ static void operate(struct actor *actor, unsigned count)
         actor->tallies[IN_HANDLERS] += actor->in_handler;
         count--;
     }
+}
+
+/* A thread that calls nothing but the barrier is found only if Lull goes looking for it. */
+static void keep_to_itself(struct actor *actor, unsigned count)
+{
+    actor->tallies[OPERATIONS] += count;
+    while (count--)
+        juggle(actor);
 }
 
 static bool claim(struct actor *actor, unsigned index)
@@ -149,6 +168,8 @@ bool crowd_live(struct world *world, uint32_t seed)
     for (unsigned claims = below(actor, MOST_CLAIMS_IN_LIFE); claims && report(actor); claims--) {
         if (claim(actor, below(actor, ESTATES))) {
             operate(actor, below(actor, MOST_OPERATIONS_IN_CLAIM));
+            if (!below(actor, 16))
+                keep_to_itself(actor, below(actor, MOST_MOVES_IN_A_ROW));
             if (!below(actor, 4 * world->rest_odds))
                 machine_nap(next_random(&actor->random)); /* with its hands full */
             leave(actor);
@@ -190,6 +211,8 @@ const char *crowd_tally_name(enum tally tally)
 {
     static const char *const names[TALLIES] = {"operations",
                                                "objects",
+                                               "audits",
+                                               "objects audited",
                                                "frees",
                                                "resizes",
                                                "claims",

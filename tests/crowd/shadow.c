@@ -93,6 +93,8 @@ unsigned audit(struct actor *actor)
                     "a weak reference has lost a reachable object", address_of(node));
     }
 
+    actor->tallies[AUDITS]++;
+    actor->tallies[AUDITED] += queued;
     estate->spare_count = 0;
     for (unsigned id = 1; id < NODES; id++) {
         struct node *node = &estate->nodes[id];
