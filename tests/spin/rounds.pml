@@ -42,12 +42,12 @@
 #define ONE_LAST_HANDSHAKE    18
 #define HANDLER_REPORTS_FIRST 19
 #define JOINS_WITHOUT_LOCK    20
+#define POINTER_RELAXED       21
 
 /* Variants that are not wrong on this memory: a neighbour of each gives the same order. */
-#define NO_FENCE_AT_ROUND     21
-#define NO_FENCE_BEFORE_NOTE  22
-#define NO_FENCE_IN_HANDLER   23
-#define POINTER_RELAXED       24
+#define NO_FENCE_AT_ROUND     22
+#define NO_FENCE_BEFORE_NOTE  23
+#define NO_FENCE_IN_HANDLER   24
 
 /* Words that hold a pointer. As a value, 0 is NULL. Threads and their CPUs count from 1. */
 #define FIELD(o)      (o)
