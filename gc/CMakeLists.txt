@@ -36,4 +36,4 @@ file(GLOB boehm CONFIGURE_DEPENDS compat/boehm/*.c)
 lull_library(lull-gc gc EXCLUDE_FROM_ALL ${boehm}
   ${arch}/libc/gc_memory.c ${arch}/libc/gc_threads.c)
 target_link_libraries(lull-gc PUBLIC lull)
-target_include_directories(lull-gc INTERFACE compat/include)
+target_include_directories(lull-gc INTERFACE compat/include ${arch}/host/include)

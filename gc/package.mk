@@ -8,7 +8,7 @@ VERSION := $(shell sed -n 's/^.define LULL_VERSION "\(.*\)"/\1/p' gc/include/lul
 FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
 
 # The layers that define other people's names. Each is an archive, or a source file, of its own.
-# The threads come first in the single file, as they choose what gc.h declares.
+# The threads come first in the single file, before gc.h can redirect the calls that they make.
 GC_SOURCES := arch/libc/gc_threads.c $(call sources,gc/compat/boehm) arch/libc/gc_memory.c
 MALLOC_SOURCES := $(call sources,gc/compat/malloc) arch/libc/malloc.c
 LAYER_SOURCES := $(GC_SOURCES) $(if $(MALLOC_FOR),$(MALLOC_SOURCES))
@@ -27,13 +27,13 @@ DIST ?= build/dist
 amalgamate = qemu/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $2 >$(call quote,$(DIST)/$3)
 dist:
 	$(Q)mkdir -p $(call quote,$(DIST))
-	$(Q)cp -R gc/include/. gc/compat/include/. $(FRAGMENTS) $(call quote,$(DIST))
+	$(Q)cp -R gc/include/. gc/compat/include/. arch/host/include/. $(FRAGMENTS) $(call quote,$(DIST))
 	$(Q)$(call amalgamate,,$(filter-out gc/compat/%,$(call sources,gc)) arch/any/side.c,lull.c)
 	$(Q)$(call amalgamate,: malloc,$(MALLOC_SOURCES),lull-malloc.c)
 	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
 
-lull.about := A freestanding allocator and garbage collector
 WITH_SMP := $(filter 1,$(SMP))
+lull.about := A freestanding allocator and garbage collector
 lull.pc := 'Cflags: -I$${includedir}$(if $(WITH_SMP), -DLULL_SMP)' \
 	'Libs: -L$${libdir} -llull$(if $(and $(WITH_SMP),$(filter host,$(TARGET))), -pthread)'
 lull-gc.about := The Boehm interface on Lull
@@ -60,4 +60,5 @@ install: $(INSTALLED)
 	$(Q)install -D -m 644 -t $(call into,include) $(wildcard gc/include/*.h*)
 	$(Q)install -D -m 644 -t $(call into,include/lull) $(wildcard gc/include/lull/*)
 	$(Q)install -D -m 644 -t $(call into,include/lull-gc) gc/compat/include/gc.h
-	$(Q)install -D -m 644 -t $(call into,include/lull-gc/gc) gc/compat/include/gc/gc.h
+	$(Q)install -D -m 644 -t $(call into,include/lull-gc/gc) gc/compat/include/gc/gc.h \
+		$(wildcard arch/host/include/gc/*)

@@ -1,18 +1,14 @@
 /* The threads of gc.h, in a Linux process and with LULL_SMP. */
-#if defined(LULL_SMP) && defined(__linux__) && __STDC_HOSTED__
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
-#endif
-#ifndef GC_THREADS
-#define GC_THREADS
 #endif
 #ifndef GC_NO_THREAD_REDIRECTS
 #define GC_NO_THREAD_REDIRECTS
 #endif
-#endif
 #include "../../gc/compat/include/gc.h"
 
-#ifdef GC_THREADS
+#if defined(LULL_SMP) && defined(__linux__) && __STDC_HOSTED__
+#include "../host/include/gc/gc_pthread_redirects.h"
 #include <errno.h>
 #include <lull/host.h>
 #include <lull/port.h>

@@ -1,0 +1,123 @@
+/* The threads of a test, and the objects that most of them use. */
+#define _GNU_SOURCE
+#include "beside.h"
+#include <lull/host.h>
+#include <lull/stats.h>
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+enum {
+    CYCLES = 6,
+    TURNS = 300,
+    IDLE_SLICES = 16,
+    TURNS_BETWEEN_YIELDS = 16, /* there may be fewer cores than threads */
+    NAP_MICROSECONDS = 500
+};
+
+static const struct lull_field cell_fields[] = {LULL_REF(struct cell, next)};
+const struct lull_type cell_type = {LULL_LAYOUT(struct cell, cell_fields)};
+
+static pthread_t threads[WORKERS + 1];
+static void (*take_turn)(unsigned worker, size_t count);
+static atomic_size_t turns_taken[WORKERS];
+static atomic_bool over;
+
+struct cell *new_cell(uintptr_t number)
+{
+    struct cell *cell = lull_new(&cell_type);
+    CHECK(cell);
+    cell->number = number;
+    cell->check = ~number;
+    return cell;
+}
+
+bool is_cell(const struct cell *cell, uintptr_t number)
+{
+    return cell && lull_base(cell) == cell && cell->number == number && cell->check == ~number;
+}
+
+size_t cycles_so_far(void)
+{
+    struct lull_stats stats;
+    CHECK_OK(lull_get_stats(&stats));
+    return stats.counters.cycles;
+}
+
+/* Relaxed, so that the crew itself orders nothing for ThreadSanitizer. */
+static bool is_over(void)
+{
+    return atomic_load_explicit(&over, memory_order_relaxed);
+}
+
+static size_t turns_of(unsigned worker)
+{
+    return atomic_load_explicit(&turns_taken[worker], memory_order_relaxed);
+}
+
+static void *work(void *arg)
+{
+    unsigned worker = (unsigned)(uintptr_t)arg;
+    CHECK_OK(lull_host_thread_begin());
+    for (size_t count = 0; !is_over(); count++) {
+        take_turn(worker, count);
+        atomic_store_explicit(&turns_taken[worker], count + 1, memory_order_relaxed);
+        if (count % TURNS_BETWEEN_YIELDS == 0)
+            sched_yield();
+    }
+    CHECK_OK(lull_host_thread_end());
+    return NULL;
+}
+
+static bool has_idled_enough(void *slices)
+{
+    return ++*(unsigned *)slices > IDLE_SLICES;
+}
+
+/* Idle time marks without the lock, and a step forces the round that running threads spoil. */
+static void *collect(void *unused)
+{
+    CHECK_OK(lull_smp_join());
+    while (!is_over()) {
+        lull_request_cycle();
+        lull_idle(has_idled_enough, &(unsigned){0});
+        for (unsigned i = 0; i < IDLE_SLICES && lull_current_phase() != LULL_RESTING; i++)
+            lull_step();
+    }
+    CHECK_OK(lull_smp_leave());
+    return unused;
+}
+
+void crew_start(void (*turn)(unsigned worker, size_t count))
+{
+    take_turn = turn;
+    for (uintptr_t i = 0; i <= WORKERS; i++)
+        CHECK(!pthread_create(&threads[i], NULL, i < WORKERS ? work : collect, (void *)i));
+}
+
+void crew_wait(size_t cycles, size_t turns)
+{
+    size_t goals[WORKERS];
+    for (unsigned i = 0; i < WORKERS; i++)
+        goals[i] = turns_of(i) + turns;
+    for (unsigned i = 0; i < WORKERS; i++) {
+        while (turns_of(i) < goals[i])
+            usleep(NAP_MICROSECONDS);
+    }
+    for (size_t goal = cycles_so_far() + cycles; cycles_so_far() < goal;)
+        usleep(NAP_MICROSECONDS);
+}
+
+void crew_stop(void)
+{
+    over = true;
+    for (unsigned i = 0; i <= WORKERS; i++)
+        CHECK(!pthread_join(threads[i], NULL));
+}
+
+void crew_run(void (*turn)(unsigned worker, size_t count))
+{
+    crew_start(turn);
+    crew_wait(CYCLES, TURNS);
+    crew_stop();
+}
