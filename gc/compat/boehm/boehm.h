@@ -38,7 +38,7 @@ struct boehm {
     SHARED bool started;
     bool grows;            /* the heap is ours, not the program's */
     SHARED bool attention; /* the next allocation should call lull_gc_attend */
-    bool cycle_ended;      /* since the heap's size was last considered */
+    bool cramped;          /* the last cycle left less than half of the heap free */
     SHARED bool incremental;
     SHARED size_t most_heap; /* or 0 */
     size_t allocated_before_cycle;

@@ -7,7 +7,7 @@ enum {
     LEAST_BANK_BYTES = 1 << 16,
     /* The defaults would follow the first bank, which the heap soon outgrows. */
     GROWN_MARK_STACK_ENTRIES = 4096,
-    MOST_THREADS = SEVERAL_CPUS ? 64 : 0
+    MOST_THREADS = 64
 };
 
 struct boehm lull_gc;
@@ -73,16 +73,18 @@ static void settle_at_once(struct extension *self)
 static void follow_cycle(struct lull_observer *observer, const struct lull_event *event)
 {
     (void)observer;
-    if (event->kind == LULL_MARKING_BEGINS)
+    if (event->kind == LULL_MARKING_BEGINS) {
         lull_gc.allocated_before_cycle = GC_get_total_bytes();
-    else if (event->kind == LULL_CYCLE_ENDS)
-        lull_gc.attention = lull_gc.cycle_ended = true;
+    } else if (event->kind == LULL_CYCLE_ENDS) { /* the next may begin before any allocation */
+        lull_gc.cramped = lull_core->pacing.headroom < lull_core->capacity / 2;
+        lull_gc.attention = true;
+    }
 }
 
 static lull_status start_own_heap(void)
 {
     static const struct lull_config config = {.mark_stack_entries = GROWN_MARK_STACK_ENTRIES,
-                                              .max_cpus = MOST_THREADS,
+                                              .max_cpus = SEVERAL_CPUS ? MOST_THREADS : 0,
                                               .out_of_memory = grow_when_exhausted};
     lull_gc.grows = true;
     return lull_init(lull_gc_map(FIRST_BANK_BYTES), FIRST_BANK_BYTES, &config);
@@ -114,10 +116,9 @@ void lull_gc_attend(void)
 {
     lock_among_cpus();
     lull_gc.attention = false;
-    if (lull_gc.cycle_ended) {
-        lull_gc.cycle_ended = false;
-        if (lull_core->pacing.headroom < lull_core->capacity / 2)
-            grow_heap(0);
+    if (lull_gc.cramped) {
+        lull_gc.cramped = false;
+        grow_heap(0);
     }
     unlock_among_cpus();
     if (lull_gc.finalize)
