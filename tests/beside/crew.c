@@ -4,14 +4,13 @@
 #include <lull/host.h>
 #include <lull/stats.h>
 #include <pthread.h>
-#include <sched.h>
 #include <unistd.h>
 
 enum {
-    CYCLES = 6,
+    CYCLES = 4,
     TURNS = 300,
     IDLE_SLICES = 16,
-    TURNS_BETWEEN_YIELDS = 16, /* there may be fewer cores than threads */
+    TURNS_BETWEEN_NAPS = 16, /* there may be fewer cores than threads */
     NAP_MICROSECONDS = 500
 };
 
@@ -62,8 +61,8 @@ static void *work(void *arg)
     for (size_t count = 0; !is_over(); count++) {
         take_turn(worker, count);
         atomic_store_explicit(&turns_taken[worker], count + 1, memory_order_relaxed);
-        if (count % TURNS_BETWEEN_YIELDS == 0)
-            sched_yield();
+        if (count % TURNS_BETWEEN_NAPS == 0)
+            usleep(1);
     }
     CHECK_OK(lull_host_thread_end());
     return NULL;

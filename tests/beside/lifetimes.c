@@ -177,7 +177,7 @@ TEST(each_finalizer_runs_once_and_keeps_nothing)
 {
     CHECK(freopen("/dev/null", "w", stdout)); /* each attempt is logged */
     crew_run(finalize_anywhere);
-    LULL_STORE(holder, new_cell(0));
+    CHECK_OK(lull_root(holder = new_cell(0))); /* this thread's local data is no root */
     check_that_all_end();
 }
 

@@ -15,6 +15,13 @@ enum {
     SECONDS_FOR_A_HANG = 60
 };
 
+/* Outside strict mode the threads stand still for more of the marking, so fewer races show. */
+#ifdef UNDER_THREAD_SANITIZER
+#define FIRST_MODE 1
+#else
+#define FIRST_MODE 0
+#endif
+
 static struct test *tests;
 static struct test **last_link = &tests;
 
@@ -62,7 +69,8 @@ int main(int argc, char **argv)
     size_t count = 0;
     size_t passed = 0;
     for (const struct test *test = tests; test; test = test->next) {
-        for (int strict = 0; strict < 2 && strstr(test->name, argc > 1 ? argv[1] : ""); strict++) {
+        bool chosen = strstr(test->name, argc > 1 ? argv[1] : "");
+        for (int strict = FIRST_MODE; chosen && strict < 2; strict++) {
             bool ok = passes(test, strict);
             printf("%sok %zu %s%s\n", ok ? "" : "not ", ++count, test->name,
                    strict ? ", in strict mode" : "");

@@ -13,8 +13,15 @@ TEST_PACKAGES += pkgconf:pkg-config
 
 ifeq ($(TARGET),host)
 $(eval $(call outside,ways-in,ways_in))
+$(eval $(call outside,ways-in-smp,ways_in_smp))
+ways-in-smp.needs := $(BUILD)/with-crowd/installed
+.PHONY: $(BUILD)/installed
+$(BUILD)/installed: $(INSTALLED)
+	@:
+$(BUILD)/with-crowd/installed: | $(BUILD)/with-crowd/beside
 TEST_PACKAGES += cmake:cmake g++:g++ clang:clang libgc-dev lib32gcc-12-dev libc6-dev-i386
-TIDY_SOURCES += tests/dropin/boehm.c tests/dropin/first.c
+TIDY_SOURCES += tests/dropin/boehm.c tests/dropin/boehm_threads.c tests/dropin/first.c
+$(call tidied,tests/dropin/boehm_threads.c): FILE_FLAGS = -Igc/compat/include -Iarch/host/include -DLULL_SMP
 $(call tidied,tests/dropin/boehm.c): FILE_FLAGS = -Igc/compat/include
 endif
 

@@ -66,7 +66,9 @@ export GC_LOG_FILE=warnings
 suite "gc.h on Boehm's library" run gcc -O2 boehm.c $(pkg-config --cflags --libs bdw-gc)
 suite 'gc.h on lull-gc' run gcc -O2 boehm.c $lull_gc
 suite 'gc.h from the single files' run gcc -Werror -Wall -Wextra -Idist boehm.c dist/lull-gc.c lull.o
-fails 'gc.h refuses threads' 'does not find threads' run gcc -DGC_THREADS boehm.c $lull_gc
+fails 'gc.h has no threads on one CPU' 'needs Lull built with SMP=1' run gcc boehm_threads.c $lull_gc
+fails 'code for several CPUs does not link with it' 'undefined.*built_with_LULL_SMP' \
+    run g++ $cxx -DLULL_SMP -DMISTAKE=0 classes.cpp $lull
 echo 'void GC_clear_roots(void); int main(void) { GC_clear_roots(); }' >unsupported.c
 fails 'what it lacks does not link' 'undefined.*GC_clear_roots' run gcc unsupported.c $lull_gc
 finish

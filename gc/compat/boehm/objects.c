@@ -35,7 +35,7 @@ static inline void *failed(size_t size)
     if (SEVERAL_CPUS && !may_lock() && !in_callback())
         lull_port_panic("a thread that is not registered called gc.h; define GC_THREADS, and "
                         "include gc.h where threads are created");
-    return on_failure(size);
+    return (*on_failure)(size);
 }
 
 static inline void before_allocating(void)
