@@ -53,7 +53,8 @@ void *lull_realloc(void *address, size_t size);
 void lull_free(void *address);
 
 /* The start of the allocated object around `address`, or NULL; and how many bytes that object may
- * use, or 0. Thread or handler; constant time. */
+ * use, or 0. Thread or handler; constant time. On several CPUs, a handler asks only about an object
+ * that it holds. */
 void *lull_base(const void *address);
 size_t lull_size(const void *address);
 

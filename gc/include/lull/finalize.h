@@ -9,6 +9,7 @@
  * A *pre-finalizer* runs inside the collector, with the heap threads held off, before any of the
  * cycle's garbage is reclaimed. It may read any object but a foreign heap's. It must be brief, and
  * of Lull may only read, store, unroot, unpin, release a weak handle and remove a table entry.
+ * The threads of other CPUs go on running.
  *
  * Neither may keep a dead object. LULL_STORE then stores NULL, rooting is refused, and both leave
  * LULL_RESURRECTED. Neither runs for an object that is permanent, or is freed by hand, unless a

@@ -9,8 +9,8 @@
 extern "C" {
 #endif
 
-/* You own this struct. Its functions run with the heap threads held off, and of Lull may call only
- * lull_visit. The heap is used only by heap threads, and never by handlers. */
+/* You own this struct. Its functions run with the heap threads held off on every CPU, and of Lull
+ * may call only lull_visit. The heap is used only by heap threads, and never by handlers. */
 struct lull_foreign_heap {
     /* A cycle begins: from now on all your objects count as unmarked. */
     void (*begin)(void *arg);

@@ -22,7 +22,7 @@ size_t lull_footprint(size_t size);
 
 /* Between these two, the calling thread's allocations do no collector work, and succeed for as long
  * as their footprints, plus any extra alignment, add up to `size`. Past that they may fail, with
- * LULL_RESERVE_EMPTY. Sections do not nest.
+ * LULL_RESERVE_EMPTY. Sections do not nest. They may still wait for a pause on another CPU.
  * Attached thread; beginning costs and fails as an allocation of `size` does. Out of order, either
  * fails with LULL_UNBALANCED. */
 lull_status lull_reservation_begin(size_t size);

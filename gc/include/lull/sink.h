@@ -3,7 +3,7 @@
 #define LULL_SINK_H
 
 /* `write` gets a piece of a line, and lines end with '\n'. It may run with the heap threads held
- * off, so it must not wait for one of them, nor call Lull. */
+ * off, on every CPU, so it must not wait for one of them or for a lock of theirs, nor call Lull. */
 struct lull_sink {
     void (*write)(void *arg, const char *text);
     void *arg;

@@ -32,7 +32,7 @@ struct lull_tracer;
  *
  * It runs with the heap threads held off, wherever they were preempted, and the holder may change
  * between calls. So make the cursor an index, not a pointer, and call nothing else in Lull: that
- * fails with LULL_IN_CALLBACK. */
+ * fails with LULL_IN_CALLBACK. On several CPUs it runs on many at once, and beside the threads. */
 typedef bool lull_trace_fn(const void *holder, size_t *cursor, struct lull_tracer *tracer);
 
 /* Takes one reference, which may be NULL. False means that it is time to pause. */
