@@ -50,6 +50,7 @@ static void on_signal(int signal)
 
 static void give_number_back(void)
 {
+    lull_take_error(); /* or the next thread with this number would get it */
     unsigned number = lull_host_cpu.number - 1;
     lull_host_cpu.number = 0;
     if (number < NUMBERS)
@@ -125,7 +126,6 @@ lull_status lull_host_thread_begin(void)
     lull_host_listen();
     lull_status status = lull_smp_join();
     if (status == LULL_BAD_CONFIG) { /* a lower number may have come free since it got this one */
-        lull_take_error();
         give_number_back();
         status = lull_smp_join();
     }

@@ -136,7 +136,7 @@ static void make_ten_pools_of_garbage(void)
 }
 
 /* Only a few such objects fit, so one thread often takes the room that another has collected. */
-MODE_TEST(a_thread_whose_room_is_taken_before_its_retry_still_succeeds)
+MODE_TEST(threads_that_compete_for_the_last_room_all_succeed)
 {
     pthread_t others[] = {start_heap_thread(make_ten_pools_of_garbage),
                           start_heap_thread(make_ten_pools_of_garbage)};
@@ -144,4 +144,88 @@ MODE_TEST(a_thread_whose_room_is_taken_before_its_retry_still_succeeds)
     join(others[0]);
     join(others[1]);
     CHECK_EQ(stats_now().counters.out_of_memory, 0);
+}
+
+static _Thread_local unsigned holds;
+static _Thread_local bool loses_its_room;
+
+void lull_port_hold(enum lull_hold whom)
+{
+    (void)whom;
+    holds++;
+}
+
+static void take_most_of_the_pool(void)
+{
+    CHECK(lull_alloc_data(POOL_BYTES / 2));
+}
+
+/* Stops a thread at the first moment after its marking at which it holds nothing. */
+void lull_port_release(enum lull_hold whom)
+{
+    (void)whom;
+    if (!--holds && loses_its_room && lull_current_phase() == LULL_SWEEPING) {
+        loses_its_room = false;
+        join(start_heap_thread(take_most_of_the_pool));
+    }
+}
+
+MODE_TEST(one_thread_fails_and_collects_and_another_allocates_before_its_retry)
+{
+    join(start_heap_thread(take_most_of_the_pool));
+    loses_its_room = true;
+    take_most_of_the_pool();
+    CHECK(!loses_its_room);
+    CHECK_EQ(stats_now().counters.out_of_memory, 0);
+}
+
+static void mask_in_mid_cycle(void)
+{
+    CHECK_OK(lull_smp_join());
+    reach_step(1);
+    await_step(2);
+    uintptr_t saved = lull_port_mask();
+    reach_step(3);
+    await_step(4);
+    lull_port_unmask(saved);
+    await_step(5);
+}
+
+/* It may be in a handler that has moved a pointer, and has yet to say so. */
+MODE_TEST(marking_does_not_end_while_a_cpu_is_masked)
+{
+    pthread_t other = start_thread(mask_in_mid_cycle);
+    await_step(1);
+    CHECK_OK(lull_stackless_begin());
+    lull_request_cycle();
+    while (!stats_now().counters.mark_work)
+        lull_step();
+    CHECK_EQ(lull_current_phase(), LULL_MARKING);
+    reach_step(2);
+    await_step(3);
+    for (unsigned i = 0; i < 2000; i++)
+        lull_step();
+    CHECK_EQ(lull_current_phase(), LULL_MARKING);
+    reach_step(4);
+    while (lull_step())
+        ;
+    CHECK_EQ(stats_now().counters.cycles, 1);
+    reach_step(5);
+    join(other);
+}
+
+/* The other thread calls nothing, so only a look at its CPU can show that it is running. */
+TEST(no_round_is_quiet_beside_a_running_thread)
+{
+    CHECK_OK(try_to_start((struct lull_config){0}));
+    pthread_t other = start_heap_thread(hold_prize_and_spin);
+    await_step(1);
+    lull_request_cycle();
+    CHECK(!lull_idle(NULL, NULL));
+    CHECK_EQ(lull_current_phase(), LULL_MARKING);
+    CHECK_EQ(stats_now().counters.cycles, 0);
+    reach_step(2);
+    join(other);
+    CHECK(!lull_idle(NULL, NULL));
+    CHECK_EQ(stats_now().counters.cycles, 1);
 }

@@ -214,3 +214,16 @@ TEST(each_cpu_is_credited_with_what_it_did)
     reach_step(3);
     join(other);
 }
+
+static void leave_an_error_behind(void)
+{
+    CHECK_ERROR(LULL_OK);
+    CHECK(!lull_alloc(8));
+}
+
+TEST(a_thread_does_not_inherit_the_error_of_one_that_has_gone)
+{
+    CHECK_OK(try_to_start((struct lull_config){0}));
+    join(start_thread(leave_an_error_behind));
+    join(start_thread(leave_an_error_behind));
+}
