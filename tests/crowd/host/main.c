@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "../crowd.h"
 #include <link.h>
+#include <lull/cpu.h>
 #include <lull/host.h>
 #include <lull/port.h>
 #include <lull/report.h>
@@ -60,7 +61,7 @@ static void run_handler(void)
     lull_port_unmask(saved);
 }
 
-void machine_nap(uint32_t random)
+static void nap(uint32_t random)
 {
     if (random % 2)
         run_handler();
@@ -68,6 +69,33 @@ void machine_nap(uint32_t random)
         sched_yield();
     else
         usleep(random >> 24);
+}
+
+static void switch_to(struct lull_thread *next)
+{
+    uintptr_t saved = lull_port_mask();
+    lull_thread_switch(next);
+    lull_port_unmask(saved);
+}
+
+static void nap_switched_out(void *random, const void *sp)
+{
+    struct lull_thread *self = lull_thread_current();
+    __atomic_store_n((void **)self->saved_sp, (void *)sp, __ATOMIC_RELEASE);
+    switch_to(NULL);
+    nap(*(uint32_t *)random);
+    switch_to(self);
+}
+
+/* A heap thread mostly gives up its CPU meanwhile, as it would under a kernel. */
+void machine_nap(uint32_t random)
+{
+    if (random & 0x30 && lull_thread_current()) {
+        lull_cpu_spill(nap_switched_out, &random);
+        lull_thread_woke();
+    } else {
+        nap(random);
+    }
 }
 
 static pthread_t start(void *(*body)(void *))
@@ -91,9 +119,7 @@ __attribute__((noinline)) static bool live_attached_by_hand(uint32_t seed, char 
         .stack_low = stack_high - STACK_BYTES / 2, .stack_high = stack_high, .saved_sp = &sp};
     MUST(lull_smp_join());
     MUST(lull_thread_attach(&self));
-    uintptr_t saved = lull_port_mask();
-    lull_thread_switch(&self);
-    lull_port_unmask(saved);
+    switch_to(&self);
     bool more = crowd_live(world, seed);
     MUST(lull_thread_detach(&self));
     MUST(lull_smp_leave());
