@@ -3,7 +3,7 @@ ifeq ($(TARGET),host)
 BESIDE := $(call objects,$(wildcard tests/beside/*.c) $(call sources,gc/compat/malloc))
 $(BESIDE): FILE_FLAGS = $(LIB_FLAGS) $(if $(findstring =thread,$(CFLAGS)),-DUNDER_THREAD_SANITIZER)
 $(BUILD)/beside: $(BESIDE) $(LIB)
-	$(Q)$(COMPILE) -pthread $^ -o $@
+	$(Q)$(COMPILE) -pthread -Wl,--wrap=lull_is_doomed,--wrap=lull_port_relax $^ -o $@
 
 $(BUILD)/beside-boehm: tests/dropin/boehm_threads.c $(call objects,tests/beside/start.c $(GC_SOURCES)) $(LIB)
 	$(Q)$(COMPILE) -Igc/compat/include -Iarch/host/include -pthread $^ -o $@
