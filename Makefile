@@ -3,7 +3,8 @@
 TARGETS := $(sort $(basename $(notdir $(wildcard qemu/targets/*.mk))))
 CHOSEN := $(or $(TARGET),$(TARGETS))
 TARGET ?= x86_64
-BUILD ?= build/$(TARGET)
+CPUS ?= 1
+BUILD ?= build/$(TARGET)$(if $(filter 1,$(CPUS)),,/with-smp)
 OPT ?= -O2
 INSTALL_PACKAGES ?= yes
 export INSTALL_PACKAGES
@@ -28,13 +29,13 @@ tidied = $(patsubst %,$(BUILD)/%.tidy,$1)
 
 # What a target's fragment may change; docs/porting.md explains each.
 ENVIRONMENT := -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables
-LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/$(CPU)/lib))
+LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/bare arch/$(CPU)/lib))
 LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
 LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc
 IMAGE := elf
 QEMU_PASS := 0
-include qemu/targets/$(TARGET).mk
+include qemu/targets/$(TARGET).mk qemu/cpus.mk
 
 ifeq ($(origin CC),default)
 CC := $(CROSS)gcc
@@ -46,12 +47,13 @@ CLANG = $(if $(CLANG_TARGET),--target=$(CLANG_TARGET)) $(CLANG_FLAGS)
 COMPILER = $(CC) $(if $(findstring clang,$(CC)),$(CLANG),$(GCC_FLAGS))
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wstrict-prototypes -Wmissing-prototypes
 BASE_FLAGS = -std=c11 -g $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
-	-ffunction-sections -fdata-sections $(if $(filter 1,$(DEBUG)),-DLULL_DEBUG)
+	-ffunction-sections -fdata-sections $(if $(filter 1,$(DEBUG)),-DLULL_DEBUG) \
+	$(if $(filter 1,$(SMP)),-DLULL_SMP)
 COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
 
-HELP += 'run [TARGET=t]|boot the test kernel: self-test, demo, summary'
-HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M'
-HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, CC, OPT, CFLAGS and BUILD'
+HELP += 'run [TARGET=t] [CPUS=n]|boot the test kernel: self-test, demo, summary'
+HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M, CPUS=n'
+HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, SMP=1, CC, OPT, CFLAGS and BUILD'
 HELP += 'stick TARGET=uefi|build build/uefi/lull.img, to write to a USB stick'
 HELP += 'clean|remove build/'
 

@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(lull VERSION ${version} LANGUAGES C)
 
 option(LULL_DEBUG "Build the library with its checks for a program's mistakes" OFF)
+option(LULL_SMP "Build the library, and what links it, for several CPUs or threads" OFF)
 get_filename_component(arch ../arch ABSOLUTE)
 
 function(lull_library name alias)
@@ -13,12 +14,12 @@ function(lull_library name alias)
   set_target_properties(${name} PROPERTIES C_STANDARD 11)
   target_include_directories(${name} PUBLIC include)
   target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>)
+  target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMP}>:LULL_SMP>)
   target_compile_options(${name} PRIVATE
     -include ${arch}/any/inline.h -ffunction-sections -fdata-sections)
 endfunction()
 
 file(GLOB core RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c)
-list(FILTER core EXCLUDE REGEX "^port/")
 lull_library(lull lull ${core} ${arch}/any/side.c)
 # Link-time optimisation cannot see the symbols that top-level assembly defines.
 set_source_files_properties(${arch}/any/side.c PROPERTIES COMPILE_OPTIONS -fno-lto)
@@ -32,6 +33,7 @@ target_link_libraries(lull-malloc PUBLIC lull)
 target_link_options(lull-malloc INTERFACE LINKER:-u,malloc)
 
 file(GLOB boehm CONFIGURE_DEPENDS compat/boehm/*.c)
-lull_library(lull-gc gc EXCLUDE_FROM_ALL ${boehm} ${arch}/libc/gc_memory.c)
+lull_library(lull-gc gc EXCLUDE_FROM_ALL ${boehm}
+  ${arch}/libc/gc_memory.c ${arch}/libc/gc_threads.c)
 target_link_libraries(lull-gc PUBLIC lull)
-target_include_directories(lull-gc INTERFACE compat/include)
+target_include_directories(lull-gc INTERFACE compat/include ${arch}/host/include)

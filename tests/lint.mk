@@ -3,19 +3,22 @@
 # A file under tests/ counts as the host's, unless its folder is in BARE_METAL_TESTS. Then it is
 # checked wherever it is part of an image, or of TIDY_SOURCES.
 
-HELP += 'lint [TARGET=t]|check formatting, warnings and types'
+HELP += 'lint [TARGET=t]|check the layout, formatting, warnings and types'
 LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
 	flake8:flake8 mypy:mypy
-.PHONY: lint lint-packages lint-format lint-shell lint-python tidy
+.PHONY: lint lint-packages lint-layout lint-format lint-shell lint-python tidy
 
 files = $(shell find $(wildcard gc arch boot kernel qemu tests docs examples) -name '$1')
 
 lint:
 	@$(call install,lint)
-	@$(MAKE) --keep-going --output-sync lint-format lint-shell lint-python $(CHOSEN:%=tidy-for-%)
+	@$(MAKE) --keep-going --output-sync lint-layout lint-format lint-shell lint-python $(CHOSEN:%=tidy-for-%)
 
 lint-packages:
 	@echo $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) $(LINT_PACKAGES)
+
+lint-layout:
+	$(Q)tests/layout.py .
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(call files,*.[ch]) $(call files,*.[ch]pp)
@@ -26,7 +29,7 @@ lint-shell:
 lint-python:
 	$(Q)flake8 --max-line-length 100 $(call files,*.py)
 	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py \
-		$(wildcard tests/bench/report/*.py)
+		tests/layout.py $(wildcard tests/bench/report/*.py tests/docs/*.py)
 
 # Portable files are checked for one target only.
 PORTABLE := $(call sources,gc kernel tests/sabotage) $(wildcard tests/kernel/*.c)
@@ -40,6 +43,15 @@ endif
 tidy-for-%: FORCE
 	@$(MAKE) TARGET=$* tidy
 tidy: $(call tidied,$(sort $(filter %.c,$(TIDY_SOURCES))))
+
+# Of a kernel for several CPUs, the files that no other has, and those that differ most.
+ifdef SMP_SOURCES
+tidy: $(if $(filter 1,$(SMP)),,tidy-smp)
+tidy-smp: FORCE
+	@$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-smp SMP=1 $(patsubst %,$(BUILD)/with-smp/%.tidy, \
+		$(filter %.c,$(SMP_SOURCES) $(call sources,arch/$(CPU)/kernel \
+		$(if $(filter x86_64,$(TARGET)),kernel/smp tests/kernel/smp))))
+endif
 
 STRICT = -Werror $(if $(filter tests/%,$<),,-Wconversion -Wpointer-arith -Wwrite-strings)
 $(BUILD)/%.tidy: % .clang-tidy $(BUILD)/settings

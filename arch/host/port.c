@@ -1,15 +1,48 @@
-/* Lull's port to a Linux process with one thread. Each function is weak, so that a program can put
- * its own in place of any. */
+/* Lull's port to a Linux process. Each function is weak, so that a program can put its own in place
+ * of any. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include "process.h"
+#include <errno.h>
 #include <link.h>
+#include <lull/inline.h>
 #include <lull/port.h>
 #include <lull/roots.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
+
+#ifdef LULL_SMP
+/* A thread that stands still for Lull may have the stream's lock, so this never waits for it. */
+static void put_text(const char *text, FILE *stream)
+{
+    if (!ftrylockfile(stream)) {
+        (void)fflush(stream);
+        funlockfile(stream);
+    }
+    for (size_t left = strlen(text); left;) {
+        ssize_t written = write(fileno_unlocked(stream), text, left);
+        if (written < 0 && errno != EINTR)
+            return;
+        text += written > 0 ? written : 0;
+        left -= written > 0 ? (size_t)written : 0;
+    }
+}
+
+static void put_last_words(const char *message)
+{
+    put_text("lull: ", stderr);
+    put_text(message, stderr);
+    put_text("\n", stderr);
+}
+#else
+#define put_text(text, stream) ((void)fputs(text, stream))
+#define put_last_words(message) ((void)fprintf(stderr, "lull: %s\n", message))
+#endif
 
 /* Adds a loaded object's writable segments, and this thread's copy of its thread-local data. */
 static int add_segments(struct dl_phdr_info *info, size_t size, void *unused)
@@ -28,9 +61,17 @@ static int add_segments(struct dl_phdr_info *info, size_t size, void *unused)
     return (int)status;
 }
 
-__attribute__((weak)) lull_status lull_port_start(void)
+struct lull_thread *lull_host_self(void)
 {
-    static struct lull_thread main_thread;
+    static _Thread_local struct lull_thread self;
+    return &self;
+}
+
+/* A thread other than the first has its thread-local data inside these bounds. */
+lull_status lull_host_attach(void)
+{
+    static _Thread_local void *volatile first_sp; /* it is never switched out after this */
+    struct lull_thread *self = lull_host_self();
     pthread_attr_t attributes;
     void *low;
     size_t size;
@@ -39,13 +80,26 @@ __attribute__((weak)) lull_status lull_port_start(void)
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
 
-    main_thread.stack_low = low;
-    main_thread.stack_high = (char *)low + size;
-    lull_status status = lull_thread_attach(&main_thread);
-    if (status != LULL_OK)
-        return status;
-    lull_thread_switch(&main_thread);
-    return (lull_status)dl_iterate_phdr(add_segments, NULL);
+    first_sp = __builtin_frame_address(0);
+    self->stack_low = low;
+    self->stack_high = (char *)low + size;
+    self->saved_sp = &first_sp;
+    lull_status status = lull_thread_attach(self);
+    if (status == LULL_OK) {
+        uintptr_t saved = LULL_CPU_MASK();
+        lull_thread_switch(self);
+        LULL_CPU_UNMASK(saved);
+    }
+    return status;
+}
+
+__attribute__((weak)) lull_status lull_port_start(void)
+{
+#ifdef LULL_SMP
+    lull_host_listen();
+#endif
+    lull_status status = lull_host_attach();
+    return status == LULL_OK ? (lull_status)dl_iterate_phdr(add_segments, NULL) : status;
 }
 
 struct statics_visit {
@@ -67,19 +121,41 @@ static int visit_segments(struct dl_phdr_info *info, size_t size, void *arg)
     return 1;
 }
 
+#ifdef LULL_SMP
+/* Noted at the start: later, a thread that stands still for Lull may have the loader's lock. */
+static struct dl_phdr_info program;
+
+static int note_program(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    program = *info;
+    return 1;
+}
+
+__attribute__((constructor)) static void find_program(void)
+{
+    dl_iterate_phdr(note_program, NULL);
+}
+#endif
+
 __attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *arg)
 {
+#ifdef LULL_SMP
+    visit_segments(&program, sizeof program, &(struct statics_visit){visit, arg});
+#else
     dl_iterate_phdr(visit_segments, &(struct statics_visit){visit, arg});
+#endif
 }
 
 __attribute__((weak)) uintptr_t lull_port_mask(void)
 {
-    return 0;
+    return lull_host_mask();
 }
 
 __attribute__((weak)) void lull_port_unmask(uintptr_t saved)
 {
-    (void)saved;
+    lull_host_unmask(saved);
 }
 
 __attribute__((weak)) void lull_port_hold(enum lull_hold whom)
@@ -99,7 +175,7 @@ __attribute__((weak)) bool lull_port_in_handler(void)
 
 __attribute__((weak)) void lull_port_panic(const char *message)
 {
-    (void)fprintf(stderr, "lull: %s\n", message);
+    put_last_words(message);
     abort();
 }
 
@@ -118,5 +194,5 @@ __attribute__((weak)) uint32_t lull_port_clock_khz(void)
 
 __attribute__((weak)) void lull_port_log(const char *text)
 {
-    (void)fputs(text, stdout);
+    put_text(text, stdout);
 }

@@ -14,16 +14,18 @@ static void grey_object(word address, bool even_if_marked)
                   row_marks(row_of(bank, granule_of(address))) & bit_of(granule_of(address))))
         return;
     granule start = lull_chunk_around(bank, granule_of(address));
-    if (!start)
+    if (!start || (SEVERAL_CPUS && !bank_has(bank, start))) /* a stale word can be led astray */
         return;
     const struct row *row = row_of(bank, start);
 
     word saved = mask();
+    tile_lock(start);
     if (lull_marking && (even_if_marked ? row->scan : row_white(row)) & bit_of(start)) {
         make_grey(bank, start);
         if (!even_if_marked)
             lull_core->round.unclean = true;
     }
+    tile_unlock(start);
     unmask(saved);
     (void)in_sight;
 }
@@ -36,7 +38,7 @@ void lull_shade(word address)
 void lull_scan_again(const void *object)
 {
     if (lull_core->remember)
-        lull_core->remember(object);
+        (*lull_core->remember)(object);
     if (lull_marking)
         grey_object((word)object, true);
 }
@@ -45,7 +47,7 @@ void lull_barrier(const volatile void *slot, const volatile void *value)
 {
     const volatile void *volatile in_sight = value; /* until the slot is remembered */
     if (lull_core->remember)
-        lull_core->remember(slot);
+        (*lull_core->remember)(slot);
     if (lull_core->regions)
         lull_core->regions->stored(slot, (word)in_sight);
     const struct deathwatch *deathwatch = lull_core->deathwatch;

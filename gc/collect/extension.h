@@ -1,8 +1,9 @@
 /* The seam through which optional features take part in a cycle. The core knows none of them by
  * name, so the linker drops those that a program does not call.
  *
- * Every hook is optional, and runs with the lock held and interrupts on. Those that return bool do
- * one bounded piece for each call, add its cost to `marker.work`, and return true when done. */
+ * Every hook is optional, and runs with the lock held and interrupts on: beside the threads of
+ * other CPUs, but not their markers. Those that return bool do one bounded piece for each call, add
+ * its cost to `marker.work`, and return true when done. */
 #ifndef LULL_COLLECT_EXTENSION_H
 #define LULL_COLLECT_EXTENSION_H
 
@@ -35,7 +36,7 @@ struct listing {
 };
 
 struct extension {
-    struct extension *next;
+    struct extension *SHARED next;
     enum rank rank;
 
     /* A cycle is about to begin. */
@@ -50,7 +51,8 @@ struct extension {
      * are asked again until a pass marks nothing. */
     bool (*settle)(struct extension *self, struct round *round);
 
-    /* Marking has just ended, and no thread has run since the last round. */
+    /* Marking has just ended, and the other CPUs have stood still since before it did. Unless the
+     * last round was a clean one, no thread has run since that began. */
     void (*marked)(struct extension *self);
 
     /* Between marking and sweeping. White objects are dead but intact; one that is made black
@@ -66,12 +68,19 @@ struct extension {
     const struct listing *listing; /* if it keeps anything alive */
 };
 
+/* The layers for gc.h and malloc are compiled apart, and must agree with the core on its layout. */
+#ifdef LULL_SMP
+#define lull_extend lull_extend_a_library_built_with_LULL_SMP
+#else
+#define lull_extend lull_extend_a_library_built_without_LULL_SMP
+#endif
+
 /* Adds an extension for good. It joins a cycle that is under way without a `begin`, and may miss
  * that cycle's `clear`, by when all that a thread can hand it is marked. Needs the lock. */
 void lull_extend(struct extension *extension);
 
 /* Brackets a call to the user's code from a hook or a trace. Inside, calls that could allocate,
- * free or collect are refused with LULL_IN_CALLBACK. Needs the lock. */
+ * free or collect are refused with LULL_IN_CALLBACK. Needs the lock, or to be this CPU's marker. */
 void lull_callback_begin(void);
 void lull_callback_end(void);
 

@@ -1,6 +1,7 @@
 #include "jobs.h"
 #include "../base/core.h"
 #include "../object/reserves.h"
+#include "../smp/hooks.h"
 
 enum {
     /* After this many rounds, trying again on the same terms is a waste. A round in strict mode
@@ -18,7 +19,7 @@ static bool cycle_is_due(const struct core *core)
 
 bool lull_has_work(const struct core *core)
 {
-    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core) ||
+    return core->chores || core->pacing.wanted || cycle_has_work(core) ||
            (core->regions && core->regions->has_work);
 }
 
@@ -40,6 +41,10 @@ static bool idle_gives_up(struct core *core)
         pacing->force_below = core->round.attempts = 0;
         return false;
     }
+    if (SEVERAL_CPUS && !pacing_is_owed(pacing) && lull_smp_has_gone_quiet()) {
+        core->round.attempts = 0;
+        return false;
+    }
     if (!pacing->force_below)
         pacing->force_below = core->free - min_of(pacing->worthwhile, core->free / 2) + 1;
     return true;
@@ -55,13 +60,21 @@ static void slice_or_force(struct core *core)
     }
 }
 
+/* Beside a running thread, a heap of plain objects would only have to be marked again in a forced
+ * round. It is better to wait for a quiet moment, or until memory runs out. */
+static bool cycle_is_futile(const struct core *core)
+{
+    return !core->pacing.wanted && !lull_pacing_marking_pays() && lull_smp_threads_run();
+}
+
 static bool use_spare_time(struct core *core, const struct run *run)
 {
     if (core->chores) {
         core->reserves->do_chore();
     } else if (core->phase == LULL_RESTING) {
-        if (cycle_is_due(core))
-            lull_cycle_begin();
+        if (!cycle_is_due(core) || (SEVERAL_CPUS && cycle_is_futile(core)))
+            return false;
+        lull_cycle_begin();
     } else if (run->job == STEP) {
         slice_or_force(core);
     } else if (idle_gives_up(core)) {
@@ -71,7 +84,7 @@ static bool use_spare_time(struct core *core, const struct run *run)
     } else {
         core->counters.idle_work += lull_cycle_slice();
     }
-    return lull_has_work(core);
+    return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
 }
 
 static bool pay(struct core *core, const struct run *run)
@@ -90,7 +103,8 @@ static bool pay(struct core *core, const struct run *run)
 }
 
 /* Ends the marking under way, or a new one, in one go. No cycle starts before the last sweep ends,
- * so until then this sweeps a slice and returns false. */
+ * so until then this sweeps a slice and returns false. Strict mode stops no other CPU for it, and
+ * so may leave the marking unfinished. */
 static bool mark_at_once(struct core *core)
 {
     if (is_reclaiming(core->phase)) {
@@ -101,7 +115,10 @@ static bool mark_at_once(struct core *core)
         core->reserves->free_all();
     if (core->phase == LULL_RESTING)
         lull_cycle_begin();
-    lull_cycle_force(SIZE_MAX);
+    if (SEVERAL_CPUS && core->round.strict && !rounds_keep_failing(core))
+        lull_cycle_slice();
+    else
+        lull_cycle_force(SIZE_MAX);
     return true;
 }
 
@@ -123,10 +140,14 @@ static bool force(struct core *core, struct run *run)
 {
     if (run->ends_at)
         return collect(core, run);
+    if (SEVERAL_CPUS && run->job == FORCE_MARKING && is_reclaiming(core->phase))
+        return false; /* another CPU ran short at the same time, and was first */
     if (!mark_at_once(core))
         return true;
     core->counters.full_collections += run->job == FORCE_AFRESH;
     run->ends_at = core->counters.cycles + 1;
+    if (SEVERAL_CPUS && core->phase == LULL_MARKING)
+        return true;
     return is_reclaiming(core->phase) && pacing_is_tight(&core->pacing, core->capacity);
 }
 

@@ -14,6 +14,7 @@ enum {
     NEAR_BYTES = 16 * 1024,
     STRIDE_BYTES = 512,        /* how far to fetch ahead among those, either way */
     CACHED_BYTES = 256 * 1024, /* nor does any, in a heap that uses no more than this */
+    NEAR_ROW_BYTES = 8 * sizeof(struct row), /* the same, in the side table */
     SHORT_GRANULES = 8,
     QUICK_WORK = 3,
     GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
@@ -43,14 +44,17 @@ READS_ANYTHING static inline void push_words(struct pusher *pusher, const any_wo
                                              const any_word *end)
 {
     for (; FAVOUR_SPEED && end - at >= 8; at += 8) {
-        if ((at[0] | at[1] | at[2] | at[3] | at[4] | at[5] | at[6] | at[7]) < pusher->lowest)
+        if ((read_conservatively(at) | read_conservatively(at + 1) | read_conservatively(at + 2) |
+             read_conservatively(at + 3) | read_conservatively(at + 4) |
+             read_conservatively(at + 5) | read_conservatively(at + 6) |
+             read_conservatively(at + 7)) < pusher->lowest)
             continue;
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++)
-            push_one(pusher, at[i]);
+            push_one(pusher, read_conservatively(at + i));
     }
     for (; at != end; at++)
-        push_one(pusher, *at);
+        push_one(pusher, read_conservatively(at));
 }
 
 /* The same for the few granules that most objects have. */
@@ -58,8 +62,8 @@ READS_ANYTHING static inline void push_granules(struct pusher *pusher, const any
                                                 size_t granules)
 {
     do {
-        word first = at[0];
-        word second = at[1];
+        word first = read_conservatively(at);
+        word second = read_conservatively(at + 1);
         if ((first | second) >= pusher->lowest) {
             push_one(pusher, second); /* the first comes off first, and was often made first */
             push_one(pusher, first);
@@ -109,20 +113,38 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
     }
 }
 
+/* A row leaves the set only under its tile's lock, so for one that is in it, markers need not queue
+ * for the mask. */
+static bool join_grey_row(struct bank *bank, granule start)
+{
+    word saved = mask_here();
+    tile_lock(start);
+    bool is_grey = lull_rowset_has(&bank->grey_rows, row_number(bank, start));
+    if (is_grey)
+        plane_set(&row_of(bank, start)->grey, bit_of(start));
+    tile_unlock(start);
+    unmask_here(saved);
+    return is_grey;
+}
+
 static void postpone(struct marker *marker, granule start)
 {
-    word saved = mask();
-    make_grey(marker->bank, start);
-    unmask(saved);
+    if (!marker_has_company(marker) || !join_grey_row(marker->bank, start)) {
+        word saved = mask();
+        tile_lock(start);
+        make_grey(marker->bank, start);
+        tile_unlock(start);
+        unmask(saved);
+    }
     marker->work += STEP_WORK;
 }
 
 __attribute__((noinline)) void lull_marker_keep_plain(struct marker *marker, struct bank *bank,
                                                       granule start)
 {
-    word saved = mask();
+    word saved = mask_here();
     lull_chunk_keep_plain(bank, start);
-    unmask(saved);
+    unmask_here(saved);
     marker->work += STEP_WORK;
 }
 
@@ -157,8 +179,47 @@ static inline size_t push_typed(struct pusher *pusher, granule start, size_t gra
     const any_word *words = address_of(start);
     size_t work = OBJECT_WORK + QUICK_WORK;
     for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1, work++)
-        push_one(pusher, words[lowest_bit(map)]);
+        push_one(pusher, ACQUIRE(words[lowest_bit(map)]));
     return work;
+}
+
+static inline void blacken(const struct marker *marker, struct row *row, word bits)
+{
+    if (marker_has_company(marker))
+        row_blacken(row, bits);
+    else
+        plane_set(&row->black, bits);
+}
+
+/* Marks that are yet to be written to their row. An atomic write costs more than the rest of
+ * marking an object, so neighbours share one. Meanwhile another marker can only scan them a second
+ * time. */
+struct fresh_marks {
+    struct row *row;
+    word bits;
+};
+
+static inline void write_marks(const struct marker *marker, struct fresh_marks *fresh)
+{
+    if (SEVERAL_CPUS && fresh->bits)
+        blacken(marker, fresh->row, fresh->bits);
+    fresh->bits = 0;
+}
+
+static inline void add_mark(const struct marker *marker, struct fresh_marks *fresh, struct row *row,
+                            word bit)
+{
+    if (!SEVERAL_CPUS) {
+        plane_set(&row->black, bit);
+        return;
+    }
+    if (row != fresh->row) {
+        write_marks(marker, fresh);
+        if ((word)row - (word)fresh->row + NEAR_ROW_BYTES <= 2 * NEAR_ROW_BYTES)
+            claim_line((word)row + (row > fresh->row ? NEAR_ROW_BYTES : -(word)NEAR_ROW_BYTES));
+    }
+    fresh->row = row;
+    fresh->bits |= bit;
 }
 
 /* Marks and scans what any candidate points into. */
@@ -176,16 +237,16 @@ READS_ANYTHING __attribute__((noinline)) static void mark_candidate(struct marke
 
     struct row *row = row_of(bank, start);
     word bit = bit_of(start);
-    word black = row->black;
-    if ((black | row->grey) & bit)
+    word black = ACQUIRE(row->black);
+    if ((black | ACQUIRE(row->grey)) & bit)
         return;
-    row->black = black | bit;
+    blacken(marker, row, bit);
     marker->found += OBJECT_WORK;
     if (UNLIKELY(marker->on_marked))
         marker->on_marked(marker, start);
-    if (!(row->scan & bit))
+    if (!(ACQUIRE(row->scan) & bit))
         return;
-    bool typed = row->exact & bit;
+    bool typed = ACQUIRE(row->exact) & bit;
     if (!typed && !(black & row_plain(row)))
         lull_marker_keep_plain(marker, bank, start);
     scan_object(marker, start, typed);
@@ -204,12 +265,12 @@ static inline size_t short_length(const struct row *row, word starts, unsigned p
 /* The same for the commonest candidates: the start of an object that is marked, or is data, or is
  * short. Returns the work, or 0 for any other. It calls nothing, so that it keeps its registers. */
 READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct pusher *pusher,
-                                                 word candidate)
+                                                 struct fresh_marks *fresh, word candidate)
 {
     const granule start = granule_of(candidate);
     struct row *row = row_of(marker->bank, start);
     const unsigned place = start % ROW_GRANULES;
-    if (row_marks(row) >> place & 1)
+    if ((row_marks(row) | (SEVERAL_CPUS && row == fresh->row ? fresh->bits : 0)) >> place & 1)
         return QUICK_WORK;
     if (UNLIKELY(pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
         return 0;
@@ -218,22 +279,25 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     const word plain = row_plain(row);
     if (LIKELY(plain >> place & 1)) {
         const size_t granules = short_length(row, row_starts(row), place);
-        if (UNLIKELY(!granules || !(row->black & plain))) /* the first makes its row known */
+        if (UNLIKELY(!granules ||
+                     !(ACQUIRE(row->black) & plain))) /* the first makes its row known */
             return 0;
-        row->black |= (word)1 << place;
+        add_mark(marker, fresh, row, (word)1 << place);
         marker->found += OBJECT_WORK;
         marker->plain_work += granules * GRANULE_WORDS;
         push_granules(pusher, address_of(start), granules);
         return OBJECT_WORK + granules;
     }
-    if (row->scan >> place & 1) {
+    if (ACQUIRE(row->scan) >> place & 1) {
+        if (SEVERAL_CPUS && !(ACQUIRE(row->exact) >> place & 1))
+            return 0; /* plain, and born since the test above */
         const size_t granules = short_length(row, row_starts(row), place);
         work = granules ? push_typed(pusher, start, granules) : 0;
-    } else if (row->exact >> place & 1) {
+    } else if (ACQUIRE(row->exact) >> place & 1) {
         work = CANDIDATE_WORK;
     }
     if (work) {
-        row->black |= (word)1 << place;
+        add_mark(marker, fresh, row, (word)1 << place);
         marker->found += OBJECT_WORK;
     }
     return work;
@@ -256,7 +320,10 @@ static inline void enqueue(struct marker *marker, struct fetch_queue *queue, wor
     __builtin_prefetch((const void *)candidate);
     __builtin_prefetch(
         (const void *)(candidate + 3 * GRANULE_BYTES - 1)); /* it may span two lines */
-    __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
+    if (marker_has_company(marker))
+        claim_line((word)row_of(marker->bank, granule_of(candidate)));
+    else
+        __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
     queue->candidates[queue->in++ % QUEUE_LENGTH] = candidate;
     marker->limit--;
 }
@@ -299,12 +366,16 @@ mark_while_quick(struct marker *marker, struct fetch_queue *queue, word candidat
     struct pusher pusher = pusher_of(marker);
     intptr_t left = (intptr_t)(budget - marker->work);
     size_t work = 1;
+    struct fresh_marks fresh;
+    fresh.row = NULL;
+    fresh.bits = 0;
     while (work && left > 0 && next_candidate(marker, &pusher, queue, &candidate)) {
         work = candidate - queue->quick_low < queue->quick_span
-                   ? mark_quickly(marker, &pusher, candidate)
+                   ? mark_quickly(marker, &pusher, &fresh, candidate)
                    : 0;
         left -= (intptr_t)work;
     }
+    write_marks(marker, &fresh);
     marker->top = pusher.top;
     marker->work = budget - (size_t)left;
     return work ? 0 : candidate;

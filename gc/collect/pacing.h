@@ -2,14 +2,14 @@
 #ifndef LULL_COLLECT_PACING_H
 #define LULL_COLLECT_PACING_H
 
-#include "../base/word.h"
+#include "../base/shared.h"
 
 enum {
     DEFAULT_SLICE_WORK = 160
 };
 
 struct pacing {
-    volatile bool wanted; /* by lull_request_cycle, from anywhere */
+    volatile SHARED bool wanted; /* by lull_request_cycle, from anywhere */
 
     /* What would be free now if nothing had been allocated since the last cycle began. The levels
      * of free memory below follow from it. */
@@ -43,6 +43,7 @@ static inline bool pacing_is_tight(const struct pacing *pacing, size_t capacity)
 void lull_pacing_add(size_t granules);                   /* a new bank */
 void lull_pacing_count(size_t taken, size_t given_back); /* allocation */
 void lull_pacing_paid(void);                             /* a slice for the debt */
+bool lull_pacing_marking_pays(void);                     /* in slices, between which threads run */
 void lull_pacing_begin_cycle(void);
 void lull_pacing_end_marking(void);
 void lull_pacing_end_cycle(void);

@@ -41,8 +41,8 @@ void lull_debug_check_cards(void)
     }
 }
 
-/* Whoever has the lock may be in the middle of changing the notes. Then all that can be seen is
- * whether the object has just moved. */
+/* Whoever has the lock, or another CPU, may be in the middle of changing the notes. Then all that
+ * can be seen is whether the object has just moved. */
 static bool may_move_under_handler(word address)
 {
     const struct region *region = region_at(the_regions(), granule_of(address));
@@ -52,7 +52,7 @@ static bool may_move_under_handler(word address)
     object.bank = region->zone->bank;
     if (!(object.start = object_around(object.bank, granule_of(address))))
         return false;
-    if (lull_core->lock_depth)
+    if (SEVERAL_CPUS || holds_lock())
         return region->forwarded && copy_of(object.bank, object.start);
     const struct lull_type *type = lull_object_contents(&object).type;
     for (const struct extension *each = lull_core->extensions; each; each = each->next) {

@@ -12,8 +12,10 @@ static void walk_in_sight(void *arg, const void *sp)
 {
     const struct locked_walk *locked = arg;
     lull_lock();
+    lull_stop_others();
     locked->walk->sp = sp;
     locked->body(locked->walk);
+    lull_resume_others();
     lull_unlock();
 }
 
@@ -43,6 +45,6 @@ READS_ANYTHING void lull_walk_words(struct walk *walk, struct link *link, word s
     for (word at = round_up(start, sizeof(word)); at < end && end - at >= sizeof(word);
          at += sizeof(word)) {
         link->slot = (const void *)at;
-        lull_walk_value(walk, link, *(const any_word *)at);
+        lull_walk_value(walk, link, read_conservatively((const any_word *)at));
     }
 }

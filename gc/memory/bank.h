@@ -11,6 +11,7 @@
 #include "holes.h"
 #include "row.h"
 #include "rowset.h"
+#include "tile_lock.h"
 #include <lull/status.h>
 
 #define ALL_SWEPT UINTPTR_MAX
@@ -41,7 +42,7 @@ struct bank {
     granule low; /* always a chunk's start; handlers read it */
     granule end; /* has the bits of a held hole, which stop searches and merges */
 
-    struct bank *next;
+    struct bank *SHARED next;
     granule floor;
     granule origin; /* where the tables start to count: a tile's first granule */
     struct tile *tiles;
@@ -50,7 +51,7 @@ struct bank {
     struct rowset plain_rows; /* those with marked plain objects, which each round scans again */
     struct rowset weak_rows;  /* those that may have objects with weak fields */
     struct holes holes;       /* the pool's share of this bank */
-    struct sealed *sealed;    /* or NULL */
+    struct sealed *SHARED sealed; /* or NULL */
     word base;
     size_t size;
 };
@@ -71,7 +72,7 @@ size_t lull_bank_growth(const struct bank *bank);
 
 static inline bool bank_has(const struct bank *bank, granule at)
 {
-    return at >= bank->low && at < bank->end;
+    return at >= ACQUIRE(bank->low) && at < bank->end;
 }
 
 static inline struct row *row_of(const struct bank *bank, granule at)

@@ -6,7 +6,7 @@
 #ifndef LULL_MEMORY_ROWSET_H
 #define LULL_MEMORY_ROWSET_H
 
-#include "../base/word.h"
+#include "../base/shared.h"
 
 #define ROWSET_NONE SIZE_MAX
 
@@ -21,6 +21,12 @@ struct rowset {
 size_t lull_rowset_shape(struct rowset *set, size_t count);
 
 void lull_rowset_add(struct rowset *set, size_t number);
+
+/* These two need no mask, and exist only on several CPUs, which would otherwise queue for it. The
+ * second adds to a set from which nothing is removed, if the leaf is in use already. */
+bool lull_rowset_has(const struct rowset *set, size_t number);
+bool lull_rowset_add_nearby(struct rowset *set, size_t number);
+
 void lull_rowset_remove(struct rowset *set, size_t member);
 
 /* The least member that is `from` or more. */
@@ -28,12 +34,12 @@ size_t lull_rowset_next(const struct rowset *set, size_t from);
 
 static inline void rowset_clear(struct rowset *set)
 {
-    set->tree[0] = 0;
+    RELEASE(set->tree[0], 0);
 }
 
 static inline bool rowset_is_empty(const struct rowset *set)
 {
-    return !set->tree[0];
+    return !ACQUIRE(set->tree[0]);
 }
 
 #endif

@@ -14,18 +14,19 @@ void *lull_regions_new(const struct type_slot *slot)
     const struct lull_type *type = slot->type;
     size_t granules = granules_for_typed(type->size);
     struct lull_buffer *buffer = &lull_core->regions->buffers[type->movable];
-    if (granules >= buffer->room || type->size > MOST_BYTES_IN_ONE_STEP ||
-        slot->shape & (HAS_WEAK_FIELDS | HAS_ENDING | LEADS_OUTWARD) || lull_core->in_callback ||
+    if (granules >= ACQUIRE(buffer->room) || type->size > MOST_BYTES_IN_ONE_STEP ||
+        slot->shape & (HAS_WEAK_FIELDS | HAS_ENDING | LEADS_OUTWARD) || in_callback() ||
         lull_core->stress || lull_port_in_handler())
         return NULL;
 
     word saved = mask();
-    void *object = buffer_bump(buffer, granules, TYPED);
-    if (LIKELY(object)) {
-        granule start = granule_of((word)object);
-        zero_pairs(object, granules * GRANULE_BYTES);
+    void *object = NULL;
+    if (LIKELY(buffer_serves(buffer, granules))) {
+        granule start = buffer_cut(buffer, granules, TYPED);
+        zero_pairs(address_of(start), granules * GRANULE_BYTES);
         *type_word_of(start + granules) = type_word_seal(start, slot->lone);
-        object = as_address(object);
+        chunk_be_born(buffer->bank, start, TYPED, false); /* only now may another CPU scan it */
+        object = as_address(address_of(start));
     }
     unmask(saved);
     return FENCED(object, type->size);
@@ -101,9 +102,10 @@ static granule take_from_region(struct request *request, bool movable)
     struct regions *all = the_regions();
     struct cursor *cursor = &all->allocating[movable];
     struct lull_buffer *buffer = &all->seam.buffers[movable];
-    if (buffer->room) {
+    size_t left = ACQUIRE(buffer->room);
+    if (left) {
         if (is_young(region_at(all, buffer->start)))
-            all->eden_used -= min_of(buffer->room, all->eden_used);
+            all->eden_used -= min_of(left, all->eden_used);
         lull_buffer_retire(buffer);
     }
 
@@ -132,21 +134,23 @@ static granule take_movable(struct request *request)
 void lull_regions_direct(struct request *request, const struct type_slot *slot)
 {
     struct regions *all = the_regions();
-    const struct core *core = lull_core;
+    const struct lull_thread *self = current_thread();
     if (slot->shape & LEADS_OUTWARD)
         all->outward = true;
     if (request->buffer != &lull_buffer || slot->shape & LEADS_OUTWARD ||
-        request->granules > region_granules(all) / 2 || lull_port_in_handler() ||
-        core->in_callback || (core->current && core->current->lull_private.reservation))
+        request->granules > region_granules(all) / 2 || lull_port_in_handler() || !may_lock() ||
+        (self && self->lull_private.reservation))
         return;
 
     bool movable = slot->type->movable;
     request->take = movable ? take_movable : take_fixed;
-    request->buffer = core->stress || all->config.stress ? NULL : &all->seam.buffers[movable];
-    if (request->buffer && request->granules < request->buffer->room)
+    request->buffer = lull_core->stress ? NULL : &all->seam.buffers[movable];
+    if (request->buffer && buffer_serves(request->buffer, request->granules))
         return;
     lull_lock();
     bool tends = lull_policy_needs_tending(all);
+    if (all->config.stress)
+        request->buffer = NULL;
     lull_unlock();
     if (tends)
         lull_run(TEND_REGIONS);

@@ -13,7 +13,7 @@ void lull_card_remove(struct zone *zone, enum card_set set, granule at)
     word saved = mask();
     if (card_is(zone, set, at)) {
         lull_rowset_remove(&zone->cards[set], card_number(zone, at));
-        the_regions()->cards[set]--;
+        RELEASE(the_regions()->cards[set], the_regions()->cards[set] - 1);
     }
     unmask(saved);
 }
@@ -31,9 +31,9 @@ static void add_bits(struct zone *zone, enum card_set set, size_t number, word b
 {
     word *leaf = set_leaf(&zone->cards[set], number);
     word saved = mask();
-    the_regions()->cards[set] += count_bits(bits & ~*leaf);
+    RELEASE(the_regions()->cards[set], the_regions()->cards[set] + count_bits(bits & ~*leaf));
     set_add(&zone->cards[set], round_down(number, WORD_BITS) + lowest_bit(bits));
-    *leaf |= bits;
+    RELEASE(*leaf, *leaf | bits);
     unmask(saved);
 }
 
@@ -50,8 +50,9 @@ void lull_cards_add(struct zone *zone, enum card_set set, granule from, granule 
 static void remove_bits(struct zone *zone, enum card_set set, size_t member, word bits)
 {
     word saved = mask();
-    the_regions()->cards[set] -= count_bits(bits);
-    *set_leaf(&zone->cards[set], member) &= ~bits | (word)1 << member % WORD_BITS;
+    RELEASE(the_regions()->cards[set], the_regions()->cards[set] - count_bits(bits));
+    word *leaf = set_leaf(&zone->cards[set], member);
+    RELEASE(*leaf, *leaf & (~bits | (word)1 << member % WORD_BITS));
     lull_rowset_remove(&zone->cards[set], member);
     unmask(saved);
 }
@@ -62,7 +63,7 @@ void lull_cards_copy(enum card_set from, enum card_set to, bool empties)
         const struct rowset *set = &zone->cards[from];
         for (size_t number = 0; (number = lull_rowset_next(set, number)) != ROWSET_NONE;
              number = round_up(number + 1, WORD_BITS)) {
-            word bits = *set_leaf(set, number);
+            word bits = ACQUIRE(*set_leaf(set, number));
             add_bits(zone, to, number, bits);
             if (empties)
                 remove_bits(zone, from, number, bits);
@@ -85,21 +86,23 @@ bool lull_card_next(struct card *card, enum card_set set)
 }
 
 /* A handler has stored a pointer to an object that the trace may not find where it was. */
-static void store_into_collected(struct regions *all, const struct region *region, granule at)
+static void store_in_collection(struct regions *all, const struct region *region, granule at)
 {
     struct bank *bank = region->zone->bank;
     granule start = object_around(bank, at);
     if (!start || awaits_sweep(bank, start))
         return;
     lull_marks_shade(bank, start);
+    cpu_fence(); /* a trace that this does not see begun sees the store */
     word saved = mask();
-    if (all->tracing && !(row_of(bank, start)->black & bit_of(start)))
+    if (all->tracing && region->standing == COLLECTED &&
+        !(row_reached(row_of(bank, start)) & bit_of(start)))
         card_put(all, region->zone, WANTED, start);
     unmask(saved);
 }
 
 /* The target's role is read in the step that acts on it, as a collection may change it. A handler
- * that interrupts one cannot know what the roles will be, and assumes the worst. */
+ * that runs during one cannot know what the roles will be, and assumes the worst. */
 void lull_regions_stored(const volatile void *slot, word value)
 {
     DEBUG_HOOK(lull_debug_check_store(slot, value));
@@ -110,17 +113,20 @@ void lull_regions_stored(const volatile void *slot, word value)
     granule at = granule_of((word)slot);
     struct zone *zone = zone_at(all, at);
     const struct region *holder = zone ? region_in(all, zone, at) : target;
-    if (LIKELY(!all->moving) && (holder == target || is_young(holder)))
+    if (UNLIKELY(all->moving))
+        store_in_collection(all, target, granule_of(value));
+    else if (is_young(holder))
+        return;
+    if (holder == target)
         return;
 
-    if (target->standing == COLLECTED)
-        store_into_collected(all, target, granule_of(value));
     word saved = mask();
-    if (holder != target && (all->moving || is_young(target)))
+    bool unsure = all->moving;
+    if (unsure || is_young(target))
         card_put(all, zone, TO_YOUNG, at);
-    if (holder != target && (all->moving || !is_young(target)))
+    if (unsure || !is_young(target))
         card_put(all, zone, DIRTY, at);
-    if (all->cards[DIRTY] >= DIRTY_CARDS_FOR_IDLE)
+    if (cards_in(all, DIRTY) >= DIRTY_CARDS_FOR_IDLE && !all->seam.has_work)
         all->seam.has_work = true;
     unmask(saved);
 }

@@ -22,14 +22,14 @@ static inline word *set_leaf(const struct rowset *set, size_t number)
 
 static inline bool set_has(const struct rowset *set, size_t number)
 {
-    return *set_leaf(set, number) >> number % WORD_BITS & 1;
+    return ACQUIRE(*set_leaf(set, number)) >> number % WORD_BITS & 1;
 }
 
 static inline void set_add(struct rowset *set, size_t number)
 {
     word *leaf = set_leaf(set, number);
     if (*leaf)
-        *leaf |= (word)1 << number % WORD_BITS;
+        RELEASE(*leaf, *leaf | (word)1 << number % WORD_BITS);
     else
         lull_rowset_add(set, number);
 }
@@ -54,7 +54,7 @@ static inline void card_put(struct regions *all, struct zone *zone, enum card_se
 {
     if (!card_is(zone, set, at)) {
         set_add(&zone->cards[set], card_number(zone, at));
-        all->cards[set]++;
+        RELEASE(all->cards[set], all->cards[set] + 1);
     }
 }
 

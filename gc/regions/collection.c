@@ -1,6 +1,5 @@
 /* The course of a collection. */
 #include "collection.h"
-#include "others.h"
 
 static bool has_permanent(const struct regions *all, const struct region *region)
 {
@@ -57,6 +56,8 @@ bool lull_collection_add(struct collection *collection, struct region *region)
 
 void lull_collection_begin(struct collection *collection, struct regions *all, size_t budget)
 {
+    all->moving = true; /* each CPU has seen this by the time that it stands still */
+    compiler_fence();
     lull_stop_others();
     scan_init(&collection->scan, all, COLLECTED, NULL);
     collection->scan.work = 3 * REGION_WORK;
@@ -73,22 +74,15 @@ void lull_collection_begin(struct collection *collection, struct regions *all, s
     collection->last[0] = all->allocating[0].region;
     collection->last[1] = all->allocating[1].region;
     lull_allocation_stop(all);
-    all->moving = true;
-    compiler_fence(); /* a handler must see that before any card is taken out of a set */
     for (struct region *region;
          (region = all->young ? all->young : all->spare[!all->spare[0]]) != NULL;)
         lull_collection_add(collection, region);
 }
 
-/* A white object that is gone may have had its children taken into registers. */
 static void end_collection(struct collection *collection)
 {
     struct regions *all = collection->scan.all;
-    struct visit *visit = &lull_core->marker.visit;
-    if (visit->object && !chunk_is_object(visit->bank, visit->object))
-        visit->object = 0;
-    if (collection->saw_white)
-        lull_core->round.unclean = true;
+    lull_marks_end(collection);
     compiler_fence(); /* the roles are final before the barrier trusts them again */
     all->moving = false;
     all->eden_used = 0;

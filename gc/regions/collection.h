@@ -80,6 +80,9 @@ void lull_marks_shade(struct bank *bank, granule start);
 void lull_marks_scan(struct collection *collection);
 void lull_marks_follow(struct bank *bank, granule start, struct bank *copy_bank, granule copy);
 
+/* Tells the markers what is gone. */
+void lull_marks_end(const struct collection *collection);
+
 /* In notes.c. The first has the trace keep the objects of a region that have notes. */
 void lull_notes_keep(struct collection *collection, struct region *region);
 void lull_notes_follow(struct regions *all, struct zone *zone, granule start, granule copy);
@@ -109,7 +112,7 @@ static inline bool is_sparse(const struct regions *all, const struct region *reg
 
 static inline word row_reached(const struct row *row)
 {
-    return row->black & row_objects(row);
+    return ACQUIRE(row->black) & row_objects(row);
 }
 
 /* An object that has moved has this for a type word, which fails its check, and the granule of its

@@ -47,7 +47,7 @@ struct region *lull_roomy_region(const struct regions *all, bool movable)
 void lull_allocation_stop(struct regions *all)
 {
     for (size_t movable = 0; movable < 2; movable++) {
-        if (all->seam.buffers[movable].room)
+        if (ACQUIRE(all->seam.buffers[movable].room))
             lull_buffer_retire(&all->seam.buffers[movable]);
         lull_cursor_move(all, &all->allocating[movable], NULL, false);
     }

@@ -50,16 +50,16 @@ static granule take_place(struct collection *collection, struct mover *mover, un
         mover->hole.start = hole.start;
         mover->hole.end = hole.end;
         lull_holes_remove(&all->seam.holes, hole.start, hole.end);
-        row_of(mover->bank, hole.start)->black |= bit_of(hole.start);
+        plane_set(&row_of(mover->bank, hole.start)->black, bit_of(hole.start));
         collection->scan.work += 2 * REGION_HOLE_WORK;
     }
 
     granule start = mover->hole.end -= granules;
     DEBUG_HOOK(lull_debug_take(start, granules, HOLE)); /* its fence comes with it */
-    row_of(mover->bank, start)->black &= ~bit_of(start);
-    word saved = mask();
+    plane_clear(&row_of(mover->bank, start)->black, bit_of(start));
+    word saved = mask_here();
     chunk_begin(mover->bank, start, REGION_OWNER, TYPED);
-    unmask(saved);
+    unmask_here(saved);
     if (UNLIKELY(granules >= TILE_GRANULES)) {
         chunk_note(mover->bank, start, start + granules);
         lull_chunk_note_inside(mover->bank, start, start + granules);
@@ -101,7 +101,7 @@ static bool move_object(struct collection *collection, struct region *region, st
 
     if (lull_marking)
         lull_marks_follow(bank, start, mover->bank, copy);
-    if (all->cards[NOTED])
+    if (cards_in(all, NOTED))
         lull_notes_follow(all, region->zone, start, copy);
     if (contents.shape & HAS_WEAK_FIELDS) {
         word saved = mask();

@@ -47,7 +47,7 @@ void lull_notes_keep(struct collection *collection, struct region *region)
     const struct zone *zone = region->zone;
     size_t end = card_number(zone, region_end(all, region));
     for (size_t number = card_number(zone, region->start);
-         all->cards[NOTED] && (number = lull_rowset_next(&zone->cards[NOTED], number)) < end;
+         cards_in(all, NOTED) && (number = lull_rowset_next(&zone->cards[NOTED], number)) < end;
          number++)
         keep_card(collection, region, card_start(zone, number));
 }

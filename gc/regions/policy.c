@@ -73,7 +73,7 @@ static bool has_changed_regions(const struct regions *all)
 /* A mixed collection has to scan every dirty card. */
 static bool needs_refining(const struct regions *all)
 {
-    return all->cards[DIRTY] > all->costs.cards / 8;
+    return cards_in(all, DIRTY) > all->costs.cards / 8;
 }
 
 static bool is_due(const struct regions *all, bool in_idle)
@@ -85,7 +85,7 @@ static bool is_due(const struct regions *all, bool in_idle)
         return true;
     if ((all->starved[0] || all->starved[1]) && all->eden_used >= LEAST_EDEN_WHEN_STARVED)
         return true;
-    if (all->cards[TO_YOUNG] > all->costs.cards / 2 && all->eden_used)
+    if (cards_in(all, TO_YOUNG) > all->costs.cards / 2 && all->eden_used)
         return true;
     return (in_idle || all->starved[0] || all->starved[1]) && next_candidate(all) &&
            !needs_refining(all);
@@ -97,7 +97,7 @@ static bool has_upkeep(const struct regions *all, bool in_idle)
     if (lull_core->inhibitions || lull_core->phase != LULL_RESTING)
         return false;
     return all->choosing || has_changed_regions(all) ||
-           (in_idle && all->cards[DIRTY] >= DIRTY_CARDS_FOR_IDLE) ||
+           (in_idle && cards_in(all, DIRTY) >= DIRTY_CARDS_FOR_IDLE) ||
            (next_candidate(all) && needs_refining(all));
 }
 
@@ -280,7 +280,7 @@ static bool collect_on_request(struct core *core, struct regions *all, struct ru
         return true;
     }
     /* Other threads may dirty cards as fast as this cleans them, so it counts its turns. */
-    if (next_candidate(all) && needs_refining(all) && run->ends_at++ < all->cards[DIRTY] * 64) {
+    if (next_candidate(all) && needs_refining(all) && run->ends_at++ < cards_in(all, DIRTY) * 64) {
         do_upkeep(all, all->costs.budget / 4);
         return true;
     }

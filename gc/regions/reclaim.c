@@ -68,10 +68,13 @@ void lull_collection_reclaim(struct collection *collection, struct region *regio
     granule run = 0;
     struct row *row = row_of(bank, region->start);
     for (granule at = region->start; at < end; at += ROW_GRANULES, row++) {
-        if (DEBUG_BUILD || !run || row->black || row->grey & ~row_objects(row))
+        if (DEBUG_BUILD || !run || row->black || row_holes(row)) {
             run = reclaim_row(collection, region, at, run);
-        else
-            row->exact = row->scan = row->grey = 0;
+        } else {
+            RELEASE(row->grey, 0);
+            RELEASE(row->exact, 0);
+            RELEASE(row->scan, 0);
+        }
     }
     region->standing = OWNED;
     region->busy = region->forwarded = false;

@@ -14,6 +14,8 @@ static bool stack_is_sound(const struct lull_thread *thread)
     const struct round *round = &lull_core->round;
     if (thread == round->caller)
         return on_stack_of(thread, round->caller_sp);
+    if (SEVERAL_CPUS && ACQUIRE(thread->lull_private.collecting))
+        return on_stack_of(thread, ACQUIRE(thread->lull_private.sp));
     return on_stack_of(thread, round->caller_sp) || !thread->saved_sp || !*thread->saved_sp ||
            on_stack_of(thread, *thread->saved_sp);
 }
@@ -78,7 +80,7 @@ static void scan_pool(struct scan *scan, struct bank *bank)
     while (at < bank->end && (at = skip_owned(scan->all, zone, at)) < bank->end) {
         const struct row *row = row_of(bank, at);
         word starts = row_starts(row);
-        word due = !zone || scan->all->outward ? row->scan : row_plain(row);
+        word due = !zone || scan->all->outward ? ACQUIRE(row->scan) : row_plain(row);
         for (; due; due &= due - 1)
             scan_pool_object(scan, bank, at + lowest_bit(due), zone);
 

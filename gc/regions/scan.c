@@ -18,6 +18,15 @@ void lull_scan_found(struct lull_tracer *tracer, any_word *slot, word value)
     scan_value(scan, slot, value);
 }
 
+READS_ANYTHING static inline word union_of_eight(const any_word *at)
+{
+    word all = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++)
+        all |= read_conservatively(&at[i]);
+    return all;
+}
+
 /* Most words are zero or small. If even their union is below the pool, none of them is in it. */
 READS_ANYTHING void lull_scan_words(struct scan *scan, word start, word end, bool guessing)
 {
@@ -29,13 +38,12 @@ READS_ANYTHING void lull_scan_words(struct scan *scan, word start, word end, boo
     scan->guessing = guessing;
     for (any_word *at = (any_word *)round_up(start, sizeof(word)); at < last; work++) {
         const any_word *stop = last - at >= 8 ? at + 8 : last;
-        if (stop - at == 8 &&
-            (at[0] | at[1] | at[2] | at[3] | at[4] | at[5] | at[6] | at[7]) < lowest) {
+        if (stop - at == 8 && union_of_eight(at) < lowest) {
             at += 8;
             continue;
         }
         for (work += (size_t)(stop - at) / 2; at != stop; at++) {
-            word value = *at;
+            word value = read_conservatively(at);
             if (value - lowest < span) {
                 work += SLOT_WORK;
                 scan_value(scan, at, value);
@@ -127,7 +135,7 @@ static inline void scan_mapped(struct scan *scan, any_word *words, uint32_t map,
     for (; map; map >>= 1, words++) {
         if (map & 1 && (word)words - window->from < window->to - window->from) {
             scan->work += SLOT_WORK;
-            scan_value(scan, words, *words);
+            scan_value(scan, words, ACQUIRE(*words));
         }
     }
 }
@@ -177,7 +185,7 @@ static inline void scan_typed(struct scan *scan, struct extent object, granule f
     scan->work += HOLDER_WORK;
     for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1) {
         scan->work += SLOT_WORK;
-        scan_value(scan, &words[lowest_bit(map)], words[lowest_bit(map)]);
+        scan_value(scan, &words[lowest_bit(map)], ACQUIRE(words[lowest_bit(map)]));
     }
 }
 
@@ -206,7 +214,7 @@ void lull_scan_card(struct scan *scan, const struct card *card)
 
     for (granule at = from; at < to; at = row_start(at) + ROW_GRANULES) {
         const struct row *row = row_of(bank, at);
-        word typed = row->exact & row->scan & ~bits_below(at);
+        word typed = ACQUIRE(row->exact) & ACQUIRE(row->scan) & ~bits_below(at);
         if (to - row_start(at) < ROW_GRANULES)
             typed &= bits_below(to);
         for (; typed; typed &= typed - 1)

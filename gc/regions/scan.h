@@ -49,7 +49,7 @@ static inline void scan_init(struct scan *scan, struct regions *all, enum standi
 /* Whether the sweep under way will take an object. Its fields may dangle. */
 static inline bool awaits_sweep(const struct bank *bank, granule start)
 {
-    return start >= bank->swept && lull_core->phase == LULL_SWEEPING &&
+    return start >= ACQUIRE(bank->swept) && lull_core->phase == LULL_SWEEPING &&
            !(row_marks(row_of(bank, start)) & bit_of(start));
 }
 

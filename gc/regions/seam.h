@@ -11,7 +11,7 @@ struct run;
 struct type_slot;
 
 struct region_seam {
-    volatile bool has_work;        /* for idle time; only a hint */
+    volatile SHARED bool has_work; /* for idle time; only a hint */
     struct holes holes;            /* of all regions */
     struct lull_buffer buffers[2]; /* for fixed types, and for movable ones */
 
@@ -48,8 +48,8 @@ static inline enum lull_role role_of_chunk(const struct region_seam *seam, const
 
 static inline bool is_region_buffer(const struct region_seam *seam, granule start)
 {
-    return seam && ((seam->buffers[0].room && seam->buffers[0].start == start) ||
-                    (seam->buffers[1].room && seam->buffers[1].start == start));
+    return seam && ((seam->buffers[0].start == start && ACQUIRE(seam->buffers[0].room)) ||
+                    (seam->buffers[1].start == start && ACQUIRE(seam->buffers[1].room)));
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "../collect/cycle.h"
 #include "../memory/heap.h"
 #include "../object/allocate.h"
+#include "../smp/hooks.h"
 #include "policy.h"
 #include <lull/store.h>
 
@@ -106,7 +107,7 @@ static void add_zone(struct regions *all, struct bank *bank, struct zone *zone,
     for (size_t number = 0; number < plan->regions; number++)
         set_add(&zone->unowned, number);
 
-    struct zone **link = &all->zones;
+    struct zone *SHARED *link = &all->zones;
     for (; *link; link = &(*link)->next)
         zone->first_card += (*link)->span / CARD_GRANULES;
     compiler_fence(); /* a barrier that finds the zone finds it whole */
@@ -192,12 +193,14 @@ static void publish(struct core *core, struct regions *all)
     all->cycles_seen = core->counters.cycles;
     word saved = mask();
     core->regions = &all->seam;
-    lull_barrier_on = true;
+    RELEASE(lull_barrier_on, true);
     unmask(saved);
+    if (SEVERAL_CPUS)
+        lull_smp_confirm();
     for (size_t i = 0; core->types.last && i <= core->types.last; i++) {
         struct type_slot *slot = &core->types.slots[i];
-        slot->made_granules = 0;
-        if (slot->type && slot->shape & LEADS_OUTWARD)
+        RELEASE(slot->made_granules, 0);
+        if (ACQUIRE(slot->type) && slot->shape & LEADS_OUTWARD)
             all->outward = true;
     }
     lull_extend(&all->extension);

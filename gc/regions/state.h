@@ -32,10 +32,10 @@ struct region {
     struct region **link; /* what points to it in its list */
     struct zone *zone;
     granule start;
-    uint32_t live;    /* granules; while it is collected, those that have been reached */
-    uint16_t entries; /* in its remembered set; while it is collected, its pins */
-    uint8_t standing; /* the barrier reads this and the role */
-    uint8_t role;
+    uint32_t live;           /* granules; while it is collected, those that have been reached */
+    uint16_t entries;        /* in its remembered set; while it is collected, its pins */
+    SHARED uint8_t standing; /* the barrier reads this and the role */
+    SHARED uint8_t role;
     uint8_t age;
     bool movable;
     bool coarse;
@@ -61,7 +61,7 @@ struct zone {
     granule first; /* and these the regions, of which the first and last may stick out */
     size_t span;
     struct region *regions;
-    struct zone *next; /* only ever appended to; the barrier reads it */
+    struct zone *SHARED next; /* only ever appended to; the barrier reads it */
     struct bank *bank;
     size_t first_card; /* remembered sets number the cards of all zones in one sequence */
     uint32_t *remembered;
@@ -90,12 +90,12 @@ struct costs {
 
 struct regions {
     struct region_seam seam;
-    struct zone *zones;
-    unsigned shift;          /* from a granule to its region */
-    volatile bool moving;    /* a collection is under way; changes with the mask held */
-    volatile bool tracing;   /* it has yet to find all that is alive; likewise */
-    volatile bool outward;   /* some type has fields that lead beyond its objects */
-    size_t cards[CARD_SETS]; /* the sizes of those sets; under the mask */
+    struct zone *SHARED zones;
+    unsigned shift;               /* from a granule to its region */
+    volatile SHARED bool moving;  /* a collection is under way */
+    volatile SHARED bool tracing; /* it has yet to find all that is alive */
+    volatile SHARED bool outward; /* some type has fields that lead beyond its objects */
+    size_t cards[CARD_SETS];      /* the sizes of those sets; under the mask */
 
     size_t capacity;       /* entries in each remembered set: a power of two */
     unsigned coarse_shift; /* from a card to its bit in a coarse one */
@@ -132,6 +132,11 @@ struct regions {
 static inline struct regions *the_regions(void)
 {
     return (struct regions *)lull_core->regions;
+}
+
+static inline size_t cards_in(const struct regions *all, enum card_set set)
+{
+    return ACQUIRE(all->cards[set]);
 }
 
 static inline size_t region_granules(const struct regions *all)
@@ -181,7 +186,8 @@ static inline struct region *region_at(const struct regions *all, granule at)
 
 static inline bool is_young(const struct region *region)
 {
-    return region->role == LULL_EDEN || region->role == LULL_SURVIVOR;
+    unsigned role = region->role;
+    return role == LULL_EDEN || role == LULL_SURVIVOR;
 }
 
 /* Moves a region to the front of a list, or to none. */

@@ -1,5 +1,5 @@
 /* Regions on their way from the pool and back, and the lists that they are in meanwhile. */
-#include "cards.h"
+#include "collection.h"
 
 void lull_region_move(struct region *region, struct region **list)
 {
@@ -61,12 +61,9 @@ static void give_back(struct regions *all, struct region *region)
     lull_region_move(region, NULL);
     lull_rowset_add(&region->zone->unowned, region_number(all, region));
 
-    word saved = mask();
     region->standing = UNOWNED;
     region->role = LULL_FREE;
-    row_of(bank, start)->grey &= ~bit_of(start + 1);
-    row_of(bank, start)->black &= ~bit_of(start + 1);
-    unmask(saved);
+    lull_marks_return(bank, start, bit_of(start + 1), 0);
     *owner_of(bank, start) = POOL_OWNER;
     chunk_note(bank, start, region_end(all, region));
     lull_release(bank, start);

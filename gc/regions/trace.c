@@ -1,4 +1,5 @@
 /* Finding what is alive in the collected regions, and what must stay where it is. */
+#include "../smp/hooks.h"
 #include "collection.h"
 
 enum {
@@ -26,7 +27,7 @@ static inline void reach(struct collection *collection, struct region *region, g
     if (!(row->black & bit_of(start))) {
         if (awaits_sweep(bank, start))
             return;
-        row->black |= bit_of(start);
+        plane_set(&row->black, bit_of(start));
         region->live += (uint32_t)(chunk_end(bank, start) - start);
         collection->scan.work += REFERENCE_WORK;
         if (collection->top != all->stack + all->stack_entries)
@@ -51,14 +52,14 @@ static void reach_value(struct scan *scan, any_word *slot, word value, struct re
 /* One that counts as data is still being made. */
 static void scan_reached(struct collection *collection, const struct bank *bank, granule start)
 {
-    if (row_of(bank, start)->scan & bit_of(start))
+    if (chunk_kind(bank, start) == TYPED)
         lull_scan_object(&collection->scan, bank, start);
 }
 
 static bool take_card(struct collection *collection, struct card *card, enum card_set set)
 {
     card_rewind(card, collection->scan.all);
-    if (!collection->scan.all->cards[set] || !lull_card_next(card, set))
+    if (!cards_in(collection->scan.all, set) || !lull_card_next(card, set))
         return false;
     lull_card_remove(card->zone, set, card->start);
     collection->scan.work += CARD_WORK + CARD_GRANULES;
@@ -141,17 +142,21 @@ static bool take_spoilt(bool *ever)
     struct round *round = &lull_core->round;
     word saved = mask();
     bool spoilt = round->spoilt;
-    round->spoilt = false;
+    if (spoilt)
+        round->spoilt = false;
     unmask(saved);
     *ever |= spoilt;
     return spoilt;
 }
 
-/* The test and the change are one step, or a handler could store a pointer between them. */
+/* The test and the change are one step, or a handler could store a pointer between them. One on
+ * another CPU may have taken a pointer from behind the trace, and must first reach its barrier. */
 static bool try_to_end_trace(struct regions *all)
 {
+    if (SEVERAL_CPUS)
+        lull_smp_confirm();
     word saved = mask();
-    all->tracing = all->cards[WANTED] || lull_core->round.spoilt;
+    all->tracing = cards_in(all, WANTED) || lull_core->round.spoilt;
     unmask(saved);
     return !all->tracing;
 }
@@ -166,14 +171,14 @@ static bool trace_to_the_end(struct collection *collection, bool *spoilt, lull_s
         if (!lull_core->round.spoilt)
             continue;
         if (!rescans++)
-            lull_port_hold(LULL_HOLD_HANDLERS);
+            hold_handlers();
         take_spoilt(spoilt);
         collection->limit -= collection->root_work;
         trace_guessed_roots(collection, why);
         collection->limit += collection->root_work;
     }
     if (rescans)
-        lull_port_release(LULL_HOLD_HANDLERS);
+        release_handlers();
     return ended;
 }
 
@@ -194,6 +199,7 @@ bool lull_collection_trace(struct collection *collection, lull_status *why)
     take_spoilt(&spoilt);
     scan->all->tracing = true;
     compiler_fence(); /* a handler that moves a pointer behind the scan must see that */
+    cpu_fence();
 
     bool ended = trace_guessed_roots(collection, why);
     if (ended) {

@@ -2,6 +2,15 @@
 #include "collection.h"
 
 /* A handler may store into a slot that was read a moment ago. A tag in its low bits is kept. */
+static void add_unless_changed(any_word *slot, word value, word distance)
+{
+    word saved = mask_here();
+    word now = ACQUIRE(*slot);
+    if (granule_of(now) == granule_of(value))
+        replace_if_still(slot, now, now + distance);
+    unmask_here(saved);
+}
+
 static struct region *follow(struct scan *scan, any_word *slot, word value, struct region *target)
 {
     if (!target->forwarded || scan->guessing)
@@ -14,10 +23,7 @@ static struct region *follow(struct scan *scan, any_word *slot, word value, stru
     if (!copy)
         return target;
 
-    word saved = mask();
-    if (granule_of(*slot) == granule_of(value))
-        *slot += (copy - start) * GRANULE_BYTES;
-    unmask(saved);
+    add_unless_changed(slot, value, (copy - start) * GRANULE_BYTES);
     scan->work += REFERENCE_WORK;
     return region_at(scan->all, copy);
 }

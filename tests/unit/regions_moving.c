@@ -263,28 +263,48 @@ TEST(a_long_list_and_a_wide_array_survive_a_full_trace_stack)
         check_list(((void **)held[0])[i], 2);
 }
 
+/* The young list is all that leads to the old one. False if the cycle was over by then. */
+static bool collect_young_after(size_t slices, bool strict)
+{
+    start_regions(256 * KIB, &(struct lull_region_config){.pause_work = 1 << 20});
+    CHECK_OK(lull_set_config(&(struct lull_config){.strict = strict, .slice_work = 32}));
+    hold_list(0, &mover_type, 100);
+    make_old(0);
+    hold_list(1, &mover_type, 50);
+    LULL_STORE(held[3], lull_new_array(&mover_type, 50));
+    struct node *old = held[0];
+    struct node *array = held[3];
+    for (struct node *young = held[1]; young; young = young->next, array++) {
+        struct node *pair = old;
+        old = old->next->next;
+        LULL_STORE(young->other, pair);
+        LULL_STORE(array->other, pair->next);
+        LULL_STORE(pair->next->next, NULL);
+        LULL_STORE(pair->next, NULL);
+    }
+    LULL_STORE(held[0], NULL);
+
+    step_until(LULL_MARKING);
+    while (slices-- && lull_current_phase() != LULL_RESTING)
+        idle_for(1);
+    bool under_way = lull_current_phase() != LULL_RESTING;
+    CHECK_OK(lull_collect_young());
+    finish_cycle();
+    check_list(held[1], 50);
+    array = held[3];
+    for (struct node *young = held[1]; young; young = young->next, array++)
+        CHECK(is_alive(young->other) && is_alive(array->other));
+    CHECK_OK(lull_verify(NULL));
+    return under_way;
+}
+
 TEST(a_young_collection_after_any_slice_of_a_cycle_loses_nothing)
 {
-    for (bool more = true, strict = false; more || !strict; strict |= !more) {
-        static size_t slices;
-        slices = more ? slices + 1 : 0;
-        start_regions(256 * KIB, &(struct lull_region_config){.pause_work = 1 << 20});
-        CHECK_OK(lull_set_config(&(struct lull_config){.strict = strict, .slice_work = 64}));
-        hold_list(0, &mover_type, 100);
-        make_old(0);
-        hold_list(1, &mover_type, 50);
-        for (struct node *old = held[0], *young = held[1]; young; young = young->next) {
-            LULL_STORE(young->other, old);
-            old = old->next;
-        }
-        LULL_STORE(held[0], NULL);
-
-        more = run_into_cycle(slices);
-        CHECK_OK(lull_collect_young());
-        finish_cycle();
-        check_list(held[1], 50);
-        check_list(((struct node *)held[1])->other, 100);
-        CHECK_OK(lull_verify(NULL));
+    for (int strict = 0; strict < 2; strict++) {
+        size_t slices = 0;
+        while (collect_young_after(slices, strict))
+            slices++;
+        CHECK_LT(50, slices);
     }
 }
 
@@ -299,7 +319,7 @@ TEST(a_young_collection_during_marking_keeps_no_garbage_for_the_cycle)
     LULL_STORE(old->next, young);
     LULL_STORE(young->next, old);
     LULL_STORE(held[0], NULL);
-    CHECK(run_into_cycle(1));
+    step_until(LULL_MARKING);
     CHECK_OK(lull_collect_young());
     young = old->next;
     CHECK(is_alive(young));

@@ -3,9 +3,9 @@
 #ifndef LULL_GC_H
 #define LULL_GC_H
 
-#if defined(GC_THREADS) || defined(GC_PTHREADS) || defined(GC_LINUX_THREADS) || \
-    defined(GC_WIN32_THREADS)
-#error "lull-gc does not find threads by itself; see <lull/thread.h>"
+#if !defined(GC_THREADS) && \
+    (defined(GC_PTHREADS) || defined(GC_LINUX_THREADS) || defined(GC_WIN32_THREADS))
+#define GC_THREADS
 #endif
 #ifdef GC_DEBUG
 #error "lull-gc has no GC_DEBUG; link Lull's debug build instead"
@@ -149,5 +149,9 @@ void *GC_call_with_alloc_lock(GC_fn_type function, void *data);
 
 #ifdef __cplusplus
 }
+#endif
+
+#ifdef GC_THREADS
+#include <gc/gc_pthread_redirects.h>
 #endif
 #endif

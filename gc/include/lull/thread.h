@@ -32,6 +32,11 @@ struct lull_thread {
         volatile bool stackless;
         volatile bool ran;
         size_t reservation;
+        const void *sp; /* the rest serves several CPUs */
+        size_t asked;
+        size_t shown;
+        volatile bool showing;
+        bool astray;
     } lull_private;
 };
 
@@ -74,7 +79,7 @@ lull_status lull_stackless_begin(void);
 lull_status lull_stackless_end(void);
 
 /* A handler, or scheduler, that moves heap pointers without the barrier calls this each time it
- * runs. Handler; constant time. */
+ * runs; on several CPUs, after its last such move. Handler; constant time. */
 void lull_handler_ran(void);
 
 #ifdef __cplusplus
