@@ -16,7 +16,8 @@
 #include <stdint.h>
 
 enum {
-    ESTATES = 7, /* more than there are threads, so that a handler finds one */
+    ESTATES = 7,       /* more than there are threads, so that a handler finds one */
+    FIXED_ESTATES = 3, /* with regions, the rest have movable objects, and no handler claims them */
     MOST_WORKERS = 5,
     NODES = 256,
     EDGES = 4,
@@ -53,6 +54,7 @@ struct node {
     bool reached;
     bool finalizable;
     bool watched;
+    bool movable; /* so that `hidden` is only where it was last seen */
     node_id edges[EDGES];
 };
 
@@ -105,13 +107,16 @@ enum tally {
 struct world {
     size_t operations;
     struct lull_heap *heaps[HEAPS];
+    bool regions;
 
     unsigned workers; /* that the machine is to run at a time */
     bool strict;
     bool handlers_use_barrier; /* or else lull_handler_ran */
-    unsigned rest_odds;        /* a thread rests between one in this many claims, at least 1 */
+    bool moves_everything;
+    unsigned rest_odds; /* a thread rests between one in this many claims, at least 1 */
 
     size_t tallies[TALLIES];
+    size_t moves;       /* that an audit has noticed */
     word *trays[TRAYS]; /* root slots that all threads race for */
     struct estate estates[ESTATES];
 };

@@ -23,6 +23,11 @@ endef
 TESTS += crowd-quick crowd-tsan
 $(eval $(call crowd_job,crowd-quick,crowd,0000,20,200000))
 $(eval $(call crowd_job,crowd-tsan,crowd-tsan,1000,6,30000))
+TESTS += crowd-regions crowd-regions-tsan
+$(eval $(call crowd_job,crowd-regions,crowd,8000,12,40000))
+$(eval $(call crowd_job,crowd-regions-tsan,crowd-tsan,9000,4,15000))
+crowd-regions.run := REGIONS=1 $(crowd-regions.run)
+crowd-regions-tsan.run := REGIONS=1 $(crowd-regions-tsan.run)
 SOAKS += crowd-long crowd-long-tsan
 $(eval $(call crowd_job,crowd-long,crowd,2000,$(shell expr $(CROWD_OPERATIONS) / 100000),500000))
 $(eval $(call crowd_job,crowd-long-tsan,crowd-tsan,5000,$(shell expr $(CROWD_OPERATIONS) / 500000),100000))
@@ -33,4 +38,7 @@ $(eval $(call image,crowd,$(CROWD_SOURCES) tests/crowd/kernel/command.c))
 SOAKS += crowd-cpus
 crowd-cpus.needs := $(BUILD)/with-smp/crowd.$(IMAGE)
 crowd-cpus.run = $(subst boot.py,boot.py --timeout 14000,$(call boot,with-smp/crowd,heap=1M crowd $(CROWD_SEED)0000 $(CROWD_OPERATIONS),$(call with_cpus,4)))
+SOAKS += crowd-cpus-regions
+crowd-cpus-regions.needs := $(crowd-cpus.needs)
+crowd-cpus-regions.run = $(subst boot.py,boot.py --timeout 14000,$(call boot,with-smp/crowd,heap=1M crowd $(CROWD_SEED)0000 $(shell expr $(CROWD_OPERATIONS) / 100) regions,$(call with_cpus,4)))
 endif

@@ -1,5 +1,6 @@
 /* Operations that make, resize and free objects. */
 #include "crowd.h"
+#include <lull/regions.h>
 #include <lull/store.h>
 
 struct fixed {
@@ -14,9 +15,13 @@ struct trailing {
 };
 
 static const struct lull_field fixed_fields[] = {LULL_REFS(struct fixed, edges)};
-static const struct lull_type fixed_type = {LULL_LAYOUT(struct fixed, fixed_fields)};
+static const struct lull_type fixed_types[] = {
+    {LULL_LAYOUT(struct fixed, fixed_fields)},
+    {LULL_LAYOUT(struct fixed, fixed_fields), LULL_MOVABLE}};
 static const struct lull_field trailing_fields[] = {LULL_TRAILING_REFS(struct trailing, edges)};
-static const struct lull_type trailing_type = {LULL_LAYOUT(struct trailing, trailing_fields)};
+static const struct lull_type trailing_types[] = {
+    {LULL_LAYOUT(struct trailing, trailing_fields)},
+    {LULL_LAYOUT(struct trailing, trailing_fields), LULL_MOVABLE}};
 
 static unsigned any_length(struct actor *actor)
 {
@@ -48,11 +53,12 @@ static word *allocate_somewhere(struct actor *actor, const struct node *node)
     struct lull_heap *heap = below(actor, 4) ? actor->world->heaps[below(actor, HEAPS)] : NULL;
     size_t alignment = below(actor, 4) ? 0 : (size_t)32 << below(actor, 4);
     size_t size = node->words * sizeof(word);
-    word *object = node->shape == DATA    ? lull_heap_alloc_data(heap, size, alignment)
-                   : node->shape == PLAIN ? lull_heap_alloc(heap, size, alignment)
-                   : node->shape == FIXED
-                       ? lull_heap_new(heap, &fixed_type, 1, alignment)
-                       : lull_heap_new(heap, &trailing_type, node->words - 1U, alignment);
+    word *object =
+        node->shape == DATA    ? lull_heap_alloc_data(heap, size, alignment)
+        : node->shape == PLAIN ? lull_heap_alloc(heap, size, alignment)
+        : node->shape == FIXED
+            ? lull_heap_new(heap, &fixed_types[node->movable], 1, alignment)
+            : lull_heap_new(heap, &trailing_types[node->movable], node->words - 1U, alignment);
     REQUIRE(!alignment || (word)object % alignment == 0, "an object is misaligned", object);
     return object;
 }
@@ -64,8 +70,9 @@ static word *allocate(struct actor *actor, const struct node *node)
     word *object = chooses                ? allocate_somewhere(actor, node)
                    : node->shape == DATA  ? lull_alloc_data(size)
                    : node->shape == PLAIN ? lull_alloc(size)
-                   : node->shape == FIXED ? lull_new(&fixed_type)
-                                          : lull_new_array(&trailing_type, node->words - 1U);
+                   : node->shape == FIXED
+                       ? lull_new(&fixed_types[node->movable])
+                       : lull_new_array(&trailing_types[node->movable], node->words - 1U);
     if (!object)
         excuse_failure(actor, !chooses && node->words < LONG_WORDS);
     return object;
@@ -81,6 +88,10 @@ static void design(struct actor *actor, struct node *node)
 {
     static const uint8_t shapes[8] = {DATA, PLAIN, PLAIN, PLAIN, FIXED, FIXED, FIXED, TRAILING};
     node->shape = shapes[below(actor, 8)];
+    bool mobile = actor->world->regions && actor->estate >= actor->world->estates + FIXED_ESTATES;
+    if (mobile && node->shape == PLAIN && below(actor, 8)) /* it would pin all that it holds */
+        node->shape = TRAILING;
+    node->movable = mobile && node->shape >= FIXED && below(actor, 8);
     node->stamp = new_stamp(actor);
     node->holders = 0;
     node->finalizable = node->watched = false;

@@ -1,6 +1,7 @@
 /* The lives of threads and handlers, and the beginning and end of their world. */
 #include "crowd.h"
 #include <lull/control.h>
+#include <lull/regions.h>
 #include <lull/report.h>
 #include <lull/reserve.h>
 #include <lull/roots.h>
@@ -184,7 +185,7 @@ void crowd_interrupt(struct world *world, uint32_t seed)
 {
     struct actor actor;
     enter(&actor, world, seed, true);
-    if (!claim(&actor, below(&actor, ESTATES)))
+    if (!claim(&actor, below(&actor, world->regions ? FIXED_ESTATES : ESTATES)))
         return;
     operate(&actor, below(&actor, MOST_OPERATIONS_IN_HANDLER));
     leave(&actor);
@@ -205,6 +206,7 @@ void crowd_choose(struct world *world, uint32_t seed, struct lull_config *config
     world->handlers_use_barrier = below(&actor, 2);
     world->rest_odds = rest_odds[below(&actor, LULL_COUNT(rest_odds))];
     world->workers = 2 + below(&actor, MOST_WORKERS - 1);
+    world->moves_everything = seed % 4 < 2;
 }
 
 const char *crowd_tally_name(enum tally tally)
@@ -235,6 +237,13 @@ static void collect_exactly(void)
 
 void crowd_begin(struct world *world)
 {
+    if (world->regions) {
+        static struct lull_region_config config;
+        config.stress = world->moves_everything;
+        if (lull_regions_start(NULL) != LULL_OK)
+            REQUIRE(lull_take_error() == LULL_ALREADY_STARTED, "regions did not start", 0);
+        MUST(lull_regions_set_config(&config));
+    }
     MUST(lull_add_root_slots(world->trays, TRAYS));
     for (struct estate *estate = world->estates; estate < world->estates + ESTATES; estate++) {
         MUST(lull_add_root_slots(estate->roots, ROOTS / 2));
@@ -302,6 +311,7 @@ void crowd_end(struct world *world)
     struct actor actor;
     enter(&actor, world, 1, false);
     require_only_the_reachable(&actor);
+    REQUIRE(world->moves || !world->regions, "no object has moved", 0);
     for (unsigned i = 0; i < ESTATES; i++) {
         claim(&actor, i);
         for (unsigned k = 0; k < ROOTS + HANDS; k++)

@@ -31,8 +31,9 @@ void fill(const struct node *node, word *object, size_t from)
 word *follow(const struct estate *estate, node_id id, void *pointer)
 {
     const struct node *node = &estate->nodes[id];
-    REQUIRE(pointer == (id ? (char *)address_of(node) + node->bias : NULL), "a pointer has changed",
-            pointer);
+    REQUIRE(node->movable ? pointer != NULL
+                          : pointer == (id ? (char *)address_of(node) + node->bias : NULL),
+            "a pointer has changed", pointer);
     if (!id)
         return NULL;
     word *object = (word *)((char *)pointer - node->bias);
@@ -58,33 +59,48 @@ void check_allocated(const struct node *node, const word *object)
     REQUIRE(lull_base(&object[node->words - 1]) == object, "two objects overlap", object);
 }
 
-static unsigned reach(struct estate *estate, node_id id, unsigned queued)
+/* What an audit has met. It lies on the stack, which keeps those objects where they are. */
+struct survey {
+    word *volatile objects[NODES];
+    unsigned queued;
+};
+
+static void reach(struct actor *actor, struct survey *survey, node_id id, void *pointer)
 {
-    if (id && !estate->nodes[id].reached) {
-        estate->nodes[id].reached = true;
-        estate->queue[queued++] = id;
-    }
-    return queued;
+    struct estate *estate = actor->estate;
+    struct node *node = &estate->nodes[id];
+    word *object = follow(estate, id, pointer);
+    if (id && node->reached)
+        REQUIRE(object == survey->objects[id], "an object is in two places", object);
+    if (!id || node->reached)
+        return;
+    if (object != address_of(node))
+        __atomic_fetch_add(&actor->world->moves, 1, __ATOMIC_RELAXED);
+    survey->objects[id] = object;
+    node->hidden = ~(word)object;
+    node->reached = true;
+    estate->queue[survey->queued++] = id;
 }
 
 unsigned audit(struct actor *actor)
 {
     struct estate *estate = actor->estate;
-    unsigned queued = 0;
+    struct survey survey;
+    survey.queued = 0;
     for (unsigned i = 0; i < ROOTS + HANDS; i++) {
         struct place place = i < ROOTS ? root(actor, i) : hand(actor, i - ROOTS);
-        follow(estate, *place.id, *place.slot);
-        queued = reach(estate, *place.id, queued);
+        reach(actor, &survey, *place.id, *place.slot);
     }
     estate->long_words = 0;
-    for (unsigned i = 0; i < queued; i++) {
-        const struct node *node = &estate->nodes[estate->queue[i]];
-        check_contents(estate, node, address_of(node));
+    for (unsigned i = 0; i < survey.queued; i++) {
+        struct node *node = &estate->nodes[estate->queue[i]];
+        word *object = survey.objects[estate->queue[i]];
+        check_contents(estate, node, object);
         if (!below(actor, 64))
-            check_allocated(node, address_of(node));
+            check_allocated(node, object);
         estate->long_words += node->words >= LONG_WORDS ? node->words : 0;
         for (unsigned k = 0; k < node->edge_count; k++)
-            queued = reach(estate, node->edges[k], queued);
+            reach(actor, &survey, node->edges[k], *edge(node, object, k).slot);
     }
     for (unsigned i = 0; i < WATCHES; i++) {
         const struct node *node = &estate->nodes[estate->watches[i].node];
@@ -92,9 +108,11 @@ unsigned audit(struct actor *actor)
             REQUIRE(read_watch(estate, i) == address_of(node),
                     "a weak reference has lost a reachable object", address_of(node));
     }
+    for (unsigned i = 0; i < survey.queued; i++)
+        survey.objects[estate->queue[i]] = NULL;
 
     actor->tallies[AUDITS]++;
-    actor->tallies[AUDITED] += queued;
+    actor->tallies[AUDITED] += survey.queued;
     estate->spare_count = 0;
     for (unsigned id = 1; id < NODES; id++) {
         struct node *node = &estate->nodes[id];

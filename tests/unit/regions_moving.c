@@ -285,8 +285,9 @@ static bool collect_young_after(size_t slices, bool strict)
     LULL_STORE(held[0], NULL);
 
     step_until(LULL_MARKING);
+    sim_switch(NULL);
     while (slices-- && lull_current_phase() != LULL_RESTING)
-        idle_for(1);
+        lull_step();
     bool under_way = lull_current_phase() != LULL_RESTING;
     CHECK_OK(lull_collect_young());
     finish_cycle();

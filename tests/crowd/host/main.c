@@ -1,5 +1,6 @@
 /* The model on pthreads: `crowd FIRST_SEED WORLDS OPERATIONS_IN_EACH`. A seed fixes a world's
- * settings and each thread's choices, but not how the threads interleave. */
+ * settings and each thread's choices, but not how the threads interleave. With REGIONS in the
+ * environment, objects move. */
 #define _GNU_SOURCE
 #include "../crowd.h"
 #include <link.h>
@@ -236,6 +237,7 @@ static struct lull_counters run_world(size_t operations, size_t totals[TALLIES])
     uint32_t random = random_from(~world_seed);
     world = (struct world *)(memory + 2 * BANK_BYTES);
     world->operations = operations;
+    world->regions = getenv("REGIONS");
     seeds = 0;
     alarm(SECONDS_FOR_A_HANG);
 
@@ -250,6 +252,8 @@ static struct lull_counters run_world(size_t operations, size_t totals[TALLIES])
     MUST(lull_get_stats(&stats));
     for (unsigned i = 0; i < TALLIES; i++)
         totals[i] += world->tallies[i];
+    if (world->regions)
+        printf("# %zu moves seen in world %u\n", world->moves, world_seed);
     lull_shutdown();
     munmap(memory, size);
     return stats.counters;

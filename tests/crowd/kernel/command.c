@@ -24,6 +24,7 @@ static struct world *world;
 static struct lull_heap *heaps[HEAPS];
 static uint32_t world_seed, seeds;
 static struct timer *timer;
+static bool with_regions;
 
 void machine_fail(const char *what, word detail)
 {
@@ -87,7 +88,8 @@ static void run_world(size_t totals[TALLIES])
 {
     for (size_t i = 0; i < sizeof *world / sizeof(word); i++)
         ((volatile word *)world)[i] = 0;
-    world->operations = OPERATIONS_IN_WORLD;
+    world->operations = with_regions ? OPERATIONS_IN_WORLD / 8 : OPERATIONS_IN_WORLD;
+    world->regions = with_regions;
     for (unsigned i = 0; i < HEAPS; i++)
         world->heaps[i] = heaps[i];
     seeds = 0;
@@ -125,6 +127,7 @@ static void crowd(struct text arguments)
         fail("crowd takes a seed and a number of operations, and runs once in a boot");
         return;
     }
+    with_regions = text_take_prefix(&arguments, "regions");
     set_up();
     const uint32_t began = timer_ticks;
     for (world_seed = (uint32_t)seed; totals[OPERATIONS] < operations; world_seed++)
@@ -139,4 +142,4 @@ static void crowd(struct text arguments)
     print("# %zu cycles, %zu forced rounds, on %u CPUs in %u ticks\n", stats.counters.cycles,
           stats.counters.forced_rounds, cpus_count(), (unsigned)(timer_ticks - began));
 }
-COMMAND("crowd", "SEED OPERATIONS: run random programs against a shadow graph", crowd);
+COMMAND("crowd", "SEED OPERATIONS [regions]: run random programs against a shadow graph", crowd);
