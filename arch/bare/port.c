@@ -2,7 +2,12 @@
 #include <lull/port.h>
 #include <lull/smp.h>
 
+#ifdef LULL_SMP
+static uintptr_t masks_before_hold[LULL_MAX_CPUS];
+#define mask_before_hold masks_before_hold[lull_port_cpu()]
+#else
 static uintptr_t mask_before_hold;
+#endif
 
 __attribute__((weak)) void lull_port_hold(enum lull_hold whom)
 {

@@ -16,7 +16,7 @@
 
 enum {
     INTERRUPT = SIGURG, /* few programs want it, and debuggers let it pass */
-    NUMBERS = 64,
+    NUMBERS = LULL_MAX_CPUS,
     SPINNING_TURNS = 128,
     YIELDING_TURNS = 2048,
     NAP_NANOSECONDS = 50000

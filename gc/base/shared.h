@@ -41,6 +41,12 @@ static inline void set_bits_at_once(word *place, word bits)
     __atomic_fetch_or(place, bits, __ATOMIC_RELEASE);
 }
 
+static inline void clear_bits_at_once(word *place, word bits)
+{
+    if (ACQUIRE(*place) & bits)
+        __atomic_fetch_and(place, ~bits, __ATOMIC_RELEASE);
+}
+
 /* Zeroes a word unless it has changed. Needs this CPU's interrupts masked. */
 static inline void clear_if_still(any_word *place, word value)
 {
@@ -66,6 +72,11 @@ static inline void claim_line(word address)
 static inline void set_bits_at_once(word *place, word bits)
 {
     *place |= bits;
+}
+
+static inline void clear_bits_at_once(word *place, word bits)
+{
+    *place &= ~bits;
 }
 
 static inline void clear_if_still(any_word *place, word value)

@@ -131,8 +131,9 @@ static size_t sweep_slice(struct core *core, size_t budget)
     return work;
 }
 
-static size_t work_in_phase(struct core *core, size_t budget)
+size_t lull_cycle_work(size_t budget)
 {
+    struct core *core = lull_core;
     if (core->phase == LULL_MARKING)
         return mark_slice(core, budget);
     return core->phase == LULL_CLEARING ? clear_slice(core, budget) : sweep_slice(core, budget);
@@ -143,13 +144,13 @@ size_t lull_cycle_slice(void)
     struct core *core = lull_core;
     size_t budget = core->config.slice_work;
     if (!core->config.slice_time)
-        return work_in_phase(core, budget);
+        return lull_cycle_work(budget);
 
     size_t began = (size_t)lull_port_clock();
     enum lull_phase phase = core->phase;
     size_t work = 0;
     do
-        work += work_in_phase(core, min_of(budget - work, WORK_BETWEEN_CLOCK_READINGS));
+        work += lull_cycle_work(min_of(budget - work, WORK_BETWEEN_CLOCK_READINGS));
     while (work && work < budget && core->phase == phase && core->round.error == LULL_OK &&
            (size_t)lull_port_clock() - began < core->config.slice_time);
     return work;

@@ -11,6 +11,7 @@ void lull_cycle_begin(void);
 
 /* One slice of whichever phase is under way, and the work that it did. */
 size_t lull_cycle_slice(void);
+size_t lull_cycle_work(size_t budget); /* the same, of any length */
 
 /* Marks without letting go until marking ends, or until more than `most_found` work has turned out
  * to be new: that can be done in slices, and the round tried again. */

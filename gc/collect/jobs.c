@@ -1,5 +1,6 @@
 #include "jobs.h"
 #include "../base/core.h"
+#include "../memory/space.h"
 #include "../object/reserves.h"
 #include "../smp/hooks.h"
 
@@ -66,6 +67,21 @@ static bool cycle_is_futile(const struct core *core)
     return !core->pacing.wanted && !lull_pacing_marking_pays() && lull_smp_threads_run();
 }
 
+/* A thread on another CPU may need the lock for a slice of its own, and must not wait for two. */
+static size_t slice_beside_threads(struct core *core)
+{
+    if (!lull_smp_threads_run())
+        return lull_cycle_slice();
+    enum lull_phase phase = core->phase;
+    size_t work = 0;
+    size_t last;
+    do
+        work += last = lull_cycle_work(min_of(SIP_WORK, core->config.slice_work));
+    while (last >= SIP_WORK && work < core->config.slice_work && core->phase == phase &&
+           !lull_smp_lock_is_wanted());
+    return work;
+}
+
 static bool use_spare_time(struct core *core, const struct run *run)
 {
     if (core->chores) {
@@ -81,7 +97,7 @@ static bool use_spare_time(struct core *core, const struct run *run)
             return false;
         slice_or_force(core); /* for handlers, which run up a debt that they cannot pay */
     } else {
-        core->counters.idle_work += lull_cycle_slice();
+        core->counters.idle_work += SEVERAL_CPUS ? slice_beside_threads(core) : lull_cycle_slice();
     }
     return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
 }
@@ -90,6 +106,10 @@ static bool pay(struct core *core, const struct run *run)
 {
     if (run->job == PAY_SWEEP ? !is_reclaiming(core->phase) : !pacing_is_owed(&core->pacing))
         return false; /* another thread was quicker */
+    if (SEVERAL_CPUS && lull_smp_was_helped()) {
+        lull_pacing_paid();
+        return false;
+    }
     if (core->phase == LULL_RESTING)
         lull_cycle_begin();
     else
@@ -98,7 +118,7 @@ static bool pay(struct core *core, const struct run *run)
     if (run->job == PAY_SWEEP)
         return false;
     lull_pacing_paid();
-    return core->pacing.debt > 2 * TILE_GRANULES; /* only a long object runs up so much */
+    return core->pacing.debt > 2 * (LONGEST_BUFFER + 1); /* only a long object runs up so much */
 }
 
 /* Ends the marking under way, or a new one, in one go. No cycle starts before the last sweep ends,

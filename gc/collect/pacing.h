@@ -5,7 +5,9 @@
 #include "../base/shared.h"
 
 enum {
-    DEFAULT_SLICE_WORK = 160
+    /* On several CPUs, a slice may begin with a wait for one sip of an idle CPU's. */
+    SIP_WORK = 32,
+    DEFAULT_SLICE_WORK = SEVERAL_CPUS ? 96 : 160
 };
 
 struct pacing {

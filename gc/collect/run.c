@@ -45,8 +45,8 @@ static void run_one_pause(struct core *core, struct run *run, struct lull_thread
     }
     if (SEVERAL_CPUS)
         run->turns = lull_smp_was_waiting() ? run->turns + 1 : 0;
-    if (SEVERAL_CPUS && run->job == IDLE)
-        lull_smp_take_over_marking();
+    if (SEVERAL_CPUS && (run->job == IDLE || run->job == PAY_DEBT))
+        lull_smp_hand_over_marking(run->job == IDLE);
     announce(core, LULL_PAUSE_ENDS, run->job);
     count_pause(&core->counters, was_sweeping, lull_port_clock() - began);
     lull_unlock();

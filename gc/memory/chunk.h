@@ -101,7 +101,7 @@ static inline void chunk_begin(struct bank *bank, granule start, uint8_t owner, 
         struct row *row = row_of(bank, start);
         tile_lock(start);
         plane_set(&row->grey, bit_of(start));
-        plane_set(&row->black, bit_of(start));
+        row_blacken(row, bit_of(start));
         tile_unlock(start);
     } else {
         chunk_be_born(bank, start, kind, true);

@@ -12,7 +12,7 @@ static void erase(const struct bank *bank, granule start, bool leave_hole)
     RELEASE(row->grey, leave_hole ? row->grey | bit : row->grey & ~bit);
     plane_clear(&row->exact, bit);
     plane_clear(&row->scan, bit);
-    plane_clear(&row->black, bit);
+    row_unblacken(row, bit);
     tile_unlock(start);
     unmask_here(saved);
 }
@@ -52,7 +52,7 @@ struct extent lull_merge(struct bank *bank, granule start)
 
 void lull_list(struct bank *bank, struct holes *holes, granule start, granule end)
 {
-    plane_clear(&row_of(bank, start)->black, bit_of(start));
+    row_unblacken(row_of(bank, start), bit_of(start));
     chunk_note(bank, start, end);
     lull_holes_insert(holes, start, end);
 }

@@ -47,7 +47,12 @@ static inline void plane_clear(word *plane, word bits)
     RELEASE(*plane, ACQUIRE(*plane) & ~bits);
 }
 
-/* Without the lock, only a marker may do this. */
+/* For markers, and for what allocation does beside them. */
+static inline void row_unblacken(struct row *row, word bits)
+{
+    clear_bits_at_once(&row->black, bits);
+}
+
 static inline void row_blacken(struct row *row, word bits)
 {
     set_bits_at_once(&row->black, bits);

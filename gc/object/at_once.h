@@ -4,6 +4,7 @@
 
 #include "../base/core.h"
 #include "../memory/space.h"
+#include "../smp/hooks.h"
 
 /* The first test is only a hint, which saves masking for nothing. */
 static inline void *try_buffer(struct lull_buffer *buffer, size_t granules, enum kind kind)
@@ -31,7 +32,10 @@ static inline bool lock_to_take_at_once(void)
     if ((core->reserves && (core->chores || !self || self->lull_private.reservation)) ||
         lull_port_in_handler())
         return false;
-    lull_lock();
+    if (SEVERAL_CPUS)
+        lull_smp_lock_to_allocate();
+    else
+        lull_lock();
     return true;
 }
 

@@ -48,8 +48,13 @@ static size_t vector_length(const struct lull_field *field, const char *holder)
 static struct span vector_span(const struct lull_field *field, const char *holder, size_t room)
 {
     (void)room;
-    word buffer = field_value(field, holder);
-    struct span span = {(const char *)buffer, vector_length(field, holder) * field_stride(field)};
+    word buffer;
+    size_t length;
+    do { /* another CPU could have grown it in between */
+        buffer = field_value(field, holder);
+        length = vector_length(field, holder);
+    } while (SEVERAL_CPUS && buffer != field_value(field, holder));
+    struct span span = {(const char *)buffer, length * field_stride(field)};
     const struct bank *bank = lull_bank_of(granule_of(buffer));
     granule start = bank ? lull_chunk_around(bank, granule_of(buffer)) : 0;
 

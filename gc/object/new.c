@@ -103,8 +103,11 @@ __attribute__((noinline)) static void *new_slowly(const struct type_slot *slot)
     const struct lull_type *type = slot->type;
     void *object = NULL;
     if (slot->made_granules && lock_to_take_at_once()) {
-        if ((object = take_at_once(slot->made_granules, TYPED))) /* no slice sees it unfurnished */
+        /* No slice may see it typed but unfurnished, and on one CPU none can. */
+        if ((object = take_at_once(slot->made_granules, SEVERAL_CPUS ? DATA : TYPED)))
             furnish(object, slot->made_granules, slot->lone);
+        if (SEVERAL_CPUS && object)
+            lull_become(object, TYPED);
         object = as_address(object);
         lull_unlock();
         object = FENCED(object, type->size);

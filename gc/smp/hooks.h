@@ -16,6 +16,13 @@ lull_status lull_smp_start(size_t *taken, size_t size);
  * get less done than either would alone. Then it waits a moment, and returns false. */
 bool lull_smp_try_lock(void);
 
+/* lull_lock, but the markers go on. Its holder may only cut chunks from holes, and list or merge
+ * holes: neither moves the borders of any object. */
+void lull_smp_lock_to_allocate(void);
+
+/* Whether another CPU waits for the lock, which the caller has. */
+bool lull_smp_lock_is_wanted(void);
+
 /* A turn of a loop that waits for another CPU. Without the mask. */
 void lull_smp_wait(unsigned turns);
 
@@ -54,8 +61,12 @@ void lull_smp_check_switch(const struct lull_thread *next);
 /* lull_marker_drain for the core's marker, which also sees to the others. Needs the lock. */
 bool lull_smp_drain(struct marker *marker, size_t budget);
 
-/* Hands the core's marker's work to this CPU's own, which needs no lock. Needs it. */
-void lull_smp_take_over_marking(void);
+/* Hands the core's marker's work to an idle CPU's, which needs no lock: the caller's if it is one.
+ * Needs the lock. */
+void lull_smp_hand_over_marking(bool idle);
+
+/* Whether idle CPUs have marked half a slice since this was last asked. Needs the lock. */
+bool lull_smp_was_helped(void);
 
 /* Without the lock: marks a slice, or waits a little for a share of another CPU's work. False if
  * marking needs the lock to go on. */

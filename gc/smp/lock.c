@@ -59,38 +59,40 @@ void lull_smp_wait(unsigned turns)
 }
 
 /* Sequentially consistent, or the look at the markers that follows could pass it. */
-static bool grab(struct crowd *crowd)
+static bool grab(struct crowd *crowd, enum lock_state state)
 {
-    unsigned free = 0;
-    return __atomic_compare_exchange_n(&crowd->locked, &free, 1, false, __ATOMIC_SEQ_CST,
+    unsigned free = UNLOCKED;
+    return __atomic_compare_exchange_n(&crowd->locked, &free, state, false, __ATOMIC_SEQ_CST,
                                        __ATOMIC_RELAXED);
 }
 
-static bool grab_unless_queued(struct crowd *crowd)
+static bool grab_unless_queued(struct crowd *crowd, enum lock_state state)
 {
-    return crowd->tickets == ACQUIRE(crowd->served) && !ACQUIRE(crowd->locked) && grab(crowd);
+    return crowd->tickets == ACQUIRE(crowd->served) && !ACQUIRE(crowd->locked) &&
+           grab(crowd, state);
 }
 
-static void queue_up(struct crowd *crowd)
+static void queue_up(struct crowd *crowd, enum lock_state state)
 {
     unsigned ticket = crowd->tickets++;
     unsigned seen_free = 0;
     for (unsigned turns = 0;; lull_smp_wait(turns++)) {
         seen_free = ACQUIRE(crowd->locked) ? 0 : seen_free + 1;
         bool has_turn = (int)(ticket - ACQUIRE(crowd->served)) <= 0;
-        if (seen_free > (has_turn ? 0 : PATIENCE) && grab(crowd))
+        if (seen_free > (has_turn ? 0 : PATIENCE) && grab(crowd, state))
             break;
     }
     RELEASE(crowd->served, crowd->served + 1);
 }
 
-static void enter(struct core *core, struct cpu *cpu)
+static void enter(struct core *core, struct cpu *cpu, enum lock_state state)
 {
     cpu->peer.busy++;
     compiler_fence(); /* an answer from here on would leave a buffer that nobody gives back */
     cpu->peer.entries_seen = core->crowd.entries + 1;
     RELEASE(core->crowd.entries, cpu->peer.entries_seen);
-    lull_smp_gather_markers(core);
+    if (state == EXCLUSIVE)
+        lull_smp_gather_markers(core);
     lull_smp_release_left(cpu); /* before its buffer can be filled again */
 }
 
@@ -104,17 +106,32 @@ static void publish_hints(struct core *core)
         core->crowd.owed = pacing_is_owed(&core->pacing);
 }
 
-void lull_lock(void)
+static inline void lock_as(enum lock_state state)
 {
     struct core *core = lull_core;
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
     if (!cpu->lock_depth) {
-        if (!grab_unless_queued(&core->crowd))
-            queue_up(&core->crowd);
-        enter(core, cpu);
+        if (!grab_unless_queued(&core->crowd, state))
+            queue_up(&core->crowd, state);
+        enter(core, cpu, state);
     }
     cpu->lock_depth++;
+}
+
+void lull_lock(void)
+{
+    lock_as(EXCLUSIVE);
+}
+
+void lull_smp_lock_to_allocate(void)
+{
+    lock_as(DEBUG_BUILD ? EXCLUSIVE : BESIDE_MARKERS);
+}
+
+bool lull_smp_lock_is_wanted(void)
+{
+    return lull_core->crowd.tickets != lull_core->crowd.served;
 }
 
 /* Even a look at the lock takes its cache line from the CPU that is using it. */
@@ -133,12 +150,12 @@ bool lull_smp_try_lock(void)
     if (!cpu->lock_depth) {
         unsigned seen = cpu->peer.entries_seen;
         cpu->peer.entries_seen = ACQUIRE(crowd->entries);
-        if (cpu->peer.entries_seen != seen || !grab_unless_queued(crowd)) {
+        if (cpu->peer.entries_seen != seen || !grab_unless_queued(crowd, EXCLUSIVE)) {
             lull_port_release(LULL_HOLD_THREADS);
             stand_back(crowd);
             return false;
         }
-        enter(core, cpu);
+        enter(core, cpu, EXCLUSIVE);
     }
     cpu->lock_depth++;
     return true;
@@ -151,7 +168,7 @@ void lull_unlock(void)
     bool asked = false;
     if (!--cpu->lock_depth) {
         publish_hints(core);
-        RELEASE(core->crowd.locked, 0);
+        RELEASE(core->crowd.locked, UNLOCKED);
         compiler_fence(); /* no answer comes while this CPU has the lock */
         cpu->peer.busy--;
         compiler_fence(); /* a question that comes from here on is not put off */

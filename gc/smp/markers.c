@@ -80,6 +80,7 @@ void lull_smp_gather_markers(struct core *core)
         core->counters.mark_work += peer->unbilled;
         core->counters.idle_work += core->round.forced ? 0 : peer->unbilled;
         core->pacing.mark_work += peer->unbilled;
+        core->crowd.helped += peer->unbilled;
         peer->mark_work += peer->unbilled;
         marker->found = marker->visited = marker->plain_work = peer->unbilled = 0;
     }
@@ -116,6 +117,27 @@ static void offer(struct marker *marker)
         lull_core->crowd.hungry = false;
 }
 
+static bool is_shut_out(const struct crowd *crowd)
+{
+    return __atomic_load_n(&crowd->locked, __ATOMIC_SEQ_CST) == EXCLUSIVE && !crowd->gate_open;
+}
+
+/* Whoever takes the lock waits for this, so it stops early for them. True if nothing is left. */
+static bool drain_until_wanted(struct core *core, struct marker *marker)
+{
+    if (core->round.forced) { /* then nobody else is waiting */
+        marker_begin_slice(marker, LONE_WORK);
+        return lull_marker_drain(marker, LONE_WORK);
+    }
+    size_t budget = core->config.slice_work;
+    marker_begin_slice(marker, budget);
+    do {
+        if (lull_marker_drain(marker, min_of(marker->work + SIP_WORK, budget)))
+            return true;
+    } while (marker->work < budget && !is_shut_out(&core->crowd));
+    return false;
+}
+
 static bool mark_own_slice(struct core *core, struct peer *peer)
 {
     struct marker *marker = peer->marker;
@@ -127,11 +149,7 @@ static bool mark_own_slice(struct core *core, struct peer *peer)
     marker->span = core->marker.span;
     marker->trace = core->marker.trace;
 
-    size_t budget = core->config.slice_work;
-    if (core->round.forced) /* then only the CPU that forces it waits for a slice to end */
-        budget = max_of(budget, LONE_WORK);
-    marker_begin_slice(marker, budget);
-    if (lull_marker_drain(marker, budget))
+    if (drain_until_wanted(core, marker))
         marker->offered = 0;
     else if (core->crowd.hungry)
         offer(marker);
@@ -155,14 +173,13 @@ static enum outcome try_own_slice(struct core *core, struct cpu *cpu)
     struct peer *peer = &cpu->peer;
     enum outcome outcome = NEEDS_LOCK;
     __atomic_store_n(&peer->marking, 1, __ATOMIC_SEQ_CST);
-    bool free = !__atomic_load_n(&crowd->locked, __ATOMIC_SEQ_CST) &&
-                crowd->tickets == ACQUIRE(crowd->served);
-    if ((free || crowd->gate_open) && peer->marker && can_share(core)) {
+    if (!is_shut_out(crowd) && peer->marker && can_share(core)) {
         cpu->lock_depth++; /* for what a trace callback may call */
         if (mark_own_slice(core, peer))
             outcome = MARKED;
         else if (!is_loaded(&core->marker))
             outcome = NOTHING_TO_MARK;
+        peer->keen = outcome != MARKED;
         cpu->lock_depth--;
     }
     RELEASE(peer->marking, 0); /* or the lock's next holder could find the marker half written */
@@ -196,7 +213,7 @@ static bool wait_for_share(struct core *core)
 bool lull_smp_help(void)
 {
     struct core *core = lull_core;
-    if (core->phase != LULL_MARKING || (ACQUIRE(core->crowd.locked) && !core->crowd.gate_open))
+    if (core->phase != LULL_MARKING || is_shut_out(&core->crowd))
         return false;
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
@@ -219,13 +236,36 @@ static bool has_company(struct core *core)
     return false;
 }
 
-void lull_smp_take_over_marking(void)
+/* One that has since found other things to do is passed over next time, as its load is taken back.
+ */
+static struct peer *keen_peer(struct core *core)
+{
+    for (struct cpu *cpu = first_cpu(core); cpu; cpu = next_cpu(cpu)) {
+        if (cpu->peer.keen) {
+            cpu->peer.keen = false;
+            return &cpu->peer;
+        }
+    }
+    return NULL;
+}
+
+void lull_smp_hand_over_marking(bool idle)
 {
     struct core *core = lull_core;
-    struct peer *peer = &this_cpu()->peer;
     bool repeats = core->marker.visit.repeat && core->marker.visit.waiting; /* soon over */
-    if (has_company(core) && !is_loaded(peer->marker) && !repeats)
+    if (!is_loaded(&core->marker) || repeats || !has_company(core))
+        return;
+    struct peer *peer = idle ? &this_cpu()->peer : keen_peer(core);
+    if (peer && !is_loaded(peer->marker))
         trade_loads(&core->marker, peer);
+}
+
+bool lull_smp_was_helped(void)
+{
+    struct core *core = lull_core;
+    bool helped = core->phase == LULL_MARKING && core->crowd.helped >= core->config.slice_work / 2;
+    core->crowd.helped = 0;
+    return helped;
 }
 
 /* The holder of the lock marks as one of them, until it has done `budget` or they are all done. */

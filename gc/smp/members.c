@@ -31,7 +31,7 @@ lull_status lull_smp_start(size_t *taken, size_t size)
     struct core *core = lull_core;
     if (!core->config.max_cpus)
         core->config.max_cpus = DEFAULT_CPUS;
-    if (core->config.max_cpus > MOST_CPUS || lull_port_cpu() >= core->config.max_cpus)
+    if (core->config.max_cpus > LULL_MAX_CPUS || lull_port_cpu() >= core->config.max_cpus)
         return LULL_BAD_CONFIG;
 
     size_t cpus_at = round_up(*taken, CACHE_LINE);

@@ -8,8 +8,7 @@
 #ifdef LULL_SMP
 
 enum {
-    DEFAULT_CPUS = 8,
-    MOST_CPUS = 64
+    DEFAULT_CPUS = 8
 };
 
 /* A CPU's own part, in cache lines by how often each is written. */
@@ -28,6 +27,7 @@ struct peer {
 
     /* While this is set, the marker belongs to this CPU; otherwise to whoever has the lock. */
     _Alignas(CACHE_LINE) unsigned marking;
+    bool keen;             /* it is idle, and would take on a load */
     bool loaded;           /* hints for hungry CPUs: it has work, */
     size_t slices;         /* and is getting on with it */
     struct marker *marker; /* or NULL */
@@ -37,6 +37,12 @@ struct peer {
     uint64_t mark_work;
     uint64_t sweep_work;
     uint64_t sweep_time;
+};
+
+enum lock_state {
+    UNLOCKED,
+    BESIDE_MARKERS, /* for an allocation, which only adds chunks */
+    EXCLUSIVE
 };
 
 /* What they have in common. The lock has its own line, so as not to slow down those who only read
@@ -57,6 +63,7 @@ struct crowd {
     unsigned served;         /* and used up */
     unsigned entries;        /* how often it has been taken */
 
+    size_t helped; /* work done without the lock since allocation last paid */
     bool starting;
     bool waiting; /* the last slice could do nothing until another CPU answers */
     bool blocked; /* a round was spoilt from its start, by threads on other CPUs */

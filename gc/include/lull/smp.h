@@ -16,6 +16,8 @@
 extern "C" {
 #endif
 
+#define LULL_MAX_CPUS 64
+
 /* A CPU joins before it runs a heap thread or an idle hook, or a handler that touches the heap. The
  * one that called lull_init has joined. In any phase; waits for the lock, and nothing else. Fails
  * with LULL_ALREADY_STARTED, or _BAD_CONFIG if its number is not below `max_cpus`. */
