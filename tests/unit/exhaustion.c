@@ -52,7 +52,7 @@ TEST(under_a_long_message_load_the_largest_free_run_levels_off)
 {
     enum {
         SLOTS = 256,
-        PERIODS = 12
+        PERIODS = 144 /* it can stay above its floor for fifty of them */
     };
     void **inbox = keep(lull_new_array(&lull_ref_type, SLOTS));
     size_t sums[PERIODS] = {0};
