@@ -64,8 +64,9 @@ static void work_in_shifts(void *unused)
 /* Meanwhile the first thread has the heap verified, and takes the last CPU away for a while. */
 static void run_threads(void)
 {
+    const unsigned workers = world->workers;
     struct thread *shifts[MOST_WORKERS];
-    for (unsigned i = 0; i < world->workers; i++)
+    for (unsigned i = 0; i < workers; i++)
         shifts[i] =
             must_exist(thread_create("shifts", PRIORITY_LOW, work_in_shifts, NULL), "a thread");
     timer_start(timer, 1);
@@ -78,7 +79,7 @@ static void run_threads(void)
     }
 #endif
     MUST(lull_verify(NULL));
-    for (unsigned i = 0; i < world->workers; i++)
+    for (unsigned i = 0; i < workers; i++)
         thread_join(shifts[i]);
     timer_cancel(timer);
 }
