@@ -10,7 +10,7 @@ enum {
     CYCLES = 4,
     TURNS = 300,
     IDLE_SLICES = 16,
-    TURNS_BETWEEN_NAPS = 16, /* there may be fewer cores than threads */
+    TURNS_BETWEEN_NAPS = 32, /* there may be fewer cores than threads */
     NAP_MICROSECONDS = 500
 };
 
@@ -31,9 +31,13 @@ struct cell *new_cell(uintptr_t number)
     return cell;
 }
 
+/* lull_base is seldom asked: its lock would order the caller with the markers, and so hide races.
+ */
 bool is_cell(const struct cell *cell, uintptr_t number)
 {
-    return cell && lull_base(cell) == cell && cell->number == number && cell->check == ~number;
+    static _Thread_local unsigned calls;
+    return cell && (++calls % 67 || lull_base(cell) == cell) && cell->number == number &&
+           cell->check == ~number;
 }
 
 size_t cycles_so_far(void)

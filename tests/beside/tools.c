@@ -39,6 +39,8 @@ static void add_to_page(void *arg, const char *text)
     size_t now = atomic_load_explicit(&steps, memory_order_relaxed);
     page->steps = page->length ? page->steps : now;
     page->moved |= now != page->steps;
+    if (!page->length)
+        usleep(2000); /* time for any thread that can still move */
     size_t length = strlen(text);
     if (page->length + length < sizeof page->text) {
         memcpy(page->text + page->length, text, length + 1);
