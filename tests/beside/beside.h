@@ -43,7 +43,10 @@ void crew_start(void (*turn)(unsigned worker, size_t count));
 void crew_wait(size_t cycles, size_t turns);
 void crew_stop(void);
 
-/* All three. */
+/* Naps, and says whether the other threads stood still meanwhile. */
+bool crew_stands_still(void);
+
+/* Starts, waits for a few cycles, and stops. */
 void crew_run(void (*turn)(unsigned worker, size_t count));
 
 size_t cycles_so_far(void);

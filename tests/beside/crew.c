@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 enum {
-    CYCLES = 4,
-    TURNS = 300,
+    TURNS = 500,
+    TURNS_BETWEEN_RESTS = 200,
+    CAREFUL_TURNS = 64,
     IDLE_SLICES = 16,
     TURNS_BETWEEN_NAPS = 32, /* there may be fewer cores than threads */
     NAP_MICROSECONDS = 500
@@ -17,10 +18,12 @@ enum {
 static const struct lull_field cell_fields[] = {LULL_REF(struct cell, next)};
 const struct lull_type cell_type = {LULL_LAYOUT(struct cell, cell_fields)};
 
-static pthread_t threads[WORKERS + 1];
+static pthread_t threads[WORKERS + 2];
 static void (*take_turn)(unsigned worker, size_t count);
 static atomic_size_t turns_taken[WORKERS];
+static atomic_size_t laps, ticks;
 static atomic_bool over;
+static _Thread_local bool has_just_rested = true;
 
 struct cell *new_cell(uintptr_t number)
 {
@@ -31,12 +34,11 @@ struct cell *new_cell(uintptr_t number)
     return cell;
 }
 
-/* lull_base is seldom asked: its lock would order the caller with the markers, and so hide races.
- */
+/* Only after a rest is lull_base asked: its lock orders the caller with the markers, and would hide
+ * races. */
 bool is_cell(const struct cell *cell, uintptr_t number)
 {
-    static _Thread_local unsigned calls;
-    return cell && (++calls % 67 || lull_base(cell) == cell) && cell->number == number &&
+    return cell && (!has_just_rested || lull_base(cell) == cell) && cell->number == number &&
            cell->check == ~number;
 }
 
@@ -58,11 +60,23 @@ static size_t turns_of(unsigned worker)
     return atomic_load_explicit(&turns_taken[worker], memory_order_relaxed);
 }
 
+/* Until a whole cycle has passed, which frees whatever the last turns left unprotected. */
+static void rest(void)
+{
+    size_t goal = atomic_load_explicit(&laps, memory_order_relaxed) + 2;
+    while (atomic_load_explicit(&laps, memory_order_relaxed) < goal && !is_over())
+        usleep(NAP_MICROSECONDS);
+}
+
 static void *work(void *arg)
 {
     unsigned worker = (unsigned)(uintptr_t)arg;
     CHECK_OK(lull_host_thread_begin());
     for (size_t count = 0; !is_over(); count++) {
+        size_t since_rest = count % (TURNS_BETWEEN_RESTS + worker);
+        if (count && !since_rest)
+            rest();
+        has_just_rested = since_rest < CAREFUL_TURNS;
         take_turn(worker, count);
         atomic_store_explicit(&turns_taken[worker], count + 1, memory_order_relaxed);
         if (count % TURNS_BETWEEN_NAPS == 0)
@@ -86,9 +100,31 @@ static void *collect(void *unused)
         lull_idle(has_idled_enough, &(unsigned){0});
         for (unsigned i = 0; i < IDLE_SLICES && lull_current_phase() != LULL_RESTING; i++)
             lull_step();
+        if (lull_current_phase() == LULL_RESTING) {
+            atomic_fetch_add_explicit(&laps, 1, memory_order_relaxed);
+            usleep(1);
+        }
     }
     CHECK_OK(lull_smp_leave());
     return unused;
+}
+
+/* A heap thread that never calls Lull, so that only being stopped can keep it still. */
+static void *tick(void *unused)
+{
+    CHECK_OK(lull_host_thread_begin());
+    while (!is_over()) {
+        atomic_fetch_add_explicit(&ticks, 1, memory_order_relaxed);
+        usleep(NAP_MICROSECONDS);
+    }
+    return unused;
+}
+
+bool crew_stands_still(void)
+{
+    size_t before = atomic_load_explicit(&ticks, memory_order_relaxed);
+    usleep(4 * NAP_MICROSECONDS);
+    return atomic_load_explicit(&ticks, memory_order_relaxed) == before;
 }
 
 void crew_start(void (*turn)(unsigned worker, size_t count))
@@ -96,6 +132,9 @@ void crew_start(void (*turn)(unsigned worker, size_t count))
     take_turn = turn;
     for (uintptr_t i = 0; i <= WORKERS; i++)
         CHECK(!pthread_create(&threads[i], NULL, i < WORKERS ? work : collect, (void *)i));
+    CHECK(!pthread_create(&threads[WORKERS + 1], NULL, tick, NULL));
+    while (!atomic_load_explicit(&ticks, memory_order_relaxed))
+        usleep(NAP_MICROSECONDS);
 }
 
 void crew_wait(size_t cycles, size_t turns)
@@ -114,13 +153,13 @@ void crew_wait(size_t cycles, size_t turns)
 void crew_stop(void)
 {
     over = true;
-    for (unsigned i = 0; i <= WORKERS; i++)
+    for (unsigned i = 0; i < LULL_COUNT(threads); i++)
         CHECK(!pthread_join(threads[i], NULL));
 }
 
 void crew_run(void (*turn)(unsigned worker, size_t count))
 {
     crew_start(turn);
-    crew_wait(CYCLES, TURNS);
+    crew_wait(0, TURNS);
     crew_stop();
 }

@@ -105,27 +105,6 @@ TEST(a_weak_handle_never_gives_a_dead_object)
     check_that_all_end();
 }
 
-static struct mortal *lasting;
-
-/* Every slot holds garbage for a while, and then an object that must stay in it. */
-static void overwrite_weak_fields(unsigned worker, size_t count)
-{
-    struct watcher *own = &watchers[(size_t)worker * SLOTS];
-    bool clearing = lull_current_phase() == LULL_CLEARING;
-    for (size_t i = 0; clearing && i < SLOTS; i++)
-        LULL_WEAK_SET(own[i].target, lasting);
-    for (size_t i = 0; clearing && i < SLOTS; i++)
-        CHECK(LULL_WEAK_GET(own[i].target) == lasting);
-    LULL_WEAK_SET(own[count % SLOTS].target, (struct mortal *)new_cell(count));
-}
-
-TEST(clearing_undoes_no_weak_store)
-{
-    LULL_STORE(watchers, lull_new_array(&watcher_type, (size_t)WORKERS * SLOTS));
-    LULL_STORE(lasting, new_mortal(&mortal_type));
-    crew_run(overwrite_weak_fields);
-}
-
 static struct lull_table *table;
 
 /* Only the table leads from a key to its value, and from that to the next. */

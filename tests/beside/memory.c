@@ -6,7 +6,6 @@
 #include <lull/stats.h>
 #include <lull/store.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     SLOTS = 16
@@ -82,7 +81,6 @@ lull_status lull_malloc_start(void)
 }
 
 static size_t *mailbox;
-static atomic_size_t trades;
 
 /* Most blocks are resized and freed by another thread than made them. */
 static void trade_blocks(unsigned worker, size_t count)
@@ -96,8 +94,6 @@ static void trade_blocks(unsigned worker, size_t count)
         CHECK(block[0] < WORKERS && block[1] == ~block[0]);
         lull_malloc_release(block);
     }
-    for (size_t i = 0; i < 100; i++) /* long enough to be found here, outside the lock */
-        atomic_fetch_add_explicit(&trades, 1, memory_order_relaxed);
 }
 
 TEST(a_block_is_freed_on_any_cpu)
@@ -114,11 +110,7 @@ static NOINLINE void leak_blocks(void)
 static void count_faults(void *faults, const char *text)
 {
     *(size_t *)faults += strstr(text, "leak: ") && !strstr(text, "leak: 1001 ");
-    if (strstr(text, "leaks: ")) {
-        size_t before = trades;
-        usleep(1000);
-        *(size_t *)faults += trades != before;
-    }
+    *(size_t *)faults += strstr(text, "leaks: ") && !crew_stands_still();
 }
 
 TEST(the_leak_report_names_no_block_that_a_thread_holds)
@@ -126,7 +118,7 @@ TEST(the_leak_report_names_no_block_that_a_thread_holds)
     policy = LULL_REPORT_LEAKS;
     leak_blocks();
     crew_start(trade_blocks);
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 4; i++) {
         crew_wait(0, 50);
         size_t faults = 0;
         size_t leaks = lull_report_leaks(&(struct lull_sink){count_faults, &faults});

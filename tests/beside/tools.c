@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 static struct cell *lists[WORKERS];
-static atomic_size_t steps;
 
 static void grow_lists(unsigned worker, size_t count)
 {
@@ -23,24 +22,18 @@ static void grow_lists(unsigned worker, size_t count)
     LULL_STORE(cell->next, count % 64 ? lists[worker] : NULL);
     LULL_STORE(lists[worker], cell);
     CHECK(lull_alloc(count % 300));
-    atomic_fetch_add_explicit(&steps, 1, memory_order_relaxed);
 }
 
 struct page {
     char text[1 << 16];
     size_t length;
-    size_t steps; /* when the first piece came */
     bool moved;
 };
 
 static void add_to_page(void *arg, const char *text)
 {
     struct page *page = arg;
-    size_t now = atomic_load_explicit(&steps, memory_order_relaxed);
-    page->steps = page->length ? page->steps : now;
-    page->moved |= now != page->steps;
-    if (!page->length)
-        usleep(2000); /* time for any thread that can still move */
+    page->moved |= !page->length && !crew_stands_still();
     size_t length = strlen(text);
     if (page->length + length < sizeof page->text) {
         memcpy(page->text + page->length, text, length + 1);
@@ -79,6 +72,30 @@ TEST(reports_see_a_heap_that_stands_still)
         CHECK(lull_print_stats(&to_page, &profile) == LULL_OK && strstr(page.text, "causes"));
         stood_still_for("");
     }
+    crew_stop();
+}
+
+static size_t markings;
+
+static void look_round(struct extension *self)
+{
+    (void)self;
+    CHECK(crew_stands_still());
+    markings++;
+}
+
+TEST(no_thread_runs_while_the_end_of_marking_is_watched)
+{
+    static struct extension extension = {.marked = look_round};
+    crew_start(grow_lists);
+    lull_lock();
+    lull_extend(&extension);
+    lull_unlock();
+    crew_wait(3, 0);
+    lull_lock();
+    CHECK(markings);
+    extension.marked = NULL;
+    lull_unlock();
     crew_stop();
 }
 
