@@ -1,5 +1,6 @@
 /* The threads of a test, and the objects that most of them use. */
 #define _GNU_SOURCE
+#include "../../gc/base/core.h"
 #include "beside.h"
 #include <lull/host.h>
 #include <lull/stats.h>
@@ -60,6 +61,15 @@ static size_t turns_of(unsigned worker)
     return atomic_load_explicit(&turns_taken[worker], memory_order_relaxed);
 }
 
+/* Leaves the thread's local data out of its stack: a sanitizer's would take long to scan. */
+static void begin_below(const void *frame)
+{
+    CHECK_OK(lull_host_thread_begin());
+    lull_lock();
+    lull_thread_current()->stack_high = frame;
+    lull_unlock();
+}
+
 /* Until a whole cycle has passed, which frees whatever the last turns left unprotected. */
 static void rest(void)
 {
@@ -71,7 +81,7 @@ static void rest(void)
 static void *work(void *arg)
 {
     unsigned worker = (unsigned)(uintptr_t)arg;
-    CHECK_OK(lull_host_thread_begin());
+    begin_below(__builtin_frame_address(0));
     for (size_t count = 0; !is_over(); count++) {
         size_t since_rest = count % (TURNS_BETWEEN_RESTS + worker);
         if (count && !since_rest)
@@ -112,7 +122,7 @@ static void *collect(void *unused)
 /* A heap thread that never calls Lull, so that only being stopped can keep it still. */
 static void *tick(void *unused)
 {
-    CHECK_OK(lull_host_thread_begin());
+    begin_below(__builtin_frame_address(0));
     while (!is_over()) {
         atomic_fetch_add_explicit(&ticks, 1, memory_order_relaxed);
         usleep(NAP_MICROSECONDS);

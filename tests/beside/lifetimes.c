@@ -118,8 +118,8 @@ static void chain_through_table(unsigned worker, size_t count)
     }
     LULL_STORE(*key, new_cell(count));
     struct cell *value = new_cell(count);
-    CHECK_OK(lull_table_put(table, value, new_cell(count)));
     CHECK_OK(lull_table_put(table, *key, value));
+    CHECK_OK(lull_table_put(table, value, new_cell(count)));
 }
 
 TEST(a_weak_table_keeps_the_values_of_live_keys_only)
@@ -145,7 +145,8 @@ static void finalize_anywhere(unsigned worker, size_t count)
 {
     static const struct lull_type type = {LULL_LEAF(struct mortal), LULL_FINALIZER(try_to_return)};
     (void)worker;
-    LULL_STORE(holder, new_cell(count));
+    if (!count)
+        CHECK_OK(lull_root(holder = new_cell(0)));
     if (has_room_for_mortals())
         new_mortal(&type);
     if (lull_finalizers_due(NULL))
@@ -156,7 +157,7 @@ TEST(each_finalizer_runs_once_and_keeps_nothing)
 {
     CHECK(freopen("/dev/null", "w", stdout)); /* each attempt is logged */
     crew_run(finalize_anywhere);
-    CHECK_OK(lull_root(holder = new_cell(0))); /* this thread's local data is no root */
+    CHECK_OK(lull_root(holder = new_cell(0)));
     check_that_all_end();
 }
 

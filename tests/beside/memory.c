@@ -55,10 +55,10 @@ static void use_heaps(unsigned worker, size_t count)
     unsigned char *page = lull_pages_take(1, 0, NULL);
     CHECK(page);
     page[0] = page[99] = (unsigned char)worker;
-    CHECK_OK(lull_reservation_begin(2 * lull_footprint(sizeof(struct cell))));
-    struct cell *cells[] = {new_cell(1), new_cell(2)};
+    CHECK_OK(lull_reservation_begin(lull_footprint(40) + 64));
+    void *reserved = lull_heap_alloc(NULL, 40, 64); /* no buffer serves an aligned one */
     CHECK_OK(lull_reservation_end());
-    CHECK(is_cell(cells[0], 1) && is_cell(cells[1], 2) && page[0] == worker && page[99] == worker);
+    CHECK(lull_size(reserved) >= 40 && page[0] == worker && page[99] == worker);
     CHECK_OK(lull_pages_give(page, 1));
 }
 
