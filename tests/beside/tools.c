@@ -99,18 +99,33 @@ TEST(no_thread_runs_while_the_end_of_marking_is_watched)
     crew_stop();
 }
 
-TEST(stress_collects_in_every_thread)
+static atomic_bool stressed;
+static _Thread_local size_t own_pauses;
+
+static void count_own_pauses(struct lull_observer *observer, const struct lull_event *event)
 {
-    crew_start(grow_lists);
+    (void)observer;
+    own_pauses += event->kind == LULL_PAUSE_BEGINS && event->cause == LULL_BY_COLLECT;
+}
+
+static void expect_stress(unsigned worker, size_t count)
+{
+    (void)worker;
+    bool expected = stressed;
+    size_t before = own_pauses;
+    CHECK(is_cell(new_cell(count), count) && (!expected || own_pauses > before));
+}
+
+TEST(stress_leaves_no_cpu_a_buffer)
+{
+    static struct lull_observer observer = {.notify = count_own_pauses};
+    CHECK_OK(lull_add_observer(&observer));
+    crew_start(expect_stress);
     crew_wait(0, 10);
-    CHECK_OK(lull_stress(LULL_STRESS_SLICE, 2));
-    crew_wait(2, 50);
-    CHECK_OK(lull_stress(LULL_STRESS_OFF, 0));
+    CHECK_OK(lull_stress(LULL_STRESS_CYCLE, 1));
+    stressed = true;
+    crew_wait(0, 3);
     crew_stop();
-    for (size_t i = 0; i < WORKERS; i++) {
-        for (const struct cell *cell = lists[i]; cell->next; cell = cell->next)
-            CHECK(is_cell(cell->next, cell->number - 1));
-    }
 }
 
 static atomic_bool holding, dismissed;
