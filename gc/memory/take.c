@@ -36,6 +36,8 @@ static size_t room_to_hold(const struct request *request, size_t spare)
 {
     if (!request->buffer)
         return 0;
+    if (SEVERAL_CPUS && lull_core->stress) /* it was turned on while this waited for the lock */
+        return 0;
     size_t room = min_of(spare, lull_core->pacing.buffer_granules);
     if (SEVERAL_CPUS && request->granules >= TILE_GRANULES)
         return 0;

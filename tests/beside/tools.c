@@ -48,7 +48,8 @@ static const struct lull_sink to_page = {add_to_page, &page};
 static bool stood_still_for(const char *text)
 {
     bool good = !page.moved && strstr(page.text, text);
-    page.length = page.text[0] = 0;
+    page.length = 0;
+    page.text[0] = '\0';
     page.moved = false;
     return good;
 }
