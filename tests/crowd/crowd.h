@@ -53,6 +53,7 @@ struct node {
     bool reached;
     bool finalizable;
     bool watched;
+    bool is_key; /* in the estate's table, of a value that has its stamp */
     node_id edges[EDGES];
 };
 
@@ -70,8 +71,9 @@ struct watcher {
 struct estate {
     unsigned claimed;
     void *roots[ROOTS];
-    void *parked[HANDS]; /* root slots, for the hands between two holders */
-    struct watcher *watcher;
+    void *parked[HANDS];     /* root slots, for the hands between two holders */
+    struct watcher *watcher; /* these two are root slots too */
+    struct lull_table *table;
 
     node_id root_ids[ROOTS];
     node_id hand_ids[HANDS];
@@ -221,6 +223,8 @@ void trade(struct actor *actor);
 extern const struct lull_type watcher_type;
 void add_finalizer(struct actor *actor);
 void run_finalizers(struct actor *actor);
+void enter_key(struct actor *actor);
+void check_key(const struct estate *estate, const struct node *node);
 void watch(struct actor *actor);
 void look(struct actor *actor);
 void *read_watch(const struct estate *estate, unsigned index);

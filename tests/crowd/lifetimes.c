@@ -1,4 +1,4 @@
-/* Operations on finalizers and weak references. */
+/* Operations on finalizers, weak references and weak tables. */
 #include "crowd.h"
 #include <lull/finalize.h>
 
@@ -89,4 +89,29 @@ void look(struct actor *actor)
         actor->tallies[WEAK_CLEARED]++;
         watch->stamp = 0;
     }
+}
+
+/* The value points to its key, and nothing but the table points to the value. */
+void enter_key(struct actor *actor)
+{
+    struct place place = any_hand(actor);
+    struct node *node = &actor->estate->nodes[*place.id];
+    word *key = follow(actor->estate, *place.id, *place.slot);
+    if (!key)
+        return;
+    word *value = lull_alloc(2 * sizeof(word));
+    REQUIRE(value, "an allocation has failed", lull_take_error());
+    value[0] = ~node->stamp;
+    LULL_STORE(((word **)value)[1], key);
+    MUST(lull_table_put(actor->estate->table, key, value));
+    node->is_key = node->watched = true;
+    node->holders++;
+}
+
+void check_key(const struct estate *estate, const struct node *node)
+{
+    const word *value = lull_table_get(estate->table, address_of(node));
+    REQUIRE(value && lull_base(value) == value && value[0] == ~node->stamp &&
+                value[1] == (word)address_of(node),
+            "a weak table has lost the value of a reachable key", value);
 }

@@ -18,6 +18,30 @@ static const struct lull_type fixed_type = {LULL_LAYOUT(struct fixed, fixed_fiel
 static const struct lull_field trailing_fields[] = {LULL_TRAILING_REFS(struct trailing, edges)};
 static const struct lull_type trailing_type = {LULL_LAYOUT(struct trailing, trailing_fields)};
 
+/* The same two in memory, but traced by a callback, and a level down. */
+static bool trace_edges(const void *holder, size_t *cursor, struct lull_tracer *tracer)
+{
+    const struct fixed *fixed = holder;
+    while (*cursor < LULL_COUNT(fixed->edges)) {
+        if (!lull_visit(tracer, __atomic_load_n(&fixed->edges[(*cursor)++], __ATOMIC_ACQUIRE)))
+            return false;
+    }
+    return true;
+}
+
+static const struct lull_field custom_fields[] = {LULL_CUSTOM(struct fixed, edges, trace_edges)};
+static const struct lull_type custom_type = {LULL_LAYOUT(struct fixed, custom_fields)};
+static const struct lull_field nested_fields[] = {
+    LULL_TRAILING(struct trailing, edges, &lull_ref_type)};
+static const struct lull_type nested_type = {LULL_LAYOUT(struct trailing, nested_fields)};
+
+static const struct lull_type *type_of(const struct node *node)
+{
+    if (node->shape == FIXED)
+        return node->stamp % 4 ? &fixed_type : &custom_type;
+    return node->stamp % 2 ? &trailing_type : &nested_type;
+}
+
 static unsigned any_length(struct actor *actor)
 {
     struct estate *estate = actor->estate;
@@ -51,8 +75,8 @@ static word *allocate_somewhere(struct actor *actor, const struct node *node)
     word *object = node->shape == DATA    ? lull_heap_alloc_data(heap, size, alignment)
                    : node->shape == PLAIN ? lull_heap_alloc(heap, size, alignment)
                    : node->shape == FIXED
-                       ? lull_heap_new(heap, &fixed_type, 1, alignment)
-                       : lull_heap_new(heap, &trailing_type, node->words - 1U, alignment);
+                       ? lull_heap_new(heap, type_of(node), 1, alignment)
+                       : lull_heap_new(heap, type_of(node), node->words - 1U, alignment);
     REQUIRE(!alignment || (word)object % alignment == 0, "an object is misaligned", object);
     return object;
 }
@@ -64,8 +88,8 @@ static word *allocate(struct actor *actor, const struct node *node)
     word *object = chooses                ? allocate_somewhere(actor, node)
                    : node->shape == DATA  ? lull_alloc_data(size)
                    : node->shape == PLAIN ? lull_alloc(size)
-                   : node->shape == FIXED ? lull_new(&fixed_type)
-                                          : lull_new_array(&trailing_type, node->words - 1U);
+                   : node->shape == FIXED ? lull_new(type_of(node))
+                                          : lull_new_array(type_of(node), node->words - 1U);
     if (!object)
         excuse_failure(actor, !chooses && node->words < LONG_WORDS);
     return object;
@@ -83,7 +107,7 @@ static void design(struct actor *actor, struct node *node)
     node->shape = shapes[below(actor, 8)];
     node->stamp = new_stamp(actor);
     node->holders = 0;
-    node->finalizable = node->watched = false;
+    node->finalizable = node->watched = node->is_key = false;
     for (unsigned i = 0; i < EDGES; i++)
         node->edges[i] = 0;
     if (node->shape == FIXED) {

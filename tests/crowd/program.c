@@ -45,6 +45,8 @@ static void do_something_rare(struct actor *actor)
         trade_under_reservation(actor);
     else if (choice < 14)
         run_finalizers(actor);
+    else if (choice < 18)
+        enter_key(actor);
     else if (choice < 30)
         add_finalizer(actor);
     else
@@ -240,18 +242,11 @@ void crowd_begin(struct world *world)
         MUST(lull_add_root_slots(estate->roots, ROOTS / 2));
         MUST(lull_add_root_range(estate->roots + ROOTS / 2, sizeof estate->roots / 2));
         MUST(lull_add_root_slots(estate->parked, HANDS));
-        MUST(lull_add_root_slots(&estate->watcher, 1));
+        MUST(lull_add_root_slots(&estate->watcher, 2));
         LULL_STORE(estate->watcher, lull_new(&watcher_type));
-        REQUIRE(estate->watcher, "an allocation has failed", lull_take_error());
+        LULL_STORE(estate->table, lull_table_create());
+        MUST(lull_take_error());
     }
-    /* A type is entered by a thread, so each is used before any handler runs. */
-    struct actor actor;
-    enter(&actor, world, 1, false);
-    claim(&actor, 0);
-    for (unsigned i = 0; i < NODES; i++)
-        make(&actor);
-    leave(&actor);
-    report(&actor);
 }
 
 /* A node that is spare still has its last address and stamp, which no other object has had. */
@@ -287,6 +282,7 @@ static void require_only_the_reachable(struct actor *actor)
 
 static void abandon(struct estate *estate)
 {
+    REQUIRE(!lull_table_count(estate->table), "a weak table has kept a dead key", estate->table);
     for (unsigned i = 0; i < WATCHES; i++)
         REQUIRE(!read_watch(estate, i), "a weak reference has outlived its target", i);
     for (unsigned i = 0; i < WATCHES; i++)

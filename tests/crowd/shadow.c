@@ -82,6 +82,8 @@ unsigned audit(struct actor *actor)
         check_contents(estate, node, address_of(node));
         if (!below(actor, 64))
             check_allocated(node, address_of(node));
+        if (node->is_key)
+            check_key(estate, node);
         estate->long_words += node->words >= LONG_WORDS ? node->words : 0;
         for (unsigned k = 0; k < node->edge_count; k++)
             queued = reach(estate, node->edges[k], queued);
