@@ -36,7 +36,7 @@ static _Thread_local bool in_handler;
 
 void machine_fail(const char *what, word detail)
 {
-    printf("not ok - world %u: %s (%#zx)\n", world_seed, what, (size_t)detail);
+    printf("not ok 1 world %u: %s (%#zx)\n", world_seed, what, (size_t)detail);
     (void)fflush(stdout);
     _exit(1);
 }
