@@ -41,8 +41,8 @@ static inline granule buffer_cut(struct lull_buffer *buffer, size_t granules, en
 {
     size_t room = buffer->room - granules;
     RELEASE(buffer->room, room);
-    granule to_come = buffer->start + room - TILE_GRANULES;
     if (SEVERAL_CPUS && room > TILE_GRANULES) {
+        granule to_come = buffer->start + room - TILE_GRANULES;
         claim_line((word)address_of(to_come));
         claim_line((word)row_of(buffer->bank, to_come));
         tile_lock_soon(to_come);
