@@ -106,8 +106,11 @@ __attribute__((noinline)) static void *new_slowly(const struct type_slot *slot)
     void *object = NULL;
     size_t granules = ACQUIRE(slot->made_granules); /* once, as lull_regions_start takes it away */
     if (granules && lock_to_take_at_once()) {
-        if ((object = take_at_once(granules, TYPED))) /* no slice sees it unfurnished */
+        /* No slice may see it typed but unfurnished, and on one CPU none can. */
+        if ((object = take_at_once(granules, SEVERAL_CPUS ? DATA : TYPED)))
             furnish(object, granules, slot->lone);
+        if (SEVERAL_CPUS && object)
+            lull_become(object, TYPED);
         object = as_address(object);
         lull_unlock();
         object = FENCED(object, type->size);

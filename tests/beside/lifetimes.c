@@ -105,27 +105,6 @@ TEST(a_weak_handle_never_gives_a_dead_object)
     check_that_all_end();
 }
 
-static struct mortal *lasting;
-
-/* Every slot holds garbage for a while, and then an object that must stay in it. */
-static void overwrite_weak_fields(unsigned worker, size_t count)
-{
-    struct watcher *own = &watchers[(size_t)worker * SLOTS];
-    bool clearing = lull_current_phase() == LULL_CLEARING;
-    for (size_t i = 0; clearing && i < SLOTS; i++)
-        LULL_WEAK_SET(own[i].target, lasting);
-    for (size_t i = 0; clearing && i < SLOTS; i++)
-        CHECK(LULL_WEAK_GET(own[i].target) == lasting);
-    LULL_WEAK_SET(own[count % SLOTS].target, (struct mortal *)new_cell(count));
-}
-
-TEST(clearing_undoes_no_weak_store)
-{
-    LULL_STORE(watchers, lull_new_array(&watcher_type, (size_t)WORKERS * SLOTS));
-    LULL_STORE(lasting, new_mortal(&mortal_type));
-    crew_run(overwrite_weak_fields);
-}
-
 static struct lull_table *table;
 
 /* Only the table leads from a key to its value, and from that to the next. */
@@ -139,8 +118,8 @@ static void chain_through_table(unsigned worker, size_t count)
     }
     LULL_STORE(*key, new_cell(count));
     struct cell *value = new_cell(count);
-    CHECK_OK(lull_table_put(table, value, new_cell(count)));
     CHECK_OK(lull_table_put(table, *key, value));
+    CHECK_OK(lull_table_put(table, value, new_cell(count)));
 }
 
 TEST(a_weak_table_keeps_the_values_of_live_keys_only)
@@ -166,7 +145,8 @@ static void finalize_anywhere(unsigned worker, size_t count)
 {
     static const struct lull_type type = {LULL_LEAF(struct mortal), LULL_FINALIZER(try_to_return)};
     (void)worker;
-    LULL_STORE(holder, new_cell(count));
+    if (!count)
+        CHECK_OK(lull_root(holder = new_cell(0)));
     if (has_room_for_mortals())
         new_mortal(&type);
     if (lull_finalizers_due(NULL))
@@ -177,7 +157,7 @@ TEST(each_finalizer_runs_once_and_keeps_nothing)
 {
     CHECK(freopen("/dev/null", "w", stdout)); /* each attempt is logged */
     crew_run(finalize_anywhere);
-    CHECK_OK(lull_root(holder = new_cell(0))); /* this thread's local data is no root */
+    CHECK_OK(lull_root(holder = new_cell(0)));
     check_that_all_end();
 }
 

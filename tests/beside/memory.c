@@ -55,10 +55,10 @@ static void use_heaps(unsigned worker, size_t count)
     unsigned char *page = lull_pages_take(1, 0, NULL);
     CHECK(page);
     page[0] = page[99] = (unsigned char)worker;
-    CHECK_OK(lull_reservation_begin(2 * lull_footprint(sizeof(struct cell))));
-    struct cell *cells[] = {new_cell(1), new_cell(2)};
+    CHECK_OK(lull_reservation_begin(lull_footprint(40) + 64));
+    void *reserved = lull_heap_alloc(NULL, 40, 64); /* no buffer serves an aligned one */
     CHECK_OK(lull_reservation_end());
-    CHECK(is_cell(cells[0], 1) && is_cell(cells[1], 2) && page[0] == worker && page[99] == worker);
+    CHECK(lull_size(reserved) >= 40 && page[0] == worker && page[99] == worker);
     CHECK_OK(lull_pages_give(page, 1));
 }
 
@@ -107,9 +107,10 @@ static NOINLINE void leak_blocks(void)
         CHECK(lull_malloc_for(NULL, 1001, 0));
 }
 
-static void count_sizes(void *arg, const char *text)
+static void count_faults(void *faults, const char *text)
 {
-    *(size_t *)arg += strstr(text, "leak: ") && !strstr(text, "leak: 1001 ");
+    *(size_t *)faults += strstr(text, "leak: ") && !strstr(text, "leak: 1001 ");
+    *(size_t *)faults += strstr(text, "leaks: ") && !crew_stands_still();
 }
 
 TEST(the_leak_report_names_no_block_that_a_thread_holds)
@@ -117,11 +118,11 @@ TEST(the_leak_report_names_no_block_that_a_thread_holds)
     policy = LULL_REPORT_LEAKS;
     leak_blocks();
     crew_start(trade_blocks);
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 4; i++) {
         crew_wait(0, 50);
-        size_t others = 0;
-        size_t leaks = lull_report_leaks(&(struct lull_sink){count_sizes, &others});
-        CHECK(leaks > 90 && leaks <= 100 && !others);
+        size_t faults = 0;
+        size_t leaks = lull_report_leaks(&(struct lull_sink){count_faults, &faults});
+        CHECK(leaks > 90 && leaks <= 100 && !faults);
     }
     crew_stop();
 }

@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 static struct cell *lists[WORKERS];
-static atomic_size_t steps;
 
 static void grow_lists(unsigned worker, size_t count)
 {
@@ -23,22 +22,18 @@ static void grow_lists(unsigned worker, size_t count)
     LULL_STORE(cell->next, count % 64 ? lists[worker] : NULL);
     LULL_STORE(lists[worker], cell);
     CHECK(lull_alloc(count % 300));
-    atomic_fetch_add_explicit(&steps, 1, memory_order_relaxed);
 }
 
 struct page {
     char text[1 << 16];
     size_t length;
-    size_t steps; /* when the first piece came */
     bool moved;
 };
 
 static void add_to_page(void *arg, const char *text)
 {
     struct page *page = arg;
-    size_t now = atomic_load_explicit(&steps, memory_order_relaxed);
-    page->steps = page->length ? page->steps : now;
-    page->moved |= now != page->steps;
+    page->moved |= !page->length && !crew_stands_still();
     size_t length = strlen(text);
     if (page->length + length < sizeof page->text) {
         memcpy(page->text + page->length, text, length + 1);
@@ -53,7 +48,8 @@ static const struct lull_sink to_page = {add_to_page, &page};
 static bool stood_still_for(const char *text)
 {
     bool good = !page.moved && strstr(page.text, text);
-    page.length = page.text[0] = 0;
+    page.length = 0;
+    page.text[0] = '\0';
     page.moved = false;
     return good;
 }
@@ -80,18 +76,57 @@ TEST(reports_see_a_heap_that_stands_still)
     crew_stop();
 }
 
-TEST(stress_collects_in_every_thread)
+static size_t markings;
+
+static void look_round(struct extension *self)
 {
+    (void)self;
+    CHECK(crew_stands_still());
+    markings++;
+}
+
+TEST(no_thread_runs_while_the_end_of_marking_is_watched)
+{
+    static struct extension extension = {.marked = look_round};
     crew_start(grow_lists);
-    crew_wait(0, 10);
-    CHECK_OK(lull_stress(LULL_STRESS_SLICE, 2));
-    crew_wait(2, 50);
-    CHECK_OK(lull_stress(LULL_STRESS_OFF, 0));
+    lull_lock();
+    lull_extend(&extension);
+    lull_unlock();
+    crew_wait(3, 0);
+    lull_lock();
+    CHECK(markings);
+    extension.marked = NULL;
+    lull_unlock();
     crew_stop();
-    for (size_t i = 0; i < WORKERS; i++) {
-        for (const struct cell *cell = lists[i]; cell->next; cell = cell->next)
-            CHECK(is_cell(cell->next, cell->number - 1));
-    }
+}
+
+static atomic_bool stressed;
+static _Thread_local size_t own_pauses;
+
+static void count_own_pauses(struct lull_observer *observer, const struct lull_event *event)
+{
+    (void)observer;
+    own_pauses += event->kind == LULL_PAUSE_BEGINS && event->cause == LULL_BY_COLLECT;
+}
+
+static void expect_stress(unsigned worker, size_t count)
+{
+    (void)worker;
+    bool expected = stressed;
+    size_t before = own_pauses;
+    CHECK(is_cell(new_cell(count), count) && (!expected || own_pauses > before));
+}
+
+TEST(stress_leaves_no_cpu_a_buffer)
+{
+    static struct lull_observer observer = {.notify = count_own_pauses};
+    CHECK_OK(lull_add_observer(&observer));
+    crew_start(expect_stress);
+    crew_wait(0, 10);
+    CHECK_OK(lull_stress(LULL_STRESS_CYCLE, 1));
+    stressed = true;
+    crew_wait(0, 3);
+    crew_stop();
 }
 
 static atomic_bool holding, dismissed;

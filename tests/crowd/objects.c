@@ -23,6 +23,32 @@ static const struct lull_type trailing_types[] = {
     {LULL_LAYOUT(struct trailing, trailing_fields)},
     {LULL_LAYOUT(struct trailing, trailing_fields), LULL_MOVABLE}};
 
+/* The same two in memory, but traced by a callback, and a level down. */
+static bool trace_edges(const void *holder, size_t *cursor, struct lull_tracer *tracer)
+{
+    const struct fixed *fixed = holder;
+    while (*cursor < LULL_COUNT(fixed->edges)) {
+        if (!lull_visit(tracer, __atomic_load_n(&fixed->edges[(*cursor)++], __ATOMIC_ACQUIRE)))
+            return false;
+    }
+    return true;
+}
+
+static const struct lull_field custom_fields[] = {LULL_CUSTOM(struct fixed, edges, trace_edges)};
+static const struct lull_type custom_type = {LULL_LAYOUT(struct fixed, custom_fields)};
+static const struct lull_field nested_fields[] = {
+    LULL_TRAILING(struct trailing, edges, &lull_ref_type)};
+static const struct lull_type nested_types[] = {
+    {LULL_LAYOUT(struct trailing, nested_fields)},
+    {LULL_LAYOUT(struct trailing, nested_fields), LULL_MOVABLE}};
+
+static const struct lull_type *type_of(const struct node *node)
+{
+    if (node->shape == FIXED)
+        return node->movable || node->stamp % 4 ? &fixed_types[node->movable] : &custom_type;
+    return node->stamp % 2 ? &trailing_types[node->movable] : &nested_types[node->movable];
+}
+
 static unsigned any_length(struct actor *actor)
 {
     struct estate *estate = actor->estate;
@@ -53,12 +79,11 @@ static word *allocate_somewhere(struct actor *actor, const struct node *node)
     struct lull_heap *heap = below(actor, 4) ? actor->world->heaps[below(actor, HEAPS)] : NULL;
     size_t alignment = below(actor, 4) ? 0 : (size_t)32 << below(actor, 4);
     size_t size = node->words * sizeof(word);
-    word *object =
-        node->shape == DATA    ? lull_heap_alloc_data(heap, size, alignment)
-        : node->shape == PLAIN ? lull_heap_alloc(heap, size, alignment)
-        : node->shape == FIXED
-            ? lull_heap_new(heap, &fixed_types[node->movable], 1, alignment)
-            : lull_heap_new(heap, &trailing_types[node->movable], node->words - 1U, alignment);
+    word *object = node->shape == DATA    ? lull_heap_alloc_data(heap, size, alignment)
+                   : node->shape == PLAIN ? lull_heap_alloc(heap, size, alignment)
+                   : node->shape == FIXED
+                       ? lull_heap_new(heap, type_of(node), 1, alignment)
+                       : lull_heap_new(heap, type_of(node), node->words - 1U, alignment);
     REQUIRE(!alignment || (word)object % alignment == 0, "an object is misaligned", object);
     return object;
 }
@@ -70,9 +95,8 @@ static word *allocate(struct actor *actor, const struct node *node)
     word *object = chooses                ? allocate_somewhere(actor, node)
                    : node->shape == DATA  ? lull_alloc_data(size)
                    : node->shape == PLAIN ? lull_alloc(size)
-                   : node->shape == FIXED
-                       ? lull_new(&fixed_types[node->movable])
-                       : lull_new_array(&trailing_types[node->movable], node->words - 1U);
+                   : node->shape == FIXED ? lull_new(type_of(node))
+                                          : lull_new_array(type_of(node), node->words - 1U);
     if (!object)
         excuse_failure(actor, !chooses && node->words < LONG_WORDS);
     return object;
@@ -94,7 +118,7 @@ static void design(struct actor *actor, struct node *node)
     node->movable = mobile && node->shape >= FIXED && below(actor, 8);
     node->stamp = new_stamp(actor);
     node->holders = 0;
-    node->finalizable = node->watched = false;
+    node->finalizable = node->watched = node->is_key = false;
     for (unsigned i = 0; i < EDGES; i++)
         node->edges[i] = 0;
     if (node->shape == FIXED) {

@@ -98,6 +98,8 @@ unsigned audit(struct actor *actor)
         check_contents(estate, node, object);
         if (!below(actor, 64))
             check_allocated(node, object);
+        if (node->is_key)
+            check_key(estate, node);
         estate->long_words += node->words >= LONG_WORDS ? node->words : 0;
         for (unsigned k = 0; k < node->edge_count; k++)
             reach(actor, &survey, node->edges[k], *edge(node, object, k).slot);

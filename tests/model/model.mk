@@ -32,6 +32,11 @@ TESTS += model-regions
 $(eval $(call model_job,model-regions,model,model,2000000,3000000))
 model-regions.run := REGIONS=1 $(model-regions.run)
 
+# In this program a handler reads a weak handle while its target is being freed.
+TESTS += model-weak-free
+model-weak-free.needs := $(BUILD)/with-model/model
+model-weak-free.run := $(BUILD)/with-model/model 14002841 0
+
 SOAKS += model-long model-long-small model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))
 $(eval $(call model_job,model-long-small,model-small,model,5000000,$(MODEL_SHARE)))
