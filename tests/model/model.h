@@ -221,6 +221,12 @@ void register_feature(const struct feature *feature);
         register_feature(&feature);                                     \
     }
 
+/* A call of lull_free that has not returned, and so need not have taken effect yet. */
+struct freeing {
+    const void *address;
+    const struct freeing *outer;
+};
+
 struct model {
     struct lull_config config;
     struct shadow *stack; /* the running thread's; NULL in the idle hook */
@@ -232,6 +238,7 @@ struct model {
     bool ever_inhibited;
     bool finishing;
     size_t inhibitions;
+    const struct freeing *freeing;
 
     /* Garbage may be kept for longer while any object lingers, or once some has been sealed. */
     size_t lingering;

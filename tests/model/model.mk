@@ -27,6 +27,11 @@ $(eval $(call model_job,model,model,model,0000000,6000000))
 $(eval $(call model_job,model-small,model-small,model,1000000,1500000))
 $(eval $(call model_job,model-sanitized,sim,simulated,3000000,500000))
 
+# In this program a handler reads a weak handle while its target is being freed.
+TESTS += model-weak-free
+model-weak-free.needs := $(BUILD)/with-model/model
+model-weak-free.run := $(BUILD)/with-model/model 14002841 0
+
 SOAKS += model-long model-long-small model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))
 $(eval $(call model_job,model-long-small,model-small,model,5000000,$(MODEL_SHARE)))

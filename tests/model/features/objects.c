@@ -198,7 +198,10 @@ OPERATION(free_by_hand, IN_THREAD, 40)
     void *address = object->address;
     store(place, has_places(object) ? target_of(place_in(object)) : NULL);
     shadow_forget(object);
+    struct freeing freeing = {address, model.freeing};
+    model.freeing = &freeing;
     INTERRUPTIBLY(lull_free(address));
+    model.freeing = freeing.outer;
     CHECK_ERROR(LULL_OK);
 }
 

@@ -89,6 +89,14 @@ OPERATION(set_a_weak_field, IN_THREAD | IN_HANDLER, 5)
         set_field(reference, target);
 }
 
+static bool is_being_freed(const void *address)
+{
+    const struct freeing *freeing = model.freeing;
+    while (freeing && freeing->address != address)
+        freeing = freeing->outer;
+    return freeing;
+}
+
 /* An object that is unreachable, and that no trace has yet buried, comes back to life here. */
 OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
 {
@@ -101,6 +109,8 @@ OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
         if (target && !target->dead)
             trace_shadows();
         CHECK(!target || target->dead);
+    } else if (!target && is_being_freed(read)) {
+        revive_garbage(); /* the read has shaded it, and so perhaps what it held */
     } else if (!target || read != target->address) {
         FAIL("a weak reference gives %p, which is gone", read);
     } else if (target->dead) {
