@@ -6,6 +6,7 @@ struct root_walk {
     struct walk walk;
     struct scan *scan;
     bool whole;
+    bool caller_seen;
     lull_status why;
 };
 
@@ -38,6 +39,7 @@ static void scan_place(struct walk *walk, const struct root_place *place)
     if (place->kind == ROOT_THREAD) {
         lull_scan_found(&scan->tracer, NULL, (word)place->thread);
         lull_scan_found(&scan->tracer, NULL, (word)place->thread->stack_low);
+        roots->caller_seen |= on_stack_of(place->thread, lull_core->round.caller_sp);
     } else if (place->kind == ROOT_RANGE) {
         scan_range(scan, place->start, place->end);
     } else if (is_context(place)) {
@@ -99,9 +101,14 @@ bool lull_scan_guessed_roots(struct scan *scan, lull_status *why)
     roots.walk.sp = lull_core->round.caller_sp;
     roots.scan = scan;
     roots.whole = true;
+    roots.caller_seen = false;
     roots.why = LULL_OK;
     scan->guessing = true;
     lull_walk_roots(&roots.walk);
+    /* The record that stands for all listed threads has no stack: one of theirs must be in use. */
+    const struct lull_thread *caller = lull_core->round.caller;
+    if (caller && !caller->stack_high && !roots.caller_seen)
+        roots.why = LULL_BAD_STACK;
 
     /* Those that hold objects have notes on them, which are found without a search of all. */
     for (struct extension *each = lull_core->extensions; each; each = each->next) {
