@@ -103,9 +103,8 @@ static void store_in_collection(struct regions *all, const struct region *region
 
 /* The target's role is read in the step that acts on it, as a collection may change it. A handler
  * that runs during one cannot know what the roles will be, and assumes the worst. */
-void lull_regions_stored(const volatile void *slot, word value)
+static inline void mark_card(const volatile void *slot, word value)
 {
-    DEBUG_HOOK(lull_debug_check_store(slot, value));
     struct regions *all = the_regions();
     const struct region *target = region_at(all, granule_of(value));
     if (!target || target->standing == UNOWNED)
@@ -129,6 +128,18 @@ void lull_regions_stored(const volatile void *slot, word value)
     if (cards_in(all, DIRTY) >= DIRTY_CARDS_FOR_IDLE && !all->seam.has_work)
         all->seam.has_work = true;
     unmask(saved);
+}
+
+/* The work is done in granules, and the caller may have no further use for either address. Until
+ * the card is marked, the value must stay where it is, and a detach must find the slot. */
+void lull_regions_stored(const volatile void *slot, word value)
+{
+    const volatile void *volatile slot_in_sight = slot;
+    void *volatile value_in_sight = (void *)value;
+    DEBUG_HOOK(lull_debug_check_store(slot, value));
+    mark_card(slot, value);
+    (void)slot_in_sight;
+    (void)value_in_sight;
 }
 
 void lull_regions_rewritten(word address)
