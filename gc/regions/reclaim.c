@@ -60,7 +60,20 @@ static granule reclaim_row(struct collection *collection, struct region *region,
     return run;
 }
 
-/* Most rows have nothing but garbage, which no handler can be using. */
+/* No handler uses garbage, but while marking one may shade it for a number that looks like its
+ * address. A grey bit that came between the stores below would be left over, as a hole's start. */
+static void wipe_row(struct bank *bank, struct row *row, granule at)
+{
+    if (lull_marking) {
+        lull_marks_return(bank, at, UINTPTR_MAX, 0);
+    } else {
+        RELEASE(row->grey, 0);
+        RELEASE(row->exact, 0);
+        RELEASE(row->scan, 0);
+    }
+}
+
+/* Most rows have nothing but garbage. */
 void lull_collection_reclaim(struct collection *collection, struct region *region)
 {
     struct bank *bank = region->zone->bank;
@@ -68,13 +81,10 @@ void lull_collection_reclaim(struct collection *collection, struct region *regio
     granule run = 0;
     struct row *row = row_of(bank, region->start);
     for (granule at = region->start; at < end; at += ROW_GRANULES, row++) {
-        if (DEBUG_BUILD || !run || row->black || row_holes(row)) {
+        if (DEBUG_BUILD || !run || row->black || row_holes(row))
             run = reclaim_row(collection, region, at, run);
-        } else {
-            RELEASE(row->grey, 0);
-            RELEASE(row->exact, 0);
-            RELEASE(row->scan, 0);
-        }
+        else
+            wipe_row(bank, row, at);
     }
     region->standing = OWNED;
     region->busy = region->forwarded = false;

@@ -1,6 +1,9 @@
 /* Regions: a collection, or a handler, that comes at the worst moment. */
+#define _GNU_SOURCE
 #include "regions.h"
+#include <lull/store.h>
 #include <lull/weak.h>
+#include <signal.h>
 
 static struct sim_thread listed;
 static bool is_listed;
@@ -86,3 +89,60 @@ TEST(a_thread_that_is_preempted_in_setting_a_weak_field_holds_its_target_still)
     end_setting();
     CHECK(LULL_WEAK_GET(((struct watcher *)held[1])->weak) == held[0]);
 }
+
+#if defined(__x86_64__) || defined(__i386__)
+
+static void *mover_before;
+static uintptr_t dead_address;
+static volatile size_t steps;
+
+__attribute__((noinline)) static void trap_each_instruction(bool on)
+{
+    enum {
+        TRAP_FLAG = 0x100
+    };
+#ifdef __x86_64__
+    __builtin_ia32_writeeflags_u64((__builtin_ia32_readeflags_u64() & ~TRAP_FLAG) | on * TRAP_FLAG);
+#else
+    __builtin_ia32_writeeflags_u32((__builtin_ia32_readeflags_u32() & ~TRAP_FLAG) | on * TRAP_FLAG);
+#endif
+}
+
+static void copy_a_number(int signal)
+{
+    (void)signal;
+    static uintptr_t copy;
+    if (!sim.masked && !sim.in_handler) {
+        AS_HANDLER(lull_copy(&copy, &dead_address, sizeof copy));
+        steps++;
+    }
+}
+
+/* During the trace, the number would keep the object. */
+static void step_once_traced(void)
+{
+    if (held[0] != mover_before) {
+        sim.interrupt = NULL;
+        trap_each_instruction(true);
+    }
+}
+
+TEST(a_handler_may_copy_a_number_that_looks_like_garbage_while_that_is_reclaimed)
+{
+    start_regions(MIB, &(struct lull_region_config){.region_size = 4 * KIB});
+    step_until(LULL_MARKING);
+    mover_before = push_node(0, &mover_type, 7);
+    struct node *kept = keep(new_node(&node_type, 8));
+    while ((uintptr_t)kept - dead_address - 2 * KIB > KIB)
+        dead_address = (uintptr_t)new_node(&node_type, 0);
+    CHECK_EQ(lull_current_phase(), LULL_MARKING);
+
+    CHECK(!sigaction(SIGTRAP, &(struct sigaction){.sa_handler = copy_a_number}, NULL));
+    sim.interrupt = step_once_traced;
+    lull_status status = lull_collect_young();
+    trap_each_instruction(false);
+    CHECK(status == LULL_OK && steps && !is_alive((void *)dead_address));
+    CHECK_OK(lull_verify(NULL));
+}
+
+#endif
