@@ -88,12 +88,14 @@ bool lull_card_next(struct card *card, enum card_set set)
 /* A handler has stored a pointer to an object that the trace may not find where it was. */
 static void store_in_collection(struct regions *all, const struct region *region, granule at)
 {
+    /* A trace that this does not see begun sees the store. The fence comes first, as an object can
+     * look dead for a moment while its mark is being borrowed, which is before the trace. */
+    cpu_fence();
     struct bank *bank = region->zone->bank;
     granule start = object_around(bank, at);
-    if (!start || awaits_sweep(bank, start))
+    if (!start || (SEVERAL_CPUS && !bank_has(bank, start)) || awaits_sweep(bank, start))
         return;
     lull_marks_shade(bank, start);
-    cpu_fence(); /* a trace that this does not see begun sees the store */
     word saved = mask();
     if (all->tracing && region->standing == COLLECTED &&
         !(row_reached(row_of(bank, start)) & bit_of(start)))
