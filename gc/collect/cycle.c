@@ -71,7 +71,7 @@ static bool end_is_watched(const struct core *core)
 }
 
 /* Stopping the others only after the test would let a thread wake in between. */
-static void try_to_end_among_cpus(struct core *core)
+static inline void try_to_end_among_cpus(struct core *core)
 {
     if (!lull_smp_may_end_marking(core))
         return;

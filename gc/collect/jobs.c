@@ -63,13 +63,13 @@ static void slice_or_force(struct core *core)
 
 /* Beside a running thread, a heap of plain objects would only have to be marked again in a forced
  * round. It is better to wait for a quiet moment, or until memory runs out. */
-static bool cycle_is_futile(const struct core *core)
+static inline bool cycle_is_futile(const struct core *core)
 {
     return !core->pacing.wanted && !lull_pacing_marking_pays() && lull_smp_threads_run();
 }
 
 /* A thread on another CPU may need the lock for a slice of its own, and must not wait for two. */
-static size_t slice_beside_threads(struct core *core)
+static inline size_t slice_beside_threads(struct core *core)
 {
     if (!lull_smp_threads_run())
         return lull_cycle_slice();

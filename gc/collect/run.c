@@ -53,7 +53,7 @@ static void run_one_pause(struct core *core, struct run *run, struct lull_thread
 }
 
 /* An idle CPU does not queue for the lock: it would be in the way of those that have work to do. */
-static void run_beside_others(struct core *core, struct run *run, struct lull_thread *caller,
+static inline void run_beside_others(struct core *core, struct run *run, struct lull_thread *caller,
                               const void *sp)
 {
     if (run->job != IDLE) {

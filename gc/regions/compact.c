@@ -127,6 +127,8 @@ static granule compact_for(struct regions *all, struct request *request)
     size_t slack = request->alignment > region_granules(all) ? request->alignment : 0;
     size_t granules = round_up(request->granules, granule_of(lull_core->config.page_size)) + slack;
     struct run_of_regions run;
+    run.zone = NULL;
+    run.first = 0;
     run.count = (granules + region_granules(all) - 1) >> all->shift;
     for (unsigned tries = 0; tries < MOST_RUNS_TRIED; tries++) {
         run.live = IMMOVABLE;

@@ -1,5 +1,6 @@
 /* Where the core calls on the code for several CPUs. Each call stands behind `if (SEVERAL_CPUS)`,
- * so a build for one CPU has none of them. */
+ * so a build for one CPU has none of them. A helper that is reached only that way is `inline`, or
+ * -O0 would keep it. */
 #ifndef LULL_SMP_HOOKS_H
 #define LULL_SMP_HOOKS_H
 
