@@ -9,9 +9,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    VICTIM_STACK_WORDS = 320
-};
+/* On two CPUs the victim's stack also holds its answers, and the pool the CPUs' own state. */
+#ifdef LULL_SMP
+#define VICTIM_STACK_WORDS 512
+#define CPU_STATE_BYTES 10240
+#else
+#define VICTIM_STACK_WORDS 320
+#define CPU_STATE_BYTES 0
+#endif
 
 struct victim {
     _Alignas(16) uintptr_t stack[VICTIM_STACK_WORDS];

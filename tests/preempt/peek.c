@@ -1,4 +1,5 @@
 #include "peek.h"
+#include "scene.h"
 
 #include "../../gc/base/core.h"
 
@@ -38,10 +39,11 @@ static bool is_resting(void *unused)
     return lull_core->phase == LULL_RESTING;
 }
 
-/* Idle time gives up on rounds that keep being spoilt, unless it is asked again. */
+/* Idle time gives up on rounds that keep being spoilt, unless it is asked again. Beside a thread
+ * that is running, no round may ever be quiet. */
 static void idle_until(bool (*reached)(void *), const void *arg)
 {
-    while (!reached((void *)arg)) {
+    for (unsigned tries = 0; !reached((void *)arg) && !(victim_runs_on() && tries > 2); tries++) {
         lull_request_cycle();
         lull_idle(reached, (void *)arg);
     }

@@ -5,7 +5,8 @@ BARE_METAL_TESTS += tests/preempt/board
 PREEMPT_SOURCES := $(wildcard tests/preempt/*.c)
 
 ifeq ($(TARGET) $(CPU),host x86_64)
-PREEMPT_SOURCES += tests/preempt/host/machine.c
+PREEMPT_CPUS := tests/preempt/$(if $(filter 1,$(SMP)),host/two_cpus.c,one_cpu.c)
+PREEMPT_SOURCES := $(filter-out %/one_cpu.c,$(PREEMPT_SOURCES)) $(PREEMPT_CPUS) tests/preempt/host/machine.c
 $(call objects,$(PREEMPT_SOURCES)) $(call tidied,$(PREEMPT_SOURCES)): FILE_FLAGS = -Ikernel
 $(BUILD)/preempt: $(call objects,$(PREEMPT_SOURCES) kernel/text.c) $(LIB)
 	$(Q)$(COMPILE) -Wl,-z,now $^ -o $@
@@ -18,7 +19,7 @@ preempt.timeout := 300
 
 # The same director, with a scene of its own.
 REGION_PLAYS := $(wildcard tests/preempt/regions/*.c)
-$(BUILD)/preempt-regions: $(call objects,$(REGION_PLAYS) kernel/text.c \
+$(BUILD)/preempt-regions: $(call objects,$(REGION_PLAYS) $(PREEMPT_CPUS) kernel/text.c \
 		$(addprefix tests/preempt/,sweep.c peek.c port.c host/machine.c)) $(LIB)
 	$(Q)$(COMPILE) -Wl,-z,now $^ -o $@
 .PHONY: $(BUILD)/sweeps
@@ -28,6 +29,18 @@ TESTS += regions-preempt
 regions-preempt.needs := $(preempt.needs)
 regions-preempt.run := $(BUILD)/with-stepped/preempt-regions $(PREEMPT)
 regions-preempt.timeout := 300
+
+# Both scenes on two CPUs: a sample, and in the soak every instruction.
+stepped-smp.variant := $(stepped.variant) SMP=1
+define on_two_cpus
+$1 += $2
+$2.needs := $(BUILD)/with-stepped-smp/sweeps
+$2.run := $(BUILD)/with-stepped-smp/$3 '$4 $(PREEMPT)'
+endef
+$(eval $(call on_two_cpus,TESTS,two-cpus-sample,preempt,every=41))
+$(eval $(call on_two_cpus,TESTS,two-cpus-sample-regions,preempt-regions,every=41))
+$(eval $(call on_two_cpus,SOAKS,two-cpus-all,preempt,every=1))
+$(eval $(call on_two_cpus,SOAKS,two-cpus-all-regions,preempt-regions,every=1))
 
 # Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
 stepped-small.variant := $(stepped.variant) OPT=-Os

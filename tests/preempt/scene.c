@@ -12,7 +12,7 @@
 #define STAMP ((uintptr_t)0x7a570000)
 
 enum {
-    POOL_WORDS = 1792,
+    POOL_WORDS = 1792 + CPU_STATE_BYTES / sizeof(uintptr_t),
     ROW_BYTES = 16 * sizeof(void *) * sizeof(void *),
     SPACER_CELLS = 2 * sizeof(void *) /* half a row */
 };
@@ -183,7 +183,7 @@ static void attach_threads(const void *director_stack_top)
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     const struct lull_config config = {
-        .mark_stack_entries = 24, .max_types = 4, .slice_work = 40, .strict = mode == STRICT};
+        .mark_stack_entries = 24, .max_types = 4, .max_cpus = 2, .slice_work = 40, .strict = mode == STRICT};
 
     lull_shutdown();
     fill(&scene, sizeof scene, 0);

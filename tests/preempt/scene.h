@@ -144,4 +144,9 @@ void act_as_handler(void (*handler)(void));
 /* Whether the victim keeps other heap threads from running. */
 bool threads_are_held(void);
 
+/* Another thread acts between these two. `thread` is the victim's, or NULL if it is idle. */
+void step_aside(const struct lull_thread *thread, size_t trial);
+void step_back(struct lull_thread *thread);
+bool victim_runs_on(void); /* meanwhile, on a CPU of its own */
+
 #endif

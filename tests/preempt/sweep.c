@@ -70,9 +70,10 @@ static void try_adversary(struct sweep *sweep)
 {
     const struct adversary *adversary = sweep->adversary;
     if (!adversary->is_handler) {
+        step_aside(victim_thread(), sweep->tally.trials);
         wipe_dead_stack();
         adversary->act();
-        lull_thread_switch(victim_thread());
+        step_back(victim_thread());
     }
     machine_resume(adversary->is_handler ? adversary->act : NULL);
     expect(!victim.stack[0] && !victim.stack[1], "the victim's stack overflowed");

@@ -12,7 +12,7 @@
 
 enum {
     REGION_BYTES = 2048,
-    POOL_BYTES = 14 * REGION_BYTES,
+    POOL_BYTES = 14 * REGION_BYTES + CPU_STATE_BYTES,
     MOST_WAITING = 64
 };
 
@@ -88,7 +88,7 @@ static void start_lull(enum mode mode, const void *director_stack_top)
 {
     static const struct lull_region_config regions = {.region_size = REGION_BYTES};
     const struct lull_config config = {
-        .mark_stack_entries = 24, .max_types = 4, .slice_work = 40, .strict = mode == STRICT};
+        .mark_stack_entries = 24, .max_types = 4, .max_cpus = 2, .slice_work = 40, .strict = mode == STRICT};
 
     lull_shutdown();
     wipe(&scene, sizeof scene);
@@ -119,14 +119,20 @@ static void make_holder(enum actor actor, const struct lull_type *type, size_t c
     store(&scene.guarded.place[actor], cast_as(actor, lull_new_array(type, cells)));
 }
 
+static bool is_old(enum actor actor)
+{
+    struct lull_region region;
+    return lull_region_at(holder(actor), &region) == LULL_OK && region.role == LULL_OLD;
+}
+
 /* The director is no heap thread here, so nothing may be collected under its feet. */
 static void make_objects(void)
 {
     make_holder(HUMONGOUS, &cell_type, HUMONGOUS_CELLS);
     make_holder(OLD_FIXED, &cell_type, 1);
     make_holder(OLD_MOVABLE, &movable_cell_type, 1);
-    succeeds(lull_collect_young());
-    succeeds(lull_collect_young());
+    for (unsigned i = 0; i < 4 && !(is_old(OLD_FIXED) && is_old(OLD_MOVABLE)); i++)
+        succeeds(lull_collect_young());
 
     succeeds(lull_inhibit_collection());
     make_holder(YOUNG_FIXED, &cell_type, 1);
@@ -139,10 +145,7 @@ static void make_objects(void)
     store(&scene.guarded.token->slot[2], cast_as(CHILD_OF_PRESENT, lull_new(&movable_cell_type)));
     store(&holder(OLD_FIXED)->slot[2], cast_as(DISPENSABLE, lull_new(&movable_cell_type)));
     succeeds(lull_allow_collection());
-
-    struct lull_region region;
-    succeeds(lull_region_at(holder(OLD_FIXED), &region));
-    expect(region.role == LULL_OLD, "the scene is harmless: a holder is young");
+    expect(is_old(OLD_FIXED) && is_old(OLD_MOVABLE), "the scene is harmless: a holder is young");
 }
 
 void scene_build(enum mode mode, enum state state, void (*furnish)(void),
