@@ -68,7 +68,7 @@ static lull_status build_core(void *base, size_t size, const struct lull_config 
                                    : TILE_GRANULES * GRANULE_BYTES;
     lull_core = core;
     size_t taken = core_bytes + entries * sizeof(word);
-    if (SEVERAL_CPUS && (status = lull_smp_start(&taken, size)) != LULL_OK)
+    if ((status = lull_smp_start(&taken, size)) != LULL_OK)
         return status;
     return lull_bank_add((word)base, size, taken);
 }

@@ -31,12 +31,7 @@ void lull_cycle_begin(void)
     lull_marking = true;
     RELEASE(lull_barrier_on, true);
     compiler_fence();
-    if (SEVERAL_CPUS) {
-        lull_smp_begin_marking(core);
-    } else {
-        for (struct bank *bank = core->banks; bank; bank = bank->next)
-            bank->swept = 0;
-    }
+    lull_smp_begin_marking(core);
     lull_round_begin_first(&core->round);
     announce(core, LULL_MARKING_BEGINS, 0);
 }
@@ -44,6 +39,7 @@ void lull_cycle_begin(void)
 /* The test and the change of phase are one step, or a handler could shade between them. */
 static void try_to_end_marking(struct core *core)
 {
+    bool stopped = lull_smp_stop_for_end(core);
     word saved = mask();
     if (round_holds(&core->round) && !lull_marker_grey_bank()) {
         lull_marking = false;
@@ -60,40 +56,21 @@ static void try_to_end_marking(struct core *core)
                 each->marked(each);
         }
     }
-}
-
-static bool end_is_watched(const struct core *core)
-{
-    const struct extension *each = core->extensions;
-    while (each && !each->marked)
-        each = each->next;
-    return each || DEBUG_BUILD;
-}
-
-/* Stopping the others only after the test would let a thread wake in between. */
-static inline void try_to_end_among_cpus(struct core *core)
-{
-    if (!lull_smp_may_end_marking(core))
-        return;
-    bool stops = end_is_watched(core);
-    if (stops)
-        lull_stop_others();
-    try_to_end_marking(core);
-    if (stops)
+    if (stopped)
         lull_resume_others();
 }
 
 static size_t mark_slice(struct core *core, size_t budget)
 {
-    if (SEVERAL_CPUS && !lull_smp_may_mark(core))
+    if (!lull_smp_may_mark(core))
         return 0;
     marker_begin_slice(&core->marker, budget);
     bool complete = lull_round_mark(&core->round, budget);
     core->counters.mark_work += core->marker.work;
     core->pacing.mark_work += core->marker.work;
     tally_work(core->marker.work, 0);
-    if (complete && core->round.error == LULL_OK)
-        (SEVERAL_CPUS ? try_to_end_among_cpus : try_to_end_marking)(core);
+    if (complete && core->round.error == LULL_OK && lull_smp_may_end_marking(core))
+        try_to_end_marking(core);
     return core->marker.work;
 }
 
@@ -173,7 +150,7 @@ void lull_cycle_force(size_t most_found)
     round->attempts = round->spoilt ? 0 : 1;
     for (unsigned turns = 0;
          core->phase == LULL_MARKING && marker_progress(&core->marker) - before <= most_found;) {
-        if (SEVERAL_CPUS && lull_smp_was_waiting())
+        if (lull_smp_was_waiting())
             lull_smp_wait(turns++);
         mark_slice(core, budget);
         if (round->error != LULL_OK && !round->spoilt)

@@ -42,7 +42,7 @@ static bool idle_gives_up(struct core *core)
         pacing->force_below = core->round.attempts = 0;
         return false;
     }
-    if (SEVERAL_CPUS && !pacing_is_owed(pacing) && lull_smp_has_gone_quiet()) {
+    if (!pacing_is_owed(pacing) && lull_smp_has_gone_quiet()) {
         core->round.attempts = 0;
         return false;
     }
@@ -61,34 +61,12 @@ static void slice_or_force(struct core *core)
     }
 }
 
-/* Beside a running thread, a heap of plain objects would only have to be marked again in a forced
- * round. It is better to wait for a quiet moment, or until memory runs out. */
-static inline bool cycle_is_futile(const struct core *core)
-{
-    return !core->pacing.wanted && !lull_pacing_marking_pays() && lull_smp_threads_run();
-}
-
-/* A thread on another CPU may need the lock for a slice of its own, and must not wait for two. */
-static inline size_t slice_beside_threads(struct core *core)
-{
-    if (!lull_smp_threads_run())
-        return lull_cycle_slice();
-    enum lull_phase phase = core->phase;
-    size_t work = 0;
-    size_t last;
-    do
-        work += last = lull_cycle_work(min_of(SIP_WORK, core->config.slice_work));
-    while (last >= SIP_WORK && work < core->config.slice_work && core->phase == phase &&
-           !lull_smp_lock_is_wanted());
-    return work;
-}
-
 static bool use_spare_time(struct core *core, const struct run *run)
 {
     if (core->chores) {
         core->reserves->do_chore();
     } else if (core->phase == LULL_RESTING) {
-        if (!cycle_is_due(core) || (SEVERAL_CPUS && cycle_is_futile(core)))
+        if (!cycle_is_due(core) || lull_smp_cycle_is_futile(core))
             return false;
         lull_cycle_begin();
     } else if (run->job == STEP) {
@@ -98,7 +76,7 @@ static bool use_spare_time(struct core *core, const struct run *run)
             return false;
         slice_or_force(core); /* for handlers, which run up a debt that they cannot pay */
     } else {
-        core->counters.idle_work += SEVERAL_CPUS ? slice_beside_threads(core) : lull_cycle_slice();
+        core->counters.idle_work += lull_smp_idle_slice(core);
     }
     return core->chores || core->phase != LULL_RESTING || cycle_is_due(core);
 }
@@ -107,7 +85,7 @@ static bool pay(struct core *core, const struct run *run)
 {
     if (run->job == PAY_SWEEP ? !is_reclaiming(core->phase) : !pacing_is_owed(&core->pacing))
         return false; /* another thread was quicker */
-    if (SEVERAL_CPUS && lull_smp_was_helped()) {
+    if (lull_smp_was_helped()) {
         lull_pacing_paid();
         return false;
     }

@@ -5,6 +5,7 @@
 #include "cycle.h"
 
 struct core;
+struct lull_thread;
 
 /* One call into the collector, which may take many pauses. */
 struct run {
@@ -20,6 +21,10 @@ struct run {
 
 /* Whether idle time has anything to do. Without the lock it is only a hint. */
 bool lull_has_work(const struct core *core);
+
+/* The heap threads are held off from its start to its end. `caller` has pushed its registers at
+ * `sp`, and is NULL for a plain idle hook. */
+void lull_run_pause(struct core *core, struct run *run, struct lull_thread *caller, const void *sp);
 
 /* True if the job has more to do. Needs the lock. */
 bool lull_do_job(struct core *core, struct run *run);

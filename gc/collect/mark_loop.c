@@ -115,7 +115,7 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
 
 /* A row leaves the set only under its tile's lock, so for one that is in it, markers need not queue
  * for the mask. */
-static inline bool join_grey_row(struct bank *bank, granule start)
+static bool join_grey_row(struct bank *bank, granule start)
 {
     word saved = mask_here();
     tile_lock(start);

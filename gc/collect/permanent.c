@@ -186,7 +186,7 @@ static void seal_all(struct permanent_set *set, struct sealed *tables)
     for (struct bank *bank = lull_core->banks; bank; bank = bank->next) {
         struct sealed *old = bank->sealed;
         bank->sealed = tables;
-        if (SEVERAL_CPUS && old)
+        if (old)
             lull_smp_confirm(); /* a handler may be reading it */
         if (old)
             lull_free_own(old);
@@ -194,8 +194,7 @@ static void seal_all(struct permanent_set *set, struct sealed *tables)
     }
     lull_core->remember = remember_store;
     RELEASE(lull_barrier_on, true);
-    if (SEVERAL_CPUS)
-        lull_smp_confirm(); /* or a handler could give a sealed object a new child unseen */
+    lull_smp_confirm(); /* or a handler could give a sealed object a new child unseen */
     for (struct bank *bank = lull_core->banks; bank; bank = bank->next)
         seal_bank(bank, bank->sealed);
     set->sealing = false;

@@ -16,8 +16,7 @@ static void begin_round(struct round *round)
     round->spoilt = false;
     round->unclean = round->first;
     compiler_fence(); /* a handler that runs from here on must spoil this round, not the last */
-    if (SEVERAL_CPUS)
-        lull_smp_begin_round(round);
+    lull_smp_begin_round(round);
     round->found_before = lull_core->marker.found;
     round->error = LULL_OK;
     round->bank = lull_core->banks;
@@ -103,7 +102,7 @@ bool lull_round_mark(struct round *round, size_t budget)
     if (round->spoilt && marker->visit.repeat)
         marker->visit.object = marker->visit.waiting = 0;
 
-    while (SEVERAL_CPUS ? lull_smp_drain(marker, budget) : lull_marker_drain(marker, budget)) {
+    while (lull_smp_drain(marker, budget)) {
         if (is_over(round)) {
             round->first = false;
             round->attempts++;

@@ -19,9 +19,7 @@ static void count_pause(struct lull_counters *counters, bool was_sweeping, uint6
         counters->longest_pause = pause;
 }
 
-/* The heap threads are held off from its start to its end. */
-static void run_one_pause(struct core *core, struct run *run, struct lull_thread *caller,
-                          const void *sp)
+void lull_run_pause(struct core *core, struct run *run, struct lull_thread *caller, const void *sp)
 {
     struct round *round = &core->round;
     lull_lock();
@@ -43,32 +41,10 @@ static void run_one_pause(struct core *core, struct run *run, struct lull_thread
         }
         run->scanning_self = run->job != IDLE && round_is_inside(round, caller);
     }
-    if (SEVERAL_CPUS)
-        run->turns = lull_smp_was_waiting() ? run->turns + 1 : 0;
-    if (SEVERAL_CPUS && (run->job == IDLE || run->job == PAY_DEBT))
-        lull_smp_hand_over_marking(run->job == IDLE);
+    lull_smp_end_pause(run);
     announce(core, LULL_PAUSE_ENDS, run->job);
     count_pause(&core->counters, was_sweeping, lull_port_clock() - began);
     lull_unlock();
-}
-
-/* An idle CPU does not queue for the lock: it would be in the way of those that have work to do. */
-static inline void run_beside_others(struct core *core, struct run *run, struct lull_thread *caller,
-                              const void *sp)
-{
-    if (run->job != IDLE) {
-        run_one_pause(core, run, caller, sp);
-    } else if (lull_smp_help()) {
-        run->turns = 0;
-    } else if (lull_smp_try_lock()) {
-        run_one_pause(core, run, caller, sp);
-        lull_unlock();
-    } else {
-        run->more = lull_has_work(core);
-        run->turns++;
-    }
-    if (run->turns && run->job > PAY_SWEEP)
-        lull_smp_wait(run->turns);
 }
 
 static void run_in_sight(void *arg, const void *sp)
@@ -78,11 +54,11 @@ static void run_in_sight(void *arg, const void *sp)
     word saved = mask_here(); /* a switch between the two readings would mix them up */
     struct lull_thread *caller = thread_on(this_cpu(), sp);
     unmask_here(saved);
-    if (SEVERAL_CPUS && caller)
+    if (caller)
         lull_smp_stand_still(caller, sp);
 
     while (!(run->work_pending && run->work_pending(run->arg))) {
-        (SEVERAL_CPUS ? run_beside_others : run_one_pause)(core, run, caller, sp);
+        lull_smp_take_turn(core, run, caller, sp);
         if (!run->scanning_self && (!run->more || run->job == STEP))
             break;
     }
@@ -96,9 +72,7 @@ static void start_run(struct run *run, enum job job, bool (*work_pending)(void *
     run->work_pending = work_pending;
     run->arg = arg;
     run->scanning_self = false;
-    run->ends_at = 0;
-    if (SEVERAL_CPUS)
-        run->turns = 0;
+    run->ends_at = run->turns = 0;
     run->status = lull_check_thread();
     run->more = run->status == LULL_OK && (job < IDLE || lull_has_work(lull_core));
     if (run->more)

@@ -48,21 +48,12 @@ bool lull_context_scan(struct round *round, const struct lull_thread *thread, co
     return round->part == ANCHORS;
 }
 
-/* A clean round starts a context again if its owner has run since the last piece. */
-static bool scan_thread(struct round *round, struct lull_thread *thread)
-{
-    if (thread->lull_private.ran && round_is_inside(round, thread))
-        round_restart_context(round);
-    thread->lull_private.ran = false;
-    return lull_context_scan(round, thread, thread == round->caller ? round->caller_sp : NULL);
-}
-
 bool lull_threads_scan(struct round *round)
 {
     struct lull_thread *thread = round->thread;
     if (!thread)
         return true;
-    if (SEVERAL_CPUS ? lull_smp_scan_thread(round, thread) : scan_thread(round, thread)) {
+    if (lull_smp_scan_thread(round, thread)) {
         round->thread = thread->lull_private.next;
         round->restarts = 0;
     }
@@ -87,7 +78,8 @@ void lull_shade_context(const struct lull_thread *thread, const void *sp, bool a
 {
     word registers = (word)thread->registers;
     sp = stack_top(thread, sp);
-    shade_words(registers, registers + thread->registers_size, as_stores);
+    if (registers)
+        shade_words(registers, registers + thread->registers_size, as_stores);
     shade_words((word)(sp ? sp : thread->stack_low), (word)thread->stack_high, as_stores);
     lull_shade((word)thread);
     lull_shade((word)thread->stack_low);
@@ -204,9 +196,8 @@ void lull_thread_switch(struct lull_thread *next)
     if (!core)
         return;
     struct cpu *cpu = this_cpu();
-    if (SEVERAL_CPUS)
-        lull_smp_check_switch(next);
-    else
+    lull_smp_check_switch(next);
+    if (!SEVERAL_CPUS)
         cpu->previous = cpu->current;
     cpu->current = next;
     if (next && !moves_no_pointers(next))

@@ -28,7 +28,6 @@ void lull_rowset_add(struct rowset *set, size_t number)
     }
 }
 
-#ifdef LULL_SMP
 /* NULL if it is not in use. */
 static inline word *leaf_of(const struct rowset *set, size_t number)
 {
@@ -48,6 +47,7 @@ bool lull_rowset_has(const struct rowset *set, size_t number)
     return leaf && ACQUIRE(*leaf) >> number % WORD_BITS & 1;
 }
 
+#ifdef LULL_SMP
 bool lull_rowset_add_nearby(struct rowset *set, size_t number)
 {
     word *leaf = leaf_of(set, number);

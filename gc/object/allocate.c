@@ -53,11 +53,9 @@ static void *collect_afresh_and_take(struct request *request)
 
 static size_t bytes_handed_out(const struct core *core)
 {
-    if (SEVERAL_CPUS)
-        lull_lock();
+    lock_among_cpus();
     size_t bytes = (size_t)core->counters.allocated - buffered_granules() * GRANULE_BYTES;
-    if (SEVERAL_CPUS)
-        lull_unlock();
+    unlock_among_cpus();
     return bytes;
 }
 

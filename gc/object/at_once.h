@@ -32,10 +32,7 @@ static inline bool lock_to_take_at_once(void)
     if ((core->reserves && (core->chores || !self || self->lull_private.reservation)) ||
         lull_port_in_handler())
         return false;
-    if (SEVERAL_CPUS)
-        lull_smp_lock_to_allocate();
-    else
-        lull_lock();
+    lull_smp_lock_to_allocate();
     return true;
 }
 

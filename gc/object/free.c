@@ -44,8 +44,7 @@ lull_status lull_object_free(const void *address)
     }
     if (core->marker.visit.object == object.start) /* a newcomer must not inherit its visit */
         core->marker.visit.object = 0;
-    if (SEVERAL_CPUS && lull_marking)
-        lull_smp_forget_visits(object.start);
+    lull_smp_forget_visits(object.start);
     /* Had the marker found it, the round would not be clean: its children may be in registers. */
     if (row_white(row_of(object.bank, object.start)) & bit_of(object.start))
         core->round.unclean = true;

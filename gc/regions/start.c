@@ -39,7 +39,7 @@ static bool fill_in(struct lull_region_config *config, const struct lull_region_
                     size_t region_size)
 {
     for (size_t i = 0; i < sizeof *config; i++)
-        ((volatile char *)config)[i] = given ? ((const char *)given)[i] : 0;
+        ((volatile uint8_t *)config)[i] = given ? ((const uint8_t *)given)[i] : 0;
     size_t pool = pool_bytes();
     if (!config->region_size)
         config->region_size = region_size ? region_size : default_region_size(pool);
@@ -195,8 +195,7 @@ static void publish(struct core *core, struct regions *all)
     core->regions = &all->seam;
     RELEASE(lull_barrier_on, true);
     unmask(saved);
-    if (SEVERAL_CPUS)
-        lull_smp_confirm();
+    lull_smp_confirm();
     for (size_t i = 0; core->types.last && i <= core->types.last; i++) {
         struct type_slot *slot = &core->types.slots[i];
         RELEASE(slot->made_granules, 0);
@@ -226,17 +225,17 @@ static lull_status install(struct core *core, struct regions *all)
     return status;
 }
 
-lull_status lull_regions_start(const struct lull_region_config *given)
+lull_status lull_regions_start(const struct lull_region_config *config)
 {
     lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
-    struct lull_region_config config;
+    struct lull_region_config whole;
     if (lull_core->regions)
         return lull_report(LULL_ALREADY_STARTED);
-    if (!fill_in(&config, given, 0))
+    if (!fill_in(&whole, config, 0))
         return lull_report(LULL_BAD_CONFIG);
-    struct regions *all = lull_core->heaps || lull_make_heap_table() ? make_regions(&config) : NULL;
+    struct regions *all = lull_core->heaps || lull_make_heap_table() ? make_regions(&whole) : NULL;
     if (!all)
         return lull_report(lull_take_error());
     lull_lock();

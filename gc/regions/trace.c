@@ -153,8 +153,7 @@ static bool take_spoilt(bool *ever)
  * another CPU may have taken a pointer from behind the trace, and must first reach its barrier. */
 static bool try_to_end_trace(struct regions *all)
 {
-    if (SEVERAL_CPUS)
-        lull_smp_confirm();
+    lull_smp_confirm();
     word saved = mask();
     all->tracing = cards_in(all, WANTED) || lull_core->round.spoilt;
     unmask(saved);

@@ -128,6 +128,17 @@ bool lull_smp_may_end_marking(struct core *core)
     return !crowd->waiting;
 }
 
+/* Stopping them only after the last test would let a thread wake in between. */
+bool lull_smp_stop_for_end(struct core *core)
+{
+    const struct extension *watcher = core->extensions;
+    while (watcher && !watcher->marked)
+        watcher = watcher->next;
+    if (watcher || DEBUG_BUILD)
+        lull_stop_others();
+    return watcher || DEBUG_BUILD;
+}
+
 void lull_stop_others(void)
 {
     struct core *core = lull_core;

@@ -88,7 +88,7 @@ void lull_smp_gather_markers(struct core *core)
 
 void lull_smp_forget_visits(granule start)
 {
-    for (struct cpu *cpu = first_cpu(lull_core); cpu; cpu = next_cpu(cpu)) {
+    for (struct cpu *cpu = first_cpu(lull_core); lull_marking && cpu; cpu = next_cpu(cpu)) {
         if (cpu->peer.marker && cpu->peer.marker->visit.object == start)
             cpu->peer.marker->visit.object = 0;
     }
