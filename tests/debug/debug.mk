@@ -5,7 +5,8 @@ ifeq ($(TARGET),host)
 include tests/support/sim.inc
 checked.variant := DEBUG=1 OPT=-O1 CFLAGS=$(SIM_FLAGS)
 checked32.variant := $(checked.variant) HOST_CPU=i386
-MISTAKES := $(wildcard tests/debug/*.c) tests/unit/main.c tests/unit/fixtures.c
+MISTAKES := $(wildcard tests/debug/*.c) tests/unit/main.c tests/unit/fixtures.c \
+	tests/unit/region_fixtures.c
 $(BUILD)/mistakes: $(call objects,$(MISTAKES)) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $^ -o $@
 $(BUILD)/sanitized: tests/debug/asan/program.c $(LIB)
@@ -21,6 +22,10 @@ debug-asan.needs := $(debug.needs)
 debug-asan.run := tests/debug/asan/asan.sh $(BUILD)/with-checked/sanitized
 debug-model.needs := $(debug.needs)
 debug-model.run := $(BUILD)/with-checked/model $(or $(SEED),1)000 200000
+
+TESTS += debug-model-regions
+debug-model-regions.needs := $(debug.needs)
+debug-model-regions.run := REGIONS=1 $(BUILD)/with-checked/model $(or $(SEED),1)500 100000
 
 SOAKS += debug-model-long
 debug-model-long.needs := $(debug.needs)

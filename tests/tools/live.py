@@ -104,6 +104,23 @@ def test_a_fault_handler_dumps_the_heap():
            tool("why", expect(r"the last at (\w+)", output)[1], saved(output)))
 
 
+def test_a_dump_shows_the_roles_of_regions():
+    dump = saved(boot("kernel", "heap=256K demo generations; stat gc; heap dump"))
+    totals_agree(dump)
+    expect(r"regions: [1-9]\d* eden, [1-9]\d* survivor, [1-9]\d* old, [1-9]\d* humongous",
+           tool("list", dump))
+
+
+def test_a_trace_shows_young_and_mixed_collections_and_roles():
+    output = boot("traced", "heap=128K trace demo generations", "-icount", "shift=6,sleep=off")
+    run("qemu/timeline.py", saved(output), SCRATCH / "regions.json")
+    events = json.loads((SCRATCH / "regions.json").read_text())["traceEvents"]
+    assert {"young", "mixed"} <= {event["name"].split()[0] for event in events}
+    assert {event["name"] for event in events if event["ph"] == "C"
+            and event["args"].get("live bytes")} == {
+        f"{role} regions" for role in ("eden", "survivor", "old", "humongous")}
+
+
 def test_a_trace_shows_threads_interrupts_and_slices():
     output = boot("traced", "heap=48K trace demo", "-icount", "shift=6,sleep=off")
     run("qemu/timeline.py", saved(output), SCRATCH / "trace.json")
