@@ -41,7 +41,7 @@ __attribute__((noreturn)) static void refuse(const char *what, const char *text)
 {
     (void)fprintf(stderr, "%s: '%s'\n", what, text);
     (void)fputs("arguments: [-h HEAP%] [-m MARK-STACK] [-s SEED] [-t THREADS] [-i IDLE-THREADS] "
-"WORKLOAD [SCALE%]\nworkloads:",
+                "WORKLOAD [SCALE%]\nworkloads:",
                 stderr);
     for (const struct workload *workload = workloads; workload < WORKLOADS_END; workload++)
         if (is_offered(workload))

@@ -2,6 +2,7 @@
 #include "meter.h"
 
 #include <command.h>
+#include <lull/control.h>
 #include <lull/port.h>
 #include <memory.h>
 #include <report.h>
@@ -15,7 +16,8 @@ enum {
 struct load {
     size_t fifths_live; /* of the heap */
     size_t heaps;       /* that the stream allocates */
-    size_t renew_every; /* requests; 0: the old data never changes */
+    size_t renew_every; /* requests; 0: the old data never dies */
+    bool shuffles;      /* each request makes two old lists trade their tails */
 };
 
 static const struct lull_type *type;
@@ -31,6 +33,13 @@ static struct cell *list_create(size_t length)
     return list;
 }
 
+static void trade_tails(struct cell *one, struct cell *other)
+{
+    struct cell *tail = one->next;
+    LULL_STORE(one->next, other->next);
+    LULL_STORE(other->next, tail);
+}
+
 /* A request points to old data, and the old array of requests to it. */
 static void run_stream(struct cell **table, size_t lists, const struct load *load, size_t bytes)
 {
@@ -41,6 +50,8 @@ static void run_stream(struct cell **table, size_t lists, const struct load *loa
         LULL_STORE(requests[i % IN_FLIGHT], request);
         if (load->renew_every && i % load->renew_every == 0)
             LULL_STORE(table[random_below(lists)], list_create(LIST_LENGTH));
+        if (load->shuffles)
+            trade_tails(request->other, table[random_below(lists)]);
     }
     for (size_t i = 0; i < IN_FLIGHT; i++)
         CHECK(count_intact(requests[i]) == REQUEST_LENGTH);
@@ -50,6 +61,10 @@ static void start_collector(struct text how)
 {
     static const struct lull_region_config config = {.pause_time = PAUSE_TARGET};
     type = text_equals(how, "fixed") ? &fixed_cell_type : &movable_cell_type;
+    struct lull_config settings;
+    must_succeed(lull_get_config(&settings), "reading the settings");
+    settings.strict = text_equals(how, "strict");
+    must_succeed(lull_set_config(&settings), "changing the settings");
     if (!text_equals(how, "plain"))
         must_succeed(lull_regions_start(&config), "starting regions");
 }
@@ -62,9 +77,6 @@ static void report_regions(void)
         return;
     }
     figure("young", stats.counters.young_collections);
-    figure("work", stats.counters.work);
-    figure("eden", stats.eden_size);
-    figure("forced", stats_now()->counters.forced_rounds);
     figure("mixed", stats.counters.mixed_collections);
     figure("abandoned", stats.counters.abandoned);
     figure("card-bytes", stats.card_bytes);
@@ -82,15 +94,17 @@ static void run(struct text how, const struct load *load)
     for (size_t i = 0; i < lists; i++)
         LULL_STORE(table[i], list_create(LIST_LENGTH));
     run_stream(table, lists, load, heap / 4);
-    figure("building", meter.pauses.instructions);
 
     const uint64_t collector = meter.pauses.instructions;
     const uint64_t began = lull_port_clock();
     const size_t cycles = stats_now()->counters.cycles;
+    const size_t rounds = stats_now()->counters.rounds;
     run_stream(table, lists, load, load->heaps * heap);
     figure("all", lull_port_clock() - began);
     figure("collector", meter.pauses.instructions - collector);
     figure("cycles", stats_now()->counters.cycles - cycles);
+    figure("rounds", stats_now()->counters.rounds - rounds);
+    figure("forced", stats_now()->counters.forced_rounds);
     figure("heap", heap);
     figure("pauses", meter.pauses.count);
     figure("pauses-over", meter.pauses.over);
@@ -108,16 +122,24 @@ static void stable(struct text how)
 {
     run(how, &(struct load){.fifths_live = 4, .heaps = 3});
 }
-COMMAND("stable", "plain|fixed|movable: four fifths of the heap never change", stable);
+COMMAND("stable", "plain|fixed|movable|strict: four fifths of the heap never change", stable);
 
 static void renewed(struct text how)
 {
     run(how, &(struct load){.fifths_live = 2, .heaps = 8, .renew_every = 256});
 }
-COMMAND("renewed", "plain|fixed|movable: two fifths are live, and are slowly replaced", renewed);
+COMMAND("renewed", "plain|fixed|movable|strict: two fifths are live, and are slowly replaced",
+        renewed);
 
 static void churned(struct text how)
 {
     run(how, &(struct load){.fifths_live = 2, .heaps = 3, .renew_every = 64});
 }
-COMMAND("churned", "plain|fixed|movable: the same, by a fifth of all that is allocated", churned);
+COMMAND("churned", "plain|fixed|movable|strict: the same, by a fifth of all that is allocated",
+        churned);
+
+static void shuffled(struct text how)
+{
+    run(how, &(struct load){.fifths_live = 2, .heaps = 8, .renew_every = 256, .shuffles = true});
+}
+COMMAND("shuffled", "plain|fixed|movable|strict: renewed, and old lists trade tails", shuffled);
