@@ -35,6 +35,6 @@
 #endif
 
 #ifndef LULL_IN_PROCESS
-#include "../bare/start.c"
 #include "../bare/port.c"
+#include "../bare/start.c"
 #endif

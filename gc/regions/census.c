@@ -64,9 +64,11 @@ void lull_regions_count(struct lull_region_stats *stats)
 
 lull_status lull_region_at(const void *address, struct lull_region *region)
 {
-    lull_status status = region ? lull_regions_check() : lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_regions_check();
     if (status != LULL_OK)
         return status;
+    if (!region)
+        return lull_report(LULL_BAD_ARGUMENT);
     lull_lock();
     lull_zones_adopt(the_regions());
     granule at = granule_of((word)address);
@@ -79,9 +81,11 @@ lull_status lull_region_at(const void *address, struct lull_region *region)
 
 lull_status lull_get_region_stats(struct lull_region_stats *stats)
 {
-    lull_status status = stats ? lull_regions_check() : lull_report(LULL_BAD_ARGUMENT);
+    lull_status status = lull_regions_check();
     if (status != LULL_OK)
         return status;
+    if (!stats)
+        return lull_report(LULL_BAD_ARGUMENT);
     lull_lock();
     lull_regions_count(stats);
     lull_unlock();

@@ -39,7 +39,7 @@ static granule take_place(struct collection *collection, struct mover *mover, un
                           size_t granules)
 {
     struct regions *all = collection->scan.all;
-    if (mover->hole.end - mover->hole.start < granules) {
+    if (!mover->bank || mover->hole.end - mover->hole.start < granules) {
         put_hole_back(all, mover);
         struct extent hole;
         while (!lull_cursor_find(all, mover->cursor, granules, &hole)) {

@@ -110,10 +110,10 @@ void lull_marks_scan(struct collection *collection)
 void lull_marks_end(const struct collection *collection)
 {
     struct cpu *cpu = first_cpu(lull_core);
+    if (collection->saw_white)
+        lull_core->round.unclean = true;
     for (struct marker *each = &lull_core->marker; each; each = next_marker(&cpu)) {
         if (each->visit.object && !chunk_is_object(each->visit.bank, each->visit.object))
             each->visit.object = 0;
     }
-    if (collection->saw_white)
-        lull_core->round.unclean = true;
 }

@@ -81,7 +81,8 @@ void lull_remembered_add(struct regions *all, struct region *region, size_t card
     if (!region->coarse) {
         uint32_t *entry = entry_for(all, entries, card);
         if (entry) {
-            region->entries += !*entry;
+            if (!*entry)
+                region->entries++;
             *entry = (uint32_t)card + 1;
             return;
         }
@@ -91,7 +92,8 @@ void lull_remembered_add(struct regions *all, struct region *region, size_t card
         all->counters.coarsened++;
     }
     size_t bit = coarse_bit(all, card);
-    region->entries += !(entries[bit / ENTRY_BITS] >> bit % ENTRY_BITS & 1);
+    if (!(entries[bit / ENTRY_BITS] >> bit % ENTRY_BITS & 1))
+        region->entries++;
     entries[bit / ENTRY_BITS] |= (uint32_t)1 << bit % ENTRY_BITS;
 }
 

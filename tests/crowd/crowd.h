@@ -55,7 +55,7 @@ struct node {
     bool finalizable;
     bool watched;
     bool movable; /* so that `hidden` is only where it was last seen */
-    bool is_key; /* in the estate's table, of a value that has its stamp */
+    bool is_key;  /* in the estate's table, of a value that has its stamp */
     node_id edges[EDGES];
 };
 

@@ -25,7 +25,8 @@ def paragraphs(page: Path) -> Iterator[tuple[str, str]]:
             line = text.count("\n", 0, piece.start("code")) + 1
             for code in piece["code"].split("\n\n"):
                 counts[heading] += 1
-                yield f"{page.stem}/{heading}-{counts[heading]}.inc", f'#line {line} "{page}"\n{code}\n'
+                name = f"{page.stem}/{heading}-{counts[heading]}.inc"
+                yield name, f'#line {line} "{page}"\n{code}\n'
                 line += code.count("\n") + 2
 
 

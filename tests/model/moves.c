@@ -1,7 +1,7 @@
 /* Spying on a collection of regions. This is apart from features/regions.c, as the collector's
  * headers and the model's have names in common. */
-#include "../../gc/regions/collection.h"
 #include "moves.h"
+#include "../../gc/regions/collection.h"
 
 char *copy_made_of(const void *object)
 {

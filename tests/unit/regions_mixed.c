@@ -136,6 +136,7 @@ TEST(compaction_finds_a_quarter_of_the_heap_with_a_survivor_on_every_page_and_so
             if (i == count / 8 || i == count / 2)
                 pinned[i == count / 2] = node;
         }
+        CHECK(pinned[0] && pinned[1]);
         for (size_t i = 0; i < 2; i++)
             CHECK_OK(lull_pin(keep(pinned[i])));
         memset(sim.main.stack, 0, sizeof sim.main.stack);

@@ -17,12 +17,12 @@ struct lull_config {
     /* How many different types may be allocated, up to 4096. */
     size_t max_types;
 
+    /* With LULL_SMP: CPUs are numbered below this, which is 64 at most and 8 by default. */
+    size_t max_cpus;
+
     /* Drops the byte after each plain and data object that lets a pointer just past its end keep
      * it alive. Safe only if a pointer into the object is always kept too. */
     bool no_spare_byte;
-
-    /* With LULL_SMP: CPUs are numbered below this, which is 64 at most and 8 by default. */
-    size_t max_cpus;
 
     /* The rest can be changed later, with lull_set_config. */
 

@@ -111,12 +111,10 @@ OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
         if (target && !target->dead)
             trace_shadows();
         CHECK(!target || target->dead);
-    } else if (!target && is_being_freed(read)) {
-        revive_garbage(); /* the read has shaded it, and so perhaps what it held */
-    } else if (!target || read != target->address) {
+    } else if (target ? read != target->address : !is_being_freed(read)) {
         FAIL("a weak reference gives %p, which is gone", read);
-    } else if (target->dead) {
-        revive_garbage();
+    } else if (!target || target->dead) {
+        revive_garbage(); /* the read has shaded it, and so perhaps what it held */
     } else {
         /* No barrier sees a store to the stack, so there the read alone must keep it. */
         store(sim.in_handler || one_in(4) ? pick_place() : place_in(model.stack), target);
