@@ -281,8 +281,9 @@ static void *look_up_value(const struct lull_table *table, const void *key, bool
     if (lull_check_release() != LULL_OK)
         return NULL;
     struct weak_tables *all = lull_feature_find(&weak_tables_model);
+    const void *volatile key_in_sight = key; /* or it could move before the lock is taken */
     lull_lock();
-    struct entry *entry = find_entry(all, table, key);
+    struct entry *entry = find_entry(all, table, key_in_sight);
     void *volatile value = entry ? (void *)entry->value : NULL;
     lull_shade((word)value); /* as for any weak reference */
     if (entry && removes)

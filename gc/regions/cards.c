@@ -108,6 +108,8 @@ static void store_in_collection(struct regions *all, const struct region *region
 static inline void mark_card(const volatile void *slot, word value)
 {
     struct regions *all = the_regions();
+    if (!(granule_of((word)slot ^ value) >> all->shift) && !all->moving)
+        return; /* most pointers stay within their region */
     const struct region *target = region_at(all, granule_of(value));
     if (!target || target->standing == UNOWNED)
         return;

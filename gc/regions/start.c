@@ -28,11 +28,13 @@ static size_t pool_bytes(void)
     return bytes;
 }
 
-/* It grows slowly, as a pause has to be long enough to empty a region. */
+/* It grows slowly, as a pause has to be long enough to empty a region. With 32-bit pointers twice
+ * as many objects fit in one. */
 static size_t default_region_size(size_t pool)
 {
     unsigned least = LEAST_REGION_SHIFT + (pool >= SMALL_POOL);
-    return (size_t)1 << max_of(lull_divide(highest_bit(pool) + 13, 3), least);
+    size_t shift = max_of(lull_divide(highest_bit(pool) + 13, 3), least) - (WORD_BITS == 32);
+    return (size_t)1 << max_of(shift, LEAST_REGION_SHIFT);
 }
 
 static bool fill_in(struct lull_region_config *config, const struct lull_region_config *given,

@@ -25,7 +25,7 @@ extern "C" {
 /* Zero means the default everywhere. */
 struct lull_region_config {
     /* A power of two from 2 KiB to 1 MiB, and at most an eighth of the pool. By default it follows
-     * the pool: 2 KiB in 64 KiB, 8 KiB in 64 MiB. The rest can be changed later. */
+     * the pool: 2 KiB in 64 KiB, and 1,024 words in 64 MiB. The rest can be changed later. */
     size_t region_size;
 
     /* The pause target, in the units of `slice_work`; by default 8,192, or about 100,000

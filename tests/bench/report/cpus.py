@@ -40,10 +40,10 @@ def cpus(programs: Programs) -> list[Table]:
     compare(programs, table, "trees on each thread", "trees", "-t 2", 1.7)
     compare(programs, table, "mark-tree", "mark-tree", "-i 1", 1.6)
     compare(programs, table, "mark-graph", "mark-graph", "-i 1", 1.6)
-    runs = compare(programs, table, "churn beside an idle CPU", "churn", "-i 1", None)
-
-    alone, helped = (times(each_run, "sweeping") for each_run in runs)
-    saved = 1 - median(less / more for less, more in zip(helped, alone))
-    table.add("of which its thread sweeps", "", f"{median(alone):.1f}", f"{median(helped):.1f}",
-              "", "", f"{saved:.0%} less", "60%", met=saved >= 0.6)
+    for workload in ("trees", "churn"):
+        runs = compare(programs, table, f"{workload} beside an idle CPU", workload, "-i 1", None)
+        alone, helped = (times(each_run, "sweeping") for each_run in runs)
+        saved = 1 - median(less / more for less, more in zip(helped, alone))
+        table.add("of which its thread sweeps", "", f"{median(alone):.2f}", f"{median(helped):.2f}",
+                  "", "", f"{saved:.0%} less", "60%", met=saved >= 0.6)
     return [table]

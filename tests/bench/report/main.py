@@ -12,6 +12,7 @@ import memory
 from cpus import cpus
 from lifetimes import lifetimes
 from programs import Programs
+from regions import barriers, regions
 from ring import ring
 from scaling import scaling
 from speed import WORKLOADS, speed
@@ -24,7 +25,8 @@ def whole_tables(picture: Path) -> Benchmarks:
     return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
             "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
             "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
-            "latency": latency.latency, "gaps": latency.gaps}
+            "latency": latency.latency, "gaps": latency.gaps, "regions": regions,
+            "barriers": barriers}
 
 
 def rows_of_speed() -> Benchmarks:
