@@ -58,7 +58,7 @@ static void give(struct board_bank bank, size_t limit)
         return;
     }
     const lull_status status = lull_add_memory(bank.base, size);
-    if (status != LULL_REGION_TOO_SMALL && status != LULL_TOO_MANY_BANKS)
+    if (status != LULL_BANK_TOO_SMALL && status != LULL_TOO_MANY_BANKS)
         must_succeed(status, "adding a bank");
 }
 

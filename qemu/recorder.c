@@ -87,8 +87,8 @@ static void record_roles(void)
     static struct lull_region_stats stats;
     if (count >= capacity || lull_get_region_stats(&stats) != LULL_OK)
         return;
-    for (size_t role = LULL_EDEN; role <= LULL_HUMONGOUS; role++)
-        record_bytes((enum kind)(EDEN + role - LULL_EDEN), stats.live[role]);
+    for (size_t role = LULL_ROLE_EDEN; role <= LULL_ROLE_HUMONGOUS; role++)
+        record_bytes((enum kind)(EDEN + role - LULL_ROLE_EDEN), stats.live[role]);
     record_use();
 }
 
@@ -196,13 +196,13 @@ static void trace(struct text command)
     struct lull_stats stats;
     CHECK(lull_get_stats(&stats) == LULL_OK);
     const size_t pages = stats.largest_free / 4 / lull_page_size();
-    events = lull_pages_take(pages, 0, NULL);
+    events = lull_alloc_pages(pages, 0, NULL);
     if (!events) {
         fail("there is no room for a trace");
         return;
     }
     record_command(command, pages * lull_page_size() / sizeof *events);
-    CHECK(lull_pages_give(events, pages) == LULL_OK);
+    CHECK(lull_free_pages(events, pages) == LULL_OK);
     events = NULL;
 }
 COMMAND("trace", "COMMAND: run it, and print its switches, interrupts and pauses", trace);

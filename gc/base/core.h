@@ -72,10 +72,11 @@ struct core {
     unsigned inhibitions;         /* by lull_inhibit_collection */
     volatile SHARED bool chores;  /* the reserves need a thread's attention; handlers set it */
     struct lull_config config;    /* with the defaults filled in */
+    const char *unbarriered;      /* the name of a layer that rules strict mode out */
     struct lull_counters counters;
 
     void (*observe)(enum lull_event_kind kind, unsigned job); /* the seam to lull_add_observer */
-    void (*SHARED stress)(struct request *request);           /* and to lull_stress */
+    void (*SHARED stress)(struct request *request);           /* and to lull_set_stress */
 };
 
 /* In the first bank; NULL before lull_init. */
@@ -170,6 +171,10 @@ static inline void *fail(lull_status status)
     lull_report(status);
     return NULL;
 }
+
+/* For a layer whose users write pointers without the barrier. Panics in strict mode. Needs the
+ * lock. */
+void lull_rule_out_strict(const char *layer);
 
 /* Whether the caller may take the lock; if not, reports why. */
 lull_status lull_check_thread(void);

@@ -38,13 +38,13 @@ static lull_status configure(struct lull_config *config, const struct lull_confi
     return good ? LULL_OK : LULL_BAD_CONFIG;
 }
 
-static lull_status check_region(word base, size_t size)
+static lull_status check_range(word base, size_t size)
 {
     if (!base || base + size < base)
-        return LULL_BAD_REGION;
+        return LULL_BAD_RANGE;
     if (base % sizeof(word))
         return LULL_MISALIGNED;
-    return size < sizeof(struct core) ? LULL_REGION_TOO_SMALL : LULL_OK;
+    return size < sizeof(struct core) ? LULL_BANK_TOO_SMALL : LULL_OK;
 }
 
 static lull_status build_core(void *base, size_t size, const struct lull_config *config)
@@ -52,7 +52,7 @@ static lull_status build_core(void *base, size_t size, const struct lull_config 
     struct core *core = base;
     size_t core_bytes = round_up(sizeof *core, GRANULE_BYTES);
     if (size < core_bytes)
-        return LULL_REGION_TOO_SMALL;
+        return LULL_BANK_TOO_SMALL;
     zero_pairs(core, core_bytes);
     lull_status status = configure(&core->config, config, size);
     if (status != LULL_OK)
@@ -60,7 +60,7 @@ static lull_status build_core(void *base, size_t size, const struct lull_config 
 
     size_t entries = core->config.mark_stack_entries;
     if (entries * sizeof(word) > size - core_bytes)
-        return LULL_REGION_TOO_SMALL;
+        return LULL_BANK_TOO_SMALL;
     marker_init(&core->marker, (word *)((char *)base + core_bytes), entries);
     lull_buffer.rounding = GRANULE_BYTES - core->config.no_spare_byte;
     lull_buffer.inline_below = DEBUG_BUILD || SEVERAL_CPUS || core->config.no_spare_byte
@@ -79,7 +79,7 @@ lull_status lull_init(void *base, size_t size, const struct lull_config *config)
         return lull_report(LULL_ALREADY_STARTED);
     /* State with 64-bit counters may need more alignment than a pointer has. */
     size_t skip = -(word)base % _Alignof(struct core);
-    lull_status status = check_region((word)base, size);
+    lull_status status = check_range((word)base, size);
     if (status == LULL_OK)
         status = build_core((char *)base + skip, size - skip, config);
     if (status == LULL_OK)
@@ -93,7 +93,7 @@ lull_status lull_add_memory(void *base, size_t size)
 {
     lull_status status = lull_check_thread();
     if (status == LULL_OK)
-        status = check_region((word)base, size);
+        status = check_range((word)base, size);
     if (status != LULL_OK)
         return lull_report(status);
     lull_lock();

@@ -24,6 +24,36 @@ static bool keeps(size_t wanted, size_t fixed)
     return !wanted || wanted == fixed;
 }
 
+static bool conflicts(bool strict)
+{
+    if (!strict || !lull_core->unbarriered)
+        return false;
+    lull_port_log("lull: strict mode cannot be combined with ");
+    lull_port_log(lull_core->unbarriered);
+    lull_port_log("\n");
+    return true;
+}
+
+void lull_rule_out_strict(const char *layer)
+{
+    lull_core->unbarriered = layer;
+    if (conflicts(lull_core->config.strict))
+        lull_port_panic("pointers would be stored without LULL_STORE; turn strict mode off");
+}
+
+static void change_config(struct lull_config *config, const struct lull_config *wanted)
+{
+    config->strict = wanted->strict;
+    config->slice_work = wanted->slice_work ? wanted->slice_work : DEFAULT_SLICE_WORK;
+    config->slice_time = wanted->slice_time;
+    config->start_after = wanted->start_after;
+    config->out_of_memory = wanted->out_of_memory;
+    config->out_of_memory_arg = wanted->out_of_memory_arg;
+    lull_core->round.strict &= wanted->strict;
+    if (lull_core->phase == LULL_RESTING)
+        lull_pacing_add(0);
+}
+
 lull_status lull_set_config(const struct lull_config *wanted)
 {
     if (!wanted)
@@ -40,17 +70,12 @@ lull_status lull_set_config(const struct lull_config *wanted)
         return lull_report(LULL_BAD_CONFIG);
 
     lull_lock();
-    config->strict = wanted->strict;
-    config->slice_work = wanted->slice_work ? wanted->slice_work : DEFAULT_SLICE_WORK;
-    config->slice_time = wanted->slice_time;
-    config->start_after = wanted->start_after;
-    config->out_of_memory = wanted->out_of_memory;
-    config->out_of_memory_arg = wanted->out_of_memory_arg;
-    lull_core->round.strict &= wanted->strict;
-    if (lull_core->phase == LULL_RESTING)
-        lull_pacing_add(0);
+    if (conflicts(wanted->strict))
+        status = LULL_BAD_CONFIG;
+    else
+        change_config(config, wanted);
     lull_unlock();
-    return LULL_OK;
+    return lull_report(status);
 }
 
 lull_status lull_inhibit_collection(void)

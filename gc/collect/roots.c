@@ -106,7 +106,7 @@ static lull_status add_root(const void *start, size_t size, bool guarded)
     if (status != LULL_OK)
         return status;
     if ((!start && size) || (word)start + size < (word)start)
-        return lull_report(LULL_BAD_REGION);
+        return lull_report(LULL_BAD_RANGE);
 
     /* Allocating the record may collect, and the range may already hold the only pointers. */
     struct root meanwhile;
@@ -131,7 +131,7 @@ lull_status lull_add_root_slots(const void *slots, size_t count)
     if ((word)slots % sizeof(word))
         return lull_report(LULL_MISALIGNED);
     if (count > SIZE_MAX / sizeof(word))
-        return lull_report(LULL_BAD_REGION);
+        return lull_report(LULL_BAD_RANGE);
     return add_root(slots, count * sizeof(word), true);
 }
 

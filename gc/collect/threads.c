@@ -94,7 +94,7 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         return lull_report(LULL_BAD_STACK);
     word registers = (word)thread->registers;
     if ((!registers && thread->registers_size) || registers + thread->registers_size < registers)
-        return lull_report(LULL_BAD_REGION);
+        return lull_report(LULL_BAD_RANGE);
 
     lull_lock();
     bool may_be_passed = false;

@@ -18,7 +18,7 @@ struct isolation {
 static bool may_be_gone(word address)
 {
     struct object target;
-    if (lull_object_find((const void *)address, &target) == LULL_FOREIGN_POINTER)
+    if (lull_object_find((const void *)address, &target) == LULL_NOT_IN_HEAP)
         return false;
     if (target.start)
         return lull_object_find_mortal(address_of(target.start), &target) == LULL_OK;

@@ -38,7 +38,7 @@ static void stress_allocation(struct request *request)
     lull_report(earlier);
 }
 
-lull_status lull_stress(enum lull_stress stress, size_t interval)
+lull_status lull_set_stress(enum lull_stress stress, size_t interval)
 {
     if ((size_t)stress > LULL_STRESS_CYCLE)
         return lull_report(LULL_BAD_ARGUMENT);

@@ -21,7 +21,7 @@ extern "C" {
 
 /* Starts Lull on one bank of RAM, and makes the caller a heap thread. `base` is aligned to a
  * pointer; a NULL `config` means the defaults. Constant time, whatever the size.
- * Fails with LULL_BAD_REGION, _REGION_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK or
+ * Fails with LULL_BAD_RANGE, _BANK_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK or
  * _ALREADY_STARTED. */
 lull_status lull_init(void *base, size_t size, const struct lull_config *config);
 
@@ -49,7 +49,7 @@ void *lull_realloc(void *address, size_t size);
 
 /* Optional: makes an object's memory reusable at once. Ignores NULL. Thread, or a handler that has
  * a reserve; constant time, unless weak tables or root groups name the object.
- * Refuses with LULL_FOREIGN_POINTER, _INTERIOR_POINTER, _NOT_ALLOCATED or _PERMANENT. */
+ * Refuses with LULL_NOT_IN_HEAP, _INTERIOR_POINTER, _NOT_ALLOCATED or _PERMANENT. */
 void lull_free(void *address);
 
 /* The start of the allocated object around `address`, or NULL; and how many bytes that object may

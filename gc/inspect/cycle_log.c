@@ -9,7 +9,9 @@ static size_t bytes_in_use(void)
     return lull_get_stats(&stats) == LULL_OK ? stats.used : 0;
 }
 
-static void begin_entry(struct lull_private_entry *entry, enum lull_cause cause)
+typedef __typeof__(((struct lull_cycle_log *)0)->lull_private) log_entry;
+
+static void begin_entry(log_entry *entry, enum lull_cause cause)
 {
     entry->whole = true;
     entry->cause = cause;
@@ -22,7 +24,7 @@ static void begin_entry(struct lull_private_entry *entry, enum lull_cause cause)
     entry->mark_time = entry->sweep_time = 0;
 }
 
-static void write_entry(const struct lull_private_entry *entry)
+static void write_entry(const log_entry *entry)
 {
     const struct lull_counters *counters = &lull_core->counters;
     const char *unit = lull_time_unit();
@@ -35,7 +37,7 @@ static void write_entry(const struct lull_private_entry *entry)
                counters->forced_rounds - entry->forced_rounds);
 }
 
-static void end_pause(struct lull_private_entry *entry, uint64_t now)
+static void end_pause(log_entry *entry, uint64_t now)
 {
     if (!entry->whole) /* no cycle has begun since the log did, or since its last line */
         return;
@@ -51,7 +53,7 @@ static void end_pause(struct lull_private_entry *entry, uint64_t now)
 
 static void add_to_log(struct lull_observer *observer, const struct lull_event *event)
 {
-    struct lull_private_entry *entry = &((struct lull_cycle_log *)observer)->lull_private;
+    log_entry *entry = &((struct lull_cycle_log *)observer)->lull_private;
     if (event->kind == LULL_PAUSE_BEGINS) {
         entry->pause_began = event->time;
         entry->phase = event->phase;
@@ -62,7 +64,7 @@ static void add_to_log(struct lull_observer *observer, const struct lull_event *
     }
 }
 
-lull_status lull_start_cycle_log(struct lull_cycle_log *log, const struct lull_sink *sink)
+lull_status lull_add_cycle_log(struct lull_cycle_log *log, const struct lull_sink *sink)
 {
     if (!log)
         return lull_report(LULL_BAD_ARGUMENT);

@@ -145,7 +145,7 @@ static void dump_owner(struct dump *dump, const struct bank *bank, granule start
                                                   "(old)", "(humongous)", ""};
     const struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
     const char *name =
-        roles[min_of(role_of_chunk(lull_core->regions, bank, start), LULL_UNMANAGED)];
+        roles[min_of(role_of_chunk(lull_core->regions, bank, start), LULL_ROLE_UNMANAGED)];
     if (heap)
         name = heap->name ? heap->name : "(unnamed)";
     if (name == dump->owner || !(*name || *dump->owner))

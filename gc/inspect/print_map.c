@@ -35,7 +35,7 @@ static void measure_cell(const struct bank *bank, granule *chunk, struct extent 
     cell->size = end - max_of(span.start, bank->floor);
     cell->used = 0;
     cell->owner = POOL_OWNER;
-    cell->role = LULL_UNMANAGED;
+    cell->role = LULL_ROLE_UNMANAGED;
     while (*chunk < end) {
         granule next = chunk_end(bank, *chunk);
         if (!is_free_chunk(bank, *chunk))
@@ -59,7 +59,7 @@ _Static_assert(LULL_MAX_HEAPS == 30, "a letter for each");
 
 static char cell_symbol(const struct cell *cell)
 {
-    if (cell->role != LULL_UNMANAGED)
+    if (cell->role != LULL_ROLE_UNMANAGED)
         return ".ESOH"[cell->role];
     if (cell->owner == RAW_OWNER)
         return 'R';

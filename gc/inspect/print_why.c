@@ -183,7 +183,7 @@ lull_status lull_print_why(const struct lull_sink *sink, const void *address)
     lull_status status = lull_walk_locked(&inquiry.survey.walk, inquire);
     if (status != LULL_OK)
         return status;
-    if (inquiry.status == LULL_FOREIGN_POINTER && lull_bank_around(address))
+    if (inquiry.status == LULL_NOT_IN_HEAP && lull_bank_around(address))
         return lull_report(LULL_NOT_ALLOCATED);
     return lull_report(inquiry.status);
 }

@@ -38,7 +38,7 @@ static void clear_counts(volatile uint32_t *counts, size_t count)
         counts[count] = 0;
 }
 
-lull_status lull_start_profile(struct lull_profile *profile)
+lull_status lull_add_profile(struct lull_profile *profile)
 {
     if (!profile)
         return lull_report(LULL_BAD_ARGUMENT);

@@ -3,8 +3,9 @@
 const char *lull_role_name(enum lull_role role)
 {
     static const char *const names[LULL_ROLES] = {
-        [LULL_FREE] = "free", [LULL_EDEN] = "eden",           [LULL_SURVIVOR] = "survivor",
-        [LULL_OLD] = "old",   [LULL_HUMONGOUS] = "humongous", [LULL_UNMANAGED] = "unmanaged",
+        [LULL_ROLE_FREE] = "free",           [LULL_ROLE_EDEN] = "eden",
+        [LULL_ROLE_SURVIVOR] = "survivor",   [LULL_ROLE_OLD] = "old",
+        [LULL_ROLE_HUMONGOUS] = "humongous", [LULL_ROLE_UNMANAGED] = "unmanaged",
     };
     return (size_t)role < LULL_ROLES ? names[role] : "unknown";
 }

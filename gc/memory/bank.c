@@ -61,7 +61,7 @@ lull_status lull_bank_add(word base, size_t size, size_t taken)
             return LULL_TOO_MANY_BANKS;
     }
     if (size - taken < sizeof(struct bank) + ROW_BYTES)
-        return LULL_REGION_TOO_SMALL;
+        return LULL_BANK_TOO_SMALL;
     if (granule_of(size) > MOST_BANK_GRANULES)
         return LULL_TOO_LARGE;
 
@@ -69,7 +69,7 @@ lull_status lull_bank_add(word base, size_t size, size_t taken)
     zero_pairs(bank, round_up(sizeof *bank, GRANULE_BYTES));
     lay_out(bank, granule_of(base + size));
     if (bank->floor < bank->origin || bank->floor + LEAST_BANK_GRANULES > bank->end)
-        return LULL_REGION_TOO_SMALL;
+        return LULL_BANK_TOO_SMALL;
     zero_pairs(bank->holes.first,
                round_up((word)bank->grey_rows.tree - (word)bank->holes.first, GRANULE_BYTES));
     rowset_clear(&bank->grey_rows);

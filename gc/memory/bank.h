@@ -1,4 +1,4 @@
-/* One region of RAM.
+/* One range of RAM.
  *
  *   base                       floor              low                       end
  *    | this struct, its tables  |  never used yet  |  chunks                 |
@@ -56,10 +56,10 @@ struct bank {
     size_t size;
 };
 
-/* Lays a bank out in a region whose first `taken` bytes are in use, and adds it to the pool. */
+/* Lays a bank out in a range whose first `taken` bytes are in use, and adds it to the pool. */
 lull_status lull_bank_add(word base, size_t size, size_t taken);
 
-/* The bank that has a chunk at `at`, and the one whose region holds `address`; or NULL. */
+/* The bank that has a chunk at `at`, and the one whose range holds `address`; or NULL. */
 struct bank *lull_bank_of(granule at);
 struct bank *lull_bank_around(const void *address);
 

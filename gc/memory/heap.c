@@ -153,7 +153,7 @@ struct lull_heap *lull_heap_create(const struct lull_heap_config *config)
         return fail(LULL_BAD_ARGUMENT);
     struct bank *only = lull_bank_around(config->bank);
     if (config->bank && !only)
-        return fail(LULL_FOREIGN_POINTER);
+        return fail(LULL_NOT_IN_HEAP);
     if (!heap_table() && !lull_make_heap_table())
         return NULL;
 

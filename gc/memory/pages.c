@@ -14,7 +14,7 @@ static size_t granules_in_pages(size_t count)
     return count > SIZE_MAX >> shift ? 0 : granule_of(count << shift);
 }
 
-void *lull_pages_take(size_t count, size_t alignment, const void *bank)
+void *lull_alloc_pages(size_t count, size_t alignment, const void *bank)
 {
     if (lull_check_thread() != LULL_OK)
         return NULL;
@@ -28,7 +28,7 @@ void *lull_pages_take(size_t count, size_t alignment, const void *bank)
     request.alignment = granule_of(max_of(alignment, lull_page_size()));
     request.owner = RAW_OWNER;
     if (bank && !(request.only = lull_bank_around(bank)))
-        return fail(LULL_FOREIGN_POINTER);
+        return fail(LULL_NOT_IN_HEAP);
     return lull_allocate(&request);
 }
 
@@ -37,7 +37,7 @@ static lull_status give_run(void *pages, size_t count)
     granule start = granule_of((word)pages);
     struct bank *bank = lull_bank_of(start);
     if (!bank)
-        return lull_bank_around(pages) ? LULL_NOT_ALLOCATED : LULL_FOREIGN_POINTER;
+        return lull_bank_around(pages) ? LULL_NOT_ALLOCATED : LULL_NOT_IN_HEAP;
     if ((word)pages % GRANULE_BYTES || !(row_holes(row_of(bank, start)) & bit_of(start)) ||
         *owner_of(bank, start) != RAW_OWNER)
         return LULL_NOT_ALLOCATED;
@@ -48,7 +48,7 @@ static lull_status give_run(void *pages, size_t count)
     return LULL_OK;
 }
 
-lull_status lull_pages_give(void *pages, size_t count)
+lull_status lull_free_pages(void *pages, size_t count)
 {
     lull_status status = lull_check_thread();
     if (status != LULL_OK)

@@ -11,7 +11,7 @@ lull_status lull_object_find(const void *address, struct object *object)
     object->bank = lull_bank_of(at);
     object->start = object->bank ? object_around(object->bank, at) : 0;
     if (!object->start)
-        return object->bank ? LULL_NOT_ALLOCATED : LULL_FOREIGN_POINTER;
+        return object->bank ? LULL_NOT_ALLOCATED : LULL_NOT_IN_HEAP;
     return address == address_of(object->start) ? LULL_OK : LULL_INTERIOR_POINTER;
 }
 

@@ -62,12 +62,12 @@ static struct region *next_region(struct regions *all, size_t granules, bool mov
 {
     struct region *region = all->spare[movable];
     if (!region || !fits_most_holes(all, granules)) {
-        region = lull_region_take(all, LULL_EDEN, movable);
+        region = lull_region_take(all, LULL_ROLE_EDEN, movable);
         all->starved[movable] = !region;
         all->desperate &= !region;
     }
     if (region || (region = all->spare[movable])) {
-        region->role = LULL_EDEN;
+        region->role = LULL_ROLE_EDEN;
         return region;
     }
     return fits_most_holes(all, granules) ? lull_roomy_region(all, movable) : NULL;

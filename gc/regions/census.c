@@ -10,7 +10,7 @@ enum lull_role lull_regions_role(const struct bank *bank, granule chunk)
         return (enum lull_role)region->role;
     bool humongous = chunk_kind(bank, chunk) == TYPED &&
                      chunk_end(bank, chunk) - chunk > region_granules(all) / 2;
-    return humongous ? LULL_HUMONGOUS : LULL_UNMANAGED;
+    return humongous ? LULL_ROLE_HUMONGOUS : LULL_ROLE_UNMANAGED;
 }
 
 /* An object that takes over half of a region lies across its middle. */
@@ -19,7 +19,7 @@ static enum lull_role role_in_pool(const struct regions *all, const struct bank 
 {
     size_t half = region_granules(all) / 2;
     granule object = bank_has(bank, start + half) ? object_around(bank, start + half) : 0;
-    return object ? lull_regions_role(bank, object) : LULL_UNMANAGED;
+    return object ? lull_regions_role(bank, object) : LULL_ROLE_UNMANAGED;
 }
 
 static void describe_in(const struct regions *all, const struct zone *zone, granule start,
@@ -34,8 +34,8 @@ static void describe_in(const struct regions *all, const struct zone *zone, gran
     if (owned)
         out->role = (enum lull_role)region->role;
     else
-        out->role = live ? role_in_pool(all, zone->bank, start) : LULL_FREE;
-    out->age = out->role == LULL_SURVIVOR ? region->age : 0;
+        out->role = live ? role_in_pool(all, zone->bank, start) : LULL_ROLE_FREE;
+    out->age = out->role == LULL_ROLE_SURVIVOR ? region->age : 0;
     out->movable = owned && region->movable;
     out->coarse = owned && region->coarse;
 }
@@ -62,7 +62,7 @@ void lull_regions_count(struct lull_region_stats *stats)
     copy_bytes(&stats->counters, &all->counters, sizeof stats->counters);
 }
 
-lull_status lull_region_at(const void *address, struct lull_region *region)
+lull_status lull_get_region(const void *address, struct lull_region *region)
 {
     lull_status status = lull_regions_check();
     if (status != LULL_OK)
@@ -76,7 +76,7 @@ lull_status lull_region_at(const void *address, struct lull_region *region)
     if (zone)
         describe_in(the_regions(), zone, round_down(at, region_granules(the_regions())), region);
     lull_unlock();
-    return zone ? LULL_OK : lull_report(LULL_FOREIGN_POINTER);
+    return zone ? LULL_OK : lull_report(LULL_NOT_IN_HEAP);
 }
 
 lull_status lull_get_region_stats(struct lull_region_stats *stats)

@@ -15,7 +15,7 @@ static bool has_permanent(const struct regions *all, const struct region *region
 /* Nothing is known of what it points to, so all its cards become dirty. */
 static void make_old(struct regions *all, struct region *region)
 {
-    region->role = LULL_OLD;
+    region->role = LULL_ROLE_OLD;
     lull_cards_add(region->zone, DIRTY, region->start, region_end(all, region));
     lull_region_move(region, &all->old[region->movable][FULL]);
 }

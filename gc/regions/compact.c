@@ -85,7 +85,8 @@ static void hold_free_regions(struct collection *collection, const struct run_of
     struct region *first = &run->zone->regions[run->first];
     for (size_t i = 0; i < run->count; i++) {
         struct region *region;
-        while (first[i].standing == UNOWNED && (region = lull_region_take(all, LULL_OLD, true))) {
+        while (first[i].standing == UNOWNED &&
+               (region = lull_region_take(all, LULL_ROLE_OLD, true))) {
             region->busy = false;
             lull_region_move(region, &all->old[true][0]);
             set_add(&region->zone->changed, region_number(all, region));

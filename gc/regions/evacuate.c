@@ -23,7 +23,8 @@ static bool next_destination(struct collection *collection, struct cursor *curso
     bool small = fits_most_holes(all, granules);
     struct region *region = !age && small ? lull_roomy_region(all, true) : NULL;
     bool spent = true;
-    if (!region && (region = lull_region_take(all, age ? LULL_SURVIVOR : LULL_OLD, true))) {
+    if (!region &&
+        (region = lull_region_take(all, age ? LULL_ROLE_SURVIVOR : LULL_ROLE_OLD, true))) {
         region->age = (uint8_t)age;
         spent = small;
     }
@@ -145,7 +146,7 @@ static bool is_worth_emptying(const struct collection *collection, const struct 
 
 static unsigned next_age(const struct regions *all, const struct region *region, bool hurries)
 {
-    unsigned age = region->role == LULL_EDEN ? 1 : region->age + 1U;
+    unsigned age = region->role == LULL_ROLE_EDEN ? 1 : region->age + 1U;
     return hurries || !is_young(region) || age >= all->config.promotion_age ? 0 : age;
 }
 
@@ -156,17 +157,17 @@ static void choose_role(struct collection *collection, struct region *region, bo
 {
     const struct regions *all = collection->scan.all;
     bool was_young = is_young(region);
-    unsigned age = region->role == LULL_SURVIVOR ? region->age + 1U : 1;
+    unsigned age = region->role == LULL_ROLE_SURVIVOR ? region->age + 1U : 1;
     bool stays_young =
         was_young ? age < all->config.promotion_age + is_sparse(all, region) : !region->movable;
 
     region->entries = 0;
     if (!region->live || (stays_young && !hurries)) {
-        region->role = LULL_SURVIVOR;
+        region->role = LULL_ROLE_SURVIVOR;
         region->age = (uint8_t)age;
     } else {
         collection->promoted += was_young ? region->live : 0;
-        region->role = LULL_OLD;
+        region->role = LULL_ROLE_OLD;
         region->stuck |= !was_young && !collection->in_vain;
     }
 }

@@ -35,7 +35,7 @@ struct region_seam {
     void (*recycle)(struct bank *bank, granule start, granule end);
     void (*noted)(struct feature *feature, granule object);
 
-    /* For tools. Any other chunk of the pool's is LULL_UNMANAGED, even a free one. */
+    /* For tools. Any other chunk of the pool's is LULL_ROLE_UNMANAGED, even a free one. */
     enum lull_role (*role)(const struct bank *bank, granule chunk);
     void (*count)(struct lull_region_stats *stats);
 };
@@ -43,7 +43,7 @@ struct region_seam {
 static inline enum lull_role role_of_chunk(const struct region_seam *seam, const struct bank *bank,
                                            granule chunk)
 {
-    return seam ? seam->role(bank, chunk) : LULL_UNMANAGED;
+    return seam ? seam->role(bank, chunk) : LULL_ROLE_UNMANAGED;
 }
 
 static inline bool is_region_buffer(const struct region_seam *seam, granule start)

@@ -252,7 +252,7 @@ lull_status lull_regions_check(void)
     return status != LULL_OK || lull_core->regions ? status : lull_report(LULL_NOT_STARTED);
 }
 
-lull_status lull_regions_get_config(struct lull_region_config *config)
+lull_status lull_get_region_config(struct lull_region_config *config)
 {
     lull_status status = config ? lull_regions_check() : lull_report(LULL_BAD_ARGUMENT);
     if (status != LULL_OK)
@@ -263,7 +263,7 @@ lull_status lull_regions_get_config(struct lull_region_config *config)
     return LULL_OK;
 }
 
-lull_status lull_regions_set_config(const struct lull_region_config *wanted)
+lull_status lull_set_region_config(const struct lull_region_config *wanted)
 {
     lull_status status = wanted ? lull_regions_check() : lull_report(LULL_BAD_ARGUMENT);
     if (status != LULL_OK)

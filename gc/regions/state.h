@@ -187,7 +187,7 @@ static inline struct region *region_at(const struct regions *all, granule at)
 static inline bool is_young(const struct region *region)
 {
     unsigned role = region->role;
-    return role == LULL_EDEN || role == LULL_SURVIVOR;
+    return role == LULL_ROLE_EDEN || role == LULL_ROLE_SURVIVOR;
 }
 
 /* Moves a region to the front of a list, or to none. */

@@ -62,7 +62,7 @@ static void give_back(struct regions *all, struct region *region)
     lull_rowset_add(&region->zone->unowned, region_number(all, region));
 
     region->standing = UNOWNED;
-    region->role = LULL_FREE;
+    region->role = LULL_ROLE_FREE;
     lull_marks_return(bank, start, bit_of(start + 1), 0);
     *owner_of(bank, start) = POOL_OWNER;
     chunk_note(bank, start, region_end(all, region));
@@ -78,7 +78,7 @@ void lull_region_recycle(struct bank *bank, granule start, granule end)
         return;
     }
     lull_list(bank, &all->seam.holes, start, end);
-    if (!region->busy && region->role == LULL_OLD)
+    if (!region->busy && region->role == LULL_ROLE_OLD)
         set_add(&region->zone->changed, region_number(all, region));
 }
 
@@ -120,7 +120,7 @@ void lull_region_settle(struct regions *all, struct region *region, bool spent)
     if (chunk_is_listed(bank, first) && chunk_end(bank, first) == end) {
         lull_holes_remove(&all->seam.holes, first, end);
         give_back(all, region);
-    } else if (region->role == LULL_OLD) {
+    } else if (region->role == LULL_ROLE_OLD) {
         region->live = spent ? region->live : (uint32_t)lull_granules_in_use(bank, first, end);
         size_t eighths = spent ? FULL : (size_t)region->live * EIGHTHS >> all->shift;
         lull_region_move(region, &all->old[region->movable][eighths]);
@@ -137,7 +137,7 @@ bool lull_region_settle_next(struct regions *all)
     size_t number = lull_rowset_next(&zone->changed, 0);
     lull_rowset_remove(&zone->changed, number);
     struct region *region = &zone->regions[number];
-    if (region->role == LULL_OLD && !region->busy)
+    if (region->role == LULL_ROLE_OLD && !region->busy)
         lull_region_settle(all, region, false);
     return true;
 }

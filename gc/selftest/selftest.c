@@ -37,7 +37,7 @@ static bool run_check(const struct check *check, size_t number, struct trial *tr
 static lull_status start_trial(void *base, size_t size)
 {
     if (base || size)
-        return size < LULL_SELFTEST_MIN_SIZE ? LULL_REGION_TOO_SMALL : lull_init(base, size, NULL);
+        return size < LULL_SELFTEST_MIN_SIZE ? LULL_BANK_TOO_SMALL : lull_init(base, size, NULL);
     return lull_check_thread();
 }
 

@@ -9,7 +9,7 @@
 #include "absent.h"
 #else
 
-/* Puts the CPUs' state after the `*taken` bytes that the core has of its region, adds to them, and
+/* Puts the CPUs' state after the `*taken` bytes that the core has of its bank, adds to them, and
  * has the caller's CPU join. */
 lull_status lull_smp_start(size_t *taken, size_t size);
 

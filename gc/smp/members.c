@@ -39,7 +39,7 @@ lull_status lull_smp_start(size_t *taken, size_t size)
     size_t marker_at = cpus_at + cpus_size + TILE_LOCKS * sizeof(struct tile_lock);
     *taken = marker_at + lull_smp_marker_size();
     if (*taken > size)
-        return LULL_REGION_TOO_SMALL;
+        return LULL_BANK_TOO_SMALL;
     core->crowd.last = core->crowd.cpus = (struct cpu *)((char *)core + cpus_at);
     lull_tile_locks = (struct tile_lock *)((char *)core + cpus_at + cpus_size);
     zero_pairs(core->crowd.cpus, marker_at - cpus_at);
@@ -105,7 +105,7 @@ lull_status lull_smp_leave(void)
     return lull_report(status);
 }
 
-lull_status lull_smp_stats(unsigned cpu, struct lull_cpu_stats *stats)
+lull_status lull_get_cpu_stats(unsigned cpu, struct lull_cpu_stats *stats)
 {
     lull_status status = lull_check_thread();
     if (status != LULL_OK)

@@ -102,7 +102,7 @@ static inline bool may_lock(void)
     return may;
 }
 
-/* For lull_smp_stats. Needs the lock. */
+/* For lull_get_cpu_stats. Needs the lock. */
 static inline void tally_allocation(size_t taken, size_t given_back)
 {
     this_cpu()->peer.allocated += ((uint64_t)taken - given_back) * GRANULE_BYTES;

@@ -126,7 +126,7 @@ static void demo_generations(struct text arguments)
         LULL_STORE(*chain, must_exist(new_record(40, *chain), "a record"));
     }
     serve_requests(HEAPS_TO_ALLOCATE / 2 * bytes);
-    const size_t old = (counters_now(), stats.regions[LULL_OLD]);
+    const size_t old = (counters_now(), stats.regions[LULL_ROLE_OLD]);
     print("kept %zu records in %zu old regions, beside %zu young collections\n", length * chains,
           old, stats.counters.young_collections - before.young_collections);
 
@@ -137,7 +137,7 @@ static void demo_generations(struct text arguments)
     carry_on();
     const size_t mixed = counters_now()->mixed_collections - before.mixed_collections;
     print("dropped seven in eight: %zu mixed collections left %zu old regions\n", mixed,
-          stats.regions[LULL_OLD]);
+          stats.regions[LULL_ROLE_OLD]);
     CHECK(count_intact(table[RECENT]) == length);
     CHECK(lull_verify(NULL) == LULL_OK);
 }

@@ -16,7 +16,7 @@ void inspect_start(struct text commands)
 {
     for (struct text command; (command = text_take(&commands, ';')).length;)
         if (text_take_prefix(&command, "shell") || text_take_prefix(&command, "stat"))
-            must_succeed(lull_start_profile(&profile), "starting the profile");
+            must_succeed(lull_add_profile(&profile), "starting the profile");
 }
 
 bool succeeded(lull_status status)
@@ -68,7 +68,7 @@ static void obj_why(struct text subject)
         return;
     }
     const lull_status status = lull_print_why(NULL, (const void *)address);
-    if (status == LULL_FOREIGN_POINTER)
+    if (status == LULL_NOT_IN_HEAP)
         fail("%.*s is outside the heap", TEXT_ARGS(subject));
     else if (status == LULL_NOT_ALLOCATED)
         fail("there is no object at %.*s", TEXT_ARGS(subject));

@@ -34,7 +34,7 @@ static bool set_log(struct text value)
     if (!choose(value, switch_names, &logging))
         return false;
     if (logging != before)
-        succeeded(logging ? lull_start_cycle_log(&cycle_log, NULL)
+        succeeded(logging ? lull_add_cycle_log(&cycle_log, NULL)
                           : lull_remove_observer(&cycle_log.observer));
     return true;
 }
@@ -48,7 +48,7 @@ static bool set_stress(struct text value)
     if (!choose(mode, stress_names, &stress))
         return false;
     stress_interval = interval;
-    succeeded(lull_stress((enum lull_stress)stress, interval));
+    succeeded(lull_set_stress((enum lull_stress)stress, interval));
     return true;
 }
 

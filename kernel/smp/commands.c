@@ -19,7 +19,7 @@ static void print_cpus(const struct lull_cpu_stats before[MAX_CPUS])
 
     for (unsigned number = 0; number < cpus_count(); number++) {
         struct lull_cpu_stats now;
-        must_succeed(lull_smp_stats(number, &now), "reading a CPU's statistics");
+        must_succeed(lull_get_cpu_stats(number, &now), "reading a CPU's statistics");
         print("#   CPU %u %18llu %12llu %12llu %12llu%s\n", number,
               (unsigned long long)(now.allocated - before[number].allocated),
               (unsigned long long)(now.mark_work - before[number].mark_work),
@@ -32,7 +32,8 @@ static void print_cpus(const struct lull_cpu_stats before[MAX_CPUS])
 void cpus_begin_summary(void)
 {
     for (unsigned number = 0; number < cpus_count(); number++)
-        must_succeed(lull_smp_stats(number, &before_summary[number]), "reading a CPU's statistics");
+        must_succeed(lull_get_cpu_stats(number, &before_summary[number]),
+                     "reading a CPU's statistics");
 }
 
 void cpus_summarize(void)

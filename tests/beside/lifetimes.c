@@ -218,7 +218,7 @@ static void replace_provided(unsigned worker, size_t count)
 TEST(a_provider_is_asked_beside_the_threads)
 {
     static struct lull_provider provider = {.trace = provide, .guarded = true};
-    CHECK((provided = lull_pages_take(1, 0, NULL)));
+    CHECK((provided = lull_alloc_pages(1, 0, NULL)));
     for (size_t i = 0; i < (size_t)WORKERS * SLOTS; i++)
         provided[i] = NULL;
     CHECK_OK(lull_add_provider(&provider));

@@ -52,14 +52,14 @@ static void use_heaps(unsigned worker, size_t count)
     CHECK(bytes && (bytes = lull_realloc(bytes, 40)));
     LULL_STORE(*slot, memset(bytes, (int)(count % 256), 40));
 
-    unsigned char *page = lull_pages_take(1, 0, NULL);
+    unsigned char *page = lull_alloc_pages(1, 0, NULL);
     CHECK(page);
     page[0] = page[99] = (unsigned char)worker;
     CHECK_OK(lull_reservation_begin(lull_footprint(40) + 64));
     void *reserved = lull_heap_alloc(NULL, 40, 64); /* no buffer serves an aligned one */
     CHECK_OK(lull_reservation_end());
     CHECK(lull_size(reserved) >= 40 && page[0] == worker && page[99] == worker);
-    CHECK_OK(lull_pages_give(page, 1));
+    CHECK_OK(lull_free_pages(page, 1));
 }
 
 TEST(heaps_pages_and_reservations_are_shared_out)
@@ -121,7 +121,7 @@ TEST(the_leak_report_names_no_block_that_a_thread_holds)
     for (int i = 0; i < 4; i++) {
         crew_wait(0, 50);
         size_t faults = 0;
-        size_t leaks = lull_report_leaks(&(struct lull_sink){count_faults, &faults});
+        size_t leaks = lull_print_leaks(&(struct lull_sink){count_faults, &faults});
         CHECK(leaks > 90 && leaks <= 100 && !faults);
     }
     crew_stop();

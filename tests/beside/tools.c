@@ -58,7 +58,7 @@ TEST(reports_see_a_heap_that_stands_still)
 {
     static struct cell *subject;
     static struct lull_profile profile;
-    CHECK_OK(lull_start_profile(&profile));
+    CHECK_OK(lull_add_profile(&profile));
     LULL_STORE(subject, new_cell(0));
     crew_start(grow_lists);
     for (int i = 0; i < 3; i++) {
@@ -123,7 +123,7 @@ TEST(stress_leaves_no_cpu_a_buffer)
     CHECK_OK(lull_add_observer(&observer));
     crew_start(expect_stress);
     crew_wait(0, 10);
-    CHECK_OK(lull_stress(LULL_STRESS_CYCLE, 1));
+    CHECK_OK(lull_set_stress(LULL_STRESS_CYCLE, 1));
     stressed = true;
     crew_wait(0, 3);
     crew_stop();

@@ -244,7 +244,7 @@ void crowd_begin(struct world *world)
         config.stress = world->moves_everything;
         if (lull_regions_start(NULL) != LULL_OK)
             REQUIRE(lull_take_error() == LULL_ALREADY_STARTED, "regions did not start", 0);
-        MUST(lull_regions_set_config(&config));
+        MUST(lull_set_region_config(&config));
     }
     MUST(lull_add_root_slots(world->trays, TRAYS));
     for (struct estate *estate = world->estates; estate < world->estates + ESTATES; estate++) {

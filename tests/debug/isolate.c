@@ -47,5 +47,5 @@ TEST(a_finalizer_may_use_itself_pinned_objects_and_other_memory)
     struct node *pinned = lull_new(&node_type);
     CHECK_OK(lull_pin(pinned));
     CHECK(can_be_read(NULL) && can_be_read(pinned) && can_be_read(&outside));
-    CHECK(can_be_read(lull_pages_take(1, 0, NULL)));
+    CHECK(can_be_read(lull_alloc_pages(1, 0, NULL)));
 }

@@ -141,6 +141,6 @@ TEST(stress_shows_up_a_missing_barrier_in_an_ordinary_loop)
     fold(make_list(&sim.main.stack[0], 500));
     lull_collect();
     struct node *list = make_list(&sim.main.stack[0], 500);
-    CHECK_OK(lull_stress(LULL_STRESS_SLICE, 1));
+    CHECK_OK(lull_set_stress(LULL_STRESS_SLICE, 1));
     CHECK_PANICS(fold(list), " .other points to struct node");
 }

@@ -90,9 +90,9 @@ TEST(a_write_to_the_unused_part_of_a_buffer_is_noticed)
 
 TEST(pages_are_poisoned_when_given_back)
 {
-    char *pages = lull_pages_take(2, 0, NULL);
+    char *pages = lull_alloc_pages(2, 0, NULL);
     memset(pages, 1, 2 * lull_page_size());
-    CHECK_OK(lull_pages_give(pages, 2));
+    CHECK_OK(lull_free_pages(pages, 2));
     CHECK_OK(lull_verify(NULL));
     pages[lull_page_size()] = 1;
     CHECK_REFUSES(lull_verify(NULL), LULL_CORRUPT);

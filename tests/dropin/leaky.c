@@ -27,7 +27,7 @@ static void print(void *arg, const char *text)
 static size_t report(void)
 {
     scrub_stack();
-    return lull_report_leaks(&(struct lull_sink){print, NULL});
+    return lull_print_leaks(&(struct lull_sink){print, NULL});
 }
 
 static void only_lost_blocks_are_reported_and_they_stay(void)

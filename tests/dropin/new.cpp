@@ -30,7 +30,7 @@ static void a_lost_array_is_reported()
     static const lull_sink console = {[](void *, const char *text) { fputs(text, stdout); }, {}};
     planted_leak();
     scrub_stack();
-    EXPECT(lull_report_leaks(&console) == 1);
+    EXPECT(lull_print_leaks(&console) == 1);
 }
 
 int main()

@@ -21,7 +21,7 @@ TEST(heap_has_all_the_ram_but_not_the_hole)
     CHECK(stats.total > 4 * GIB - GIB / 64 && stats.total < 4 * GIB);
 
     const struct lull_heap_config in_hole = {.name = "hole", .bank = from_physical(LOCAL_APIC)};
-    CHECK(!lull_heap_create(&in_hole) && lull_take_error() == LULL_FOREIGN_POINTER);
+    CHECK(!lull_heap_create(&in_hole) && lull_take_error() == LULL_NOT_IN_HEAP);
 }
 
 TEST(kernel_and_heap_lie_in_the_higher_half)

@@ -99,10 +99,10 @@ static void alloc_in_named_heap(void)
 
 static void take_and_give_pages(void)
 {
-    uintptr_t *page = lull_pages_take(1, 0, NULL);
+    uintptr_t *page = lull_alloc_pages(1, 0, NULL);
     if (page)
         page[0] = page[lull_page_size() / sizeof *page - 1] = 1;
-    succeeds(lull_pages_give(page, 1));
+    succeeds(lull_free_pages(page, 1));
 }
 
 static void make_plain_subject(void)

@@ -112,7 +112,7 @@ struct lull_stats stats_now(void)
 struct lull_cpu_stats stats_of(unsigned cpu)
 {
     struct lull_cpu_stats stats;
-    CHECK_OK(lull_smp_stats(cpu, &stats));
+    CHECK_OK(lull_get_cpu_stats(cpu, &stats));
     return stats;
 }
 

@@ -12,7 +12,7 @@ TEST(nothing_joins_before_lull_starts)
     lull_smp_answer();
     CHECK_REFUSES(lull_smp_join(), LULL_NOT_STARTED);
     CHECK_REFUSES(lull_smp_leave(), LULL_NOT_STARTED);
-    CHECK_REFUSES(lull_smp_stats(0, &stats), LULL_NOT_STARTED);
+    CHECK_REFUSES(lull_get_cpu_stats(0, &stats), LULL_NOT_STARTED);
     CHECK_REFUSES(lull_host_thread_begin(), LULL_NOT_STARTED);
     CHECK_REFUSES(lull_host_thread_end(), LULL_NOT_STARTED);
     CHECK_FAILS(lull_alloc(8), LULL_NOT_STARTED);
@@ -41,8 +41,8 @@ TEST(statistics_need_a_cpu_and_a_place)
 {
     struct lull_cpu_stats stats;
     CHECK_OK(try_to_start((struct lull_config){.max_cpus = 2}));
-    CHECK_REFUSES(lull_smp_stats(2, &stats), LULL_BAD_ARGUMENT);
-    CHECK_REFUSES(lull_smp_stats(0, NULL), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_get_cpu_stats(2, &stats), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_get_cpu_stats(0, NULL), LULL_BAD_ARGUMENT);
     CHECK(stats_of(0).joined && !stats_of(1).joined);
 }
 
@@ -182,7 +182,7 @@ TEST(each_thread_has_its_own_error)
     lull_free(&hidden);
     pthread_t other = start_heap_thread(fail_in_its_own_way);
     await_step(1);
-    CHECK_ERROR(LULL_FOREIGN_POINTER);
+    CHECK_ERROR(LULL_NOT_IN_HEAP);
     reach_step(2);
     join(other);
 }

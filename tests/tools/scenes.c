@@ -70,7 +70,7 @@ static void places(void)
     CHECK_OK(lull_add_memory(sim_ram(MIB), MIB));
     struct lull_heap *heap = lull_heap_create(&(struct lull_heap_config){.name = "radio"});
     LULL_STORE(root->next, lull_heap_alloc_data(heap, 100, 0));
-    printf("made %p as packet\nmade %p as raw\n", root->next, lull_pages_take(3, 0, NULL));
+    printf("made %p as packet\nmade %p as raw\n", root->next, lull_alloc_pages(3, 0, NULL));
     LULL_STORE(root->items[0], lull_alloc_data(MIB / 2));
 }
 

@@ -15,7 +15,7 @@ TEST(a_full_pool_gives_null_says_why_and_recovers)
     CHECK_EQ(stats_now().free, 0);
     CHECK_LT(UNIT_RAM / 10 * 9, count * GRANULE_SIZE);
     CHECK_FAILS(lull_new(&node_type), LULL_NO_MEMORY);
-    CHECK_FAILS(lull_pages_take(1, 0, NULL), LULL_NO_MEMORY);
+    CHECK_FAILS(lull_alloc_pages(1, 0, NULL), LULL_NO_MEMORY);
     CHECK_FAILS(lull_heap_create(&(struct lull_heap_config){.name = "a"}), LULL_NO_MEMORY);
     CHECK_EQ(stats_now().counters.failures, 4);
     CHECK_OK(lull_verify(NULL));

@@ -99,7 +99,7 @@ TEST(a_bad_heap_is_refused_by_name)
     CHECK_FAILS(lull_heap_create(NULL), LULL_BAD_ARGUMENT);
     CHECK_FAILS(lull_heap_create(&(struct lull_heap_config){0}), LULL_BAD_ARGUMENT);
     CHECK_FAILS(lull_heap_create(&(struct lull_heap_config){"a", 1, NULL}), LULL_BAD_ARGUMENT);
-    CHECK_FAILS(lull_heap_create(&(struct lull_heap_config){"a", 0, &sim}), LULL_FOREIGN_POINTER);
+    CHECK_FAILS(lull_heap_create(&(struct lull_heap_config){"a", 0, &sim}), LULL_NOT_IN_HEAP);
     CHECK_REFUSES(lull_get_heap_stats(NULL, &(struct lull_heap_stats){0}), LULL_BAD_ARGUMENT);
     for (size_t i = 0; i < LULL_MAX_HEAPS; i++)
         make_heap(0, NULL);
@@ -109,7 +109,7 @@ TEST(a_bad_heap_is_refused_by_name)
 
 TEST(raw_pages_are_neither_touched_nor_reclaimed)
 {
-    char *pages = lull_pages_take(3, 32 * KIB, NULL);
+    char *pages = lull_alloc_pages(3, 32 * KIB, NULL);
     CHECK(pages && (uintptr_t)pages % (32 * KIB) == 0);
     void *named = *(void **)pages = lull_alloc(1);
     keep(pages);
@@ -120,7 +120,7 @@ TEST(raw_pages_are_neither_touched_nor_reclaimed)
     fill_heap(&sim.main.stack[0], 500);
     CHECK_OK(lull_verify(NULL));
     CHECK_EQ(pages_touched(), 0);
-    CHECK_OK(lull_pages_give(pages, 3));
+    CHECK_OK(lull_free_pages(pages, 3));
     CHECK(lull_alloc(2 * lull_page_size()));
 }
 
@@ -129,7 +129,7 @@ TEST(raw_pages_come_from_the_bank_that_is_named)
     char *bank = sim_ram(32 * KIB);
     CHECK_OK(lull_add_memory(bank, 32 * KIB));
     size_t count = 0;
-    for (char *page; (page = lull_pages_take(1, 0, bank)); count++)
+    for (char *page; (page = lull_alloc_pages(1, 0, bank)); count++)
         CHECK_LT(page - bank, 32 * KIB);
     CHECK_EQ(count, 32 * KIB / lull_page_size() - 1);
 }
@@ -138,23 +138,23 @@ TEST(taking_pages_collects_if_it_must)
 {
     fill_heap(&sim.main.stack[0], 100);
     sim.main.stack[0] = NULL;
-    CHECK(lull_pages_take(200 * KIB / lull_page_size(), 0, NULL));
+    CHECK(lull_alloc_pages(200 * KIB / lull_page_size(), 0, NULL));
 }
 
 TEST(bad_page_runs_are_refused_by_name)
 {
-    CHECK_FAILS(lull_pages_take(0, 0, NULL), LULL_BAD_ARGUMENT);
-    CHECK_FAILS(lull_pages_take(SIZE_MAX / 2, 0, NULL), LULL_TOO_LARGE);
-    CHECK_FAILS(lull_pages_take(1, 5000, NULL), LULL_BAD_ALIGNMENT);
-    CHECK_FAILS(lull_pages_take(1, 0, &sim), LULL_FOREIGN_POINTER);
-    char *pages = lull_pages_take(2, 0, NULL);
-    CHECK_REFUSES(lull_pages_give(&sim, 2), LULL_FOREIGN_POINTER);
-    CHECK_REFUSES(lull_pages_give(sim.ram, 1), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_pages_give(pages + 1, 2), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_pages_give(pages + lull_page_size(), 1), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_pages_give(lull_heap_alloc(NULL, 4000, 4 * KIB), 1), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_pages_give(pages, 1), LULL_BAD_SIZE);
-    CHECK_OK(lull_pages_give(pages, 2));
-    CHECK_REFUSES(lull_pages_give(pages, 2), LULL_NOT_ALLOCATED);
+    CHECK_FAILS(lull_alloc_pages(0, 0, NULL), LULL_BAD_ARGUMENT);
+    CHECK_FAILS(lull_alloc_pages(SIZE_MAX / 2, 0, NULL), LULL_TOO_LARGE);
+    CHECK_FAILS(lull_alloc_pages(1, 5000, NULL), LULL_BAD_ALIGNMENT);
+    CHECK_FAILS(lull_alloc_pages(1, 0, &sim), LULL_NOT_IN_HEAP);
+    char *pages = lull_alloc_pages(2, 0, NULL);
+    CHECK_REFUSES(lull_free_pages(&sim, 2), LULL_NOT_IN_HEAP);
+    CHECK_REFUSES(lull_free_pages(sim.ram, 1), LULL_NOT_ALLOCATED);
+    CHECK_REFUSES(lull_free_pages(pages + 1, 2), LULL_NOT_ALLOCATED);
+    CHECK_REFUSES(lull_free_pages(pages + lull_page_size(), 1), LULL_NOT_ALLOCATED);
+    CHECK_REFUSES(lull_free_pages(lull_heap_alloc(NULL, 4000, 4 * KIB), 1), LULL_NOT_ALLOCATED);
+    CHECK_REFUSES(lull_free_pages(pages, 1), LULL_BAD_SIZE);
+    CHECK_OK(lull_free_pages(pages, 2));
+    CHECK_REFUSES(lull_free_pages(pages, 2), LULL_NOT_ALLOCATED);
     CHECK_OK(lull_verify(NULL));
 }

@@ -15,12 +15,12 @@ static void check_init_refuses(void *base, size_t size, const struct lull_config
 TEST(init_refuses_a_bad_region_by_name)
 {
     char *ram = sim_ram(64 * KIB);
-    check_init_refuses(NULL, 64 * KIB, NULL, LULL_BAD_REGION);
-    check_init_refuses(ram, SIZE_MAX, NULL, LULL_BAD_REGION);
-    check_init_refuses((void *)(UINTPTR_MAX - 4095), 8192, NULL, LULL_BAD_REGION);
+    check_init_refuses(NULL, 64 * KIB, NULL, LULL_BAD_RANGE);
+    check_init_refuses(ram, SIZE_MAX, NULL, LULL_BAD_RANGE);
+    check_init_refuses((void *)(UINTPTR_MAX - 4095), 8192, NULL, LULL_BAD_RANGE);
     check_init_refuses(ram + 1, 32 * KIB, NULL, LULL_MISALIGNED);
-    check_init_refuses(ram, 0, NULL, LULL_REGION_TOO_SMALL);
-    check_init_refuses(ram, 256, NULL, LULL_REGION_TOO_SMALL);
+    check_init_refuses(ram, 0, NULL, LULL_BANK_TOO_SMALL);
+    check_init_refuses(ram, 256, NULL, LULL_BANK_TOO_SMALL);
 }
 
 /* Each region ends at a page that faults. */
@@ -31,7 +31,7 @@ TEST(a_region_of_any_size_is_refused_or_usable)
         sim_reset();
         lull_status status = lull_init(end - size, size, NULL);
         if (status != LULL_OK) {
-            CHECK_STATUS(status, LULL_REGION_TOO_SMALL);
+            CHECK_STATUS(status, LULL_BANK_TOO_SMALL);
             CHECK_LT(size, 1024 * sizeof(void *) / 2);
             continue;
         }
@@ -50,7 +50,7 @@ TEST(init_refuses_settings_out_of_range)
     for (size_t i = 0; i < LULL_COUNT(bad); i++)
         check_init_refuses(sim_ram(64 * KIB), 64 * KIB, &bad[i], LULL_BAD_CONFIG);
     struct lull_config greedy = {.mark_stack_entries = 64 * KIB / sizeof(void *)};
-    check_init_refuses(sim_ram(64 * KIB), 64 * KIB, &greedy, LULL_REGION_TOO_SMALL);
+    check_init_refuses(sim_ram(64 * KIB), 64 * KIB, &greedy, LULL_BANK_TOO_SMALL);
 }
 
 static lull_status fail_to_start(void)
@@ -87,7 +87,7 @@ TEST(no_allocation_works_before_init)
     CHECK_FAILS(lull_heap_alloc_data(NULL, 1, 0), LULL_NOT_STARTED);
     CHECK_FAILS(lull_heap_new(NULL, &node_type, 1, 0), LULL_NOT_STARTED);
     CHECK_FAILS(lull_heap_create(&(struct lull_heap_config){.name = "a"}), LULL_NOT_STARTED);
-    CHECK_FAILS(lull_pages_take(1, 0, NULL), LULL_NOT_STARTED);
+    CHECK_FAILS(lull_alloc_pages(1, 0, NULL), LULL_NOT_STARTED);
     CHECK_EQ(lull_page_size(), 0);
 }
 
@@ -98,7 +98,7 @@ static void check_thread_calls_refuse(lull_status why)
     struct sim_thread thread;
     sim_make_context(&thread);
     CHECK_REFUSES(lull_add_memory(sim_ram(16 * KIB), 16 * KIB), why);
-    CHECK_REFUSES(lull_pages_give(&sim, 1), why);
+    CHECK_REFUSES(lull_free_pages(&sim, 1), why);
     CHECK_REFUSES(lull_add_root_range(&sim, 8), why);
     CHECK_REFUSES(lull_add_root_slots(&sim, 1), why);
     CHECK_REFUSES(lull_remove_roots(&sim), why);
@@ -193,10 +193,10 @@ TEST(a_bad_bank_is_refused_and_the_heap_goes_on)
     char *ram = sim_ram(64 * KIB);
     CHECK_OK(lull_add_memory(ram + 16 * KIB, 16 * KIB));
     size_t total = stats_now().total;
-    CHECK_REFUSES(lull_add_memory(NULL, 16 * KIB), LULL_BAD_REGION);
-    CHECK_REFUSES(lull_add_memory(ram, SIZE_MAX), LULL_BAD_REGION);
+    CHECK_REFUSES(lull_add_memory(NULL, 16 * KIB), LULL_BAD_RANGE);
+    CHECK_REFUSES(lull_add_memory(ram, SIZE_MAX), LULL_BAD_RANGE);
     CHECK_REFUSES(lull_add_memory(ram + 2, 8 * KIB), LULL_MISALIGNED);
-    CHECK_REFUSES(lull_add_memory(ram, 200), LULL_REGION_TOO_SMALL);
+    CHECK_REFUSES(lull_add_memory(ram, 200), LULL_BANK_TOO_SMALL);
     CHECK_REFUSES(lull_add_memory(sim.ram, UNIT_RAM), LULL_OVERLAP);
     CHECK_REFUSES(lull_add_memory(ram, 16 * KIB + 8), LULL_OVERLAP);
     CHECK_REFUSES(lull_add_memory(ram + 32 * KIB - 8, 16 * KIB), LULL_OVERLAP);

@@ -46,7 +46,7 @@ TEST(a_buffer_that_only_a_device_knows_stays_until_it_is_unpinned)
 TEST(only_objects_can_be_rooted_and_only_by_threads)
 {
     void *object = keep(lull_alloc(1));
-    CHECK_REFUSES(lull_root(NULL), LULL_FOREIGN_POINTER);
+    CHECK_REFUSES(lull_root(NULL), LULL_NOT_IN_HEAP);
     CHECK_REFUSES(lull_root_in(NULL, object), LULL_BAD_ARGUMENT);
     AS_HANDLER(CHECK_REFUSES(lull_root(object), LULL_WRONG_CONTEXT));
     lull_free(object);

@@ -74,8 +74,13 @@ TEST(other_addresses_have_no_base)
 {
     char *freed = lull_alloc(20000);
     lull_free(freed);
-    const void *addresses[] = {
-        NULL, &sim, sim.ram, sim.ram + UNIT_RAM, freed, freed + 10000, lull_pages_take(1, 0, NULL)};
+    const void *addresses[] = {NULL,
+                               &sim,
+                               sim.ram,
+                               sim.ram + UNIT_RAM,
+                               freed,
+                               freed + 10000,
+                               lull_alloc_pages(1, 0, NULL)};
     for (size_t i = 0; i < LULL_COUNT(addresses); i++)
         CHECK(!lull_base(addresses[i]) && !lull_size(addresses[i]));
 }
@@ -176,7 +181,7 @@ static void check_not_an_object(void *address, lull_status why)
 TEST(free_and_realloc_refuse_a_bad_pointer_by_name)
 {
     char *object = keep(lull_alloc(20000));
-    void *pages = lull_pages_take(1, 0, NULL);
+    void *pages = lull_alloc_pages(1, 0, NULL);
     void *freed = lull_alloc(10);
     void *collected = lull_alloc(10);
     lull_free(freed);
@@ -184,8 +189,8 @@ TEST(free_and_realloc_refuse_a_bad_pointer_by_name)
     lull_collect();
     check_not_an_object(collected, LULL_NOT_ALLOCATED);
     check_not_an_object(pages, LULL_NOT_ALLOCATED);
-    check_not_an_object(&sim, LULL_FOREIGN_POINTER);
-    check_not_an_object(sim.ram + UNIT_RAM, LULL_FOREIGN_POINTER);
+    check_not_an_object(&sim, LULL_NOT_IN_HEAP);
+    check_not_an_object(sim.ram + UNIT_RAM, LULL_NOT_IN_HEAP);
     check_not_an_object(object + 1, LULL_INTERIOR_POINTER);
     check_not_an_object(object + 16000, LULL_INTERIOR_POINTER);
     CHECK(is_alive(object));

@@ -47,7 +47,7 @@ void churn(const struct lull_type *type, size_t bytes)
 
 void make_old(size_t slot)
 {
-    for (size_t tries = 0; region_of(held[slot]).role != LULL_OLD; tries++) {
+    for (size_t tries = 0; region_of(held[slot]).role != LULL_ROLE_OLD; tries++) {
         CHECK_LE(tries, LULL_MAX_PROMOTION_AGE);
         CHECK_OK(lull_collect_young());
     }
@@ -56,7 +56,7 @@ void make_old(size_t slot)
 struct lull_region region_of(const void *address)
 {
     struct lull_region region;
-    CHECK_OK(lull_region_at(address, &region));
+    CHECK_OK(lull_get_region(address, &region));
     return region;
 }
 

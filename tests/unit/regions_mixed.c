@@ -45,7 +45,7 @@ TEST(mixed_collections_take_the_emptiest_old_regions_first_and_leave_full_ones)
         LULL_STORE(held[3 + slot], middle[slot]);
     }
     lull_collect();
-    size_t old = region_stats().regions[LULL_OLD];
+    size_t old = region_stats().regions[LULL_ROLE_OLD];
     while (held[3] == middle[0]) {
         size_t mixed = region_stats().counters.mixed_collections;
         CHECK_OK(lull_collect_young());
@@ -54,7 +54,7 @@ TEST(mixed_collections_take_the_emptiest_old_regions_first_and_leave_full_ones)
     }
     collect_while_mixed();
     CHECK_EQ(held[5], middle[2]);
-    CHECK_LT(region_stats().regions[LULL_OLD], old * 2 / 3);
+    CHECK_LT(region_stats().regions[LULL_ROLE_OLD], old * 2 / 3);
     check_list(held[0], sparse);
     check_list(held[1], half);
     check_list(held[2], 10000);
@@ -89,7 +89,7 @@ TEST(a_remembered_set_that_overflows_becomes_coarse_and_loses_nothing)
     CHECK(region_of(held[0]).coarse && region_stats().counters.coarsened == 1);
 
     void *before = held[0];
-    CHECK_OK(lull_regions_set_config(&(struct lull_region_config){.stress = true}));
+    CHECK_OK(lull_set_region_config(&(struct lull_region_config){.stress = true}));
     CHECK_OK(lull_collect_young());
     CHECK(held[0] != before);
     for (size_t i = 0; i < 40000; i += 333)

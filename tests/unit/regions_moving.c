@@ -68,7 +68,7 @@ TEST(a_pinned_or_rooted_object_stays_put_and_alive_and_its_region_grows_old)
     for (size_t i = 0; i < 4; i++)
         CHECK_OK(lull_collect_young());
     CHECK(is_alive(pinned) && pinned->value == 1 && is_alive(rooted) && rooted->value == 2);
-    CHECK_EQ(region_of(pinned).role, LULL_OLD);
+    CHECK_EQ(region_of(pinned).role, LULL_ROLE_OLD);
 }
 
 TEST(more_pins_than_a_region_can_list_keep_all_of_it_in_place)

@@ -19,12 +19,12 @@ TEST(regions_refuse_bad_settings_and_calls_before_their_start)
     CHECK_OK(lull_regions_start(NULL));
     CHECK_REFUSES(lull_regions_start(NULL), LULL_ALREADY_STARTED);
     struct lull_region_config config;
-    CHECK_OK(lull_regions_get_config(&config));
+    CHECK_OK(lull_get_region_config(&config));
     CHECK(config.mark_threshold == 45 && config.mixed_collections == 8);
     config.region_size *= 2;
-    CHECK_REFUSES(lull_regions_set_config(&config), LULL_BAD_CONFIG);
+    CHECK_REFUSES(lull_set_region_config(&config), LULL_BAD_CONFIG);
     struct lull_region region;
-    CHECK_REFUSES(lull_region_at(&stats, &region), LULL_FOREIGN_POINTER);
+    CHECK_REFUSES(lull_get_region(&stats, &region), LULL_NOT_IN_HEAP);
 }
 
 TEST(regions_without_room_for_their_tables_say_so_and_can_start_later)
@@ -33,7 +33,7 @@ TEST(regions_without_room_for_their_tables_say_so_and_can_start_later)
     CHECK_REFUSES(lull_regions_start(NULL), LULL_NO_MEMORY);
     sim.main.stack[0] = NULL;
     CHECK_OK(lull_regions_start(NULL));
-    CHECK_EQ(region_of(new_node(&node_type, 0)).role, LULL_EDEN);
+    CHECK_EQ(region_of(new_node(&node_type, 0)).role, LULL_ROLE_EDEN);
 }
 
 TEST(each_kind_of_object_is_made_in_a_region_with_its_role)
@@ -42,12 +42,12 @@ TEST(each_kind_of_object_is_made_in_a_region_with_its_role)
     size_t size = region_stats().region_size;
     struct lull_region fixed = region_of(keep(new_node(&node_type, 0)));
     struct lull_region movable = region_of(keep(new_node(&mover_type, 0)));
-    CHECK(fixed.role == LULL_EDEN && !fixed.movable && fixed.live == 2 * GRANULE_SIZE);
-    CHECK(movable.role == LULL_EDEN && movable.movable && movable.start != fixed.start);
+    CHECK(fixed.role == LULL_ROLE_EDEN && !fixed.movable && fixed.live == 2 * GRANULE_SIZE);
+    CHECK(movable.role == LULL_ROLE_EDEN && movable.movable && movable.start != fixed.start);
     char *array = keep(lull_new_array(&lull_ref_type, 3 * size / sizeof(void *)));
-    CHECK_EQ(region_of(array + size).role, LULL_HUMONGOUS);
-    CHECK_EQ(region_of((char *)keep(lull_alloc(3 * size)) + size).role, LULL_UNMANAGED);
-    CHECK_EQ(region_of(sim.ram + MIB / 2).role, LULL_FREE);
+    CHECK_EQ(region_of(array + size).role, LULL_ROLE_HUMONGOUS);
+    CHECK_EQ(region_of((char *)keep(lull_alloc(3 * size)) + size).role, LULL_ROLE_UNMANAGED);
+    CHECK_EQ(region_of(sim.ram + MIB / 2).role, LULL_ROLE_FREE);
     CHECK_OK(lull_verify(NULL));
 }
 
@@ -62,7 +62,7 @@ TEST(a_young_collection_frees_garbage_without_a_cycle_and_gives_its_regions_back
     CHECK_OK(lull_collect_young());
     CHECK_EQ(stats_now().used, used);
     CHECK_EQ(stats_now().counters.cycles, 0);
-    CHECK_EQ(region_stats().regions[LULL_EDEN] + region_stats().regions[LULL_OLD], 0);
+    CHECK_EQ(region_stats().regions[LULL_ROLE_EDEN] + region_stats().regions[LULL_ROLE_OLD], 0);
     CHECK_OK(lull_verify(NULL));
 }
 
@@ -74,10 +74,10 @@ TEST(a_survivor_ages_and_is_promoted_at_the_set_age)
         void *before = held[0];
         CHECK_OK(lull_collect_young());
         CHECK(held[0] != before && !is_alive(before));
-        CHECK(region_of(held[0]).role == LULL_SURVIVOR && region_of(held[0]).age == age);
+        CHECK(region_of(held[0]).role == LULL_ROLE_SURVIVOR && region_of(held[0]).age == age);
     }
     CHECK_OK(lull_collect_young());
-    CHECK_EQ(region_of(held[0]).role, LULL_OLD);
+    CHECK_EQ(region_of(held[0]).role, LULL_ROLE_OLD);
     CHECK_EQ(((struct node *)held[0])->value, 7);
     CHECK_EQ(region_stats().counters.promoted, 2 * GRANULE_SIZE);
 }
@@ -105,7 +105,7 @@ TEST(a_card_keeps_a_young_object_that_only_an_old_one_points_to)
     void **array = keep(lull_new_array(&lull_ref_type, 10000));
     struct node *handlers = NULL;
     AS_HANDLER(handlers = keep(new_node(&mover_type, 0)));
-    CHECK_EQ(region_of(handlers).role, LULL_UNMANAGED);
+    CHECK_EQ(region_of(handlers).role, LULL_ROLE_UNMANAGED);
 
     void **slots[] = {&early->other, &old->other, &array[0], &array[7777], &handlers->other};
     for (size_t i = 0; i < LULL_COUNT(slots); i++) {
@@ -117,7 +117,7 @@ TEST(a_card_keeps_a_young_object_that_only_an_old_one_points_to)
         for (size_t i = 0; i < LULL_COUNT(slots); i++)
             CHECK(is_alive(*slots[i]) && ((struct node *)*slots[i])->value == i);
     }
-    CHECK_EQ(region_of(old->other).role, LULL_OLD);
+    CHECK_EQ(region_of(old->other).role, LULL_ROLE_OLD);
 }
 
 static size_t work_of_a_young_collection(void)
@@ -165,7 +165,7 @@ TEST(a_collection_that_would_overrun_its_target_promotes_all_in_place)
     CHECK_EQ(region_stats().counters.abandoned, 0);
     CHECK_LE(work_of_a_young_collection(), 8192);
     CHECK_EQ(region_stats().counters.abandoned, 1);
-    CHECK(held[0] == first && region_of(first).role == LULL_OLD);
+    CHECK(held[0] == first && region_of(first).role == LULL_ROLE_OLD);
     check_list(held[0], 4000);
     CHECK_OK(lull_verify(NULL));
 }

@@ -84,7 +84,7 @@ TEST(the_map_shows_who_has_each_page)
 {
     sim_start(64 * KIB, &(struct lull_config){.page_size = 2 * KIB});
     struct lull_heap *heap = lull_heap_create(&(struct lull_heap_config){.name = "dma"});
-    CHECK(lull_pages_take(2, 0, NULL) && lull_heap_alloc(heap, 5 * KIB, 0));
+    CHECK(lull_alloc_pages(2, 0, NULL) && lull_heap_alloc(heap, 5 * KIB, 0));
     CHECK(lull_heap_alloc(NULL, 5 * KIB - 1, 2 * KIB));
     CHECK_OK(lull_add_memory(sim_ram(64 * MIB), 64 * MIB));
     CHECK_OK(lull_print_map(blank_screen()));
@@ -126,7 +126,7 @@ TEST(a_profile_counts_causes_and_pauses)
     struct lull_profile profile;
     memset(&profile, 0xFF, sizeof profile);
     struct lull_observer staller = {.notify = stall};
-    CHECK_OK(lull_start_profile(&profile));
+    CHECK_OK(lull_add_profile(&profile));
     CHECK_OK(lull_add_observer(&staller));
     for (int i = 0; i < 3; i++) {
         lull_request_cycle();
@@ -145,7 +145,7 @@ TEST(the_log_has_one_line_for_each_whole_cycle)
 {
     struct lull_cycle_log log;
     step_until(LULL_MARKING);
-    CHECK_OK(lull_start_cycle_log(&log, blank_screen()));
+    CHECK_OK(lull_add_cycle_log(&log, blank_screen()));
     step_until(LULL_RESTING);
     CHECK(lull_alloc_data(10 * KIB - 1));
     size_t used = stats_now().used;

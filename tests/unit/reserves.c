@@ -81,7 +81,7 @@ TEST(a_handler_is_refused_what_the_reserve_cannot_serve)
     CHECK_FAILS(lull_heap_alloc(heap, 8, 0), LULL_RESERVE_EMPTY);
     CHECK_FAILS(lull_heap_alloc(NULL, 8, 64), LULL_RESERVE_EMPTY);
     lull_free(&sim);
-    CHECK_ERROR(LULL_FOREIGN_POINTER);
+    CHECK_ERROR(LULL_NOT_IN_HEAP);
     CHECK(lull_alloc(8));
     sim_leave_handler();
 }
@@ -173,7 +173,7 @@ TEST(a_reservation_holds_although_another_thread_fills_the_pool)
     struct node *list = make_list(&sim.main.stack[0], 100);
     CHECK(is_filled(keep(lull_alloc(9000)), 9000, 0));
     CHECK_FAILS(lull_alloc(100), LULL_RESERVE_EMPTY);
-    CHECK_FAILS(lull_pages_take(1, 0, NULL), LULL_RESERVE_EMPTY);
+    CHECK_FAILS(lull_alloc_pages(1, 0, NULL), LULL_RESERVE_EMPTY);
     CHECK_EQ(work_done(), work);
     CHECK_OK(lull_reservation_end());
     lull_collect();
@@ -184,7 +184,7 @@ TEST(a_reservation_holds_although_another_thread_fills_the_pool)
 TEST(what_is_left_of_a_reservation_goes_back_even_if_its_thread_dies)
 {
     CHECK_OK(lull_reservation_begin(200 * KIB));
-    CHECK(lull_pages_take(1, 0, NULL));
+    CHECK(lull_alloc_pages(1, 0, NULL));
     CHECK_OK(lull_reservation_end());
     CHECK_OK(lull_reservation_begin(200 * KIB));
     sim_switch(NULL);

@@ -39,10 +39,10 @@ TEST(root_slots_keep_objects_until_they_are_removed)
 TEST(bad_roots_are_refused_by_name)
 {
     static void *slots[2];
-    CHECK_REFUSES(lull_add_root_range(NULL, 8), LULL_BAD_REGION);
-    CHECK_REFUSES(lull_add_root_range(slots, SIZE_MAX), LULL_BAD_REGION);
+    CHECK_REFUSES(lull_add_root_range(NULL, 8), LULL_BAD_RANGE);
+    CHECK_REFUSES(lull_add_root_range(slots, SIZE_MAX), LULL_BAD_RANGE);
     CHECK_REFUSES(lull_add_root_slots((char *)slots + 2, 1), LULL_MISALIGNED);
-    CHECK_REFUSES(lull_add_root_slots(slots, SIZE_MAX / 2), LULL_BAD_REGION);
+    CHECK_REFUSES(lull_add_root_slots(slots, SIZE_MAX / 2), LULL_BAD_RANGE);
     CHECK_REFUSES(lull_remove_roots(slots), LULL_NOT_REGISTERED);
     CHECK_OK(lull_add_root_range(NULL, 0));
     lull_collect();
@@ -114,7 +114,7 @@ TEST(a_static_range_leaves_out_the_pool_and_the_stacks_in_it)
 
 TEST(raw_pages_may_be_made_a_root)
 {
-    void **page = memset(lull_pages_take(1, 0, NULL), 0, lull_page_size());
+    void **page = memset(lull_alloc_pages(1, 0, NULL), 0, lull_page_size());
     CHECK_OK(lull_add_root_range(page, lull_page_size()));
     page[7] = lull_alloc(1);
     lull_collect();

@@ -190,7 +190,7 @@ TEST(the_selftest_says_why_it_cannot_start)
     AS_HANDLER(CHECK_REFUSES(lull_selftest(NULL, 0, NULL), LULL_WRONG_CONTEXT));
     CHECK(sim_logged("lull_port_in_handler"));
     boot();
-    CHECK_REFUSES(lull_selftest(sim_ram(KIB), KIB, NULL), LULL_REGION_TOO_SMALL);
+    CHECK_REFUSES(lull_selftest(sim_ram(KIB), KIB, NULL), LULL_BANK_TOO_SMALL);
     CHECK(sim_logged("LULL_SELFTEST_MIN_SIZE") && sim_logged("not ok 1"));
     flaw = REVERSED_STACK;
     CHECK_REFUSES(run_on_lent_ram(boot()), LULL_BAD_STACK);

@@ -85,10 +85,10 @@ TEST(bad_bounds_of_saved_registers_are_refused)
 {
     sim_make_context(&one);
     one.lull.registers_size = SIZE_MAX;
-    CHECK_REFUSES(lull_thread_attach(&one.lull), LULL_BAD_REGION);
+    CHECK_REFUSES(lull_thread_attach(&one.lull), LULL_BAD_RANGE);
     one.lull.registers = NULL;
     one.lull.registers_size = sizeof one.registers;
-    CHECK_REFUSES(lull_thread_attach(&one.lull), LULL_BAD_REGION);
+    CHECK_REFUSES(lull_thread_attach(&one.lull), LULL_BAD_RANGE);
 }
 
 TEST(bad_stack_bounds_are_refused)
@@ -136,7 +136,7 @@ TEST(each_thread_and_the_handlers_have_an_error_of_their_own)
     AS_HANDLER(lull_collect());
     CHECK_ERROR(LULL_OK);
     sim_switch(&sim.main);
-    CHECK_ERROR(LULL_FOREIGN_POINTER);
+    CHECK_ERROR(LULL_NOT_IN_HEAP);
     CHECK_ERROR(LULL_OK);
     AS_HANDLER(CHECK_ERROR(LULL_WRONG_CONTEXT));
 }

@@ -149,7 +149,7 @@ TEST(why_refuses_what_it_cannot_answer)
     void *freed = lull_alloc(1);
     lull_free(freed);
     CHECK_REFUSES(lull_print_why(blank_screen(), freed), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_print_why(blank_screen(), NULL), LULL_FOREIGN_POINTER);
+    CHECK_REFUSES(lull_print_why(blank_screen(), NULL), LULL_NOT_IN_HEAP);
     step_until(LULL_MARKING);
     CHECK_OK(lull_inhibit_collection());
     CHECK_REFUSES(lull_print_why(blank_screen(), object), LULL_INHIBITED);

@@ -16,7 +16,7 @@ if [ "$extent" = --all ]; then
     fails "a stack overflow fails the run" "overflowed its stack" "$@" "misbehave overflow"
     fails "an unknown command fails the run" "no command 'nonsense'" "$@" nonsense
     fails "a bad heap size fails the run" "heap=1X is neither" "$@" "heap=1X"
-    fails "a heap that is too small fails the run" "LULL_REGION_TOO_SMALL" "$@" "heap=16"
+    fails "a heap that is too small fails the run" "LULL_BANK_TOO_SMALL" "$@" "heap=16"
     runner=$1
     shift
     fails "a hang fails the run" "timed out" "$runner" --timeout 1 "$@" "misbehave hang"

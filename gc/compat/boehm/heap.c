@@ -100,6 +100,7 @@ void GC_init(void)
         lull_port_panic("GC_INIT could map no heap; call lull_init first");
     lull_add_observer(&observer);
     lull_lock();
+    lull_rule_out_strict("gc.h");
     if (!lull_gc.started)
         lull_extend(&extension);
     lull_gc.started = true;

@@ -22,6 +22,7 @@ static void begin_serving(void)
     if (lull_check_thread() != LULL_OK)
         return;
     lull_lock();
+    lull_rule_out_strict("malloc");
     if (!has_begun && lull_malloc_policy() == LULL_REPORT_LEAKS)
         lull_inhibit_collection();
     has_begun = true;

@@ -57,7 +57,7 @@ static lull_status run_sparing_cycle(void)
     return lull_take_error();
 }
 
-size_t lull_report_leaks(const struct lull_sink *sink)
+size_t lull_print_leaks(const struct lull_sink *sink)
 {
     if (lull_malloc_policy() != LULL_REPORT_LEAKS) {
         lull_report(LULL_BAD_CONFIG);

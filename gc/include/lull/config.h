@@ -28,7 +28,7 @@ struct lull_config {
 
     /* Your promise that every store to a slot that may hold a heap pointer, a store of NULL
      * included, uses LULL_STORE. Only stack slots that no other thread reads are exempt. In return
-     * no round needs the threads to stand still. */
+     * no round needs the threads to stand still. Refused beside the malloc and gc.h layers. */
     bool strict;
 
     /* The work in one slice. A unit is about a dozen instructions. */

@@ -17,7 +17,7 @@ enum lull_stress {
 
 /* Runs the collector before every `interval`th allocation by a thread; 0 counts as 1.
  * Thread; linear in the number of heaps. Fails with LULL_BAD_ARGUMENT. */
-lull_status lull_stress(enum lull_stress stress, size_t interval);
+lull_status lull_set_stress(enum lull_stress stress, size_t interval);
 
 /* Logs each word of static data that points into an object but lies in no root, and returns how
  * many there are. lull_port_statics says where static data lies. Idle or thread; holds the heap

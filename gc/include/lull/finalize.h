@@ -1,7 +1,6 @@
 /* Code that runs when an object has become unreachable: once, and in no set order.
  *
- *     static const struct lull_type file_type = {LULL_LEAF(struct file),
- * LULL_FINALIZER(file_close)};
+ *     static const struct lull_type file_type = {LULL_LEAF(struct file), LULL_FINALIZER(on_close)};
  *
  * A *finalizer* is run later, by a thread that asks for it, outside every lock. It may do whatever
  * a thread may, except follow a pointer to another collected object, which may be gone by then.

@@ -23,7 +23,7 @@ struct lull_heap_config {
 };
 
 /* A heap lasts until lull_shutdown. Thread; costs one allocation.
- * Fails with LULL_BAD_ARGUMENT, _FOREIGN_POINTER or _TOO_MANY_HEAPS. */
+ * Fails with LULL_BAD_ARGUMENT, _NOT_IN_HEAP or _TOO_MANY_HEAPS. */
 struct lull_heap *lull_heap_create(const struct lull_heap_config *config);
 
 /* Like their namesakes in <lull.h>, in a given heap (NULL: the default one) and aligned to a power
@@ -39,11 +39,11 @@ size_t lull_page_size(void);
 /* A run of pages, not zeroed, that Lull neither reads, writes nor reclaims until it is given back.
  * `alignment` is a power of two (0: a page); `bank` is as in struct lull_heap_config.
  * Thread; costs and fails as allocation does. */
-void *lull_pages_take(size_t count, size_t alignment, const void *bank);
+void *lull_alloc_pages(size_t count, size_t alignment, const void *bank);
 
 /* Gives back one whole run. Thread; constant time.
- * Fails with LULL_FOREIGN_POINTER, _NOT_ALLOCATED or _BAD_SIZE. */
-lull_status lull_pages_give(void *pages, size_t count);
+ * Fails with LULL_NOT_IN_HEAP, _NOT_ALLOCATED or _BAD_SIZE. */
+lull_status lull_free_pages(void *pages, size_t count);
 
 #ifdef __cplusplus
 }

@@ -12,7 +12,7 @@ extern "C" {
  * lull_free and lull_realloc refuse it with LULL_ROOTED. Any address inside it will do.
  *
  * Thread; an object's first root costs one allocation. Rooting fails as allocation does, or with
- * LULL_FOREIGN_POINTER, _NOT_ALLOCATED or _RESURRECTED; unrooting with LULL_UNBALANCED. */
+ * LULL_NOT_IN_HEAP, _NOT_ALLOCATED or _RESURRECTED; unrooting with LULL_UNBALANCED. */
 lull_status lull_root(const void *object);
 lull_status lull_unroot(const void *object);
 

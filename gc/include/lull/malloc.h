@@ -30,7 +30,7 @@ enum lull_malloc_policy lull_malloc_policy(void);
  * there are. They stay allocated. Thread; holds the heap threads off for a whole cycle.
  * Fails with LULL_BAD_CONFIG under another policy than LULL_REPORT_LEAKS, or as lull_collect does.
  */
-size_t lull_report_leaks(const struct lull_sink *sink);
+size_t lull_print_leaks(const struct lull_sink *sink);
 
 /* For wrappers such as operator new: a zeroed block that the report puts down to `caller`, or NULL.
  * `alignment` is a power of two, or 0 for malloc's. Thread; costs and fails as lull_alloc does. */

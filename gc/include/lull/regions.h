@@ -56,20 +56,21 @@ lull_status lull_regions_start(const struct lull_region_config *config);
 /* All that follow are for idle or a thread, and fail with LULL_NOT_STARTED before that call. */
 
 /* As lull_get_config and lull_set_config. */
-lull_status lull_regions_get_config(struct lull_region_config *config);
-lull_status lull_regions_set_config(const struct lull_region_config *wanted);
+lull_status lull_get_region_config(struct lull_region_config *config);
+lull_status lull_set_region_config(const struct lull_region_config *wanted);
 
 /* One young collection now, or a mixed one if old regions are waiting for it. It aims at the pause
  * target. Fails with LULL_BAD_STACK or _INHIBITED, and then reclaims nothing. */
 lull_status lull_collect_young(void);
 
 enum lull_role {
-    LULL_FREE,
-    LULL_EDEN,
-    LULL_SURVIVOR,
-    LULL_OLD,
-    LULL_HUMONGOUS, /* mostly taken by a typed object of over half a region, which never moves */
-    LULL_UNMANAGED, /* the pool uses it: for plain and data objects, named heaps, raw pages */
+    LULL_ROLE_FREE,
+    LULL_ROLE_EDEN,
+    LULL_ROLE_SURVIVOR,
+    LULL_ROLE_OLD,
+    LULL_ROLE_HUMONGOUS, /* mostly taken by a typed object of over half a region, which never moves
+                          */
+    LULL_ROLE_UNMANAGED, /* the pool uses it: for plain and data objects, named heaps, raw pages */
     LULL_ROLES
 };
 
@@ -86,8 +87,8 @@ struct lull_region {
     bool coarse; /* its remembered set has overflowed */
 };
 
-/* The region around an address. Linear in a region's size. Fails with LULL_FOREIGN_POINTER. */
-lull_status lull_region_at(const void *address, struct lull_region *region);
+/* The region around an address. Linear in a region's size. Fails with LULL_NOT_IN_HEAP. */
+lull_status lull_get_region(const void *address, struct lull_region *region);
 
 /* Totals since lull_regions_start. Sizes are in bytes, times in the unit of lull_port_clock. */
 struct lull_region_counters {

@@ -17,33 +17,30 @@ extern "C" {
 /* What the collector does not count for itself. You own it; read it only between pauses. */
 struct lull_profile {
     struct lull_observer observer;
-    uint32_t cycles[LULL_CAUSES]; /* begun, by cause */
-    uint32_t
-        pauses[LULL_PAUSE_CLASSES]; /* under 1, 2, 4... microseconds; the last takes the rest */
-    uint64_t longest_pause;         /* by lull_port_clock */
+    uint32_t cycles[LULL_CAUSES];        /* begun, by cause */
+    uint32_t pauses[LULL_PAUSE_CLASSES]; /* under 1, 2, 4... microseconds, and the rest */
+    uint64_t longest_pause;              /* by lull_port_clock */
     enum lull_cause longest_cause;
     uint64_t lull_private;
-};
-
-struct lull_private_entry {
-    const struct lull_sink *sink;
-    uint64_t pause_began, longest, mark_time, sweep_time;
-    size_t used, pauses, rounds, forced_rounds;
-    enum lull_cause cause;
-    enum lull_phase phase;
-    bool whole;
 };
 
 /* Writes one line for each cycle, from inside its last pause. You own it. */
 struct lull_cycle_log {
     struct lull_observer observer;
-    struct lull_private_entry lull_private;
+    struct {
+        const struct lull_sink *sink;
+        uint64_t pause_began, longest, mark_time, sweep_time;
+        size_t used, pauses, rounds, forced_rounds;
+        enum lull_cause cause;
+        enum lull_phase phase;
+        bool whole;
+    } lull_private;
 };
 
 /* Each starts from zero, and runs until lull_remove_observer. They fail as lull_add_observer does.
  */
-lull_status lull_start_profile(struct lull_profile *profile);
-lull_status lull_start_cycle_log(struct lull_cycle_log *log, const struct lull_sink *sink);
+lull_status lull_add_profile(struct lull_profile *profile);
+lull_status lull_add_cycle_log(struct lull_cycle_log *log, const struct lull_sink *sink);
 
 /* Cycles, times, escalations, memory and heaps; with a profile (or NULL), causes and a histogram of
  * pauses too. Walks nothing. */
@@ -63,7 +60,7 @@ lull_status lull_print_map(const struct lull_sink *sink);
 
 /* A path from a root to the object around `address`, an exact one if there is any; or that there is
  * none. It first ends any cycle under way, and then marks the heap a few dozen times.
- * Fails with LULL_FOREIGN_POINTER or _NOT_ALLOCATED, or as lull_collect does. */
+ * Fails with LULL_NOT_IN_HEAP or _NOT_ALLOCATED, or as lull_collect does. */
 lull_status lull_print_why(const struct lull_sink *sink, const void *address);
 
 /* The first object of the type that lull_print_objects calls `name`, or NULL. "struct " may be left

@@ -45,7 +45,7 @@ struct lull_cpu_stats {
 
 /* What one CPU has done since lull_init. Idle or thread; constant time.
  * Fails with LULL_BAD_ARGUMENT. */
-lull_status lull_smp_stats(unsigned cpu, struct lull_cpu_stats *stats);
+lull_status lull_get_cpu_stats(unsigned cpu, struct lull_cpu_stats *stats);
 
 /* What the port adds. The defaults are right for one CPU. */
 

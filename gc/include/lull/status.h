@@ -15,12 +15,13 @@ typedef enum lull_status {
     LULL_BAD_ARGUMENT,    /* NULL, or a count of 0, where neither makes sense */
     LULL_WRONG_CONTEXT,   /* not allowed in a handler, or outside a heap thread */
     LULL_IN_CALLBACK,     /* not allowed while the collector is calling you */
+    LULL_NOT_JOINED,      /* the calling CPU has not called lull_smp_join */
     LULL_UNBALANCED,      /* the end of something that was not begun */
 
-    LULL_BAD_REGION,       /* it starts at NULL, or wraps round the address space */
-    LULL_REGION_TOO_SMALL, /* no room is left beside Lull's own tables */
-    LULL_MISALIGNED,       /* a bank or root slot is not aligned to a pointer */
-    LULL_OVERLAP,          /* with a bank, or with an attached stack */
+    LULL_BAD_RANGE,      /* it starts at NULL, or wraps round the address space */
+    LULL_BANK_TOO_SMALL, /* no room is left beside Lull's own tables */
+    LULL_MISALIGNED,     /* a bank or root slot is not aligned to a pointer */
+    LULL_OVERLAP,        /* with a bank, or with an attached stack */
     LULL_TOO_MANY_BANKS,
     LULL_TOO_MANY_HEAPS,
     LULL_TOO_MANY_TYPES,
@@ -35,7 +36,7 @@ typedef enum lull_status {
     LULL_BAD_LAYOUT,    /* a type's field is misaligned or lies outside it */
     LULL_BAD_SIZE,      /* not a whole number of elements, or not the run's length */
 
-    LULL_FOREIGN_POINTER,  /* not in Lull's memory */
+    LULL_NOT_IN_HEAP,      /* not in Lull's memory */
     LULL_INTERIOR_POINTER, /* inside an object, not at its start */
     LULL_NOT_ALLOCATED,    /* in free memory: freed or collected already */
     LULL_PERMANENT,        /* the object is sealed */
@@ -44,8 +45,7 @@ typedef enum lull_status {
     LULL_NOT_REGISTERED,   /* no such root or thread */
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */
-    LULL_SELFTEST_FAILED,
-    LULL_NOT_JOINED /* the calling CPU has not called lull_smp_join */
+    LULL_SELFTEST_FAILED
 } lull_status;
 
 /* The cause of the caller's latest failure, which it then forgets; LULL_OK if there was none.

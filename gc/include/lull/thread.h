@@ -42,7 +42,7 @@ struct lull_thread {
 
 /* Makes a heap thread. Call it once the first context is built, and before the thread runs. Until
  * it returns, keep what that context points to alive yourself.
- * Thread; linear in the number of threads. Fails with LULL_BAD_STACK, _BAD_REGION or _OVERLAP. */
+ * Thread; linear in the number of threads. Fails with LULL_BAD_STACK, _BAD_RANGE or _OVERLAP. */
 lull_status lull_thread_attach(struct lull_thread *thread);
 
 /* Lull never reads the thread again. A thread may detach itself, if it then touches no object.

@@ -112,7 +112,7 @@ static void set_up(void)
     static const struct lull_heap_config configs[HEAPS] = {{"open", 0, NULL},
                                                            {"bounded", QUOTA_BYTES, NULL}};
     lull_take_error(); /* the boot code may have had a scrap of RAM refused */
-    world = must_exist(lull_pages_take(sizeof *world / lull_page_size() + 1, 0, NULL), "a world");
+    world = must_exist(lull_alloc_pages(sizeof *world / lull_page_size() + 1, 0, NULL), "a world");
     for (unsigned i = 0; i < HEAPS; i++)
         heaps[i] = must_exist(lull_heap_create(&configs[i]), "a heap");
     LULL_STORE(timer, must_exist(timer_create(on_tick, NULL), "a timer"));

@@ -90,7 +90,7 @@ struct thread *start_on(unsigned cpu, void (*body)(void *arg), void *arg)
 struct lull_cpu_stats stats_of(unsigned cpu)
 {
     struct lull_cpu_stats stats;
-    must_succeed(lull_smp_stats(cpu, &stats), "reading a CPU's statistics");
+    must_succeed(lull_get_cpu_stats(cpu, &stats), "reading a CPU's statistics");
     return stats;
 }
 

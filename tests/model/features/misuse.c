@@ -26,8 +26,8 @@ OPERATION(free_what_is_no_object, IN_THREAD, 2)
         return;
     lull_free(address);
     lull_status why = lull_take_error();
-    CHECK(why == LULL_NOT_ALLOCATED || why == LULL_FOREIGN_POINTER);
-    check_not_freed(&model, LULL_FOREIGN_POINTER);
+    CHECK(why == LULL_NOT_ALLOCATED || why == LULL_NOT_IN_HEAP);
+    check_not_freed(&model, LULL_NOT_IN_HEAP);
 }
 
 OPERATION(give_pages_that_were_not_taken, IN_THREAD, 1)
@@ -36,7 +36,7 @@ OPERATION(give_pages_that_were_not_taken, IN_THREAD, 1)
     char *page = bank->base + choose(bank->size);
     page -= (uintptr_t)page % lull_page_size();
     if (bank_around(page) && !shadow_at(page))
-        CHECK_REFUSES(lull_pages_give(page, 1), LULL_NOT_ALLOCATED);
+        CHECK_REFUSES(lull_free_pages(page, 1), LULL_NOT_ALLOCATED);
 }
 
 OPERATION(ask_for_the_impossible, IN_THREAD, 1)

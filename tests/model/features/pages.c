@@ -10,7 +10,7 @@ static void give_back(struct shadow **run)
     CHECK(memcmp(pages, (*run)->copy, (*run)->size) == 0);
     shadow_forget(*run);
     *run = NULL;
-    INTERRUPTIBLY(CHECK_OK(lull_pages_give(pages, count)));
+    INTERRUPTIBLY(CHECK_OK(lull_free_pages(pages, count)));
 }
 
 static void take(struct shadow **run)
@@ -21,7 +21,7 @@ static void take(struct shadow **run)
     const struct bank *bank = one_in(3) ? pick_bank() : NULL;
     size_t stores = model.stores;
     char *pages;
-    INTERRUPTIBLY(pages = lull_pages_take(count, alignment, bank ? bank->base : NULL));
+    INTERRUPTIBLY(pages = lull_alloc_pages(count, alignment, bank ? bank->base : NULL));
     if (!pages) {
         check_failure(bank ? SIZE_MAX : size + alignment + lull_page_size(), stores);
         return;

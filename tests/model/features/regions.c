@@ -87,7 +87,7 @@ OPERATION(start_or_set_regions, IN_THREAD, 4)
 {
     struct lull_region_config config = pick_settings();
     if (started && one_in(4))
-        CHECK_OK(lull_regions_set_config(&config));
+        CHECK_OK(lull_set_region_config(&config));
     else if (!started && model.regions)
         start_regions();
 }
@@ -105,8 +105,8 @@ OPERATION(look_at_a_region, IN_THREAD, 2)
 {
     const struct shadow *object = started ? pick_object() : NULL;
     struct lull_region region;
-    if (object && object->form == TYPED && lull_region_at(object->address, &region) == LULL_OK)
-        CHECK(region.role != LULL_FREE && region.live && region.live <= region.size);
+    if (object && object->form == TYPED && lull_get_region(object->address, &region) == LULL_OK)
+        CHECK(region.role != LULL_ROLE_FREE && region.live && region.live <= region.size);
     lull_take_error(); /* there may have been no room for that bank's tables */
 }
 

@@ -24,7 +24,7 @@ OPERATION(change_stress, IN_THREAD, 1)
 {
     enum lull_stress stress = one_in(4) ? LULL_STRESS_SLICE + choose(2) : LULL_STRESS_OFF;
     if (may_stress)
-        CHECK_OK(lull_stress(stress, choose_scaled(stress == LULL_STRESS_CYCLE ? 200 : 8)));
+        CHECK_OK(lull_set_stress(stress, choose_scaled(stress == LULL_STRESS_CYCLE ? 200 : 8)));
 }
 
 void inhibit(void)

@@ -118,7 +118,7 @@ static void fill_pool(void)
 {
     struct lull_stats stats;
     while (lull_get_stats(&stats) == LULL_OK && stats.largest_free >= 1800)
-        lull_pages_take(1, 0, NULL);
+        lull_alloc_pages(1, 0, NULL);
 }
 
 static void compact(void)

@@ -73,9 +73,9 @@ void write_out(enum actor actor)
 void set_stress(bool stress)
 {
     struct lull_region_config config;
-    succeeds(lull_regions_get_config(&config));
+    succeeds(lull_get_region_config(&config));
     config.stress = stress;
-    succeeds(lull_regions_set_config(&config));
+    succeeds(lull_set_region_config(&config));
 }
 
 static void wipe(void *start, size_t bytes)
@@ -87,8 +87,11 @@ static void wipe(void *start, size_t bytes)
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     static const struct lull_region_config regions = {.region_size = REGION_BYTES};
-    const struct lull_config config = {
-        .mark_stack_entries = 24, .max_types = 4, .max_cpus = 2, .slice_work = 40, .strict = mode == STRICT};
+    const struct lull_config config = {.mark_stack_entries = 24,
+                                       .max_types = 4,
+                                       .max_cpus = 2,
+                                       .slice_work = 40,
+                                       .strict = mode == STRICT};
 
     lull_shutdown();
     wipe(&scene, sizeof scene);
@@ -122,7 +125,7 @@ static void make_holder(enum actor actor, const struct lull_type *type, size_t c
 static bool is_old(enum actor actor)
 {
     struct lull_region region;
-    return lull_region_at(holder(actor), &region) == LULL_OK && region.role == LULL_OLD;
+    return lull_get_region(holder(actor), &region) == LULL_OK && region.role == LULL_ROLE_OLD;
 }
 
 /* The director is no heap thread here, so nothing may be collected under its feet. */

@@ -41,7 +41,7 @@ static inline bool heap_start_helpers(size_t count)
 static inline uint64_t heap_sweep_time(void)
 {
     struct lull_cpu_stats stats;
-    return lull_smp_stats(lull_port_cpu(), &stats) == LULL_OK ? stats.sweep_time : 0;
+    return lull_get_cpu_stats(lull_port_cpu(), &stats) == LULL_OK ? stats.sweep_time : 0;
 }
 
 #endif
