@@ -2,7 +2,7 @@
 BARE_METAL_TESTS += tests/bench/regions
 HELP += 'regions-bench CMD=c|boot the kernel that measures regions; see docs/figures.md'
 
-ifeq ($(TARGET),x86_64)
+ifeq ($(TARGET)$(SMP),x86_64)
 $(eval $(call image,regions,$(wildcard tests/bench/regions/*.c)))
 $(eval $(call image,snapshot,tests/bench/regions/meter.c $(wildcard tests/bench/regions/snapshot/*.c)))
 snapshot.link := -Wl,--wrap=meter_start,--wrap=lull_threads_scan

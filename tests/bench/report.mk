@@ -1,7 +1,7 @@
-HELP += 'figures [BENCH=name]|run the benchmarks, and put the results in docs/figures.md'
+HELP += 'figures [BENCH=name]|run the benchmarks, and put the results in the manual'
 .PHONY: figures
 figures:
-	@$(MAKE) bench PAGE=docs/figures.md
+	@$(MAKE) bench MANUAL=docs
 
 ifeq ($(TARGET),host)
 COUNTED_TARGETS := x86_64 cortex-m3
@@ -10,8 +10,11 @@ BENCH_PACKAGES += python3:python3 gnuplot-nox:gnuplot qemu-system-x86:qemu-syste
 bench-images-for-%: FORCE
 	@$(MAKE) TARGET=$* BUILD=$(dir $(BUILD))$* bench-images
 
+bench-images-smp: FORCE
+	@$(MAKE) TARGET=x86_64 BUILD=$(dir $(BUILD))x86_64/with-smp CPUS=2 bench-images
+
 BENCHES += report
-report.needs := bench-programs $(COUNTED_TARGETS:%=bench-images-for-%)
-report.run = tests/bench/report/main.py --build $(dir $(BUILD)) $(if $(PAGE),--page $(PAGE)) \
+report.needs := bench-programs bench-images-smp $(COUNTED_TARGETS:%=bench-images-for-%)
+report.run = tests/bench/report/main.py --build $(dir $(BUILD)) $(if $(MANUAL),--manual $(MANUAL)) \
 	$(if $(BENCH),$(call quote,$(BENCH)))
 endif

@@ -119,6 +119,20 @@ def latency(programs: Programs) -> list[Table]:
     return [table]
 
 
+def two_cpus(programs: Programs) -> list[Table]:
+    others = {"Beside an idle CPU": "", "Beside a rival": "rival; "}
+    runs = side_by_side(lambda other: programs.boot(
+        "x86_64/with-smp", "latency", f"heap=16M turn 500; {other}server strict 2"), others.values())
+    table = Table("two-cpus", ["Instructions", *others, "At most", ""])
+    for label, prefix, most in (("The longest hold", "hold:", 5000),
+                                ("The longest wait", "wait:", 10_000),
+                                ("The collector's, in any 200,000", "window", 60_000)):
+        findings = [unless_forced(worst(prefix, run), run) for run in runs.values()]
+        table.add(label, *(cause if value == math.inf else f"{value:,}"
+                           for value, cause in findings), f"{most:,}", met=max(findings)[0] <= most)
+    return [table]
+
+
 def gaps(programs: Programs) -> list[Table]:
     columns = {"gap": "gap needed", "whole": "all marking", "forced": "forced pause"}
     names = {X86: "x86-64", CORTEX_M3: "Cortex-M3"}

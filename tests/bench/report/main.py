@@ -25,8 +25,8 @@ def whole_tables(picture: Path) -> Benchmarks:
     return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
             "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
             "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
-            "latency": latency.latency, "gaps": latency.gaps, "regions": regions,
-            "barriers": barriers}
+            "latency": latency.latency, "gaps": latency.gaps, "two-cpus": latency.two_cpus,
+            "regions": regions, "barriers": barriers}
 
 
 def rows_of_speed() -> Benchmarks:
@@ -35,32 +35,32 @@ def rows_of_speed() -> Benchmarks:
     return {name: partial(speed, workloads=workloads) for name, workloads in rows.items()}
 
 
-def report(programs: Programs, benchmarks: Benchmarks, page: Path | None) -> None:
+def report(programs: Programs, benchmarks: Benchmarks, manual: Path | None) -> None:
     verdicts = []
     for benchmark in benchmarks.values():
         for table in benchmark(programs):
             print(table.markdown(), flush=True)
             verdicts += table.verdicts
-            if page:
-                table.write_into(page)
+            if manual:
+                table.write_into(manual)
     print(f"{verdicts.count(True)} met, {verdicts.count(False)} missed")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="holds each target's folder")
-    parser.add_argument("--page", type=Path, help="rewrite its tables, and the plot beside it")
+    parser.add_argument("--manual", type=Path, help="rewrite the tables and the plot in it")
     parser.add_argument("name", nargs="?", choices=[*whole_tables(Path()), *rows_of_speed()])
     options = parser.parse_args()
-    if options.page and options.name in rows_of_speed():
-        parser.error(f"a page takes whole tables, and '{options.name}' is part of 'speed'")
+    if options.manual and options.name in rows_of_speed():
+        parser.error(f"the manual takes whole tables, and '{options.name}' is part of 'speed'")
 
-    folder = options.page.parent if options.page else options.build / "host/bench"
+    folder = options.manual or options.build / "host/bench"
     benchmarks = whole_tables(folder / "pauses.svg")
     if options.name:
         benchmarks = {options.name: (benchmarks | rows_of_speed())[options.name]}
     try:
-        report(Programs(options.build), benchmarks, options.page)
+        report(Programs(options.build), benchmarks, options.manual)
     except (Failure, OSError) as error:
         parser.exit(1, f"bench: {error}\n")
 

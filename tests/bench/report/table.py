@@ -27,11 +27,11 @@ class Table:
         lines = [self.headings, ["-" * width for width in widths], *self.rows]
         return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
 
-    def write_into(self, page: Path) -> None:
+    def write_into(self, folder: Path) -> None:
         opening = f"<!-- {self.key} -->\n"
-        text, places = re.subn(re.escape(opening) + ".*?(?=<!-- end -->)",
-                               lambda _: f"{opening}\n{self.markdown()}\n", page.read_text(),
-                               flags=re.DOTALL)
-        if not places:
-            raise Failure(f"{page} has no place for '{self.key}'")
-        page.write_text(text)
+        pages = [page for page in folder.glob("*.md") if opening in page.read_text()]
+        if len(pages) != 1:
+            raise Failure(f"{len(pages)} pages in {folder} have a place for '{self.key}'")
+        pages[0].write_text(re.sub(re.escape(opening) + ".*?(?=<!-- end -->)",
+                                   lambda _: f"{opening}\n{self.markdown()}\n",
+                                   pages[0].read_text(), flags=re.DOTALL))

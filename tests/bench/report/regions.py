@@ -1,0 +1,54 @@
+"""Regions beside plain mark-sweep, and their barrier beside a snapshot's, counted under QEMU."""
+
+from programs import Figures, Programs, side_by_side
+from table import Table
+
+WORKLOADS = ["renewed", "churned", "shuffled"]
+
+
+def boot_all(programs: Programs, jobs: list[tuple[str, str]]) -> list[Figures]:
+    return list(side_by_side(lambda job: programs.boot("x86_64", *job), jobs).values())
+
+
+def millions(count: int) -> str:
+    return f"{count / 1e6:,.0f}M"
+
+
+def regions(programs: Programs) -> list[Table]:
+    plain, *runs = boot_all(programs, [("regions", f"heap=80M {line}") for line in (
+        "stable plain", "stable movable", "stable fixed", "renewed movable")])
+    table = Table("regions", ["Instructions", "stable", "stable, fixed types", "renewed",
+                              "Limit", ""])
+    stable = runs[:2]
+    table.add("All, without regions", *[millions(plain["all"])] * 2)
+    table.add("All", *(millions(run["all"]) for run in runs))
+    table.add("The collector's, without regions", *[millions(plain["collector"])] * 2)
+    table.add("The collector's", *(millions(run["collector"]) for run in runs))
+    shares = [run["collector"] / plain["collector"] for run in stable]
+    table.add("The one over the other", *(f"{share:.1%}" for share in shares), "", "20%",
+              met=max(shares) <= 0.2)
+    table.add("Young collections; mixed ones",
+              *(f"{run['young']:,}; {run['mixed']:,}" for run in runs))
+    within = [1 - run["collections-over"] / run["collections"] for run in runs]
+    table.add("Collections within 100,000", *(f"{share:.2%}" for share in within), "99%",
+              met=min(within) >= 0.99)
+    table.add("The longest pause", *(f"{run['longest']:,}" for run in runs))
+    cards = [run["card-bytes"] / run["heap"] for run in runs]
+    table.add("Cards and remembered sets", *(f"{share:.1%}" for share in cards), "3%",
+              met=max(cards) < 0.03)
+    table.add("All that regions add to the tables",
+              *(f"{run['own-bytes'] / run['heap']:.1%}" for run in runs))
+    return [table]
+
+
+def barriers(programs: Programs) -> list[Table]:
+    runs = boot_all(programs, [(image, f"heap=8M {workload} strict") for workload in WORKLOADS
+                               for image in ("regions", "snapshot")])
+    table = Table("barriers", ["Strict / snapshot", "All instructions", "The collector's", "Cycles",
+                               "Rounds", "Longest pause"])
+    for workload, *pair in zip(WORKLOADS, runs[::2], runs[1::2]):
+        table.add(workload, *(" / ".join(millions(run[name]) for run in pair)
+                              for name in ("all", "collector")),
+                  *(" / ".join(f"{run[name]:,}" for run in pair)
+                    for name in ("cycles", "rounds", "longest")))
+    return [table]
