@@ -6,7 +6,7 @@ volatile bool lull_barrier_on;
 
 /* The search runs unmasked: an object does not move while the caller holds its address. Only its
  * colour and the phase can change, so the masked step tests those, and that it is still there. */
-static void grey_object(word address, bool even_if_marked)
+__attribute__((noinline)) static void grey_object(word address, bool even_if_marked)
 {
     void *volatile in_sight = (void *)address; /* a scan of this thread must find it meanwhile */
     struct bank *bank = lull_bank_of(granule_of(address));
@@ -30,9 +30,13 @@ static void grey_object(word address, bool even_if_marked)
     (void)in_sight;
 }
 
+/* Most values that are stored while marking are new, and so were born marked. */
 void lull_shade(word address)
 {
-    grey_object(address, false);
+    const struct bank *first = lull_core->banks;
+    granule at = granule_of(address);
+    if (!FAVOUR_SPEED || !bank_has(first, at) || !(row_marks(row_of(first, at)) & bit_of(at)))
+        grey_object(address, false);
 }
 
 void lull_scan_again(const void *object)

@@ -13,10 +13,13 @@ static enum lull_cause cause_of(enum job job)
             return LULL_BY_REQUEST;
         return job == IDLE ? LULL_BY_IDLE : LULL_BY_STEP;
     }
-    if (job == COLLECT || job == COLLECT_YOUNG)
-        return LULL_BY_COLLECT;
-    bool pays = job == PAY_DEBT || job == PAY_SWEEP || job == TEND_REGIONS;
-    return pays ? LULL_BY_ALLOCATION : LULL_BY_EXHAUSTION;
+    static const uint8_t causes[IDLE] = {
+        [SCAN_SELF] = LULL_BY_ALLOCATION,     [PAY_DEBT] = LULL_BY_ALLOCATION,
+        [PAY_SWEEP] = LULL_BY_ALLOCATION,     [TEND_REGIONS] = LULL_BY_ALLOCATION,
+        [FORCE_MARKING] = LULL_BY_EXHAUSTION, [FORCE_AFRESH] = LULL_BY_EXHAUSTION,
+        [COMPACT] = LULL_BY_EXHAUSTION,       [COLLECT] = LULL_BY_COLLECT,
+        [COLLECT_YOUNG] = LULL_BY_COLLECT};
+    return (enum lull_cause)causes[job];
 }
 
 static void notify_observers(enum lull_event_kind kind, unsigned job)

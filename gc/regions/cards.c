@@ -108,8 +108,6 @@ static void store_in_collection(struct regions *all, const struct region *region
 static inline void mark_card(const volatile void *slot, word value)
 {
     struct regions *all = the_regions();
-    if (!(granule_of((word)slot ^ value) >> all->shift) && !all->moving)
-        return; /* most pointers stay within their region */
     const struct region *target = region_at(all, granule_of(value));
     if (!target || target->standing == UNOWNED)
         return;
@@ -136,7 +134,7 @@ static inline void mark_card(const volatile void *slot, word value)
 
 /* The work is done in granules, and the caller may have no further use for either address. Until
  * the card is marked, the value must stay where it is, and a detach must find the slot. */
-void lull_regions_stored(const volatile void *slot, word value)
+__attribute__((noinline)) static void mark_in_sight(const volatile void *slot, word value)
 {
     const volatile void *volatile slot_in_sight = slot;
     void *volatile value_in_sight = (void *)value;
@@ -144,6 +142,14 @@ void lull_regions_stored(const volatile void *slot, word value)
     mark_card(slot, value);
     (void)slot_in_sight;
     (void)value_in_sight;
+}
+
+/* Most pointers stay within their region, or are NULL. */
+void lull_regions_stored(const volatile void *slot, word value)
+{
+    const struct regions *all = the_regions();
+    if (DEBUG_BUILD || (value && (granule_of((word)slot ^ value) >> all->shift || all->moving)))
+        mark_in_sight(slot, value);
 }
 
 void lull_regions_rewritten(word address)

@@ -180,7 +180,7 @@ void lull_collection_evacuate(struct collection *collection)
     size_t budget = spare_budget(collection->budget, collection->root_work);
     size_t traced = scan->work - collection->root_work;
     size_t left = budget - min_of(2 * traced + collection->reclaim_work + budget / 8, budget);
-    bool hurries = traced > budget / 3; /* these survivors would cost too much next time */
+    bool hurries = 3 * traced > budget; /* these survivors would cost too much next time */
     size_t ends_at = scan->work + left;
 
     size_t before = scan->work;

@@ -16,12 +16,16 @@ static void flush_log(void)
         lull_shade(overwritten[--logged]);
 }
 
-/* The value stays in sight until its card is marked, as in lull_barrier. */
+/* Up to its last step this has to be what lull_barrier is. */
 void snapshot_barrier(const volatile void *slot, word old, word value)
 {
     volatile word in_sight = value;
+    if (lull_core->remember)
+        (*lull_core->remember)(slot);
     if (lull_core->regions)
         lull_core->regions->stored(slot, in_sight);
+    if (UNLIKELY(lull_core->deathwatch))
+        lull_core->deathwatch->stored(slot, in_sight);
     if (old && lull_marking) {
         overwritten[logged++] = old;
         if (logged == LULL_COUNT(overwritten))
