@@ -87,7 +87,8 @@ static void record_roles(void)
     static struct lull_region_stats stats;
     if (count >= capacity || lull_get_region_stats(&stats) != LULL_OK)
         return;
-    for (size_t role = LULL_ROLE_EDEN; role <= LULL_ROLE_HUMONGOUS; role++)
+    record_bytes(EDEN, stats.eden_size); /* it is empty now */
+    for (size_t role = LULL_ROLE_SURVIVOR; role <= LULL_ROLE_HUMONGOUS; role++)
         record_bytes((enum kind)(EDEN + role - LULL_ROLE_EDEN), stats.live[role]);
     record_use();
 }

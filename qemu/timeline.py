@@ -71,7 +71,7 @@ class Timeline:
                 self.open[PAUSES] = (f"{detail} ({cause})", start)
             case "eden" | "survivor" | "old" | "humongous":
                 self.events.append({"ph": "C", "pid": 1, "name": f"{kind} regions", "ts": self.now,
-                                    "args": {"live bytes": int(detail)}})
+                                    "args": {"bytes": int(detail)}})
             case "end":
                 for track in list(self.open):
                     self.end(track)

@@ -7,11 +7,13 @@
 #endif
 #include "../../gc/compat/include/gc.h"
 
+/* Outside the test below, as the single file has each header only where it first comes. */
+#include <lull/host.h>
+#include <lull/port.h>
+
 #if defined(LULL_SMP) && defined(__linux__) && __STDC_HOSTED__
 #include "../host/include/gc/gc_pthread_redirects.h"
 #include <errno.h>
-#include <lull/host.h>
-#include <lull/port.h>
 #include <semaphore.h>
 
 /* Keeps a thread's result from its end until it is joined. It is a plain object. */

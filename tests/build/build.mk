@@ -1,8 +1,24 @@
+# The Cortex-M0 needs most help from libgcc, so it is built in every way. The other targets share
+# the ways among them, and the soak builds all of each.
+ALL_WAYS := $(foreach compiler,$(CROSS)gcc clang,$(addprefix $(compiler),-O0 -O2 -Os))
+cortex-m0.ways := $(ALL_WAYS)
+cortex-m3.ways := clang-Os
+cortex-m4f.ways := $(CROSS)gcc-Os
+aarch64.ways := clang-O2
+riscv32.ways := clang-O0
+riscv64.ways := $(CROSS)gcc-Os
+x86_64.ways := clang-Os
+uefi.ways := $(CROSS)gcc-O0
+host.ways := clang-O2
+matrix = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm)
+
 TESTS += compilers
+SOAKS += compilers-all
 TEST_PACKAGES += clang:clang
+SOAK_PACKAGES += clang:clang
 compilers.timeout := 600
-compilers.run = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm) \
-	$(CROSS)gcc clang
+compilers.run = $(matrix) $(or $($(TARGET).ways),$(CROSS)gcc-O2)
+compilers-all.run = $(matrix) $(ALL_WAYS)
 
 ifeq ($(TARGET),host)
 TESTS += selftest packages readme layout

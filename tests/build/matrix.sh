@@ -1,5 +1,5 @@
 #!/bin/sh
-# matrix.sh TARGET BUILD NM COMPILER...: the library builds without a warning at each level, and
+# matrix.sh TARGET BUILD NM COMPILER-LEVEL...: the library builds without a warning in each way, and
 # needs nothing but its port. With NM as -, it may call a C library.
 . tests/tap.sh
 
@@ -17,15 +17,14 @@ foreign_symbols() {
         }'
 }
 
-for compiler; do
-    for level in -O0 -O2 -Os; do
-        folder=$build/matrix/$compiler$level
-        output=$(MAKEFLAGS='' make lib TARGET="$target" BUILD="$folder" CC="$compiler" OPT="$level" \
-            CFLAGS='-Werror -g0' 2>&1)
-        report $? "$compiler $level builds the library"
-        [ "$nm" = - ] && continue
-        output=$(foreign_symbols "$folder/liblull.a") && [ -z "$output" ]
-        report $? "$compiler $level leaves only lull_port_* undefined"
-    done
+for way; do
+    compiler=${way%-O*} level=-${way##*-}
+    folder=$build/matrix/$way
+    output=$(MAKEFLAGS='' make lib TARGET="$target" BUILD="$folder" CC="$compiler" OPT="$level" \
+        CFLAGS='-Werror -g0' 2>&1)
+    report $? "$compiler $level builds the library"
+    [ "$nm" = - ] && continue
+    output=$(foreign_symbols "$folder/liblull.a") && [ -z "$output" ]
+    report $? "$compiler $level leaves only lull_port_* undefined"
 done
 finish

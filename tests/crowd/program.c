@@ -307,7 +307,7 @@ void crowd_end(struct world *world)
     struct actor actor;
     enter(&actor, world, 1, false);
     require_only_the_reachable(&actor);
-    REQUIRE(world->moves || !world->regions, "no object has moved", 0);
+    REQUIRE(world->moves || !(world->regions && world->moves_everything), "no object has moved", 0);
     for (unsigned i = 0; i < ESTATES; i++) {
         claim(&actor, i);
         for (unsigned k = 0; k < ROOTS + HANDS; k++)

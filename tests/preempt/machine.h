@@ -9,14 +9,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* On two CPUs the victim's stack also holds its answers, and the pool the CPUs' own state. */
+/* What two CPUs take from the pool for themselves. */
 #ifdef LULL_SMP
-#define VICTIM_STACK_WORDS 512
 #define CPU_STATE_BYTES 10240
 #else
-#define VICTIM_STACK_WORDS 320
 #define CPU_STATE_BYTES 0
 #endif
+
+/* On the host it also holds a compaction, or the answer to a handshake. */
+#define VICTIM_STACK_WORDS (__STDC_HOSTED__ ? 512 : 320)
 
 struct victim {
     _Alignas(16) uintptr_t stack[VICTIM_STACK_WORDS];

@@ -1,11 +1,11 @@
 #!/bin/sh
-# regions.sh HEAP BOOT...: the demos of regions, and the reports after them.
+# regions.sh heap=SIZE BOOT...: the demos of regions, and the reports after them.
 . tests/tap.sh
 
 heap=$1
 shift
-output=$("$@" "heap=$heap demo generations; demo compact; stat gc; heap map" 2>&1)
-report $? "the demos pass in $heap"
+output=$("$@" "$heap demo generations; demo compact; stat gc; heap map" 2>&1)
+report $? "the demos pass with $heap"
 
 shows() {
     printf '%s\n' "$output" | grep -Eq -- "$2"

@@ -117,7 +117,7 @@ def test_a_trace_shows_young_and_mixed_collections_and_roles():
     events = json.loads((SCRATCH / "regions.json").read_text())["traceEvents"]
     assert {"young", "mixed"} <= {event["name"].split()[0] for event in events}
     assert {event["name"] for event in events if event["ph"] == "C"
-            and event["args"].get("live bytes")} == {
+            and event["args"].get("bytes") and "regions" in event["name"]} == {
         f"{role} regions" for role in ("eden", "survivor", "old", "humongous")}
 
 
