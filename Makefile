@@ -6,6 +6,7 @@ TARGET ?= x86_64
 CPUS ?= 1
 BUILD ?= build/$(TARGET)$(if $(filter 1,$(CPUS)),,/with-smp)
 OPT ?= -O2
+SYMBOLS ?= -g
 INSTALL_PACKAGES ?= yes
 export INSTALL_PACKAGES
 
@@ -46,7 +47,7 @@ endif
 CLANG = $(if $(CLANG_TARGET),--target=$(CLANG_TARGET)) $(CLANG_FLAGS)
 COMPILER = $(CC) $(if $(findstring clang,$(CC)),$(CLANG),$(GCC_FLAGS))
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wstrict-prototypes -Wmissing-prototypes
-BASE_FLAGS = -std=c11 -g $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
+BASE_FLAGS = -std=c11 -pipe $(SYMBOLS) $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
 	-ffunction-sections -fdata-sections $(if $(filter 1,$(DEBUG)),-DLULL_DEBUG) \
 	$(if $(filter 1,$(SMP)),-DLULL_SMP)
 COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
@@ -75,10 +76,11 @@ $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo $(call quote,$(SETTINGS)) | cmp -s - $@ || echo $(call quote,$(SETTINGS)) >$@
 
-# $(BUILD)/with-NAME/FILE is $(BUILD)/FILE, built with the overrides in NAME.variant.
+# $(BUILD)/with-NAME/FILE is $(BUILD)/FILE, built with the overrides in NAME.variant. Line
+# numbers are enough for those, and much quicker to make.
 define variant
 $(BUILD)/with-$1/%: FORCE
-	$(Q)$$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 $$($1.variant) $$@
+	$(Q)$$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 SYMBOLS=-g1 $$($1.variant) $$@
 endef
 
 ifdef QEMU

@@ -1,7 +1,7 @@
 # CPUS=n gives the machine n CPUs, which QEMU runs on a thread each. More than one implies SMP=1.
 
 SMP_TARGETS = $(basename $(notdir $(shell grep -l '^SMP_SOURCES' qemu/targets/*.mk)))
-smp.variant := SMP=1
+smp.variant := SMP=1 SYMBOLS=$(SYMBOLS) # CPUS=n builds in the same folder
 
 ifneq ($(words $(CPUS)) $(filter 1 2 3 4 5 6 7 8,$(CPUS)),1 $(CPUS))
 $(error CPUS must be a number from 1 to 8, and is '$(CPUS)')

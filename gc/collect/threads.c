@@ -63,7 +63,7 @@ bool lull_threads_scan(struct round *round)
 READS_ANYTHING static void shade_words(word start, word end, bool as_stores)
 {
     for (word at = round_up(start, sizeof(word));
-         at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
+         start && at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
         const void *value = (const void *)read_conservatively((const any_word *)at);
         if (!SEVERAL_CPUS || as_stores)
             lull_barrier(value, value);
@@ -78,8 +78,7 @@ void lull_shade_context(const struct lull_thread *thread, const void *sp, bool a
 {
     word registers = (word)thread->registers;
     sp = stack_top(thread, sp);
-    if (registers)
-        shade_words(registers, registers + thread->registers_size, as_stores);
+    shade_words(registers, registers + thread->registers_size, as_stores);
     shade_words((word)(sp ? sp : thread->stack_low), (word)thread->stack_high, as_stores);
     lull_shade((word)thread);
     lull_shade((word)thread->stack_low);

@@ -1,9 +1,10 @@
 /* Marking on several CPUs at once.
  *
- * Each CPU has a marker that it runs without the lock, a slice at a time, while nobody has that or
- * its holder opens the gate. So markers meet only each other, the barrier, and allocation from
- * buffers. They share work by making objects grey. Only the core's marker scans roots; it trades
- * its load with a CPU's, in constant time, to have it worked off or to finish what was left. */
+ * Each CPU has a marker that it runs without the lock, a slice at a time. Whoever takes the lock
+ * shuts them out, unless it only cuts an object from a hole, or opens the gate. So markers meet
+ * only each other, the barrier, and allocation. They share work by making objects grey. Only the
+ * core's marker scans roots; it trades its load with a CPU's, in constant time, to have it worked
+ * off or to finish what was left. */
 #include "../collect/barrier.h"
 #include "internal.h"
 

@@ -32,10 +32,11 @@ done
 fails 'an unknown workload is named' "no such workload: 'tress'" "$programs/lull" tress
 fails 'a bad scale is named' "not a number.*'-1'" "$programs/lull" trees -- -1
 
-page=$(mktemp)
-trap 'rm "$page"' EXIT
-report="tests/bench/report/main.py --build $(dirname "$1") --page $page"
-fails 'a page with no place for a table is refused' "no place for 'tiny'" sh -c "$report tiny"
+manual=$(mktemp -d)
+page=$manual/figures.md
+trap 'rm -r "$manual"' EXIT
+report="tests/bench/report/main.py --build $(dirname "$1") --manual $manual"
+fails 'a manual with no place for a table is refused' "0 pages .* a place for 'tiny'" sh -c "$report tiny"
 printf 'before\n<!-- tiny -->\nstale\n<!-- end -->\nafter\n' >"$page"
 passes 'the report replaces its table and nothing else' \
     '^before <!-- tiny --> \|.*[0-9]% .*\| <!-- end --> after $' \

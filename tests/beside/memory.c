@@ -1,5 +1,6 @@
 /* Sealing, heaps, pages, reservations, and malloc. */
 #include "beside.h"
+#include <lull/control.h>
 #include <lull/heap.h>
 #include <lull/malloc.h>
 #include <lull/reserve.h>
@@ -80,6 +81,15 @@ lull_status lull_malloc_start(void)
     return LULL_NOT_STARTED;
 }
 
+/* malloc is refused in it. */
+static void leave_strict_mode(void)
+{
+    struct lull_config config;
+    CHECK_OK(lull_get_config(&config));
+    config.strict = false;
+    CHECK_OK(lull_set_config(&config));
+}
+
 static size_t *mailbox;
 
 /* Most blocks are resized and freed by another thread than made them. */
@@ -98,6 +108,7 @@ static void trade_blocks(unsigned worker, size_t count)
 
 TEST(a_block_is_freed_on_any_cpu)
 {
+    leave_strict_mode();
     crew_run(trade_blocks);
 }
 
@@ -115,6 +126,7 @@ static void count_faults(void *faults, const char *text)
 
 TEST(the_leak_report_names_no_block_that_a_thread_holds)
 {
+    leave_strict_mode();
     policy = LULL_REPORT_LEAKS;
     leak_blocks();
     crew_start(trade_blocks);

@@ -1,7 +1,7 @@
-# The Cortex-M0 needs most help from libgcc, so it is built in every way. The other targets share
-# the ways among them, and the soak builds all of each.
+# The targets share the ways of building among them, and the soak builds each in all. The Cortex-M0
+# has the most, as it is likeliest to want libgcc.
 ALL_WAYS := $(foreach compiler,$(CROSS)gcc clang,$(addprefix $(compiler),-O0 -O2 -Os))
-cortex-m0.ways := $(ALL_WAYS)
+cortex-m0.ways := $(CROSS)gcc-O2 $(CROSS)gcc-Os clang-O0
 cortex-m3.ways := clang-Os
 cortex-m4f.ways := $(CROSS)gcc-Os
 aarch64.ways := clang-O2

@@ -21,7 +21,7 @@ for way; do
     compiler=${way%-O*} level=-${way##*-}
     folder=$build/matrix/$way
     output=$(MAKEFLAGS='' make lib TARGET="$target" BUILD="$folder" CC="$compiler" OPT="$level" \
-        CFLAGS='-Werror -g0' 2>&1)
+        SYMBOLS= CFLAGS=-Werror 2>&1)
     report $? "$compiler $level builds the library"
     [ "$nm" = - ] && continue
     output=$(foreign_symbols "$folder/liblull.a") && [ -z "$output" ]

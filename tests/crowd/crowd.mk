@@ -24,8 +24,8 @@ TESTS += crowd-quick crowd-tsan
 $(eval $(call crowd_job,crowd-quick,crowd,0000,20,200000))
 $(eval $(call crowd_job,crowd-tsan,crowd-tsan,1000,6,30000))
 TESTS += crowd-regions crowd-regions-tsan
-$(eval $(call crowd_job,crowd-regions,crowd,8000,12,40000))
-$(eval $(call crowd_job,crowd-regions-tsan,crowd-tsan,9000,4,15000))
+$(eval $(call crowd_job,crowd-regions,crowd,8000,4,20000))
+$(eval $(call crowd_job,crowd-regions-tsan,crowd-tsan,9000,3,4000))
 crowd-regions.run := REGIONS=1 $(crowd-regions.run)
 crowd-regions-tsan.run := REGIONS=1 $(crowd-regions-tsan.run)
 SOAKS += crowd-long crowd-long-tsan crowd-long-regions

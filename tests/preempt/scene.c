@@ -182,8 +182,11 @@ static void attach_threads(const void *director_stack_top)
 
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
-    const struct lull_config config = {
-        .mark_stack_entries = 24, .max_types = 4, .max_cpus = 2, .slice_work = 40, .strict = mode == STRICT};
+    const struct lull_config config = {.mark_stack_entries = 24,
+                                       .max_types = 4,
+                                       .max_cpus = 2,
+                                       .slice_work = 40,
+                                       .strict = mode == STRICT};
 
     lull_shutdown();
     fill(&scene, sizeof scene, 0);

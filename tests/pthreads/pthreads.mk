@@ -4,7 +4,9 @@ $(BUILD)/pthreads: $(call objects,$(call sources,tests/pthreads)) $(LIB)
 	$(Q)$(COMPILE) -pthread $^ -o $@
 
 TESTS += pthreads
-pthreads.needs := $(BUILD)/with-pthreads/pthreads
+pthreads.needs := $(BUILD)/with-crowd/pthreads
 pthreads.run := $(pthreads.needs) $(UNIT)
-pthreads.variant := SMP=1
+
+# It shares the library of tests/crowd, so it waits for the other makes in that folder.
+$(BUILD)/with-crowd/pthreads: | $(BUILD)/with-crowd/combinations
 endif

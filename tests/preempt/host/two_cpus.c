@@ -2,7 +2,8 @@
  * handshakes, as a coroutine that runs whenever the first waits.
  *
  * Trials take turns. In one the victim is preempted, and resumes on the other CPU. In the next it
- * stays on its CPU, and answers there from wherever it was stopped, while the rival has the other. */
+ * stays on its CPU, and answers there from wherever it was stopped, while the rival has the other.
+ */
 #include "../machine.h"
 #include "../scene.h"
 
@@ -16,7 +17,7 @@ enum {
     FRAME_WORDS = 9 /* what trade_stacks pops, and a return address above that */
 };
 
-static volatile unsigned cpu;
+static volatile unsigned acting;
 static volatile unsigned holds[2];
 static uintptr_t mask_before_hold[2];
 static bool victim_has_own_cpu;
@@ -37,7 +38,7 @@ __asm__(".text\n"
 static void change_cpus(void)
 {
     const uintptr_t saved = lull_port_mask();
-    cpu ^= 1;
+    acting ^= 1;
     trade_stacks(&waiting_sp);
     lull_port_unmask(saved);
 }
@@ -80,7 +81,7 @@ void lull_port_relax(unsigned turns)
 
 bool threads_are_held(void)
 {
-    return holds[cpu];
+    return holds[acting];
 }
 
 /* A round would wait for a victim that is in the middle of showing its stack. */
@@ -89,7 +90,7 @@ void step_aside(const struct lull_thread *thread, size_t trial)
     let_other_cpu_finish();
     victim_has_own_cpu = trial % 2 && !(thread && thread->lull_private.showing);
     if (victim_has_own_cpu)
-        cpu ^= 1;
+        acting ^= 1;
     lull_thread_switch(NULL);
 }
 
@@ -97,7 +98,7 @@ void step_back(struct lull_thread *thread)
 {
     lull_thread_switch(NULL);
     let_other_cpu_finish();
-    cpu ^= 1;
+    acting ^= 1;
     if (!victim_has_own_cpu)
         lull_thread_switch(thread);
     victim_has_own_cpu = false;
@@ -112,35 +113,35 @@ lull_status lull_port_start(void)
 {
     holds[0] = holds[1] = 0;
     answering = false;
-    cpu ^= 1;
+    acting ^= 1;
     const lull_status status = lull_smp_join();
-    cpu ^= 1;
+    acting ^= 1;
     return status;
 }
 
 unsigned lull_port_cpu(void)
 {
-    return cpu;
+    return acting;
 }
 
-void lull_port_interrupt(unsigned other)
+void lull_port_interrupt(unsigned cpu)
 {
-    (void)other;
+    (void)cpu;
 }
 
 void lull_port_hold(enum lull_hold whom)
 {
     expect(!lull_port_in_handler(), "a handler took the lock");
     if (whom == LULL_HOLD_THREADS)
-        holds[cpu]++;
+        holds[acting]++;
     else
-        mask_before_hold[cpu] = lull_port_mask();
+        mask_before_hold[acting] = lull_port_mask();
 }
 
 void lull_port_release(enum lull_hold whom)
 {
     if (whom == LULL_HOLD_THREADS)
-        holds[cpu]--;
+        holds[acting]--;
     else
-        lull_port_unmask(mask_before_hold[cpu]);
+        lull_port_unmask(mask_before_hold[acting]);
 }
