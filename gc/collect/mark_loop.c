@@ -381,6 +381,16 @@ mark_while_quick(struct marker *marker, struct fetch_queue *queue, word candidat
     return work ? 0 : candidate;
 }
 
+/* Below the last candidate, so that the next slice goes on where memory has been fetched ahead. */
+static void put_queue_back(struct marker *marker, struct fetch_queue *queue)
+{
+    word last = marker->top != marker->bottom ? *--marker->top : 0;
+    while (queue->out != queue->in)
+        *marker->top++ = dequeue(marker, queue);
+    if (last)
+        *marker->top++ = last;
+}
+
 void lull_marker_pop(struct marker *marker, size_t budget)
 {
     if (!FAVOUR_SPEED) {
@@ -395,13 +405,13 @@ void lull_marker_pop(struct marker *marker, size_t budget)
                      ? UINTPTR_MAX
                      : 2 * NEAR_BYTES;
     budget = min_of(budget, INTPTR_MAX);
-    for (word candidate = 0;; mark_candidate(marker, granule_of(candidate))) {
+    for (word candidate = marker->top[-1];; mark_candidate(marker, granule_of(candidate))) {
         queue.quick_low = (word)address_of(marker->bank->low);
         queue.quick_span =
             marker->on_marked ? 0 : (word)address_of(marker->bank->end) - queue.quick_low;
         if (!(candidate = mark_while_quick(marker, &queue, candidate, budget)))
             break;
     }
-    while (QUEUE_LENGTH > 1 && queue.out != queue.in)
-        *marker->top++ = dequeue(marker, &queue);
+    if (QUEUE_LENGTH > 1)
+        put_queue_back(marker, &queue);
 }

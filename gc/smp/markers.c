@@ -12,7 +12,8 @@
 
 enum {
     LONE_WORK = 2048, /* a forced round that finds no more than this is not worth sharing */
-    DEEP_STACK = 64,  /* above this many candidates, none leads to much of the heap */
+    SHARED_SLICE_WORK = 1 << 14, /* of one that is shared, between looks at who is hungry */
+    DEEP_STACK = 64,             /* above this many candidates, none leads to much of the heap */
     MOST_OFFERED = 8,
     HUNGRY_TURNS = 64
 };
@@ -127,8 +128,8 @@ static bool is_shut_out(const struct crowd *crowd)
 static bool drain_until_wanted(struct core *core, struct marker *marker)
 {
     if (core->round.forced) { /* then nobody else is waiting */
-        marker_begin_slice(marker, LONE_WORK);
-        return lull_marker_drain(marker, LONE_WORK);
+        marker_begin_slice(marker, SHARED_SLICE_WORK);
+        return lull_marker_drain(marker, SHARED_SLICE_WORK);
     }
     size_t budget = core->config.slice_work;
     marker_begin_slice(marker, budget);
@@ -178,7 +179,7 @@ static enum outcome try_own_slice(struct core *core, struct cpu *cpu)
         cpu->lock_depth++; /* for what a trace callback may call */
         if (mark_own_slice(core, peer))
             outcome = MARKED;
-        else if (!is_loaded(&core->marker))
+        else if (crowd->gate_open || !is_loaded(&core->marker))
             outcome = NOTHING_TO_MARK;
         peer->keen = outcome != MARKED;
         cpu->lock_depth--;
@@ -300,7 +301,8 @@ bool lull_smp_drain(struct marker *marker, size_t budget)
         return false;
     bool together = core->round.forced && has_company(core);
     size_t alone = together ? min_of(budget, marker->work + LONE_WORK) : budget;
-    while (lull_marker_drain(marker, alone)) {
+    bool under_way = together && is_loaded(this_cpu()->peer.marker);
+    while (!under_way && lull_marker_drain(marker, alone)) {
         if (!take_back_load(core))
             return true;
         marker->work += STEP_WORK;
