@@ -34,8 +34,10 @@ void lull_costs_aim(struct regions *all)
     struct costs *costs = &all->costs;
     uint64_t budget = all->config.pause_work;
     uint32_t work = (uint32_t)min_of(costs->work, UINT32_MAX);
-    if (all->config.pause_time && costs->time)
-        budget = lull_divide_long(lull_multiply_long(all->config.pause_time, work), costs->time);
+    size_t time = all->config.pause_time;
+    time -= time / 16; /* for entering and leaving, and for work that is slower than the mean */
+    if (time && costs->time)
+        budget = lull_divide_long(lull_multiply_long(time, work), costs->time);
     costs->budget = budget > MOST_BUDGET ? MOST_BUDGET : max_of((size_t)budget, LEAST_BUDGET);
     costs->cards = lull_divide(costs->budget, costs->card);
 }

@@ -157,6 +157,9 @@ struct run run_from(struct text arguments)
     struct lull_config config;
     must_succeed(lull_get_config(&config), "reading the settings");
     config.strict = run.strict;
+    /* Another CPU may have begun a cycle in the old mode. */
+    while (MAX_CPUS > 1 && lull_current_phase() != LULL_RESTING)
+        thread_sleep(1);
     must_succeed(lull_set_config(&config), "choosing the mode");
     return run;
 }
