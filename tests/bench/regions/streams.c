@@ -8,6 +8,7 @@
 #include <report.h>
 
 enum {
+    LIST_LENGTH = 64,
     REQUEST_LENGTH = 4, /* cells that die together */
     IN_FLIGHT = 16      /* requests */
 };
@@ -15,8 +16,8 @@ enum {
 struct load {
     size_t fifths_live; /* of the heap */
     size_t heaps;       /* that the stream allocates */
-    size_t length;      /* of an old list */
     size_t renew_every; /* requests; 0: the old data never dies */
+    bool litters;       /* a new list keeps one cell of the one that it replaces */
     bool shuffles;      /* each request makes two old lists trade their tails */
 };
 
@@ -31,6 +32,16 @@ static struct cell *list_create(size_t length)
         list = cell;
     }
     return list;
+}
+
+static void renew(struct cell **place, bool litters)
+{
+    struct cell *list = list_create(LIST_LENGTH);
+    if (litters) {
+        LULL_STORE(list->other, (*place)->next);
+        LULL_STORE(list->other->next, NULL);
+    }
+    LULL_STORE(*place, list);
 }
 
 static void trade_tails(struct cell *one, struct cell *other)
@@ -49,7 +60,7 @@ static void run_stream(struct cell **table, size_t lists, const struct load *loa
         LULL_STORE(request->other, table[random_below(lists)]);
         LULL_STORE(requests[i % IN_FLIGHT], request);
         if (load->renew_every && i % load->renew_every == 0)
-            LULL_STORE(table[random_below(lists)], list_create(load->length));
+            renew(&table[random_below(lists)], load->litters);
         if (load->shuffles)
             trade_tails(request->other, table[random_below(lists)]);
     }
@@ -87,12 +98,12 @@ static void report_regions(void)
 static void run(struct text how, const struct load *load)
 {
     const size_t heap = stats_now()->total;
-    const size_t lists = heap / 5 * load->fifths_live / (load->length * CELL_BYTES);
+    const size_t lists = heap / 5 * load->fifths_live / (LIST_LENGTH * CELL_BYTES);
     start_collector(how);
     meter_start();
     struct cell **table = must_exist(lull_new_array(&lull_ref_type, lists), "the table");
     for (size_t i = 0; i < lists; i++)
-        LULL_STORE(table[i], list_create(load->length));
+        LULL_STORE(table[i], list_create(LIST_LENGTH));
     run_stream(table, lists, load, heap / 4);
 
     const uint64_t collector = meter.pauses.instructions;
@@ -114,39 +125,38 @@ static void run(struct text how, const struct load *load)
     figure("collections-work", meter.collections.instructions);
     report_regions();
     for (size_t i = 0; i < lists; i++)
-        CHECK(count_intact(table[i]) == load->length);
+        CHECK(count_intact(table[i]) == LIST_LENGTH);
     CHECK(lull_verify(NULL) == LULL_OK);
 }
 
 static void stable(struct text how)
 {
-    run(how, &(struct load){.fifths_live = 4, .length = 64, .heaps = 3});
+    run(how, &(struct load){.fifths_live = 4, .heaps = 3});
 }
 COMMAND("stable", "plain|fixed|movable|strict: four fifths of the heap never change", stable);
 
 static void renewed(struct text how)
 {
-    run(how, &(struct load){.fifths_live = 2, .length = 64, .heaps = 8, .renew_every = 256});
+    run(how, &(struct load){.fifths_live = 2, .heaps = 8, .renew_every = 256});
 }
 COMMAND("renewed", "plain|fixed|movable|strict: two fifths are live, and are slowly replaced",
         renewed);
 
 static void churned(struct text how)
 {
-    run(how, &(struct load){.fifths_live = 2, .length = 64, .heaps = 3, .renew_every = 64});
+    run(how, &(struct load){.fifths_live = 2, .heaps = 3, .renew_every = 64});
 }
 COMMAND("churned", "plain|fixed|movable|strict: the same, by a fifth of all that is allocated",
         churned);
 
 static void shuffled(struct text how)
 {
-    run(how, &(struct load){
-                 .fifths_live = 2, .length = 64, .heaps = 8, .renew_every = 256, .shuffles = true});
+    run(how, &(struct load){.fifths_live = 2, .heaps = 8, .renew_every = 256, .shuffles = true});
 }
 COMMAND("shuffled", "plain|fixed|movable|strict: renewed, and old lists trade tails", shuffled);
 
-static void scattered(struct text how)
+static void littered(struct text how)
 {
-    run(how, &(struct load){.fifths_live = 1, .length = 2, .heaps = 12, .renew_every = 8});
+    run(how, &(struct load){.fifths_live = 1, .heaps = 8, .renew_every = 256, .litters = true});
 }
-COMMAND("scattered", "plain|fixed|movable|strict: old data dies two cells at a time", scattered);
+COMMAND("littered", "plain|fixed|movable|strict: dead lists each leave a cell behind", littered);

@@ -122,7 +122,7 @@ def latency(programs: Programs) -> list[Table]:
 def two_cpus(programs: Programs) -> list[Table]:
     others = {"Beside an idle CPU": "", "Beside a rival": "rival; "}
     runs = side_by_side(lambda other: programs.boot(
-        "x86_64/with-smp", "latency", f"heap=16M turn 500; {other}server strict 2"), others.values())
+        "x86_64/with-smp", "latency", f"heap=8M turn 500; {other}server strict 3"), others.values())
     table = Table("two-cpus", ["Instructions", *others, "At most", ""])
     for label, prefix, most in (("The longest hold", "hold:", 5000),
                                 ("The longest wait", "wait:", 10_000),

@@ -15,17 +15,18 @@ def millions(count: int) -> str:
 
 
 def regions(programs: Programs) -> list[Table]:
-    plain, *runs = boot_all(programs, [("regions", f"heap=80M {line}") for line in (
-        "stable plain", "stable movable", "stable fixed", "renewed movable")])
+    plain, *runs = boot_all(programs, [("regions", f"heap={line}") for line in (
+        "80M stable plain", "80M stable movable", "80M stable fixed", "16M renewed movable",
+        "16M littered movable")])
     table = Table("regions", ["Instructions", "stable", "stable, fixed types", "renewed",
-                              "Limit", ""])
+                              "littered", "Limit", ""])
     stable = runs[:2]
     table.add("All, without regions", *[millions(plain["all"])] * 2)
     table.add("All", *(millions(run["all"]) for run in runs))
     table.add("The collector's, without regions", *[millions(plain["collector"])] * 2)
     table.add("The collector's", *(millions(run["collector"]) for run in runs))
     shares = [run["collector"] / plain["collector"] for run in stable]
-    table.add("The one over the other", *(f"{share:.1%}" for share in shares), "", "20%",
+    table.add("The one over the other", *(f"{share:.1%}" for share in shares), "", "", "20%",
               met=max(shares) <= 0.2)
     table.add("Young collections; mixed ones",
               *(f"{run['young']:,}; {run['mixed']:,}" for run in runs))
