@@ -272,19 +272,28 @@ static size_t count_lingering(const struct estate *estate)
     return count;
 }
 
-static void require_only_the_reachable(struct actor *actor)
+static void audit_all(struct actor *actor)
 {
-    struct world *world = actor->world;
     for (unsigned i = 0; i < ESTATES; i++) {
         REQUIRE(claim(actor, i), "an estate is still claimed", i);
         audit(actor);
         leave(actor);
     }
+}
+
+/* An idle CPU may move objects, so their addresses are read again while it cannot. */
+static void require_only_the_reachable(struct actor *actor)
+{
+    struct world *world = actor->world;
+    audit_all(actor);
     collect_exactly();
     run_finalizers(actor);
+    MUST(lull_inhibit_collection());
+    audit_all(actor);
     size_t lingering = 0;
     for (unsigned i = 0; i < ESTATES; i++)
         lingering += count_lingering(&world->estates[i]);
+    MUST(lull_allow_collection());
     REQUIRE(!lingering, "unreachable objects have survived a full collection", lingering);
     MUST(lull_verify(NULL));
 }
