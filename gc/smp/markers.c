@@ -299,7 +299,7 @@ bool lull_smp_drain(struct marker *marker, size_t budget)
     struct core *core = lull_core;
     if (core->crowd.waiting)
         return false;
-    bool together = core->round.forced && has_company(core);
+    bool together = core->round.forced && budget > SHARED_SLICE_WORK && has_company(core);
     size_t alone = together ? min_of(budget, marker->work + LONE_WORK) : budget;
     bool under_way = together && is_loaded(this_cpu()->peer.marker);
     while (!under_way && lull_marker_drain(marker, alone)) {
