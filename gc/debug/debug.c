@@ -27,6 +27,19 @@ bool lull_debug_warns(void)
     return earlier < MOST_WARNINGS_LOGGED;
 }
 
+/* The count of cycles by which all that was garbage at the last free is gone. */
+static size_t dangling_until;
+
+void lull_debug_note_free(void)
+{
+    dangling_until = lull_core->counters.cycles + (lull_core->phase == LULL_RESTING ? 1 : 2);
+}
+
+bool lull_debug_garbage_may_dangle(void)
+{
+    return lull_core->counters.cycles < dangling_until;
+}
+
 size_t lull_debug_warnings(void)
 {
     return warnings;
@@ -52,4 +65,5 @@ void lull_debug_shutdown(void)
         LULL_CPU_ALLOW(address_of(bank->low), (bank->end - bank->low) * GRANULE_BYTES);
     lull_debug_forget_objects();
     warnings = 0;
+    dangling_until = 0;
 }

@@ -18,6 +18,9 @@
 __attribute__((noreturn)) void lull_debug_damage(const struct lull_fault *fault);
 bool lull_debug_warns(void);
 
+/* Whether garbage may still point to something that was freed by hand. Needs the lock. */
+bool lull_debug_garbage_may_dangle(void);
+
 /* These fill in `fault`, and return false, if they find one. */
 bool lull_debug_hole_is_intact(const struct bank *bank, granule start, struct lull_fault *fault);
 bool lull_debug_fence_is_intact(const struct object *object, struct lull_fault *fault);

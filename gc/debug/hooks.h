@@ -49,7 +49,8 @@ void lull_debug_isolate(struct bank *bank, granule start);
 void lull_debug_check_call(const void *function);
 void lull_debug_free(const void *address, lull_status status);
 
-/* lull_verify's last step, and lull_shutdown's first, in debug.c. */
+/* A free by hand, lull_verify's last step, and lull_shutdown's first, in debug.c. */
+void lull_debug_note_free(void);
 bool lull_debug_verify(struct lull_fault *fault);
 void lull_debug_shutdown(void);
 

@@ -19,12 +19,16 @@ static void check_card(struct walk *walk, const struct link *link)
     bool reached = row_of(target->bank, target->start)->black & bit_of(target->start);
     if (reached && (has_card || !region->movable || is_pinned(all, region, target->start)))
         return;
-    lull_log("lull: missing card mark: ");
+    bool certain = !lull_debug_garbage_may_dangle();
+    if (!certain && !lull_debug_warns())
+        return;
+    lull_log("lull: missing card mark%s: ", certain ? "" : ", unless the holder is garbage");
     lull_describe_place(NULL, link);
     lull_log(" points to ");
     lull_describe_object(NULL, target);
     lull_log("\n");
-    lull_port_panic("a pointer was stored without LULL_STORE");
+    if (certain)
+        lull_port_panic("a pointer was stored without LULL_STORE");
 }
 
 void lull_debug_check_cards(void)

@@ -48,6 +48,7 @@ lull_status lull_object_free(const void *address)
     /* Had the marker found it, the round would not be clean: its children may be in registers. */
     if (row_white(row_of(object.bank, object.start)) & bit_of(object.start))
         core->round.unclean = true;
+    DEBUG_HOOK(lull_debug_note_free());
     lull_release(object.bank, object.start);
     return LULL_OK;
 }

@@ -26,6 +26,23 @@ TEST(a_missing_card_mark_is_found_though_the_target_is_kept_and_only_moves)
     CHECK_PANICS(lull_collect_young(), "missing card mark");
 }
 
+TEST(garbage_that_points_to_a_freed_object_is_no_certain_mistake)
+{
+    struct node *holder = old_holder();
+    struct node *freed = new_node(&node_type, 1);
+    LULL_STORE(held[0], NULL);
+    lull_free(freed);
+    holder->other = new_node(&node_type, 2); /* as if it had taken the freed one's place */
+    CHECK_OK(lull_collect_young());
+    CHECK(sim_logged("missing card mark, unless the holder is garbage: struct node"));
+
+    lull_collect();
+    push_node(0, &node_type, 0);
+    make_old(0);
+    ((struct node *)held[0])->other = new_node(&node_type, 3);
+    CHECK_PANICS(lull_collect_young(), "missing card mark: ");
+}
+
 TEST(with_the_card_mark_the_same_store_passes)
 {
     struct node *holder = old_holder();
