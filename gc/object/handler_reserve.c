@@ -85,7 +85,7 @@ static lull_status free_in_handler(void *address)
     }
     lull_core->chores = true;
     unmask(saved);
-    if (slot && lull_barrier_on)
+    if (slot && LULL_BARRIER_ON())
         lull_barrier(slot, address);
     return LULL_OK;
 }
