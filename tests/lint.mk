@@ -5,7 +5,7 @@
 
 HELP += 'lint [TARGET=t]|check the layout, formatting, warnings and types'
 LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
-	flake8:flake8 mypy:mypy
+	flake8:flake8 mypy:mypy libclang-rt-dev
 .PHONY: lint lint-packages lint-layout lint-format lint-shell lint-python tidy
 
 files = $(shell find $(wildcard gc arch boot kernel qemu tests docs examples) -name '$1')
