@@ -1,6 +1,6 @@
 # A fault at every instruction. `make test` runs all of it on the host, and a sample on each board.
 # There `make soak` stops at every instruction, and with SWEEP=every=1 tries every adversary too.
-# PREEMPT=name keeps the host to one operation.
+# PREEMPT=name keeps the host to one operation, of the scene without regions.
 BARE_METAL_TESTS += tests/preempt/board
 PREEMPT_SOURCES := $(wildcard tests/preempt/*.c)
 
@@ -25,9 +25,9 @@ $(BUILD)/preempt-regions: $(call objects,$(REGION_PLAYS) $(PREEMPT_CPUS) kernel/
 .PHONY: $(BUILD)/sweeps
 $(BUILD)/sweeps: $(BUILD)/preempt $(BUILD)/preempt-regions
 	@:
-TESTS += regions-preempt
+TESTS += $(if $(PREEMPT),,regions-preempt)
 regions-preempt.needs := $(preempt.needs)
-regions-preempt.run := $(BUILD)/with-stepped/preempt-regions $(PREEMPT)
+regions-preempt.run := $(BUILD)/with-stepped/preempt-regions
 regions-preempt.timeout := 300
 
 # Both scenes on two CPUs: a sample, and in the soak every instruction.
@@ -38,9 +38,11 @@ $2.needs := $(BUILD)/with-stepped-smp/sweeps
 $2.run := $(BUILD)/with-stepped-smp/$3 '$4 $(PREEMPT)'
 endef
 $(eval $(call on_two_cpus,TESTS,two-cpus-sample,preempt,every=41))
-$(eval $(call on_two_cpus,TESTS,two-cpus-sample-regions,preempt-regions,every=41))
 $(eval $(call on_two_cpus,SOAKS,two-cpus-all,preempt,every=1))
+ifndef PREEMPT
+$(eval $(call on_two_cpus,TESTS,two-cpus-sample-regions,preempt-regions,every=41))
 $(eval $(call on_two_cpus,SOAKS,two-cpus-all-regions,preempt-regions,every=1))
+endif
 
 # Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
 stepped-small.variant := $(stepped.variant) OPT=-Os
