@@ -24,12 +24,12 @@ TESTS += crowd-quick crowd-tsan
 $(eval $(call crowd_job,crowd-quick,crowd,0000,20,200000))
 $(eval $(call crowd_job,crowd-tsan,crowd-tsan,1000,6,30000))
 TESTS += crowd-regions crowd-regions-tsan
-$(eval $(call crowd_job,crowd-regions,crowd,8000,4,20000))
-$(eval $(call crowd_job,crowd-regions-tsan,crowd-tsan,9000,3,4000))
+$(eval $(call crowd_job,crowd-regions,crowd,8000,4,200000))
+$(eval $(call crowd_job,crowd-regions-tsan,crowd-tsan,9000,4,100000))
 crowd-regions.run := REGIONS=1 $(crowd-regions.run)
 crowd-regions-tsan.run := REGIONS=1 $(crowd-regions-tsan.run)
 SOAKS += crowd-long crowd-long-tsan crowd-long-regions
-$(eval $(call crowd_job,crowd-long-regions,crowd,7000,$(shell expr $(CROWD_OPERATIONS) / 500000),40000))
+$(eval $(call crowd_job,crowd-long-regions,crowd,7000,$(shell expr $(CROWD_OPERATIONS) / 500000),200000))
 crowd-long-regions.run := REGIONS=1 $(crowd-long-regions.run)
 $(eval $(call crowd_job,crowd-long,crowd,2000,$(shell expr $(CROWD_OPERATIONS) / 100000),500000))
 $(eval $(call crowd_job,crowd-long-tsan,crowd-tsan,5000,$(shell expr $(CROWD_OPERATIONS) / 500000),100000))

@@ -209,6 +209,8 @@ void crowd_choose(struct world *world, uint32_t seed, struct lull_config *config
     world->rest_odds = rest_odds[below(&actor, LULL_COUNT(rest_odds))];
     world->workers = 2 + below(&actor, MOST_WORKERS - 1);
     world->moves_everything = seed % 4 < 2;
+    if (world->regions && world->moves_everything) /* each allocation stops all the threads */
+        world->operations /= 16;
 }
 
 const char *crowd_tally_name(enum tally tally)
