@@ -6,13 +6,9 @@ volatile bool lull_barrier_on;
 
 /* The search runs unmasked: an object does not move while the caller holds its address. Only its
  * colour and the phase can change, so the masked step tests those, and that it is still there. */
-__attribute__((noinline)) static void grey_object(word address, bool even_if_marked)
+static inline void grey_object(struct bank *bank, word address, bool even_if_marked)
 {
     void *volatile in_sight = (void *)address; /* a scan of this thread must find it meanwhile */
-    struct bank *bank = lull_bank_of(granule_of(address));
-    if (!bank || (!even_if_marked &&
-                  row_marks(row_of(bank, granule_of(address))) & bit_of(granule_of(address))))
-        return;
     granule start = lull_chunk_around(bank, granule_of(address));
     if (!start || (SEVERAL_CPUS && !bank_has(bank, start))) /* a stale word can be led astray */
         return;
@@ -30,21 +26,29 @@ __attribute__((noinline)) static void grey_object(word address, bool even_if_mar
     (void)in_sight;
 }
 
-/* Most values that are stored while marking are new, and so were born marked. */
+__attribute__((noinline)) static void grey_if_white(word address, struct bank *bank)
+{
+    grey_object(bank, address, false);
+}
+
+/* Most values that are stored while marking were born marked, and for those this makes no call. */
 void lull_shade(word address)
 {
-    const struct bank *first = lull_core->banks;
     granule at = granule_of(address);
-    if (!FAVOUR_SPEED || !bank_has(first, at) || !(row_marks(row_of(first, at)) & bit_of(at)))
-        grey_object(address, false);
+    struct bank *bank = lull_core->banks;
+    while (bank && !bank_has(bank, at))
+        bank = bank->next;
+    if (bank && !(row_marks(row_of(bank, at)) & bit_of(at)))
+        grey_if_white(address, bank);
 }
 
 void lull_scan_again(const void *object)
 {
     if (lull_core->remember)
         (*lull_core->remember)(object);
-    if (lull_marking)
-        grey_object((word)object, true);
+    struct bank *bank = lull_marking ? lull_bank_of(granule_of((word)object)) : NULL;
+    if (bank)
+        grey_object(bank, (word)object, true);
 }
 
 void lull_barrier(const volatile void *slot, const volatile void *value)
