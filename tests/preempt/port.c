@@ -13,6 +13,21 @@ void act_as_handler(void (*handler)(void))
     acting_as_handler = false;
 }
 
+void attach_threads(const void *director_stack_top)
+{
+    scene.rival.stack_low = machine_stack_low();
+    scene.rival.stack_high = director_stack_top;
+    scene.rival.saved_sp = (void *const *)&scene.rival.stack_high;
+    scene.rival.registers = (const void *)scene.rival_context;
+    scene.rival.registers_size = sizeof scene.rival_context;
+    succeeds(lull_thread_attach(&scene.rival));
+
+    victim.sp = victim.stack + VICTIM_STACK_WORDS;
+    scene.victim.stack_low = victim.stack;
+    scene.victim.stack_high = victim.sp;
+    scene.victim.saved_sp = &victim.sp;
+}
+
 bool lull_port_in_handler(void)
 {
     return acting_as_handler || machine_in_handler();

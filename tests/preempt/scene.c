@@ -164,22 +164,6 @@ static void fill(void *start, size_t bytes, uintptr_t value)
         *at = value;
 }
 
-/* The director is the rival while it says so. At other times the rival's stack counts as empty. */
-static void attach_threads(const void *director_stack_top)
-{
-    scene.rival.stack_low = machine_stack_low();
-    scene.rival.stack_high = director_stack_top;
-    scene.rival.saved_sp = (void *const *)&scene.rival.stack_high;
-    scene.rival.registers = (const void *)scene.rival_context;
-    scene.rival.registers_size = sizeof scene.rival_context;
-    succeeds(lull_thread_attach(&scene.rival));
-
-    victim.sp = victim.stack + VICTIM_STACK_WORDS;
-    scene.victim.stack_low = victim.stack;
-    scene.victim.stack_high = victim.sp;
-    scene.victim.saved_sp = &victim.sp;
-}
-
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     const struct lull_config config = {.mark_stack_entries = 24,

@@ -111,6 +111,9 @@ extern struct scene scene;
 void scene_build(enum mode mode, enum state state, void (*furnish)(void),
                  const void *director_stack_top);
 
+/* The director is the rival while it says so. At other times the rival's stack counts as empty. */
+void attach_threads(const void *director_stack_top);
+
 /* Ends the cycle, runs another, and compares the heap with the records. */
 void scene_check(void);
 

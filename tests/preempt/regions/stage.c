@@ -104,17 +104,7 @@ static void start_lull(enum mode mode, const void *director_stack_top)
     succeeds(lull_add_root_slots(&scene.guarded, sizeof scene.guarded / sizeof(void *)));
     succeeds(lull_reserve_for_handlers(LULL_HANDLER_MAX_SIZE));
     succeeds(lull_regions_start(&regions));
-
-    scene.rival.stack_low = machine_stack_low();
-    scene.rival.stack_high = director_stack_top;
-    scene.rival.saved_sp = (void *const *)&scene.rival.stack_high;
-    scene.rival.registers = (const void *)scene.rival_context;
-    scene.rival.registers_size = sizeof scene.rival_context;
-    succeeds(lull_thread_attach(&scene.rival));
-    victim.sp = victim.stack + VICTIM_STACK_WORDS;
-    scene.victim.stack_low = victim.stack;
-    scene.victim.stack_high = victim.sp;
-    scene.victim.saved_sp = &victim.sp;
+    attach_threads(director_stack_top);
 }
 
 static void make_holder(enum actor actor, const struct lull_type *type, size_t cells)
