@@ -28,6 +28,13 @@ struct deathwatch {
     void (*stored)(const volatile void *slot, word value);
 };
 
+/* The seam to malloc and gc.h, whose users write pointers without the barrier. */
+struct layer {
+    const char *name;
+    SHARED bool active; /* from lull_add_layer to lull_shutdown */
+    struct layer *next;
+};
+
 /* What each CPU has for itself. */
 struct cpu {
     struct lull_thread *SHARED current; /* these two belong to the scheduler */
@@ -72,7 +79,6 @@ struct core {
     unsigned inhibitions;         /* by lull_inhibit_collection */
     volatile SHARED bool chores;  /* the reserves need a thread's attention; handlers set it */
     struct lull_config config;    /* with the defaults filled in */
-    const char *unbarriered;      /* the name of a layer that rules strict mode out */
     struct lull_counters counters;
 
     void (*observe)(enum lull_event_kind kind, unsigned job); /* the seam to lull_add_observer */
@@ -81,6 +87,10 @@ struct core {
 
 /* In the first bank; NULL before lull_init. */
 extern struct core *lull_core;
+
+/* The active ones, any of which rules strict mode out. Static, so that lull_shutdown need not trust
+ * the heap. */
+extern struct layer *lull_layers;
 
 /* Whether the phase is LULL_MARKING, for those who have no lock or may run before lull_init. */
 extern volatile SHARED bool lull_marking;
@@ -172,9 +182,8 @@ static inline void *fail(lull_status status)
     return NULL;
 }
 
-/* For a layer whose users write pointers without the barrier. Panics in strict mode. Needs the
- * lock. */
-void lull_rule_out_strict(const char *layer);
+/* For one that is not active. Panics in strict mode. Needs the lock. */
+void lull_add_layer(struct layer *layer);
 
 /* Whether the caller may take the lock; if not, reports why. */
 lull_status lull_check_thread(void);

@@ -10,6 +10,7 @@ enum {
 };
 
 struct core *lull_core;
+struct layer *lull_layers;
 
 /* The largest power of two in `value`, kept between two others. */
 static size_t scaled(size_t value, size_t least, size_t most)
@@ -105,6 +106,8 @@ lull_status lull_add_memory(void *base, size_t size)
 void lull_shutdown(void)
 {
     DEBUG_HOOK(lull_debug_shutdown());
+    for (; lull_layers; lull_layers = lull_layers->next)
+        lull_layers->active = false;
     word saved = mask();
     lull_marking = false;
     RELEASE(lull_barrier_on, false);

@@ -26,19 +26,21 @@ static bool keeps(size_t wanted, size_t fixed)
 
 static bool conflicts(bool strict)
 {
-    if (!strict || !lull_core->unbarriered)
+    if (!strict || !lull_layers)
         return false;
     lull_port_log("lull: strict mode cannot be combined with ");
-    lull_port_log(lull_core->unbarriered);
+    lull_port_log(lull_layers->name);
     lull_port_log("\n");
     return true;
 }
 
-void lull_rule_out_strict(const char *layer)
+void lull_add_layer(struct layer *layer)
 {
-    lull_core->unbarriered = layer;
+    layer->next = lull_layers;
+    lull_layers = layer;
     if (conflicts(lull_core->config.strict))
         lull_port_panic("pointers would be stored without LULL_STORE; turn strict mode off");
+    layer->active = true;
 }
 
 static void change_config(struct lull_config *config, const struct lull_config *wanted)

@@ -12,6 +12,14 @@ void lull_extend(struct extension *extension)
     round_invalidate(&lull_core->round);
 }
 
+bool lull_is_extended_by(const struct extension *wanted)
+{
+    const struct extension *extension = lull_core->extensions;
+    while (extension && extension != wanted)
+        extension = extension->next;
+    return extension;
+}
+
 /* The fast path tests nothing but the buffer's room, so hiding that sends it to the slow path. */
 void lull_callback_begin(void)
 {

@@ -79,6 +79,9 @@ struct extension {
  * that cycle's `clear`, by when all that a thread can hand it is marked. Needs the lock. */
 void lull_extend(struct extension *extension);
 
+/* For one with static state, which must be added again after lull_shutdown. Needs the lock. */
+bool lull_is_extended_by(const struct extension *wanted);
+
 /* Brackets a call to the user's code from a hook or a trace. Inside, calls that could allocate,
  * free or collect are refused with LULL_IN_CALLBACK. Needs the lock, or to be this CPU's marker. */
 void lull_callback_begin(void);

@@ -102,7 +102,7 @@ static const struct listing foreign_listing = {.name = "foreign heaps"};
 /* The link that leads to it, or else the last. Needs the lock. */
 static struct lull_foreign_heap **link_to_foreign(const struct lull_foreign_heap *heap)
 {
-    if (!has_joined(&foreign.extension)) {
+    if (!lull_is_extended_by(&foreign.extension)) {
         foreign.first = foreign.marking = NULL;
         foreign.extension.rank = RANK_WEAK;
         foreign.extension.listing = &foreign_listing;

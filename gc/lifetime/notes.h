@@ -129,13 +129,4 @@ static inline lull_status reported_error(void)
     return lull_report(lull_take_error());
 }
 
-/* For a feature with static state, which must join again after lull_shutdown. */
-static inline bool has_joined(const struct extension *wanted)
-{
-    const struct extension *extension = lull_core->extensions;
-    while (extension && extension != wanted)
-        extension = extension->next;
-    return extension;
-}
-
 #endif

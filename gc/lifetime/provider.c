@@ -65,7 +65,7 @@ static const struct listing provided_listing = {.name = "root providers", .roots
 /* The link that leads to it, or else the last. Needs the lock. */
 static struct lull_provider **link_to_provider(const struct lull_provider *provider)
 {
-    if (!has_joined(&providers.extension)) {
+    if (!lull_is_extended_by(&providers.extension)) {
         providers.first = providers.asking = NULL;
         providers.extension.scan_roots = scan_provided;
         providers.extension.listing = &provided_listing;

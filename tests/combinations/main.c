@@ -2,6 +2,7 @@
 #include "../support/sim.h"
 #include "features.h"
 
+#include <gc.h>
 #include <lull/debug.h>
 #include <lull/port.h>
 #include <lull/smp.h>
@@ -36,7 +37,8 @@ static bool names_both(const char *layer)
 
 void lull_port_panic(const char *message)
 {
-    if (awaited_refusal && names_both(awaited_refusal))
+    if (awaited_refusal && (names_both(awaited_refusal) ||
+                            (strstr(message, awaited_refusal) && strstr(message, "lull_shutdown"))))
         _exit(EXIT_SUCCESS);
     FAIL("%s", message);
 }
@@ -114,6 +116,29 @@ static void turn_strict_late(unsigned layer)
     CHECK(names_both(features[layer].name));
 }
 
+/* Ends in the refusal: of strict mode by malloc, and of any second start by gc.h. */
+static void restart_strict(unsigned layer)
+{
+    const struct lull_config strict = {.strict = true};
+    CHECK_OK(lull_init(malloc(HEAP_BYTES), HEAP_BYTES, NULL));
+    features[layer].start();
+    lull_shutdown();
+    CHECK_OK(lull_init(malloc(HEAP_BYTES), HEAP_BYTES, &strict));
+    awaited_refusal = features[layer].name;
+    features[layer].start();
+    FAIL("%s was not refused", features[layer].name);
+}
+
+static void resize_after_shutdown(unsigned unused)
+{
+    (void)unused;
+    CHECK_OK(lull_init(malloc(HEAP_BYTES), HEAP_BYTES, NULL));
+    void *object = GC_malloc(16);
+    lull_shutdown();
+    awaited_refusal = "gc.h";
+    FAIL("GC_realloc gave %p", GC_realloc(object, 1000));
+}
+
 static bool passes(void (*test)(unsigned), unsigned argument, unsigned number)
 {
     (void)fflush(stdout);
@@ -143,8 +168,12 @@ int main(void)
         if (features[i].lacks_barrier) {
             all_passed &= passes(turn_strict_late, i, ++count);
             printf(" strict mode is refused after %s\n", features[i].name);
+            all_passed &= passes(restart_strict, i, ++count);
+            printf(" %s is refused after a restart in strict mode\n", features[i].name);
         }
     }
+    all_passed &= passes(resize_after_shutdown, 0, ++count);
+    printf(" GC_realloc is refused after lull_shutdown\n");
     printf("1..%u\n", count);
     return !all_passed;
 }

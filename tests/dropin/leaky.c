@@ -41,6 +41,14 @@ static void only_lost_blocks_are_reported_and_they_stay(void)
     EXPECT(!strcmp(reachable, "reachable"));
 }
 
+static void the_report_works_after_a_restart(void)
+{
+    reachable = NULL;
+    lull_shutdown();
+    planted_leak();
+    EXPECT(report() == 1 && report() == 1);
+}
+
 static void there_is_no_report(void)
 {
     planted_leak();
@@ -93,6 +101,7 @@ int main(void)
         RUN(free_frees_at_once);
     if (lull_malloc_policy() == LULL_REPORT_LEAKS) {
         RUN(only_lost_blocks_are_reported_and_they_stay);
+        RUN(the_report_works_after_a_restart);
         RUN(the_leak_fills_the_heap);
     } else {
         RUN(there_is_no_report);

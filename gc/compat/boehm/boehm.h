@@ -35,7 +35,7 @@ struct records {
 };
 
 struct boehm {
-    SHARED bool started;
+    struct layer layer;
     bool grows;            /* the heap is ours, not the program's */
     SHARED bool attention; /* the next allocation should call lull_gc_attend */
     bool cramped;          /* the last cycle left less than half of the heap free */

@@ -94,22 +94,30 @@ void GC_init(void)
 {
     static struct lull_observer observer = {.notify = follow_cycle};
     static struct extension extension = {.rank = RANK_ROOTS, .marked = settle_at_once};
-    if (lull_gc.started)
+    static SHARED bool has_run;
+    bool ran_before = has_run;
+    compiler_fence(); /* or another thread's first call, in between, would look like a restart */
+    if (lull_gc.layer.active)
         return;
+    if (ran_before) /* its finalizers and links lie in the old heap */
+        lull_port_panic("gc.h cannot be used again after lull_shutdown");
     if (!lull_core && start_own_heap() != LULL_OK)
         lull_port_panic("GC_INIT could map no heap; call lull_init first");
     lull_add_observer(&observer);
     lull_lock();
-    lull_rule_out_strict("gc.h");
-    if (!lull_gc.started)
+    if (!lull_gc.layer.active) {
         lull_extend(&extension);
-    lull_gc.started = true;
+        lull_gc.layer.name = "gc.h";
+        lull_add_layer(&lull_gc.layer);
+        compiler_fence();
+        has_run = true;
+    }
     lull_unlock();
 }
 
 int GC_is_init_called(void)
 {
-    return lull_gc.started;
+    return lull_gc.layer.active;
 }
 
 /* Growing only when a cycle frees nothing would have a nearly full heap collected over and over. */

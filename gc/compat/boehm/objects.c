@@ -40,7 +40,7 @@ static inline void *failed(size_t size)
 
 static inline void before_allocating(void)
 {
-    if (UNLIKELY(!lull_gc.started))
+    if (UNLIKELY(!lull_gc.layer.active))
         GC_init();
     if (UNLIKELY(lull_gc.attention))
         lull_gc_attend();
@@ -139,6 +139,7 @@ void GC_free(void *object)
 
 static void *allocate_like(const void *address, size_t size)
 {
+    GC_init();
     struct object object;
     if (lull_object_find(address, &object) != LULL_OK)
         lull_port_panic("GC_realloc was given what is not the start of an object");

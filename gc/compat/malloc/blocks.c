@@ -4,7 +4,7 @@
 #include "label.h"
 #include <lull/malloc.h>
 
-static SHARED bool has_begun;
+static struct layer layer = {.name = "malloc"};
 
 __attribute__((weak)) enum lull_malloc_policy lull_malloc_policy(void)
 {
@@ -22,10 +22,11 @@ static void begin_serving(void)
     if (lull_check_thread() != LULL_OK)
         return;
     lull_lock();
-    lull_rule_out_strict("malloc");
-    if (!has_begun && lull_malloc_policy() == LULL_REPORT_LEAKS)
-        lull_inhibit_collection();
-    has_begun = true;
+    if (!layer.active) {
+        if (lull_malloc_policy() == LULL_REPORT_LEAKS)
+            lull_inhibit_collection();
+        lull_add_layer(&layer);
+    }
     lull_unlock();
 }
 
@@ -37,7 +38,7 @@ static void *allocate_block(size_t size, size_t alignment)
 
 void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
 {
-    if (UNLIKELY(!has_begun))
+    if (UNLIKELY(!layer.active))
         begin_serving();
     if (!is_power_of_two(alignment))
         return fail(LULL_BAD_ALIGNMENT);

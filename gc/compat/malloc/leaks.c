@@ -7,7 +7,6 @@
 
 static struct {
     struct extension extension;
-    bool extended;
     const struct lull_sink *sink;
     size_t blocks;
     size_t bytes;
@@ -45,8 +44,7 @@ static bool list_and_spare(struct extension *self, struct round *round)
 /* Needs the lock. Only here is the policy's hold on collection let go. */
 static lull_status run_sparing_cycle(void)
 {
-    if (!leaks.extended) {
-        leaks.extended = true;
+    if (!lull_is_extended_by(&leaks.extension)) {
         leaks.extension.rank = RANK_ROOTS; /* before anything acts on a death */
         leaks.extension.clear = list_and_spare;
         lull_extend(&leaks.extension);
