@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Checks what each top-level folder may include, and that portable code tests no CPU or OS."""
+"""Checks what each top-level folder may include, that portable code tests no CPU or OS, and that
+the allocator and the collector leave the number of CPUs to the seam."""
 
 import re
 import sys
@@ -15,6 +16,9 @@ PUBLIC = ("gc/include", "gc/compat/include")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 PLATFORM = re.compile(r"\b(__(x86_64|i386|arm|aarch64|riscv|thumb|ARM|linux|APPLE|unix)\w*|_WIN32)")
+BEHIND_SEAMS = ("gc/memory", "gc/object", "gc/collect")
+CPU_COUNT = {".c": re.compile(r"\b(SEVERAL_CPUS|LULL_SMP)\b"),
+             ".h": re.compile(r"\bSEVERAL_CPUS\b")}  # a struct may still have more fields
 
 
 @dataclass
@@ -48,6 +52,8 @@ def faults_in(root: Path, source: Path, rule: Rule) -> Iterator[str]:
         where = f"{source.relative_to(root)}:{number}"
         if rule.portable and (macro := PLATFORM.search(line)):
             yield f"{where}: portable code may not test {macro[0]}"
+        if where.startswith(BEHIND_SEAMS) and (macro := CPU_COUNT[source.suffix].search(line)):
+            yield f"{where}: a test of {macro[0]} belongs in gc/smp"
         if not (include := INCLUDE.match(line)):
             continue
         bracket, name = include.groups()

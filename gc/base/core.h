@@ -142,6 +142,12 @@ static inline bool in_callback(void)
     return inside;
 }
 
+/* The error for a thread that may not take the lock. */
+static inline lull_status why_not_lock(void)
+{
+    return cpu_has_joined() ? LULL_IN_CALLBACK : LULL_NOT_JOINED;
+}
+
 /* For a glance at a word or two, which on one CPU needs no lock. */
 static inline void lock_among_cpus(void)
 {

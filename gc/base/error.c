@@ -43,7 +43,5 @@ lull_status lull_check_thread(void)
     DEBUG_HOOK(lull_debug_check_call(__builtin_return_address(0)));
     if (lull_port_in_handler())
         return lull_report(LULL_WRONG_CONTEXT);
-    if (may_lock())
-        return LULL_OK;
-    return lull_report(SEVERAL_CPUS && !in_callback() ? LULL_NOT_JOINED : LULL_IN_CALLBACK);
+    return may_lock() ? LULL_OK : lull_report(why_not_lock());
 }

@@ -70,6 +70,37 @@ static inline void admit_others(word saved)
     (void)saved;
 }
 
+static inline word mask_buffer(const struct lull_buffer *named)
+{
+    (void)named;
+    return mask_here();
+}
+
+static inline void unmask_buffer(const struct lull_buffer *named, word saved)
+{
+    (void)named;
+    unmask_here(saved);
+}
+
+static inline bool buffer_may_serve(const struct lull_buffer *named, size_t granules)
+{
+    return granules < named->room;
+}
+
+static inline size_t most_buffer_room(const struct lull_buffer *named, size_t granules)
+{
+    (void)named;
+    (void)granules;
+    return SIZE_MAX;
+}
+
+#define bump_inline lull_bump
+
+static inline bool cpu_has_joined(void)
+{
+    return true;
+}
+
 static inline bool may_lock(void)
 {
     return !this_cpu()->in_callback;
@@ -101,6 +132,11 @@ static inline bool barrier_is_unseen(const struct core *core)
 static inline bool cycle_has_work(const struct core *core)
 {
     return core->phase != LULL_RESTING || core->free < core->pacing.idle_below;
+}
+
+static inline bool may_be_marking(const struct core *core)
+{
+    return core->phase == LULL_MARKING;
 }
 
 static inline bool allocation_owes(const struct core *core)

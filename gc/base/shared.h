@@ -58,6 +58,15 @@ static inline void replace_if_still(any_word *place, word value, word next)
     __atomic_compare_exchange_n(place, &value, next, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 }
 
+/* copy_bytes into an object that a marker on another CPU may be tracing already. */
+static inline void publish_bytes(void *to, const void *from, size_t bytes)
+{
+    size_t words = bytes / sizeof(word);
+    for (size_t i = 0; i < words; i++)
+        RELEASE(((any_word *)to)[i], ((const any_word *)from)[i]);
+    copy_bytes((any_word *)to + words, (const any_word *)from + words, bytes % sizeof(word));
+}
+
 #else
 
 #define SEVERAL_CPUS 0
@@ -96,5 +105,14 @@ static inline void replace_if_still(any_word *place, word value, word next)
         *place = next;
 }
 
+static inline void publish_bytes(void *to, const void *from, size_t bytes)
+{
+    copy_bytes(to, from, bytes);
+}
+
 #endif
+
+/* A test that only another CPU can make true, by changing what the caller has just read. */
+#define RACED(condition) (SEVERAL_CPUS && (condition))
+
 #endif

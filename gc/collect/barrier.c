@@ -9,8 +9,8 @@ volatile bool lull_barrier_on;
 static inline void grey_object(struct bank *bank, word address, bool even_if_marked)
 {
     void *volatile in_sight = (void *)address; /* a scan of this thread must find it meanwhile */
-    granule start = lull_chunk_around(bank, granule_of(address));
-    if (!start || (SEVERAL_CPUS && !bank_has(bank, start))) /* a stale word can be led astray */
+    granule start = chunk_around(bank, granule_of(address));
+    if (!start || RACED(!bank_has(bank, start))) /* a stale word can be led astray */
         return;
     const struct row *row = row_of(bank, start);
 
@@ -35,9 +35,7 @@ __attribute__((noinline)) static void grey_if_white(word address, struct bank *b
 void lull_shade(word address)
 {
     granule at = granule_of(address);
-    struct bank *bank = lull_core->banks;
-    while (bank && !bank_has(bank, at))
-        bank = bank->next;
+    struct bank *bank = FAVOUR_SPEED ? bank_among(lull_core->banks, at) : lull_bank_of(at);
     if (bank && !(row_marks(row_of(bank, at)) & bit_of(at)))
         grey_if_white(address, bank);
 }

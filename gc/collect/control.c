@@ -67,7 +67,7 @@ lull_status lull_set_config(const struct lull_config *wanted)
     if (!keeps(wanted->page_size, config->page_size) ||
         !keeps(wanted->mark_stack_entries, config->mark_stack_entries) ||
         !keeps(wanted->max_types, config->max_types) ||
-        (SEVERAL_CPUS && !keeps(wanted->max_cpus, config->max_cpus)) ||
+        (config->max_cpus && !keeps(wanted->max_cpus, config->max_cpus)) || /* 0 on one CPU */
         !keeps(wanted->no_spare_byte, config->no_spare_byte))
         return lull_report(LULL_BAD_CONFIG);
 

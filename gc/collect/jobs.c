@@ -101,8 +101,8 @@ static bool pay(struct core *core, const struct run *run)
 }
 
 /* Ends the marking under way, or a new one, in one go. No cycle starts before the last sweep ends,
- * so until then this sweeps a slice and returns false. Strict mode stops no other CPU for it, and
- * so may leave the marking unfinished. */
+ * so until then this sweeps a slice and returns false. With FORCES_IN_SLICES the marking may be
+ * left unfinished. */
 static bool mark_at_once(struct core *core)
 {
     if (is_reclaiming(core->phase)) {
@@ -113,7 +113,7 @@ static bool mark_at_once(struct core *core)
         core->reserves->free_all();
     if (core->phase == LULL_RESTING)
         lull_cycle_begin();
-    if (SEVERAL_CPUS && core->round.strict && !rounds_keep_failing(core))
+    if (FORCES_IN_SLICES && core->round.strict && !rounds_keep_failing(core))
         lull_cycle_slice();
     else
         lull_cycle_force(SIZE_MAX);
@@ -138,13 +138,13 @@ static bool force(struct core *core, struct run *run)
 {
     if (run->ends_at)
         return collect(core, run);
-    if (SEVERAL_CPUS && run->job == FORCE_MARKING && is_reclaiming(core->phase))
+    if (RACED(run->job == FORCE_MARKING && is_reclaiming(core->phase)))
         return false; /* another CPU ran short at the same time, and was first */
     if (!mark_at_once(core))
         return true;
     core->counters.full_collections += run->job == FORCE_AFRESH;
     run->ends_at = core->counters.cycles + 1;
-    if (SEVERAL_CPUS && core->phase == LULL_MARKING)
+    if (FORCES_IN_SLICES && core->phase == LULL_MARKING)
         return true;
     return is_reclaiming(core->phase) && pacing_is_tight(&core->pacing, core->capacity);
 }

@@ -1,6 +1,7 @@
 /* The marker's inner loops: from words to candidates, and from candidates to marks. */
 #include "../base/core.h"
 #include "../memory/chunk.h"
+#include "../smp/marks.h"
 #include "barrier.h"
 #include "trace.h"
 
@@ -14,7 +15,6 @@ enum {
     NEAR_BYTES = 16 * 1024,
     STRIDE_BYTES = 512,        /* how far to fetch ahead among those, either way */
     CACHED_BYTES = 256 * 1024, /* nor does any, in a heap that uses no more than this */
-    NEAR_ROW_BYTES = 8 * sizeof(struct row), /* the same, in the side table */
     SHORT_GRANULES = 8,
     QUICK_WORK = 3,
     GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
@@ -39,15 +39,11 @@ static inline void push_one(struct pusher *pusher, word value)
         *pusher->top++ = value;
 }
 
-/* Most words are zero or small. If even their union is below the pool, none of them is in it. */
 READS_ANYTHING static inline void push_words(struct pusher *pusher, const any_word *at,
                                              const any_word *end)
 {
     for (; FAVOUR_SPEED && end - at >= 8; at += 8) {
-        if ((read_conservatively(at) | read_conservatively(at + 1) | read_conservatively(at + 2) |
-             read_conservatively(at + 3) | read_conservatively(at + 4) |
-             read_conservatively(at + 5) | read_conservatively(at + 6) |
-             read_conservatively(at + 7)) < pusher->lowest)
+        if (eight_lie_below(at, pusher->lowest))
             continue;
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++)
@@ -113,23 +109,9 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
     }
 }
 
-/* A row leaves the set only under its tile's lock, so for one that is in it, markers need not queue
- * for the mask. */
-static bool join_grey_row(struct bank *bank, granule start)
-{
-    word saved = mask_here();
-    tile_lock(start);
-    bool is_grey = lull_rowset_has(&bank->grey_rows, row_number(bank, start));
-    if (is_grey)
-        plane_set(&row_of(bank, start)->grey, bit_of(start));
-    tile_unlock(start);
-    unmask_here(saved);
-    return is_grey;
-}
-
 static void postpone(struct marker *marker, granule start)
 {
-    if (!marker_has_company(marker) || !join_grey_row(marker->bank, start)) {
+    if (!join_grey_row(marker, start)) {
         word saved = mask();
         tile_lock(start);
         make_grey(marker->bank, start);
@@ -183,45 +165,6 @@ static inline size_t push_typed(struct pusher *pusher, granule start, size_t gra
     return work;
 }
 
-static inline void blacken(const struct marker *marker, struct row *row, word bits)
-{
-    if (marker_has_company(marker))
-        row_blacken(row, bits);
-    else
-        plane_set(&row->black, bits);
-}
-
-/* Marks that are yet to be written to their row. An atomic write costs more than the rest of
- * marking an object, so neighbours share one. Meanwhile another marker can only scan them a second
- * time. */
-struct fresh_marks {
-    struct row *row;
-    word bits;
-};
-
-static inline void write_marks(const struct marker *marker, struct fresh_marks *fresh)
-{
-    if (SEVERAL_CPUS && fresh->bits)
-        blacken(marker, fresh->row, fresh->bits);
-    fresh->bits = 0;
-}
-
-static inline void add_mark(const struct marker *marker, struct fresh_marks *fresh, struct row *row,
-                            word bit)
-{
-    if (!SEVERAL_CPUS) {
-        plane_set(&row->black, bit);
-        return;
-    }
-    if (row != fresh->row) {
-        write_marks(marker, fresh);
-        if ((word)row - (word)fresh->row + NEAR_ROW_BYTES <= 2 * NEAR_ROW_BYTES)
-            claim_line((word)row + (row > fresh->row ? NEAR_ROW_BYTES : -(word)NEAR_ROW_BYTES));
-    }
-    fresh->row = row;
-    fresh->bits |= bit;
-}
-
 /* Marks and scans what any candidate points into. */
 READS_ANYTHING __attribute__((noinline)) static void mark_candidate(struct marker *marker,
                                                                     granule start)
@@ -270,7 +213,7 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     const granule start = granule_of(candidate);
     struct row *row = row_of(marker->bank, start);
     const unsigned place = start % ROW_GRANULES;
-    if ((row_marks(row) | (SEVERAL_CPUS && row == fresh->row ? fresh->bits : 0)) >> place & 1)
+    if ((row_marks(row) | fresh_marks_in(fresh, row)) >> place & 1)
         return QUICK_WORK;
     if (UNLIKELY(pusher->top + SHORT_GRANULES * GRANULE_WORDS > marker->limit))
         return 0;
@@ -279,8 +222,8 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     const word plain = row_plain(row);
     if (LIKELY(plain >> place & 1)) {
         const size_t granules = short_length(row, row_starts(row), place);
-        if (UNLIKELY(!granules ||
-                     !(ACQUIRE(row->black) & plain))) /* the first makes its row known */
+        /* The first in a row has to make that row known. */
+        if (UNLIKELY(!granules || !(ACQUIRE(row->black) & plain)))
             return 0;
         add_mark(marker, fresh, row, (word)1 << place);
         marker->found += OBJECT_WORK;
@@ -289,7 +232,7 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
         return OBJECT_WORK + granules;
     }
     if (ACQUIRE(row->scan) >> place & 1) {
-        if (SEVERAL_CPUS && !(ACQUIRE(row->exact) >> place & 1))
+        if (RACED(!(ACQUIRE(row->exact) >> place & 1)))
             return 0; /* plain, and born since the test above */
         const size_t granules = short_length(row, row_starts(row), place);
         work = granules ? push_typed(pusher, start, granules) : 0;
@@ -308,9 +251,8 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
 struct fetch_queue {
     size_t in;
     size_t out;
-    word near; /* the span around the last candidate that need not wait */
-    word
-        quick_low; /* where the short cut applies: nowhere, if someone wants to hear of each mark */
+    word near;      /* the span around the last candidate that need not wait */
+    word quick_low; /* where the short cut applies: nowhere, if someone hears of each mark */
     word quick_span;
     word candidates[QUEUE_LENGTH];
 };
@@ -318,12 +260,8 @@ struct fetch_queue {
 static inline void enqueue(struct marker *marker, struct fetch_queue *queue, word candidate)
 {
     __builtin_prefetch((const void *)candidate);
-    __builtin_prefetch(
-        (const void *)(candidate + 3 * GRANULE_BYTES - 1)); /* it may span two lines */
-    if (marker_has_company(marker))
-        claim_line((word)row_of(marker->bank, granule_of(candidate)));
-    else
-        __builtin_prefetch(row_of(marker->bank, granule_of(candidate)));
+    __builtin_prefetch((const void *)(candidate + 3 * GRANULE_BYTES - 1)); /* a second line */
+    fetch_row(marker, row_of(marker->bank, granule_of(candidate)));
     queue->candidates[queue->in++ % QUEUE_LENGTH] = candidate;
     marker->limit--;
 }

@@ -56,7 +56,7 @@ __attribute__((noinline)) static void harvest(struct marker *marker, struct bank
 {
     word excluded = exclude_others(); /* another marker may take the same row */
     size_t number = lull_rowset_next(&bank->grey_rows, 0);
-    if (SEVERAL_CPUS && number == ROWSET_NONE) {
+    if (RACED(number == ROWSET_NONE)) {
         admit_others(excluded);
         return;
     }

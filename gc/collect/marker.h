@@ -65,12 +65,6 @@ struct marker {
     void (*on_marked)(struct marker *marker, granule start);
 };
 
-#ifdef LULL_SMP
-#define marker_has_company(marker) ((marker)->in_company)
-#else
-#define marker_has_company(marker) ((void)(marker), false)
-#endif
-
 /* Changes whenever an object becomes black. */
 static inline size_t marker_progress(const struct marker *marker)
 {
@@ -109,6 +103,15 @@ static inline void marker_cover(struct marker *marker, struct bank *bank)
     word highest = max_of((word)address_of(bank->end), marker->lowest + marker->span);
     marker->lowest = marker->span ? min_of(lowest, marker->lowest) : lowest;
     marker->span = highest - marker->lowest;
+}
+
+/* Most words are zero or small. If even their union is below the pool, none of them is in it. */
+READS_ANYTHING static inline bool eight_lie_below(const any_word *at, word lowest)
+{
+    return (read_conservatively(at) | read_conservatively(at + 1) | read_conservatively(at + 2) |
+            read_conservatively(at + 3) | read_conservatively(at + 4) |
+            read_conservatively(at + 5) | read_conservatively(at + 6) |
+            read_conservatively(at + 7)) < lowest;
 }
 
 /* The caller has made sure that there is room. */

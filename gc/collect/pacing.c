@@ -5,10 +5,7 @@ enum {
     /* Less than this is never worth waking for, unless memory is short. */
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
     /* A buffer takes no account of fit, so it must be small beside what is free. */
-    BUFFERS_IN_HEADROOM = 64,
-    /* Marking aims to end with this fraction left. Other CPUs go on allocating while it waits for
-     * their answers, and leave holes of other sizes. */
-    MARGIN = SEVERAL_CPUS ? 2 : 8
+    BUFFERS_IN_HEADROOM = 64
 };
 
 /* A cycle costs about what is live, so idle time waits until as much again has been allocated, or
@@ -68,8 +65,8 @@ static size_t granules_per_mark_slice(const struct core *core)
     size_t expected = max_of(pacing->expected_work + pacing->expected_work / 16,
                              pacing->mark_work + pacing->mark_work / 16);
     size_t slices = lull_divide(expected - pacing->mark_work, core->config.slice_work) + 1;
-    size_t margin =
-        min_of(min_of(pacing->headroom, pacing->pay_below) / MARGIN, core->free - core->free / 4);
+    size_t margin = min_of(min_of(pacing->headroom, pacing->pay_below) / MARKING_MARGIN,
+                           core->free - core->free / 4);
     return lull_divide(core->free - margin, slices);
 }
 

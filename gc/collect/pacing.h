@@ -2,13 +2,7 @@
 #ifndef LULL_COLLECT_PACING_H
 #define LULL_COLLECT_PACING_H
 
-#include "../base/shared.h"
-
-enum {
-    /* On several CPUs, a slice may begin with a wait for one sip of an idle CPU's. */
-    SIP_WORK = 32,
-    DEFAULT_SLICE_WORK = SEVERAL_CPUS ? 96 : 160
-};
+#include "../smp/tuning.h"
 
 struct pacing {
     volatile SHARED bool wanted; /* by lull_request_cycle, from anywhere */

@@ -28,8 +28,7 @@ void lull_run_pause(struct core *core, struct run *run, struct lull_thread *call
     bool was_sweeping = core->phase == LULL_SWEEPING;
     round->caller = caller;
     round->caller_sp = sp;
-    if (caller && !SEVERAL_CPUS)
-        caller->lull_private.collecting = true;
+    lull_smp_begin_pause(caller);
 
     run->more = (core->regions ? core->regions->do_job : lull_do_job)(core, run);
     run->scanning_self = false;
@@ -109,12 +108,8 @@ void lull_collect(void)
 
 void lull_thread_woke(void)
 {
-    const struct core *core = lull_core;
-    if (core && SEVERAL_CPUS)
+    if (lull_core)
         lull_smp_show_self();
-    else if (core && core->round.restarts && lull_marking &&
-             round_is_inside(&core->round, current_thread()))
-        lull_run(SCAN_SELF);
 }
 
 void lull_request_cycle(void)

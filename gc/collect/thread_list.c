@@ -49,7 +49,7 @@ struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_
 {
     if (lull_check_thread() != LULL_OK)
         return NULL;
-    if (SEVERAL_CPUS) /* one record cannot say which of them are running */
+    if (!CAN_LIST_THREADS)
         return fail(LULL_BAD_CONFIG);
     if (!describe)
         return fail(LULL_BAD_ARGUMENT);

@@ -65,12 +65,13 @@ READS_ANYTHING static void shade_words(word start, word end, bool as_stores)
     for (word at = round_up(start, sizeof(word));
          start && at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
         const void *value = (const void *)read_conservatively((const any_word *)at);
-        if (!SEVERAL_CPUS || as_stores)
+        if (as_stores) {
             lull_barrier(value, value);
-        else if (value)
+            if (lull_core->regions)
+                lull_core->regions->rewritten((word)value);
+        } else if (value) {
             lull_shade((word)value);
-        if (as_stores && lull_core->regions)
-            lull_core->regions->rewritten((word)value);
+        }
     }
 }
 
@@ -108,10 +109,7 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         thread->lull_private.collecting = thread->lull_private.stackless = false;
         thread->lull_private.reservation = 0;
         thread->lull_private.error = LULL_OK;
-        if (SEVERAL_CPUS) {
-            thread->lull_private.asked = thread->lull_private.shown = 0;
-            thread->lull_private.showing = thread->lull_private.astray = false;
-        }
+        lull_smp_attach(thread);
         *link = thread;
         may_be_passed = lull_marking && round->strict;
         if (round->stage == ROOTS)
@@ -195,9 +193,7 @@ void lull_thread_switch(struct lull_thread *next)
     if (!core)
         return;
     struct cpu *cpu = this_cpu();
-    lull_smp_check_switch(next);
-    if (!SEVERAL_CPUS)
-        cpu->previous = cpu->current;
+    lull_smp_switch(cpu, next);
     cpu->current = next;
     if (next && !moves_no_pointers(next))
         round_note_run(&core->round, next);

@@ -94,10 +94,7 @@ lull_status lull_bank_add(word base, size_t size, size_t taken)
 
 struct bank *lull_bank_of(granule at)
 {
-    struct bank *bank = lull_core->banks;
-    while (bank && !bank_has(bank, at))
-        bank = bank->next;
-    return bank;
+    return bank_among(lull_core->banks, at);
 }
 
 struct bank *lull_bank_around(const void *address)

@@ -8,10 +8,10 @@
 #ifndef LULL_MEMORY_BANK_H
 #define LULL_MEMORY_BANK_H
 
+#include "../smp/tile_lock.h"
 #include "holes.h"
 #include "row.h"
 #include "rowset.h"
-#include "tile_lock.h"
 #include <lull/status.h>
 
 #define ALL_SWEPT UINTPTR_MAX
@@ -73,6 +73,13 @@ size_t lull_bank_growth(const struct bank *bank);
 static inline bool bank_has(const struct bank *bank, granule at)
 {
     return at >= ACQUIRE(bank->low) && at < bank->end;
+}
+
+static inline struct bank *bank_among(struct bank *banks, granule at)
+{
+    while (banks && !bank_has(banks, at))
+        banks = banks->next;
+    return banks;
 }
 
 static inline struct row *row_of(const struct bank *bank, granule at)

@@ -1,5 +1,6 @@
 #include "chunk.h"
 #include "../base/core.h"
+#include "../smp/hooks.h"
 
 granule lull_chunk_end_far(const struct bank *bank, granule start)
 {
@@ -48,7 +49,7 @@ void lull_chunk_note_inside(const struct bank *bank, granule start, granule end)
 void lull_chunk_keep_plain(struct bank *bank, granule start)
 {
     size_t number = row_number(bank, start);
-    if (SEVERAL_CPUS && lull_rowset_add_nearby(&bank->plain_rows, number))
+    if (lull_smp_add_nearby(&bank->plain_rows, number))
         return;
     word saved = exclude_others();
     lull_rowset_add(&bank->plain_rows, number);

@@ -47,6 +47,12 @@ static inline bool chunk_is_listed(const struct bank *bank, granule start)
     return row_listed(row_of(bank, start)) & bit_of(start);
 }
 
+/* lull_chunk_around, for where `at` is most often an object's start. */
+static inline granule chunk_around(const struct bank *bank, granule at)
+{
+    return FAVOUR_SPEED && chunk_is_object(bank, at) ? at : lull_chunk_around(bank, at);
+}
+
 /* The start of the object around `at`, or 0. */
 static inline granule object_around(const struct bank *bank, granule at)
 {

@@ -47,7 +47,6 @@ bool lull_rowset_has(const struct rowset *set, size_t number)
     return leaf && ACQUIRE(*leaf) >> number % WORD_BITS & 1;
 }
 
-#ifdef LULL_SMP
 bool lull_rowset_add_nearby(struct rowset *set, size_t number)
 {
     word *leaf = leaf_of(set, number);
@@ -56,7 +55,6 @@ bool lull_rowset_add_nearby(struct rowset *set, size_t number)
         set_bits_at_once(leaf, bit);
     return leaf;
 }
-#endif
 
 void lull_rowset_remove(struct rowset *set, size_t member)
 {

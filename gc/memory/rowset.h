@@ -22,8 +22,8 @@ size_t lull_rowset_shape(struct rowset *set, size_t count);
 
 void lull_rowset_add(struct rowset *set, size_t number);
 
-/* These two need no mask, for which several CPUs would have to queue. The second exists only there,
- * and adds to a set from which nothing is removed, if the leaf is in use already. */
+/* These two need no mask, for which several CPUs would have to queue. The second adds to a set
+ * from which nothing is removed, if the leaf is in use already. */
 bool lull_rowset_has(const struct rowset *set, size_t number);
 bool lull_rowset_add_nearby(struct rowset *set, size_t number);
 

@@ -7,6 +7,7 @@
 #define LULL_MEMORY_SPACE_H
 
 #include "../debug/hooks.h"
+#include "../smp/buffers.h"
 #include "chunk.h"
 #include <lull/inline.h>
 
@@ -24,16 +25,14 @@ _Static_assert(offsetof(struct bank, row_bias) == LULL_BANK_ROW_BIAS * sizeof(wo
                    sizeof(struct row) == LULL_ROW_WORDS * sizeof(word),
                "<lull/inline.h> knows these");
 
-/* A CPU's own buffer is long, so that it seldom needs the lock. Others are shorter than a tile. */
 enum {
-    LONGEST_BUFFER = (SEVERAL_CPUS ? 8 * TILE_GRANULES : TILE_GRANULES) - 1
+    LONGEST_BUFFER = OWN_BUFFER_TILES * TILE_GRANULES - 1
 };
 
-/* The last granule is never taken, as its bits are the hole's own. Nor is a chunk that needs notes.
- */
+/* The last granule is never taken, as its bits are the hole's own. */
 static inline bool buffer_serves(const struct lull_buffer *buffer, size_t granules)
 {
-    return granules < ACQUIRE(buffer->room) && (!SEVERAL_CPUS || granules < TILE_GRANULES);
+    return granules < ACQUIRE(buffer->room) && may_be_bumped(granules);
 }
 
 /* These two need the mask, or for a CPU's own buffer its interrupts masked. The first leaves the
@@ -42,12 +41,7 @@ static inline granule buffer_cut(struct lull_buffer *buffer, size_t granules, en
 {
     size_t room = buffer->room - granules;
     RELEASE(buffer->room, room);
-    if (SEVERAL_CPUS && room > TILE_GRANULES) {
-        granule to_come = buffer->start + room - TILE_GRANULES;
-        claim_line((word)address_of(to_come));
-        claim_line((word)row_of(buffer->bank, to_come));
-        tile_lock_soon(to_come);
-    }
+    claim_ahead(buffer, room);
     DEBUG_HOOK(lull_debug_take(buffer->start + room, granules, kind));
     (void)kind;
     return buffer->start + room;

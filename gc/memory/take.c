@@ -8,8 +8,7 @@ __attribute__((noinline)) void lull_buffer_fill(struct lull_buffer *buffer, stru
                                                 granule start, size_t room)
 {
     DEBUG_HOOK(lull_debug_hold(start, room));
-    if (SEVERAL_CPUS && room)
-        chunk_note(bank, start, start + room);
+    note_buffer(bank, start, room);
     for (granule at = row_start(start); at < start + room; at += ROW_GRANULES)
         *owner_of(bank, at) = *owner_of(bank, start); /* for the objects to come */
 
@@ -24,8 +23,7 @@ __attribute__((noinline)) void lull_buffer_fill(struct lull_buffer *buffer, stru
 
     DEBUG_HOOK(lull_debug_hold(old, left));
     lull_pacing_count(room, left);
-    if (SEVERAL_CPUS && left)
-        chunk_note(old_bank, old, old + left);
+    note_buffer(old_bank, old, left);
     if (left)
         lull_release(old_bank, old);
 }
@@ -36,13 +34,8 @@ static size_t room_to_hold(const struct request *request, size_t spare)
 {
     if (!request->buffer)
         return 0;
-    if (SEVERAL_CPUS && lull_core->stress) /* it was turned on while this waited for the lock */
-        return 0;
-    size_t room = min_of(spare, lull_core->pacing.buffer_granules);
-    if (SEVERAL_CPUS && request->granules >= TILE_GRANULES)
-        return 0;
-    if (SEVERAL_CPUS && request->buffer != &lull_buffer)
-        room = min_of(room, TILE_GRANULES - 1);
+    size_t room = min_of(min_of(spare, lull_core->pacing.buffer_granules),
+                         most_buffer_room(request->buffer, request->granules));
     size_t left = ACQUIRE(buffer_for(request->buffer)->room);
     return room >= 3 * request->granules && room > 2 * left ? room : 0;
 }

@@ -68,8 +68,8 @@ __attribute__((noinline)) static void *alloc_quickly(size_t size, enum kind kind
 static inline void *alloc_untyped(size_t size, enum kind kind)
 {
     void *object;
-    if (FAVOUR_SPEED && !SEVERAL_CPUS && (kind == DATA || size < 8 * sizeof(word)) &&
-        lull_bump(size, kind == DATA ? LULL_ROW_DATA : LULL_ROW_PLAIN, &object))
+    if (FAVOUR_SPEED && (kind == DATA || size < 8 * sizeof(word)) &&
+        bump_inline(size, kind == DATA ? LULL_ROW_DATA : LULL_ROW_PLAIN, &object))
         return object;
     object = alloc_quickly(size, kind);
     return object ? object : alloc_slowly(size, kind);

@@ -44,7 +44,7 @@ static bool lacks_room(lull_status why)
 /* A cycle that was already under way keeps whatever died since it began, so one more may help. */
 static void *collect_afresh_and_take(struct request *request)
 {
-    bool old_marks = SEVERAL_CPUS || lull_core->phase == LULL_MARKING;
+    bool old_marks = may_be_marking(lull_core);
     void *chunk = force_and_take(request, FORCE_MARKING);
     if (!chunk && old_marks && lacks_room(request->why))
         chunk = force_and_take(request, FORCE_AFRESH);
@@ -134,7 +134,7 @@ void *lull_allocate(struct request *request)
         return fail(LULL_TOO_LARGE);
     bool in_handler = lull_port_in_handler();
     if (!may_lock() && !in_handler)
-        return fail(SEVERAL_CPUS && !in_callback() ? LULL_NOT_JOINED : LULL_IN_CALLBACK);
+        return fail(why_not_lock());
     void *object =
         request->buffer ? try_buffer(request->buffer, request->granules, request->kind) : NULL;
     if (object)

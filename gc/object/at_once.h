@@ -6,19 +6,13 @@
 #include "../memory/space.h"
 #include "../smp/hooks.h"
 
-/* The first test is only a hint, which saves masking for nothing. */
 static inline void *try_buffer(struct lull_buffer *buffer, size_t granules, enum kind kind)
 {
-    if (!SEVERAL_CPUS && granules >= buffer->room)
+    if (!buffer_may_serve(buffer, granules))
         return NULL;
-    bool own = !SEVERAL_CPUS || (buffer == &lull_buffer && !DEBUG_BUILD);
-    word saved = own ? mask_here() : mask();
-    void *object =
-        !SEVERAL_CPUS || lull_core ? buffer_bump(buffer_for(buffer), granules, kind) : NULL;
-    if (own)
-        unmask_here(saved);
-    else
-        unmask(saved);
+    word saved = mask_buffer(buffer);
+    void *object = buffer_bump(buffer_for(buffer), granules, kind);
+    unmask_buffer(buffer, saved);
     return object;
 }
 
@@ -26,11 +20,11 @@ static inline void *try_buffer(struct lull_buffer *buffer, size_t granules, enum
 static inline bool lock_to_take_at_once(void)
 {
     const struct core *core = lull_core;
-    if (!FAVOUR_SPEED || !core || core->stress || !may_lock() || allocation_owes(core))
+    if (!FAVOUR_SPEED || !core || lull_port_in_handler() || core->stress || !may_lock() ||
+        allocation_owes(core))
         return false;
     const struct lull_thread *self = current_thread();
-    if ((core->reserves && (core->chores || !self || self->lull_private.reservation)) ||
-        lull_port_in_handler())
+    if (core->reserves && (core->chores || !self || self->lull_private.reservation))
         return false;
     lull_smp_lock_to_allocate();
     return true;

@@ -53,7 +53,7 @@ static struct span vector_span(const struct lull_field *field, const char *holde
     do { /* another CPU could have grown it in between */
         buffer = field_value(field, holder);
         length = vector_length(field, holder);
-    } while (SEVERAL_CPUS && buffer != field_value(field, holder));
+    } while (RACED(buffer != field_value(field, holder)));
     struct span span = {(const char *)buffer, length * field_stride(field)};
     const struct bank *bank = lull_bank_of(granule_of(buffer));
     granule start = bank ? lull_chunk_around(bank, granule_of(buffer)) : 0;

@@ -9,7 +9,8 @@ lull_status lull_object_find(const void *address, struct object *object)
 {
     granule at = granule_of((word)address);
     object->bank = lull_bank_of(at);
-    object->start = object->bank ? object_around(object->bank, at) : 0;
+    granule start = object->bank ? chunk_around(object->bank, at) : 0;
+    object->start = start && chunk_is_object(object->bank, start) ? start : 0;
     if (!object->start)
         return object->bank ? LULL_NOT_ALLOCATED : LULL_NOT_IN_HEAP;
     return address == address_of(object->start) ? LULL_OK : LULL_INTERIOR_POINTER;

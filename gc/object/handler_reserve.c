@@ -28,8 +28,7 @@ struct handler_reserve {
     struct ring freed;
     size_t room; /* to ask for in each buffer */
     struct lull_buffer *buffers;
-    void *
-        *objects; /* root slots, so that no sweep frees one first and lets another take its place */
+    void **objects; /* root slots, or a sweep could free one first and reuse its place */
 };
 
 static struct handler_reserve *handler_reserve(void)

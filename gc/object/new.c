@@ -54,8 +54,7 @@ static void *allocate_of_type(struct request *request, const struct type_slot *s
         return fail(LULL_BAD_SIZE);
 
     request->granules = granules_for_typed(bytes);
-    bool unseen = !SEVERAL_CPUS && lull_port_in_handler(); /* no slice interrupts a handler */
-    request->kind = unseen ? TYPED : DATA;
+    request->kind = lull_port_in_handler() ? UNSEEN_TYPED : DATA; /* no slice interrupts one */
     if (lull_core->regions)
         lull_core->regions->direct(request, slot);
     /* Volatile, so that the start stays in sight while only a cursor is in the registers. */
@@ -85,10 +84,10 @@ void *lull_new_array(const struct lull_type *type, size_t count)
 static inline void *new_quickly(const struct type_slot *slot)
 {
     size_t granules = ACQUIRE(slot->made_granules);
-    if (UNLIKELY(!granules || (SEVERAL_CPUS ? DEBUG_BUILD : granules >= lull_buffer.room)))
+    if (UNLIKELY(!granules || !buffer_may_serve(&lull_buffer, granules)))
         return NULL;
     void *object = NULL;
-    word saved = mask_here();
+    word saved = mask_buffer(&lull_buffer);
     struct lull_buffer *buffer = own_buffer();
     if (LIKELY(buffer_serves(buffer, granules))) {
         granule start = buffer_cut(buffer, granules, TYPED);
@@ -96,7 +95,7 @@ static inline void *new_quickly(const struct type_slot *slot)
         chunk_be_born(buffer->bank, start, TYPED, false);
         object = as_address(address_of(start));
     }
-    unmask_here(saved);
+    unmask_buffer(&lull_buffer, saved);
     return FENCED(object, slot->type->size);
 }
 
@@ -106,11 +105,11 @@ __attribute__((noinline)) static void *new_slowly(const struct type_slot *slot)
     void *object = NULL;
     size_t granules = ACQUIRE(slot->made_granules); /* once, as lull_regions_start takes it away */
     if (granules && lock_to_take_at_once()) {
-        /* No slice may see it typed but unfurnished, and on one CPU none can. */
-        if ((object = take_at_once(granules, SEVERAL_CPUS ? DATA : TYPED)))
+        if ((object = take_at_once(granules, UNSEEN_TYPED))) {
             furnish(object, granules, slot->lone);
-        if (SEVERAL_CPUS && object)
-            lull_become(object, TYPED);
+            if (UNSEEN_TYPED != TYPED)
+                lull_become(object, TYPED);
+        }
         object = as_address(object);
         lull_unlock();
         object = FENCED(object, type->size);

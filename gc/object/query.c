@@ -13,7 +13,7 @@ struct contents lull_object_contents(const struct object *object)
         NULL, INSIDE_FENCE(object->start, (end - object->start) * GRANULE_BYTES - spare), 0};
 }
 
-static size_t size_among_cpus(const struct object *object)
+static size_t size_in_handler(const struct object *object)
 {
     word saved = pin();
     tile_lock_pair(object->start);
@@ -30,15 +30,14 @@ static void *look_up(const void *address, size_t *size)
     if (!lull_core)
         return fail(LULL_NOT_STARTED);
     bool locks = !lull_port_in_handler();
-    if (SEVERAL_CPUS && locks && !may_lock() && !in_callback())
+    if (locks && !cpu_has_joined())
         return fail(LULL_NOT_JOINED);
     if (locks)
         lull_lock();
     struct object object;
     lull_object_find(address, &object);
     if (object.start && size)
-        *size =
-            SEVERAL_CPUS && !locks ? size_among_cpus(&object) : lull_object_contents(&object).bytes;
+        *size = locks ? lull_object_contents(&object).bytes : size_in_handler(&object);
     void *base = as_address(address_of(object.start));
     if (locks)
         lull_unlock();

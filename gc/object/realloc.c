@@ -37,16 +37,6 @@ static void *allocate_like(const struct object *object, const struct contents *c
     return count == SIZE_MAX ? NULL : lull_allocate_typed(&request, contents->type, count);
 }
 
-/* A marker on another CPU may be tracing the copy already. */
-static void copy_contents(void *to, const void *from, size_t bytes)
-{
-    size_t words = SEVERAL_CPUS ? bytes / sizeof(word) : 0;
-    for (size_t i = 0; i < words; i++)
-        RELEASE(((any_word *)to)[i], ((const any_word *)from)[i]);
-    copy_bytes((any_word *)to + words, (const any_word *)from + words,
-               bytes - words * sizeof(word));
-}
-
 void *lull_realloc(void *address, size_t size)
 {
     if (!address)
@@ -80,7 +70,7 @@ void *lull_realloc(void *address, size_t size)
         if (contents.type && lull_core->regions) /* its children may move meanwhile */
             lull_core->regions->copy(moved, old, min_of(size, contents.bytes));
         else
-            copy_contents(moved, old, min_of(size, contents.bytes));
+            publish_bytes(moved, old, min_of(size, contents.bytes));
         lull_scan_again(moved);
         lull_free(old);
     }

@@ -93,7 +93,7 @@ static void store_in_collection(struct regions *all, const struct region *region
     cpu_fence();
     struct bank *bank = region->zone->bank;
     granule start = object_around(bank, at);
-    if (!start || (SEVERAL_CPUS && !bank_has(bank, start)) || awaits_sweep(bank, start))
+    if (!start || RACED(!bank_has(bank, start)) || awaits_sweep(bank, start))
         return;
     lull_marks_shade(bank, start);
     word saved = mask();

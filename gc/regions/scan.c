@@ -18,16 +18,6 @@ void lull_scan_found(struct lull_tracer *tracer, any_word *slot, word value)
     scan_value(scan, slot, value);
 }
 
-READS_ANYTHING static inline word union_of_eight(const any_word *at)
-{
-    word all = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 8; i++)
-        all |= read_conservatively(&at[i]);
-    return all;
-}
-
-/* Most words are zero or small. If even their union is below the pool, none of them is in it. */
 READS_ANYTHING void lull_scan_words(struct scan *scan, word start, word end, bool guessing)
 {
     const word lowest = lull_core->marker.lowest;
@@ -38,7 +28,7 @@ READS_ANYTHING void lull_scan_words(struct scan *scan, word start, word end, boo
     scan->guessing = guessing;
     for (any_word *at = (any_word *)round_up(start, sizeof(word)); at < last; work++) {
         const any_word *stop = last - at >= 8 ? at + 8 : last;
-        if (stop - at == 8 && union_of_eight(at) < lowest) {
+        if (stop - at == 8 && eight_lie_below(at, lowest)) {
             at += 8;
             continue;
         }

@@ -15,20 +15,40 @@
 #define lull_smp_has_gone_quiet() false
 #define lull_smp_was_waiting() false
 #define lull_smp_was_helped() false
+#define lull_smp_add_nearby(set, number) false
 
 #define lull_smp_wait(turns) ((void)(turns))
 #define lull_smp_confirm() ((void)0)
 #define lull_smp_end_pause(run) ((void)0)
 #define lull_smp_begin_round(round) ((void)0)
-#define lull_smp_show_self() ((void)0)
 #define lull_smp_stand_still(self, sp) ((void)0)
-#define lull_smp_check_switch(next) ((void)0)
+#define lull_smp_attach(thread) ((void)0)
 #define lull_smp_forget_visits(start) ((void)0)
 
 static inline void lull_smp_begin_marking(struct core *core)
 {
     for (struct bank *bank = core->banks; bank; bank = bank->next)
         bank->swept = 0;
+}
+
+static inline void lull_smp_begin_pause(struct lull_thread *caller)
+{
+    if (caller)
+        caller->lull_private.collecting = true;
+}
+
+static inline void lull_smp_switch(struct cpu *cpu, const struct lull_thread *next)
+{
+    (void)next;
+    cpu->previous = cpu->current;
+}
+
+/* A thread that keeps spoiling the scan of its context sees that scan out itself. */
+static inline void lull_smp_show_self(void)
+{
+    const struct round *round = &lull_core->round;
+    if (round->restarts && lull_marking && round_is_inside(round, current_thread()))
+        lull_run(SCAN_SELF);
 }
 
 /* A clean round starts a context again if its owner has run since the last piece. */

@@ -73,9 +73,15 @@ void lull_smp_stand_still(struct lull_thread *self, const void *sp)
     RELEASE(self->lull_private.collecting, true); /* or a scan could miss its last stores */
 }
 
-void lull_smp_check_switch(const struct lull_thread *next)
+void lull_smp_attach(struct lull_thread *thread)
 {
-    if (next && !this_cpu()->peer.joined)
+    thread->lull_private.asked = thread->lull_private.shown = 0;
+    thread->lull_private.showing = thread->lull_private.astray = false;
+}
+
+void lull_smp_switch(const struct cpu *cpu, const struct lull_thread *next)
+{
+    if (next && !cpu->peer.joined)
         lull_port_panic("a heap thread is to run on a CPU that has not called lull_smp_join");
 }
 

@@ -57,9 +57,17 @@ bool lull_smp_scan_thread(struct round *round, struct lull_thread *thread);
 /* The calling thread shades its own context, if a round has asked it to. */
 void lull_smp_show_self(void);
 
-/* Between these two the calling thread moves no pointers, and any CPU may scan it from `sp` up. */
+/* From here until round_let_go the calling thread moves no pointers, and any CPU may scan it from
+ * `sp` up. So nothing is left to do as each of its pauses begins. */
 void lull_smp_stand_still(struct lull_thread *self, const void *sp);
-void lull_smp_check_switch(const struct lull_thread *next);
+#define lull_smp_begin_pause(caller) ((void)0)
+
+/* A thread is being attached, with the lock held; and is about to become a CPU's current one. */
+void lull_smp_attach(struct lull_thread *thread);
+void lull_smp_switch(const struct cpu *cpu, const struct lull_thread *next);
+
+/* Spares an addition to a set of rows the mask, if it can. */
+#define lull_smp_add_nearby lull_rowset_add_nearby
 
 /* lull_marker_drain for the core's marker, which also sees to the others. Needs the lock. */
 bool lull_smp_drain(struct marker *marker, size_t budget);

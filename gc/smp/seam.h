@@ -92,6 +92,55 @@ static inline void admit_others(word saved)
     unmask(saved);
 }
 
+/* What a buffer is cut under: for the CPU's own, no more than its interrupts masked. The debug
+ * build's hooks need the whole mask. */
+static inline bool is_private(const struct lull_buffer *named)
+{
+    return named == &lull_buffer && !DEBUG_BUILD;
+}
+
+static inline word mask_buffer(const struct lull_buffer *named)
+{
+    return is_private(named) ? mask_here() : mask();
+}
+
+static inline void unmask_buffer(const struct lull_buffer *named, word saved)
+{
+    if (is_private(named))
+        unmask_here(saved);
+    else
+        unmask(saved);
+}
+
+/* A hint, which saves masking for nothing. It is false before lull_init. */
+static inline bool buffer_may_serve(const struct lull_buffer *named, size_t granules)
+{
+    (void)named;
+    (void)granules;
+    return lull_core;
+}
+
+/* The most that a buffer may be given beside a new object. Needs the lock. */
+static inline size_t most_buffer_room(const struct lull_buffer *named, size_t granules)
+{
+    /* The stress switch may have been turned on while the caller waited for the lock. */
+    if (lull_core->stress || granules >= TILE_GRANULES)
+        return 0;
+    return named == &lull_buffer ? SIZE_MAX : TILE_GRANULES - 1;
+}
+
+/* lull_bump, which knows of no buffer but that of a single CPU. */
+#define bump_inline(size, plane, object) false
+
+/* Whether the caller's CPU has called lull_smp_join. */
+static inline bool cpu_has_joined(void)
+{
+    word saved = pin();
+    bool joined = this_cpu()->peer.joined;
+    unpin(saved);
+    return joined;
+}
+
 /* Whether a thread may take the lock: it is in no callback, and its CPU has joined. */
 static inline bool may_lock(void)
 {
@@ -129,6 +178,12 @@ static inline bool barrier_is_unseen(const struct core *core)
 static inline bool cycle_has_work(const struct core *core)
 {
     return core->crowd.has_work;
+}
+
+static inline bool may_be_marking(const struct core *core)
+{
+    (void)core;
+    return true;
 }
 
 static inline bool allocation_owes(const struct core *core)

@@ -3,7 +3,7 @@
 . tests/tap.sh
 tree=$(mktemp -d)
 trap 'rm -r "$tree"' EXIT
-mkdir -p "$tree/gc/base" "$tree/gc/include" "$tree/arch/cpu" "$tree/kernel"
+mkdir -p "$tree/gc/base" "$tree/gc/object" "$tree/gc/include" "$tree/arch/cpu" "$tree/kernel"
 touch "$tree/gc/base/core.h" "$tree/gc/include/lull.h" "$tree/arch/cpu/trap.h"
 
 # refused NAME FILE LINE PATTERN
@@ -21,5 +21,6 @@ refused 'a public header may not either' gc/include/a.h '#include "../base/core.
 refused 'the library may not include a port' gc/base/a.c '#include <cpu/trap.h>' 'may not include'
 refused 'the library has no libc' gc/base/a.c '#include <string.h>' 'not a freestanding'
 refused 'the library tests no CPU' gc/base/a.c '#ifdef __x86_64__' 'may not test __x86_64__'
+refused 'the allocator counts no CPUs' gc/object/a.c 'if (SEVERAL_CPUS)' 'belongs in gc/smp'
 refused 'the top level is fixed' NOTES.md 'notes' 'top level'
 finish

@@ -21,6 +21,11 @@ TEST(settings_read_back_with_the_defaults_filled_in)
     CHECK(lull_step());
 }
 
+TEST(one_cpu_takes_settings_that_were_written_for_several)
+{
+    CHECK_OK(lull_set_config(&(struct lull_config){.max_cpus = 8}));
+}
+
 TEST(a_fixed_setting_cannot_change_and_takes_none_with_it)
 {
     static const struct lull_config bad[] = {

@@ -37,7 +37,7 @@ size_t GC_get_total_bytes(void)
 
 size_t GC_get_bytes_since_gc(void)
 {
-    if (SEVERAL_CPUS && !lull_core)
+    if (!lull_core)
         return 0;
     lock_among_cpus();
     size_t bytes = GC_get_total_bytes() - lull_gc.allocated_before_cycle;

@@ -32,7 +32,7 @@ GC_oom_func GC_get_oom_fn(void)
 /* NULL would pass the mistake off as a full heap. */
 static inline void *failed(size_t size)
 {
-    if (SEVERAL_CPUS && !may_lock() && !in_callback())
+    if (!cpu_has_joined())
         lull_port_panic("a thread that is not registered called gc.h; define GC_THREADS, and "
                         "include gc.h where threads are created");
     return (*on_failure)(size);

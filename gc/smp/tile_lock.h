@@ -1,11 +1,11 @@
 /* A tile's lock keeps other CPUs from changing its rows, for a few instructions. It needs this
  * CPU's interrupts masked. The mask may be held already, but neither that nor another tile's lock
  * may be asked for inside. */
-#ifndef LULL_MEMORY_TILE_LOCK_H
-#define LULL_MEMORY_TILE_LOCK_H
+#ifndef LULL_SMP_TILE_LOCK_H
+#define LULL_SMP_TILE_LOCK_H
 
 #include "../base/shared.h"
-#include "granule.h"
+#include "../memory/granule.h"
 
 /* Tiles that lie far apart share a lock, so that each lock can have a cache line: CPUs that
  * allocate side by side would otherwise trade one at every object. */

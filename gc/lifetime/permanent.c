@@ -4,10 +4,10 @@
  * When it is sealed nothing in it points out of it. The barrier stays on from then, and watches the
  * rows of those that are written; each cycle scans the watched rows as roots. */
 #include "../base/core.h"
+#include "../collect/cycle.h"
 #include "../object/allocate.h"
 #include "../object/object.h"
 #include "../smp/hooks.h"
-#include "cycle.h"
 
 struct permanent_set {
     struct extension extension;
