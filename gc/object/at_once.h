@@ -19,9 +19,10 @@ static inline void *try_buffer(struct lull_buffer *buffer, size_t granules, enum
 /* Takes the lock, if the general path would have nothing to see to before it looks for a hole. */
 static inline bool lock_to_take_at_once(void)
 {
+    if (!FAVOUR_SPEED || lull_port_in_handler())
+        return false;
     const struct core *core = lull_core;
-    if (!FAVOUR_SPEED || !core || lull_port_in_handler() || core->stress || !may_lock() ||
-        allocation_owes(core))
+    if (!core || core->stress || !may_lock() || allocation_owes(core))
         return false;
     const struct lull_thread *self = current_thread();
     if (core->reserves && (core->chores || !self || self->lull_private.reservation))
