@@ -74,7 +74,7 @@ struct core {
     struct cpu cpu;
 #endif
 
-    SHARED enum lull_phase phase; /* changes with the mask held too */
+    SHARED enum lull_phase phase; /* stays marking or clearing while a CPU has the mask */
     bool marks_alone;             /* tracing has effects that need the lock */
     unsigned inhibitions;         /* by lull_inhibit_collection */
     volatile SHARED bool chores;  /* the reserves need a thread's attention; handlers set it */

@@ -74,14 +74,22 @@ static size_t mark_slice(struct core *core, size_t budget)
     return core->marker.work;
 }
 
+/* A weak read on another CPU may be judging its target by the marks, which the sweep takes off. */
+static void begin_sweeping(struct core *core)
+{
+    word saved = exclude_others();
+    core->sweeping = core->banks;
+    core->phase = LULL_SWEEPING;
+    admit_others(saved);
+    announce(core, LULL_SWEEPING_BEGINS, 0);
+}
+
 static size_t clear_slice(struct core *core, size_t budget)
 {
     struct marker *marker = &core->marker;
     for (marker_begin_slice(marker, budget); marker->work < budget; marker->work += STEP_WORK) {
         if (lull_round_extend(&core->round)) {
-            core->sweeping = core->banks;
-            core->phase = LULL_SWEEPING;
-            announce(core, LULL_SWEEPING_BEGINS, 0);
+            begin_sweeping(core);
             break;
         }
     }

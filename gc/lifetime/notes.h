@@ -105,7 +105,8 @@ static inline bool is_white(granule object)
     return row_white(row_of(lull_bank_of(object), object)) & bit_of(object);
 }
 
-/* Whether the sweep that follows this clearing will take the object around `address`. Anywhere. */
+/* Whether the sweep that follows this clearing will take the object around `address`. Needs the
+ * lock or the mask. */
 bool lull_is_doomed(word address);
 
 /* Whether the caller is a finalizer or pre-finalizer, and the object around `address` is dead. */

@@ -1,11 +1,14 @@
 #include "machine.h"
+#include "../../gc/memory/chunk.h"
 #include <lull/control.h>
 #include <lull/port.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct machine machine;
+static jmp_buf *end_of_stall;
 
 void check_failed(int line, const char *condition)
 {
@@ -49,6 +52,25 @@ void __wrap_lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg)
     body(arg, machine.cpu && machine.running ? machine.running->stack : NULL);
 }
 
+granule __real_lull_chunk_around(const struct bank *bank, granule at);
+granule __wrap_lull_chunk_around(const struct bank *bank, granule at);
+granule __wrap_lull_chunk_around(const struct bank *bank, granule at)
+{
+    static jmp_buf resume;
+    if (machine.cpu && machine.stalls) {
+        machine.stalls = false;
+        machine.cpu = 0;
+        end_of_stall = &resume;
+        if (!setjmp(resume)) {
+            while (lull_current_phase() != LULL_RESTING)
+                lull_step();
+        }
+        end_of_stall = NULL;
+        machine.cpu = 1;
+    }
+    return __real_lull_chunk_around(bank, at);
+}
+
 lull_status lull_port_start(void)
 {
     return LULL_OK;
@@ -67,6 +89,8 @@ void lull_port_interrupt(unsigned cpu)
 /* Nothing else runs meanwhile, so a wait can only be for the next step of the test. */
 void lull_port_relax(unsigned turns)
 {
+    if (end_of_stall)
+        longjmp(*end_of_stall, 1);
     CHECK(turns < MOST_STEPS);
 }
 

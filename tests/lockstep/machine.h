@@ -21,6 +21,10 @@ struct machine {
     unsigned cpu;
     struct task *running; /* on the second CPU, with all of its stack in use */
     bool interrupted;     /* the second CPU has been, since it last answered */
+
+    /* The second CPU stalls in its next search for an object's start. Meanwhile the first collects
+     * until the cycle ends or it has to wait, after which only machine_start revives it. */
+    bool stalls;
 };
 
 extern struct machine machine;

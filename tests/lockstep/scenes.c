@@ -5,6 +5,7 @@
 #include <lull/control.h>
 #include <lull/roots.h>
 #include <lull/type.h>
+#include <lull/weak.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -152,6 +153,26 @@ static void a_long_object_may_be_marked_while_it_becomes_plain(void)
     CHECK(lull_base(root) == root);
 }
 
+static void the_sweep_does_not_overtake_a_weak_reader(void)
+{
+    for (unsigned gap = 0;; gap++) {
+        machine_start(true);
+        CHECK(lull_set_config(&(struct lull_config){.strict = true, .slice_work = 1}) == LULL_OK);
+        root = lull_alloc(8);
+        CHECK(lull_add_root_slots(&root, 1) == LULL_OK);
+        const struct lull_weak *weak = lull_weak_create(root);
+        begin_cycle();
+        while (lull_current_phase() == LULL_MARKING)
+            take_steps(1, machine_answer);
+        take_steps(gap, machine_answer);
+        if (gap && lull_current_phase() != LULL_CLEARING)
+            return;
+        machine.stalls = true;
+        ON_SECOND_CPU(CHECK(lull_weak_get(weak) == root));
+        CHECK(!machine.stalls);
+    }
+}
+
 #define SCENE(name) \
     {               \
 #name, name \
@@ -167,6 +188,7 @@ static const struct {
     SCENE(marking_ends_beside_a_thread_that_keeps_reallocating),
     SCENE(the_first_type_may_come_after_markers_have_traded_loads),
     SCENE(a_long_object_may_be_marked_while_it_becomes_plain),
+    SCENE(the_sweep_does_not_overtake_a_weak_reader),
 };
 
 int main(void)
