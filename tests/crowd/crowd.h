@@ -118,6 +118,7 @@ struct world {
     unsigned rest_odds; /* a thread rests between one in this many claims, at least 1 */
 
     size_t tallies[TALLIES];
+    size_t movables;    /* that have been made */
     size_t moves;       /* that an audit has noticed */
     word *trays[TRAYS]; /* root slots that all threads race for */
     struct estate estates[ESTATES];
@@ -141,6 +142,7 @@ const char *crowd_tally_name(enum tally tally);
  * is false if the world's operations were used up. */
 void crowd_begin(struct world *world);
 bool crowd_live(struct world *world, uint32_t seed);
+bool crowd_goes_on(const struct world *world);
 void crowd_interrupt(struct world *world, uint32_t seed);
 void crowd_end(struct world *world);
 

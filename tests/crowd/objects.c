@@ -163,6 +163,8 @@ void make(struct actor *actor)
     require_zeros(node, object, 0);
     object[0] = node->stamp;
     fill(node, object, 1);
+    if (node->movable)
+        __atomic_fetch_add(&actor->world->movables, 1, __ATOMIC_RELAXED);
     actor->tallies[actor->in_handler ? HANDLER_OBJECTS : OBJECTS]++;
 
     struct place place = below(actor, 4) ? any_place(actor) : any_hand(actor);

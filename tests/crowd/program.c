@@ -13,7 +13,8 @@ enum {
     MOST_OPERATIONS_IN_CLAIM = 400,
     MOST_MOVES_IN_A_ROW = 8000,
     MOST_OPERATIONS_IN_HANDLER = 40,
-    RESERVED_OBJECTS = 4
+    RESERVED_OBJECTS = 4,
+    LEAST_MOVABLES = 100
 };
 
 static void collect_a_little(struct actor *actor)
@@ -132,6 +133,13 @@ static void enter(struct actor *actor, struct world *world, uint32_t seed, bool 
         ((volatile size_t *)actor->tallies)[i] = 0;
 }
 
+/* A short world could spend all of its operations in estates where nothing may move. */
+bool crowd_goes_on(const struct world *world)
+{
+    return __atomic_load_n(&world->tallies[OPERATIONS], __ATOMIC_RELAXED) < world->operations ||
+           (world->regions && __atomic_load_n(&world->movables, __ATOMIC_RELAXED) < LEAST_MOVABLES);
+}
+
 /* Relaxed, so that the counting orders nothing that Lull should. True while there is more to do. */
 static bool report(struct actor *actor)
 {
@@ -141,7 +149,7 @@ static bool report(struct actor *actor)
             __atomic_fetch_add(&world->tallies[i], actor->tallies[i], __ATOMIC_RELAXED);
         actor->tallies[i] = 0;
     }
-    return __atomic_load_n(&world->tallies[OPERATIONS], __ATOMIC_RELAXED) < world->operations;
+    return crowd_goes_on(world);
 }
 
 static bool has_had_enough(void *slices)
@@ -318,7 +326,8 @@ void crowd_end(struct world *world)
     struct actor actor;
     enter(&actor, world, 1, false);
     require_only_the_reachable(&actor);
-    REQUIRE(world->moves || !(world->regions && world->moves_everything), "no object has moved", 0);
+    REQUIRE(world->moves || !(world->regions && world->moves_everything), "no object has moved",
+            world->movables);
     for (unsigned i = 0; i < ESTATES; i++) {
         claim(&actor, i);
         for (unsigned k = 0; k < ROOTS + HANDS; k++)

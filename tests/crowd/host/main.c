@@ -214,9 +214,7 @@ static void run_threads(char *second_bank, uint32_t *random)
     MUST(lull_stackless_begin());
     for (unsigned i = 0; i < count; i++)
         threads[i] = start(i < world->workers ? work_in_shifts : idle);
-    for (unsigned turn = 0;
-         __atomic_load_n(&world->tallies[OPERATIONS], __ATOMIC_RELAXED) < world->operations;
-         turn++) {
+    for (unsigned turn = 0; crowd_goes_on(world); turn++) {
         usleep(3000);
         if (turn == 3 && second_bank)
             MUST(lull_add_memory(second_bank, BANK_BYTES / 4));
