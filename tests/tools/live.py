@@ -4,6 +4,7 @@ import functools
 import json
 import re
 import shlex
+from unittest import SkipTest
 
 from support import (BOOT, BUILD, SCRATCH, by_name, converted, expect, page_data, run, saved, tool,
                      totals_agree)
@@ -104,7 +105,13 @@ def test_a_fault_handler_dumps_the_heap():
            tool("why", expect(r"the last at (\w+)", output)[1], saved(output)))
 
 
+def need_room_for_regions():
+    if "microbit" in QEMU:
+        raise SkipTest("the board has too little RAM for regions")
+
+
 def test_a_dump_shows_the_roles_of_regions():
+    need_room_for_regions()
     dump = saved(boot("kernel", "heap=256K demo generations; stat gc; heap dump"))
     totals_agree(dump)
     expect(r"regions: [1-9]\d* eden, [1-9]\d* survivor, [1-9]\d* old, [1-9]\d* humongous",
@@ -112,6 +119,7 @@ def test_a_dump_shows_the_roles_of_regions():
 
 
 def test_a_trace_shows_young_and_mixed_collections_and_roles():
+    need_room_for_regions()
     output = boot("traced", "heap=128K trace demo generations", "-icount", "shift=6,sleep=off")
     run("qemu/timeline.py", saved(output), SCRATCH / "regions.json")
     events = json.loads((SCRATCH / "regions.json").read_text())["traceEvents"]

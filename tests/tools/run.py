@@ -5,6 +5,7 @@ Usage: run.py BUILD MODULE... [-- BOOT OPTIONS -- QEMU]"""
 
 import importlib
 import traceback
+from unittest import SkipTest
 
 import support
 
@@ -14,11 +15,13 @@ tests = [(name, test) for module in support.MODULES
 failures = 0
 print(f"1..{len(tests)}")
 for number, (name, test) in enumerate(tests, 1):
-    verdict = "ok"
+    verdict, note = "ok", ""
     try:
         test()
+    except SkipTest as why:
+        note = f" # SKIP {why}"
     except Exception:
         print("".join(f"# {line}\n" for line in traceback.format_exc().splitlines()), end="")
         verdict, failures = "not ok", failures + 1
-    print(verdict, number, name.removeprefix("test_").replace("_", " "), flush=True)
+    print(verdict, number, name.removeprefix("test_").replace("_", " ") + note, flush=True)
 raise SystemExit(failures > 0)
