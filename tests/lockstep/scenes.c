@@ -36,6 +36,17 @@ static void finish_cycle(void (*second_cpu)(void))
     CHECK(!take_steps(MOST_STEPS, second_cpu));
 }
 
+static void a_thread_that_never_stops_running_keeps_its_stack(void)
+{
+    machine_start(true);
+    machine_run(&task);
+    void *object = task.stack[STACK_WORDS / 2] = lull_alloc(8);
+    void *garbage = lull_alloc(8);
+    begin_cycle();
+    finish_cycle(machine_answer);
+    CHECK(lull_base(object) == object && !lull_base(garbage));
+}
+
 static void a_thread_that_is_leaving_the_collector_keeps_its_stack(void)
 {
     bool more = true;
@@ -105,6 +116,26 @@ static bool after_some_pauses(void *left)
 {
     machine_answer();
     return !(*(unsigned *)left)--;
+}
+
+static void marking_takes_up_what_an_idle_cpu_left_half_done(void)
+{
+    bool more = true;
+    for (unsigned pauses = 0; more; pauses++) {
+        machine_start(true);
+        void *last = root = lull_alloc(8);
+        for (unsigned i = 0; i < 200; i++) {
+            void **link = lull_alloc(sizeof *link);
+            LULL_STORE(*link, root);
+            root = link;
+        }
+        CHECK(lull_add_root_slots(&root, 1) == LULL_OK);
+        begin_cycle();
+        lull_idle(after_some_pauses, &(unsigned){pauses});
+        more = lull_current_phase() == LULL_MARKING;
+        finish_cycle(machine_answer);
+        CHECK(lull_base(last) == last);
+    }
 }
 
 struct inner {
@@ -182,10 +213,12 @@ static const struct {
     const char *name;
     void (*play)(void);
 } scenes[] = {
+    SCENE(a_thread_that_never_stops_running_keeps_its_stack),
     SCENE(a_thread_that_is_leaving_the_collector_keeps_its_stack),
     SCENE(a_thread_that_answers_while_stackless_keeps_its_task_block),
     SCENE(a_cpu_whose_answer_went_astray_is_asked_again),
     SCENE(marking_ends_beside_a_thread_that_keeps_reallocating),
+    SCENE(marking_takes_up_what_an_idle_cpu_left_half_done),
     SCENE(the_first_type_may_come_after_markers_have_traded_loads),
     SCENE(a_long_object_may_be_marked_while_it_becomes_plain),
     SCENE(the_sweep_does_not_overtake_a_weak_reader),
