@@ -30,7 +30,7 @@ tidied = $(patsubst %,$(BUILD)/%.tidy,$1)
 
 # What a target's fragment may change; docs/porting.md explains each.
 ENVIRONMENT := -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables
-LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/bare arch/$(CPU)/lib))
+LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc ports/bare arch/$(CPU)/lib))
 LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
 LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc
@@ -95,7 +95,7 @@ shell-now:
 endif
 include gc/package.mk qemu/tools.mk tests/suites.mk tests/lint.mk
 $(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))
--include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch boot kernel tests))
+-include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch ports boot kernel tests))
 
 # The second make starts after the tools have been installed.
 run shell:

@@ -7,6 +7,7 @@ project(lull VERSION ${version} LANGUAGES C)
 option(LULL_DEBUG "Build the library with its checks for a program's mistakes" OFF)
 option(LULL_SMP "Build the library, and what links it, for several CPUs or threads" OFF)
 get_filename_component(arch ../arch ABSOLUTE)
+get_filename_component(ports ../ports ABSOLUTE)
 
 function(lull_library name alias)
   add_library(${name} STATIC ${ARGN})
@@ -28,12 +29,12 @@ get_filename_component(linker ../linker ABSOLUTE)
 target_link_options(lull INTERFACE -L${linker})
 
 file(GLOB malloc CONFIGURE_DEPENDS compat/malloc/*.c)
-lull_library(lull-malloc malloc EXCLUDE_FROM_ALL ${malloc} ${arch}/libc/malloc.c)
+lull_library(lull-malloc malloc EXCLUDE_FROM_ALL ${malloc} ${ports}/libc/malloc.c)
 target_link_libraries(lull-malloc PUBLIC lull)
 target_link_options(lull-malloc INTERFACE LINKER:-u,malloc)
 
 file(GLOB boehm CONFIGURE_DEPENDS compat/boehm/*.c)
 lull_library(lull-gc gc EXCLUDE_FROM_ALL ${boehm}
-  ${arch}/libc/gc_memory.c ${arch}/libc/gc_threads.c)
+  ${ports}/libc/gc_memory.c ${ports}/libc/gc_threads.c)
 target_link_libraries(lull-gc PUBLIC lull)
-target_include_directories(lull-gc INTERFACE compat/include ${arch}/host/include)
+target_include_directories(lull-gc INTERFACE compat/include ${ports}/linux/include)

@@ -9,13 +9,13 @@ FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
 
 # The layers that define other people's names. Each is an archive, or a source file, of its own.
 # The threads come first in the single file, before gc.h can redirect the calls that they make.
-GC_SOURCES := arch/libc/gc_threads.c $(call sources,gc/compat/boehm) arch/libc/gc_memory.c
-MALLOC_SOURCES := $(call sources,gc/compat/malloc) arch/libc/malloc.c
+GC_SOURCES := ports/libc/gc_threads.c $(call sources,gc/compat/boehm) ports/libc/gc_memory.c
+MALLOC_SOURCES := $(call sources,gc/compat/malloc) ports/libc/malloc.c
 LAYER_SOURCES := $(GC_SOURCES) $(if $(MALLOC_FOR),$(MALLOC_SOURCES))
 LIBRARIES := lull lull-gc $(if $(MALLOC_FOR),lull-malloc)
 
 $(call objects,$(LAYER_SOURCES)) $(call tidied,$(LAYER_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
-$(call objects,arch/libc/malloc.c) $(call tidied,arch/libc/malloc.c): \
+$(call objects,ports/libc/malloc.c) $(call tidied,ports/libc/malloc.c): \
 	FILE_FLAGS = $(if $(filter picolibc,$(MALLOC_FOR)),--specs=picolibc.specs)
 $(BUILD)/liblull-gc.a: $(call objects,$(GC_SOURCES))
 $(BUILD)/liblull-malloc.a: $(call objects,$(MALLOC_SOURCES))
@@ -24,10 +24,10 @@ $(BUILD)/liblull-gc.a $(BUILD)/liblull-malloc.a:
 TIDY_SOURCES += $(if $(filter host cortex-m3,$(TARGET)),$(LAYER_SOURCES))
 
 DIST ?= build/dist
-amalgamate = qemu/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $2 >$(call quote,$(DIST)/$3)
+amalgamate = tools/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $2 >$(call quote,$(DIST)/$3)
 dist:
 	$(Q)mkdir -p $(call quote,$(DIST))
-	$(Q)cp -R gc/include/. gc/compat/include/. arch/host/include/. $(FRAGMENTS) $(call quote,$(DIST))
+	$(Q)cp -R gc/include/. gc/compat/include/. ports/linux/include/. $(FRAGMENTS) $(call quote,$(DIST))
 	$(Q)$(call amalgamate,,$(filter-out gc/compat/%,$(call sources,gc)) arch/any/side.c,lull.c)
 	$(Q)$(call amalgamate,: malloc,$(MALLOC_SOURCES),lull-malloc.c)
 	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
@@ -61,4 +61,4 @@ install: $(INSTALLED)
 	$(Q)install -D -m 644 -t $(call into,include/lull) $(wildcard gc/include/lull/*)
 	$(Q)install -D -m 644 -t $(call into,include/lull-gc) gc/compat/include/gc.h
 	$(Q)install -D -m 644 -t $(call into,include/lull-gc/gc) gc/compat/include/gc/gc.h \
-		$(wildcard arch/host/include/gc/*)
+		$(wildcard ports/linux/include/gc/*)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TOP_LEVEL = {"Makefile", "README.md", "docs", "examples", "build",
-             "gc", "arch", "boot", "kernel", "linker", "qemu", "tests"}
+             "gc", "arch", "ports", "boot", "kernel", "linker", "qemu", "tools", "tests"}
 FREESTANDING = {"stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "limits.h", "stdalign.h", "new"}
 SEARCH_PATH = ["gc/include", "gc/compat/include", "arch/include", "arch"]
 PUBLIC = ("gc/include", "gc/compat/include")
@@ -33,8 +33,9 @@ RULES = {
     "gc/compat/include": Rule(PUBLIC, frozenset({"gc/gc_pthread_redirects.h"}), portable=True),
     "gc/include": Rule(PUBLIC, portable=True),
     "gc": Rule(("gc",), portable=True),
-    "arch/host": Rule(("arch", *PUBLIC), None),
-    "arch/libc": Rule(("arch", *PUBLIC), None),
+    "ports/bare": Rule(("ports/bare", *PUBLIC)),
+    "ports": Rule(("ports", *PUBLIC), None),
+    "arch/any": Rule(("arch", "ports", *PUBLIC)),
     "arch": Rule(("arch", *PUBLIC)),
     "boot": Rule(("boot", "arch", *PUBLIC), None),
     "kernel": Rule(("kernel", "arch/include", *PUBLIC), portable=True),

@@ -27,7 +27,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include "../host/inline.h"
+#include "../../ports/linux/inline.h"
 #endif
 
 #endif

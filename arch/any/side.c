@@ -19,9 +19,9 @@
 #endif
 
 #if defined(LULL_IN_PROCESS)
-#include "../host/port.c"
-#include "../host/sanitizer.c"
-#include "../host/threads.c"
+#include "../../ports/linux/port.c"
+#include "../../ports/linux/sanitizer.c"
+#include "../../ports/linux/threads.c"
 #elif defined(__x86_64__)
 #include "../x86_64/lib/port.c"
 #elif defined(__i386__)
@@ -35,6 +35,6 @@
 #endif
 
 #ifndef LULL_IN_PROCESS
-#include "../bare/port.c"
-#include "../bare/start.c"
+#include "../../ports/bare/port.c"
+#include "../../ports/bare/start.c"
 #endif

@@ -5,9 +5,9 @@ ENVIRONMENT := -fPIC
 CPU_FLAGS := $(if $(filter i386,$(CPU)),-m32 -idirafter /usr/include/x86_64-linux-gnu)
 PACKAGES := gcc:gcc libc6-dev
 
-LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc arch/host)) \
+LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc ports/linux)) \
 	$(wildcard arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c)
-LIB_FLAGS += -include arch/host/inline.h
+LIB_FLAGS += -include ports/linux/inline.h
 
 ifeq ($(DEBUG),1)
 $(call objects,$(LIB_SOURCES)): override CFLAGS += -fno-sanitize=address

@@ -6,7 +6,7 @@ $(BUILD)/beside: $(BESIDE) $(LIB)
 	$(Q)$(COMPILE) -pthread -Wl,--wrap=lull_is_doomed,--wrap=lull_port_relax $^ -o $@
 
 $(BUILD)/beside-boehm: tests/dropin/boehm_threads.c $(call objects,tests/beside/start.c $(GC_SOURCES)) $(LIB)
-	$(Q)$(COMPILE) -Igc/compat/include -Iarch/host/include -pthread $^ -o $@
+	$(Q)$(COMPILE) -Igc/compat/include -Iports/linux/include -pthread $^ -o $@
 $(BUILD)/beside: | $(if $(findstring =thread,$(CFLAGS)),$(BUILD)/beside-boehm)
 
 # It shares the libraries of tests/crowd, so it waits for the make that builds those.

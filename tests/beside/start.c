@@ -1,5 +1,5 @@
 /* Only the program's own static data is a root. A sanitizer's would take far longer to scan. */
-#include "../../arch/host/process.h"
+#include "../../ports/linux/process.h"
 #include <lull/port.h>
 #include <lull/roots.h>
 

@@ -3,7 +3,8 @@
 . tests/tap.sh
 tree=$(mktemp -d)
 trap 'rm -r "$tree"' EXIT
-mkdir -p "$tree/gc/base" "$tree/gc/object" "$tree/gc/include" "$tree/arch/cpu" "$tree/kernel"
+mkdir -p "$tree/gc/base" "$tree/gc/object" "$tree/gc/include" "$tree/arch/cpu" "$tree/kernel" \
+    "$tree/ports/bare"
 touch "$tree/gc/base/core.h" "$tree/gc/include/lull.h" "$tree/arch/cpu/trap.h"
 
 # refused NAME FILE LINE PATTERN
@@ -17,6 +18,8 @@ echo '#include <lull.h>' >"$tree/kernel/good.c"
 passes 'the kernel may include a public header' '^clean' sh -c "tests/layout.py $tree && echo clean"
 refused 'the kernel may not look inside' kernel/a.c '#include "../gc/base/core.h"' 'may not include'
 refused 'a port may not look inside' arch/cpu/a.c '#include "../../gc/base/core.h"' 'may not include'
+refused 'a system knows no CPU' ports/a.c '#include "../arch/cpu/trap.h"' 'may not include'
+refused 'bare metal has no libc' ports/bare/a.c '#include <string.h>' 'not a freestanding'
 refused 'a public header may not either' gc/include/a.h '#include "../base/core.h"' 'may not include'
 refused 'the library may not include a port' gc/base/a.c '#include <cpu/trap.h>' 'may not include'
 refused 'the library has no libc' gc/base/a.c '#include <string.h>' 'not a freestanding'

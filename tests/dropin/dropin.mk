@@ -21,7 +21,7 @@ $(BUILD)/installed: $(INSTALLED)
 $(BUILD)/with-crowd/installed: | $(BUILD)/with-crowd/beside
 TEST_PACKAGES += cmake:cmake g++:g++ clang:clang libgc-dev lib32gcc-12-dev libc6-dev-i386
 TIDY_SOURCES += tests/dropin/boehm.c tests/dropin/boehm_threads.c tests/dropin/first.c
-$(call tidied,tests/dropin/boehm_threads.c): FILE_FLAGS = -Igc/compat/include -Iarch/host/include -DLULL_SMP
+$(call tidied,tests/dropin/boehm_threads.c): FILE_FLAGS = -Igc/compat/include -Iports/linux/include -DLULL_SMP
 $(call tidied,tests/dropin/boehm.c): FILE_FLAGS = -Igc/compat/include
 endif
 
@@ -44,7 +44,7 @@ endif
 # The test kernel on the single file, which comes first and so leaves the archive unused. The
 # examples and ways-in cover the other CPUs.
 ifneq ($(filter aarch64 riscv32,$(TARGET)),)
-$(BUILD)/dist/lull.obj: $(LIB) $(wildcard arch/any/*) qemu/amalgamate.py
+$(BUILD)/dist/lull.obj: $(LIB) $(wildcard arch/any/*) tools/amalgamate.py
 	$(Q)$(MAKE) dist DIST=$(@D)
 	$(Q)$(COMPILER) $(ENVIRONMENT) $(CPU_FLAGS) -Werror -Wall -Wextra -I$(@D) -c $(@D)/lull.c -o $@
 $(eval $(call image,single-file))

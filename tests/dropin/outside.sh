@@ -20,7 +20,7 @@ install_lull() {
 }
 
 copy_sources() {
-    mkdir lull && cp -R "$checkout/gc" "$checkout/arch" "$checkout/linker" lull
+    mkdir lull && cp -R "$checkout/gc" "$checkout/arch" "$checkout/ports" "$checkout/linker" lull
 }
 
 # succeeds NAME COMMAND...: it exits 0.

@@ -2,7 +2,7 @@
 #ifndef BENCH_ADAPTER_H
 #define BENCH_ADAPTER_H
 
-#include "../../../../arch/host/inline.h" /* the same mask as the library's */
+#include "../../../../ports/linux/inline.h" /* the same mask as the library's */
 
 #include <lull/inline.h>
 #include <sys/mman.h>

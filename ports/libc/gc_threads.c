@@ -12,7 +12,7 @@
 #include <lull/port.h>
 
 #if defined(LULL_SMP) && defined(__linux__) && __STDC_HOSTED__
-#include "../host/include/gc/gc_pthread_redirects.h"
+#include "../linux/include/gc/gc_pthread_redirects.h"
 #include <errno.h>
 #include <semaphore.h>
 
