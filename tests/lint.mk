@@ -32,7 +32,7 @@ lint-python:
 		tests/layout.py $(wildcard tests/bench/report/*.py tests/docs/*.py)
 
 # Portable files are checked for one target only.
-PORTABLE := $(call sources,gc kernel tests/sabotage) $(wildcard tests/kernel/*.c)
+PORTABLE := $(call sources,gc kernel tests/broken-port) $(wildcard tests/kernel/*.c)
 ifeq ($(TARGET),host)
 TIDY_SOURCES += $(LIB_SOURCES) $(filter-out $(BARE_METAL_TESTS:=/%),$(call sources,tests))
 else

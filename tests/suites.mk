@@ -15,7 +15,12 @@ HELP += 'soak [TARGET=t] [ONLY=name]|run the long tests'
 HELP += 'bench [BENCH=name]|run the benchmarks beside their peers'
 .PHONY: test soak bench bench-now
 
-only = $(if $2,$(foreach name,$1,$(if $(findstring $2,$(name)),$(name))),$1)
+# ONLY is any part of a job's name, or after a slash its start. Earlier manuals show these words.
+crowd.alias := smp-model
+beside.alias := smp-features
+pthreads.alias := smp-threads
+lockstep.alias := smp-races
+only = $(foreach name,$1,$(if $(findstring $(or $($2.alias),$2,/),/$(name)),$(name)))
 needs = $(foreach name,$1,$($(name).needs))
 
 # $(call jobs,GOAL,NAMES,PACKAGES,SECONDS): what one target contributes to `make test` or `make soak`.

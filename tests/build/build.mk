@@ -21,13 +21,13 @@ compilers.run = $(matrix) $(or $($(TARGET).ways),$(CROSS)gcc-O2)
 compilers-all.run = $(matrix) $(ALL_WAYS)
 
 ifeq ($(TARGET),host)
-TESTS += selftest packages readme layout
-layout.run := tests/build/layout.sh
+TESTS += selftest install-packages readme include-rules
+include-rules.run := tests/build/layout.sh
 readme.needs := $(LIB)
 readme.run := tests/build/readme.sh $(BUILD)
 selftest.needs := $(BUILD)/selftest
 selftest.run := $(BUILD)/selftest
-packages.run := tests/build/packages.sh
+install-packages.run := tests/build/packages.sh
 endif
 
 # $(call rebuilt,NAME,OVERRIDES) builds the kernel and its tests in another way, and runs them.

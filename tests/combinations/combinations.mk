@@ -14,11 +14,11 @@ combinations$1.run := $(BUILD)/$2combinations
 endef
 $(eval $(call combinations_job))
 $(eval $(call combinations_job,-debug,with-debug/))
-$(eval $(call combinations_job,-smp,with-crowd/))
-$(eval $(call combinations_job,-smp-debug,with-beside-debug/))
+$(eval $(call combinations_job,-smp,with-smp/))
+$(eval $(call combinations_job,-smp-debug,with-smp-debug/))
 debug.variant := DEBUG=1 OPT=-O1
 
 # Two makes at once in one folder would build the same objects.
-$(BUILD)/with-crowd/combinations: | $(BUILD)/with-crowd/installed
-$(BUILD)/with-beside-debug/combinations: | $(BUILD)/with-beside-debug/beside
+$(BUILD)/with-smp/combinations: | $(BUILD)/with-smp/installed
+$(BUILD)/with-smp-debug/combinations: | $(BUILD)/with-smp-debug/smp-features
 endif

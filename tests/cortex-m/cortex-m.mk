@@ -23,15 +23,15 @@ endif
 
 ifeq ($(TARGET)-$(BOARD),cortex-m3-mps2)
 64k.variant := BOARD=lm3s6965
-TESTS += 64k
-64k.needs := $(BUILD)/with-64k/tests.elf
-64k.run = $(call boot,with-64k/tests,selftest; demo; test,-M $(lm3s6965.machine))
+TESTS += ram-64k
+ram-64k.needs := $(BUILD)/with-64k/tests.elf
+ram-64k.run = $(call boot,with-64k/tests,selftest; demo; test,-M $(lm3s6965.machine))
 TESTS += regions-64k
-regions-64k.needs := $(64k.needs)
+regions-64k.needs := $(ram-64k.needs)
 regions-64k.run = tests/shell/regions.sh heap=all $(subst $(mps2.machine),$(lm3s6965.machine),$(call boot_with,with-64k/tests))
 endif
 
 # As firmware for so small a chip is usually built.
 ifeq ($(TARGET),cortex-m0)
-$(eval $(call rebuilt,small,OPT=-Os CFLAGS=-flto=auto))
+$(eval $(call rebuilt,lto-Os,OPT=-Os CFLAGS=-flto=auto))
 endif

@@ -12,13 +12,13 @@ example = $(eval $(call outside,example-$1,example,$1))
 TEST_PACKAGES += pkgconf:pkg-config
 
 ifeq ($(TARGET),host)
-$(eval $(call outside,ways-in,ways_in))
-$(eval $(call outside,ways-in-smp,ways_in_smp))
-ways-in-smp.needs := $(BUILD)/with-crowd/installed
+$(eval $(call outside,integration,integration))
+$(eval $(call outside,integration-smp,integration_smp))
+integration-smp.needs := $(BUILD)/with-smp/installed
 .PHONY: $(BUILD)/installed
 $(BUILD)/installed: $(INSTALLED)
 	@:
-$(BUILD)/with-crowd/installed: | $(BUILD)/with-crowd/beside
+$(BUILD)/with-smp/installed: | $(BUILD)/with-smp/smp-features
 TEST_PACKAGES += cmake:cmake g++:g++ clang:clang libgc-dev lib32gcc-12-dev libc6-dev-i386
 TIDY_SOURCES += tests/dropin/boehm.c tests/dropin/boehm_threads.c tests/dropin/first.c
 $(call tidied,tests/dropin/boehm_threads.c): FILE_FLAGS = -Igc/compat/include -Iports/linux/include -DLULL_SMP
@@ -42,7 +42,7 @@ $(call example,efi)
 endif
 
 # The test kernel on the single file, which comes first and so leaves the archive unused. The
-# examples and ways-in cover the other CPUs.
+# examples and integration cover the other CPUs.
 ifneq ($(filter aarch64 riscv32,$(TARGET)),)
 $(BUILD)/dist/lull.obj: $(LIB) $(wildcard arch/any/*) tools/amalgamate.py
 	$(Q)$(MAKE) dist DIST=$(@D)

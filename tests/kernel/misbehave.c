@@ -1,4 +1,4 @@
-/* Each way for a run to go wrong, so that tests/verdicts can see it reported. */
+/* Each way for a run to go wrong, so that tests/failures can see it reported. */
 #include "scheduler.h"
 #include "test.h"
 

@@ -1,6 +1,6 @@
 ifeq ($(TARGET),host)
-TESTS += layouts
-layouts.needs := $(LIB)
-layouts.run := tests/layouts/layouts.sh $(LIB)
+TESTS += type-layouts
+type-layouts.needs := $(LIB)
+type-layouts.run := tests/layouts/layouts.sh $(LIB)
 TEST_PACKAGES += clang:clang g++:g++
 endif

@@ -14,7 +14,7 @@ $(BUILD)/model-fuzzer: $(call objects,tests/model/fuzz.c) $(MODEL_PARTS) $(SIM_P
 $(BUILD)/simulated: $(BUILD)/model
 
 model.variant := CFLAGS=$(SIM_FLAGS)
-model-small.variant := $(model.variant) OPT=-Os $(if $(filter x86_64,$(CPU)),HOST_CPU=i386)
+model-Os.variant := $(model.variant) OPT=-Os $(if $(filter x86_64,$(CPU)),HOST_CPU=i386)
 fuzzer.variant := CC=clang OPT=-O1 CFLAGS='$(SIM_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link'
 
 # $(call model_job,NAME,VARIANT,FILE TO BUILD,FIRST SEED,OPERATIONS)
@@ -23,9 +23,9 @@ $1.needs := $(BUILD)/with-$2/$3
 $1.run := $(BUILD)/with-$2/model $(MODEL_SEED)$4 $5
 endef
 
-TESTS += model model-small model-sanitized
+TESTS += model model-Os model-sanitized
 $(eval $(call model_job,model,model,model,0000000,6000000))
-$(eval $(call model_job,model-small,model-small,model,1000000,1500000))
+$(eval $(call model_job,model-Os,model-Os,model,1000000,1500000))
 $(eval $(call model_job,model-sanitized,sim,simulated,3000000,500000))
 
 TESTS += model-regions
@@ -37,9 +37,9 @@ TESTS += model-weak-free
 model-weak-free.needs := $(BUILD)/with-model/model
 model-weak-free.run := $(BUILD)/with-model/model 14002841 0
 
-SOAKS += model-long model-long-small model-long-sanitized model-libfuzzer
+SOAKS += model-long model-long-Os model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))
-$(eval $(call model_job,model-long-small,model-small,model,5000000,$(MODEL_SHARE)))
+$(eval $(call model_job,model-long-Os,model-Os,model,5000000,$(MODEL_SHARE)))
 $(eval $(call model_job,model-long-sanitized,sim,simulated,7000000,$(MODEL_SHARE)))
 
 ifeq ($(CPU),x86_64)

@@ -45,11 +45,11 @@ $(eval $(call on_two_cpus,SOAKS,two-cpus-all-regions,preempt-regions,every=1))
 endif
 
 # Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
-stepped-small.variant := $(stepped.variant) OPT=-Os
+stepped-Os.variant := $(stepped.variant) OPT=-Os
 stepped-clang.variant := $(stepped.variant) CC=clang
-SOAKS += preempt-small preempt-clang
+SOAKS += preempt-Os preempt-clang
 SOAK_PACKAGES += clang:clang
-$(foreach name,small clang,$(eval preempt-$(name).needs := $(BUILD)/with-stepped-$(name)/preempt) \
+$(foreach name,Os clang,$(eval preempt-$(name).needs := $(BUILD)/with-stepped-$(name)/preempt) \
 	$(eval preempt-$(name).run = $$(preempt-$(name).needs)))
 endif
 

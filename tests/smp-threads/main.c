@@ -1,0 +1,176 @@
+/* Runs the tests whose name holds the argument, or all of them, and prints KTAP. */
+#define _GNU_SOURCE
+#include "rig.h"
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SECONDS_FOR_A_HANG = 30,
+    STACK_BYTES = 128 << 10,
+    PRIZE_BYTES = 100,
+    PRIZE_FILLING = 0x5a
+};
+
+static struct test *tests;
+static struct test **last_link = &tests;
+static atomic_uint step_reached;
+
+void register_test(struct test *test)
+{
+    *last_link = test;
+    last_link = &test->next;
+}
+
+void check_failed(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    printf("# %s:%d: ", file, line);
+    vprintf(format, arguments);
+    printf("\n");
+    va_end(arguments);
+    (void)fflush(stdout);
+    _exit(1);
+}
+
+void check_status(const char *file, int line, const char *call, lull_status got, lull_status wanted)
+{
+    if (got != wanted)
+        check_failed(file, line, "%s gave %s, not %s", call, lull_status_name(got),
+                     lull_status_name(wanted));
+}
+
+lull_status try_to_start(struct lull_config config)
+{
+    void *pool = mmap(NULL, POOL_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pool != MAP_FAILED);
+    return lull_init(pool, POOL_BYTES, &config);
+}
+
+static void *run_body(void *body)
+{
+    ((void (*)(void))body)();
+    return NULL;
+}
+
+static void *run_body_in_heap(void *body)
+{
+    CHECK_OK(lull_host_thread_begin());
+    run_body(body);
+    CHECK_OK(lull_host_thread_end());
+    return NULL;
+}
+
+static pthread_t start(void *(*run)(void *), void (*body)(void))
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    CHECK(!pthread_attr_init(&attributes) && !pthread_attr_setstacksize(&attributes, STACK_BYTES));
+    CHECK(!pthread_create(&thread, &attributes, run, (void *)body));
+    pthread_attr_destroy(&attributes);
+    return thread;
+}
+
+pthread_t start_thread(void (*body)(void))
+{
+    return start(run_body, body);
+}
+
+pthread_t start_heap_thread(void (*body)(void))
+{
+    return start(run_body_in_heap, body);
+}
+
+void join(pthread_t thread)
+{
+    CHECK(!pthread_join(thread, NULL));
+}
+
+void reach_step(unsigned step)
+{
+    CHECK_EQ(atomic_exchange(&step_reached, step), step - 1);
+}
+
+void await_step(unsigned step)
+{
+    while (step_reached < step)
+        sched_yield();
+}
+
+struct lull_stats stats_now(void)
+{
+    struct lull_stats stats;
+    CHECK_OK(lull_get_stats(&stats));
+    return stats;
+}
+
+struct lull_cpu_stats stats_of(unsigned cpu)
+{
+    struct lull_cpu_stats stats;
+    CHECK_OK(lull_get_cpu_stats(cpu, &stats));
+    return stats;
+}
+
+void *make_prize(void)
+{
+    void *prize = lull_alloc_data(PRIZE_BYTES);
+    CHECK(prize);
+    return memset(prize, PRIZE_FILLING, PRIZE_BYTES);
+}
+
+bool is_intact(const void *prize)
+{
+    const unsigned char *bytes = prize;
+    return lull_base(prize) == prize && bytes[0] == PRIZE_FILLING &&
+           !memcmp(bytes, bytes + 1, PRIZE_BYTES - 1);
+}
+
+void collect_exactly(void)
+{
+    CHECK_OK(lull_stackless_begin());
+    lull_collect();
+    CHECK_OK(lull_stackless_end());
+    CHECK_ERROR(LULL_OK);
+}
+
+static bool passes(const struct test *test)
+{
+    (void)fflush(stdout);
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (!child) {
+        alarm(SECONDS_FOR_A_HANG);
+        test->run();
+        exit(0);
+    }
+    int status;
+    CHECK(waitpid(child, &status, 0) == child);
+    if (WIFSIGNALED(status))
+        printf("# %s\n", strsignal(WTERMSIG(status)));
+    return status == 0;
+}
+
+int main(int argc, char **argv)
+{
+    const char *choice = argc > 1 ? argv[1] : "";
+    size_t count = 0;
+    for (const struct test *test = tests; test; test = test->next)
+        count += strstr(test->name, choice) != NULL;
+    printf("KTAP version 1\n1..%zu\n", count);
+
+    size_t number = 0;
+    size_t passed = 0;
+    for (const struct test *test = tests; test; test = test->next) {
+        if (strstr(test->name, choice)) {
+            bool ok = passes(test);
+            printf("%sok %zu %s\n", ok ? "" : "not ", ++number, test->name);
+            passed += ok;
+        }
+    }
+    return !count || passed != count;
+}
