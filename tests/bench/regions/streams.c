@@ -18,7 +18,6 @@ struct load {
     size_t heaps;       /* that the stream allocates */
     size_t renew_every; /* requests; 0: the old data never dies */
     bool litters;       /* a new list keeps one cell of the one that it replaces */
-    bool shuffles;      /* each request makes two old lists trade their tails */
 };
 
 static const struct lull_type *type;
@@ -44,13 +43,6 @@ static void renew(struct cell **place, bool litters)
     LULL_STORE(*place, list);
 }
 
-static void trade_tails(struct cell *one, struct cell *other)
-{
-    struct cell *tail = one->next;
-    LULL_STORE(one->next, other->next);
-    LULL_STORE(other->next, tail);
-}
-
 /* A request points to old data, and the old array of requests to it. */
 static void run_stream(struct cell **table, size_t lists, const struct load *load, size_t bytes)
 {
@@ -61,8 +53,6 @@ static void run_stream(struct cell **table, size_t lists, const struct load *loa
         LULL_STORE(requests[i % IN_FLIGHT], request);
         if (load->renew_every && i % load->renew_every == 0)
             renew(&table[random_below(lists)], load->litters);
-        if (load->shuffles)
-            trade_tails(request->other, table[random_below(lists)]);
     }
     for (size_t i = 0; i < IN_FLIGHT; i++)
         CHECK(count_intact(requests[i]) == REQUEST_LENGTH);
@@ -141,19 +131,6 @@ static void renewed(struct text how)
 }
 COMMAND("renewed", "plain|fixed|movable|strict: two fifths are live, and are slowly replaced",
         renewed);
-
-static void churned(struct text how)
-{
-    run(how, &(struct load){.fifths_live = 2, .heaps = 3, .renew_every = 64});
-}
-COMMAND("churned", "plain|fixed|movable|strict: the same, by a fifth of all that is allocated",
-        churned);
-
-static void shuffled(struct text how)
-{
-    run(how, &(struct load){.fifths_live = 2, .heaps = 8, .renew_every = 256, .shuffles = true});
-}
-COMMAND("shuffled", "plain|fixed|movable|strict: renewed, and old lists trade tails", shuffled);
 
 static void littered(struct text how)
 {

@@ -12,7 +12,7 @@ import memory
 from cpus import cpus
 from lifetimes import lifetimes
 from programs import Programs
-from regions import barriers, regions
+from regions import regions
 from ring import ring
 from scaling import scaling
 from speed import WORKLOADS, speed
@@ -26,7 +26,7 @@ def whole_tables(picture: Path) -> Benchmarks:
             "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
             "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
             "latency": latency.latency, "gaps": latency.gaps, "two-cpus": latency.two_cpus,
-            "regions": regions, "barriers": barriers}
+            "regions": regions}
 
 
 def rows_of_speed() -> Benchmarks:

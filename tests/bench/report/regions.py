@@ -1,13 +1,7 @@
-"""Regions beside plain mark-sweep, and their barrier beside a snapshot's, counted under QEMU."""
+"""Regions beside plain mark-sweep, counted under QEMU."""
 
-from programs import Figures, Programs, side_by_side
+from programs import Programs, side_by_side
 from table import Table
-
-WORKLOADS = ["renewed", "churned", "shuffled"]
-
-
-def boot_all(programs: Programs, jobs: list[tuple[str, str]]) -> list[Figures]:
-    return list(side_by_side(lambda job: programs.boot("x86_64", *job), jobs).values())
 
 
 def millions(count: int) -> str:
@@ -15,9 +9,9 @@ def millions(count: int) -> str:
 
 
 def regions(programs: Programs) -> list[Table]:
-    plain, *runs = boot_all(programs, [("regions", f"heap={line}") for line in (
+    plain, *runs = side_by_side(lambda line: programs.boot("x86_64", "regions", f"heap={line}"), [
         "80M stable plain", "80M stable movable", "80M stable fixed", "16M renewed movable",
-        "16M littered movable")])
+        "16M littered movable"]).values()
     table = Table("regions", ["Instructions", "stable", "stable, fixed types", "renewed",
                               "littered", "Limit", ""])
     stable = runs[:2]
@@ -39,17 +33,4 @@ def regions(programs: Programs) -> list[Table]:
               met=max(cards) < 0.03)
     table.add("All that regions add to the tables",
               *(f"{run['own-bytes'] / run['heap']:.1%}" for run in runs))
-    return [table]
-
-
-def barriers(programs: Programs) -> list[Table]:
-    runs = boot_all(programs, [(image, f"heap=8M {workload} strict") for workload in WORKLOADS
-                               for image in ("regions", "snapshot")])
-    table = Table("barriers", ["Strict / snapshot", "All instructions", "The collector's", "Cycles",
-                               "Rounds", "Longest pause"])
-    for workload, *pair in zip(WORKLOADS, runs[::2], runs[1::2]):
-        table.add(workload, *(" / ".join(millions(run[name]) for run in pair)
-                              for name in ("all", "collector")),
-                  *(" / ".join(f"{run[name]:,}" for run in pair)
-                    for name in ("cycles", "rounds", "longest")))
     return [table]
