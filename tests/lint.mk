@@ -29,7 +29,7 @@ lint-shell:
 lint-python:
 	$(Q)flake8 --max-line-length 100 $(call files,*.py)
 	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py \
-		tests/layout.py $(wildcard tests/bench/report/*.py tests/docs/*.py)
+		tests/layout.py $(wildcard tests/bench/report/*.py tests/bounds/*.py tests/docs/*.py)
 
 # Portable files are checked for one target only.
 PORTABLE := $(call sources,gc kernel tests/broken-port) $(wildcard tests/kernel/*.c)

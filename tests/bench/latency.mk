@@ -27,16 +27,10 @@ COUNTING := -icount shift=$($(TARGET).icount_shift),sleep=off $($(TARGET).latenc
 latency: $(BUILD)/latency.elf
 	$(Q)$(subst $(HOST_THREADS),,$(call boot,latency,$(value CMD),$(COUNTING)))
 
-# The report reads from this file how to boot them.
-bench-images: $(BUILD)/latency.elf $(BUILD)/masks.elf
-	@echo '$(subst --pass-code,--timeout 600 --pass-code,$(subst $(HOST_THREADS),,$(RUNNER))) $(COUNTING)' >$(BUILD)/counting
+bench-images: $(BUILD)/latency.elf $(BUILD)/masks.elf $(BUILD)/counting
 
-# These check the workloads' data and the counter, and none of the figures.
-TESTS += pauses strict-server plain-server
-pauses.needs := $(BUILD)/masks.elf
-pauses.run = $(call boot,masks,heap=2M barrier; pauses strict 1,$(COUNTING))
-strict-server.needs := $(BUILD)/latency.elf
-strict-server.run = $(call boot,latency,heap=2M server strict 1,$(COUNTING))
-plain-server.needs := $(BUILD)/latency.elf
-plain-server.run = $(call boot,latency,heap=512K gaps; server plain 1,$(COUNTING))
+# The report and tests/bounds/ read from this file how to boot an image.
+$(BUILD)/counting: FORCE
+	@mkdir -p $(@D)
+	@echo '$(subst --pass-code,--timeout 600 --pass-code,$(subst $(HOST_THREADS),,$(RUNNER))) $(COUNTING)' >$@
 endif

@@ -7,3 +7,9 @@ TESTS += small-stack
 small-stack.needs := $(BUILD)/long-list
 small-stack.run := $(small-stack.needs)
 endif
+
+# tests/bounds/ runs this, and holds its figures to their limits.
+BARE_METAL_TESTS += tests/stack/firmware
+ifeq ($(TARGET),cortex-m3)
+$(eval $(call firmware,depth,tests/stack/firmware/depth.c))
+endif

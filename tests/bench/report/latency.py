@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from limits import Limit, limits
 from programs import Figures, Programs, output_of, side_by_side
 from table import Failure, Table
 
@@ -72,26 +73,38 @@ def marking_outside_idle(boots: Boots) -> Finding:
     return 1 - run["idle-marking"] / run["marking"], ""
 
 
-ROWS: list[tuple[str, Callable[[Boots], Finding], float]] = [
-    ("Interrupts masked by Lull", lambda boots: worst("mask:", boots["masks"]), 200),
-    ("One slice", partial(in_pauses, "hold:"), 5000),
-    ("Allocation or free in a handler", partial(in_pauses, "handler:"), 400),
-    ("The barrier outside marking", lambda boots: worst("barrier", boots["plain pauses"]), 4),
-    ("Strict server: longest wait", partial(in_strict_server, "wait:"), 10_000),
-    ("Strict server: share of 200,000", busiest_window, 0.3),
-    ("Plain server: marking outside idle", marking_outside_idle, 0.01),
-]
+# How each figure that limits.txt names is found.
+FIGURES: dict[str, Callable[[Boots], Finding]] = {
+    "mask": lambda boots: worst("mask:", boots["masks"]),
+    "slice": partial(in_pauses, "hold:"),
+    "handler": partial(in_pauses, "handler:"),
+    "barrier": lambda boots: worst("barrier", boots["plain pauses"]),
+    "wait": partial(in_strict_server, "wait:"),
+    "share": busiest_window,
+    "busy-marking": marking_outside_idle,
+}
+
+
+def find(row: Limit, boots: Boots) -> Finding:
+    if row.figure not in FIGURES or row.build != "default":
+        raise Failure(f"nothing counts the figure '{row.figure}' in the build '{row.build}'")
+    return FIGURES[row.figure](boots)
+
+
+def counted_limits() -> list[Limit]:
+    return limits("pauses", "server", "goal")
 
 
 def name_mask_sites(programs: Programs, machine: Machine, figures: Figures) -> Figures:
-    """Each address is a call inside `mask`, which is inlined into the function that we want."""
+    """Each address is a call in a helper, which is inlined into the function that we want."""
     named: Figures = {}
     for name, value in figures.items():
         if name.startswith("mask:"):
             image = programs.build / machine.target / "masks.elf"
             functions = output_of([f"{machine.tools}addr2line", "-if", "-e", str(image),
                                    name.removeprefix("mask:")]).splitlines()[::2]
-            name = "mask:" + next(function for function in functions if function != "mask")
+            name = "mask:" + next((function for function in functions
+                                   if not function.startswith("mask")), functions[-1])
         named[name] = max(value, named.get(name, 0))
     return named
 
@@ -107,13 +120,13 @@ def latency(programs: Programs) -> list[Table]:
                                                   (LARGE_X86, X86, CORTEX_M3) for name in BOOTS])
     table = Table("latency", ["Instructions", *(machine.name for machine in MACHINES),
                               "Worst in", "At most", ""])
-    for label, find, most in ROWS:
-        findings = [find({name: runs[machine, name] for name in BOOTS}) for machine in MACHINES]
-        form = "{:.1%}" if most < 1 else "{:,}"
-        cells = [cause if value == math.inf else form.format(value) for value, cause in findings]
+    for row in counted_limits():
+        findings = [find(row, {name: runs[machine, name] for name in BOOTS})
+                    for machine in MACHINES]
+        cells = [cause if value == math.inf else row.show(value) for value, cause in findings]
         value, cause = max(findings)
-        table.add(label, *cells, "" if value == math.inf else cause, form.format(most),
-                  met=value <= most)
+        table.add(row.name, *cells, "" if value == math.inf else cause, row.written,
+                  met=value <= row.most)
     table.add("Strict server: one message, outside holds",
               *(f"{runs[machine, 'strict server']['pace']:,}" for machine in MACHINES))
     return [table]
@@ -124,9 +137,11 @@ def two_cpus(programs: Programs) -> list[Table]:
     runs = side_by_side(lambda other: programs.boot(
         "x86_64/with-smp", "latency", f"heap=8M turn 500; {other}server strict 3"), others.values())
     table = Table("two-cpus", ["Instructions", *others, "At most", ""])
-    for label, prefix, most in (("The longest hold", "hold:", 5000),
-                                ("The longest wait", "wait:", 10_000),
-                                ("The collector's, in any 200,000", "window", 60_000)):
+    limit = {row.figure: row.most for row in counted_limits()}
+    for label, prefix, most in (("The longest hold", "hold:", limit["slice"]),
+                                ("The longest wait", "wait:", limit["wait"]),
+                                ("The collector's, in any 200,000", "window",
+                                 round(limit["share"] * WINDOW))):
         findings = [unless_forced(worst(prefix, run), run) for run in runs.values()]
         table.add(label, *(cause if value == math.inf else f"{value:,}"
                            for value, cause in findings), f"{most:,}", met=max(findings)[0] <= most)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import footprint
 import latency
 import memory
 from cpus import cpus
@@ -23,8 +24,8 @@ Benchmarks = dict[str, Callable[[Programs], list[Table]]]
 
 def whole_tables(picture: Path) -> Benchmarks:
     return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
-            "least-heap": memory.least_heap, "tiny": memory.tiny, "size": memory.code_size,
-            "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
+            "least-heap": memory.least_heap, "tiny": memory.tiny, "size": footprint.size,
+            "stack": footprint.stack, "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
             "latency": latency.latency, "gaps": latency.gaps, "two-cpus": latency.two_cpus,
             "regions": regions}
 

@@ -1,17 +1,15 @@
-"""RAM and flash."""
+"""How much RAM a workload needs on the host."""
 
-import re
 from bisect import bisect_left
 from statistics import median
 
 from programs import ALLOCATORS, COLLECTORS, OutOfMemory, Programs, side_by_side
-from table import Failure, Table
+from table import Table
 
 HEAP_PERCENTS = range(105, 168)
 MOST_HEAP = {"churn": 1.18, "trees": 1.32}
 TINY_SEEDS = range(1, 10)
 TINY_FLOOR = 0.73
-MOST_CODE = 6 * 1024
 
 
 def least_heap_of(programs: Programs, allocator: str, workload: str) -> float:
@@ -55,18 +53,4 @@ def tiny(programs: Programs) -> list[Table]:
     table.add("Live bytes in 64 KiB", *(f"{share:.1%}" if share else "does not start"
                                         for share in shares),
               f"{TINY_FLOOR:.0%}", met=shares[0] >= TINY_FLOOR)
-    return [table]
-
-
-def code_size(programs: Programs) -> list[Table]:
-    path = programs.build / "cortex-m3/with-least-code/size.map"
-    kept = path.read_text().partition("Linker script and memory map")[2]
-    sizes = re.findall(r"^ \.(?:text|rodata|data)\S*\s+0x\w+\s+(0x\w+) \S*liblull\.a", kept,
-                       re.MULTILINE)
-    if not sizes:
-        raise Failure(f"{path} shows nothing of Lull")
-    total = sum(int(size, 16) for size in sizes)
-    table = Table("size", ["Cortex-M3, in bytes of flash", "Lull", "At most", ""])
-    table.add("init, allocate, free, idle and collect", f"{total:,}", f"{MOST_CODE:,}",
-              met=total <= MOST_CODE)
     return [table]

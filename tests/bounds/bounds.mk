@@ -1,0 +1,28 @@
+# Holds Lull to limits.txt, with the programs of tests/bench/ and tests/stack/.
+
+# $(call bounds,SUITE,FILES TO BUILD)
+define bounds
+TESTS += bounds-$1
+bounds-$1.needs := $(BUILD)/counting $2
+bounds-$1.run := tests/bounds/check.py $(TARGET) $(BUILD) $1
+endef
+
+ifdef $(TARGET).icount_shift
+$(eval $(call bounds,pauses,$(BUILD)/latency.elf $(BUILD)/masks.elf))
+$(eval $(call bounds,server,$(BUILD)/latency.elf))
+endif
+
+ifeq ($(TARGET),cortex-m3)
+# The builds that limits.txt may name, beside `default`.
+Os.variant := OPT=-Os
+
+# $(call bounded,SUITE,FILE) is that file in each build that the suite's rows name.
+bounded = $(subst /with-default/,/,$(patsubst %,$(BUILD)/with-%/$2, \
+	$(sort $(shell awk '$$1 == "$1" { print $$2 }' tests/bounds/limits.txt))))
+$(eval $(call bounds,size,$(call bounded,size,sizes)))
+$(eval $(call bounds,stack,$(call bounded,stack,depth.elf)))
+bench-images: $(bounds-size.needs) $(bounds-stack.needs)
+
+# Two sub-makes must not work in one folder at once.
+$(BUILD)/with-Os/depth.elf: | $(BUILD)/with-Os/sizes
+endif

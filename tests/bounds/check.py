@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Measures the figures of one suite in limits.txt, and reports each against its limit as TAP."""
+
+import argparse
+import math
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "bench/report"))
+import footprint  # noqa: E402
+import latency  # noqa: E402
+from limits import Limit, limits  # noqa: E402
+from programs import Programs  # noqa: E402
+from table import Failure  # noqa: E402
+
+# These heaps have thousands of pages, and each list, array and stack in them takes many slices. So
+# a mask or a slice that grows with the heap goes over its limit.
+MACHINES = {"x86_64": replace(latency.X86, heap="16M", cycles=2), "cortex-m3": latency.CORTEX_M3}
+BOOTS = {"pauses": ["masks", "plain pauses", "strict pauses"], "server": ["strict server"]}
+
+
+def count(programs: Programs, target: str, folder: str, suite: str) -> dict[Limit, latency.Finding]:
+    machine = replace(MACHINES[target], target=folder)
+    boots = {name: latency.boot(programs, (machine, name)) for name in BOOTS[suite]}
+    if suite == "server":
+        # These have no limit, but check their data.
+        programs.boot(folder, "latency", "heap=512K gaps; server plain 1")
+    return {row: latency.find(row, boots) for row in limits(suite)}
+
+
+def measure(target: str, build: Path, suite: str) -> dict[Limit, latency.Finding]:
+    programs = Programs(build.parent)
+    if suite in BOOTS:
+        return count(programs, target, build.name, suite)
+    values = footprint.measure(programs, build.name, suite)
+    return {row: (value, "") for row, value in values.items()}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=MACHINES)
+    parser.add_argument("build", type=Path, help="the target's folder")
+    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES])
+    options = parser.parse_args()
+    try:
+        findings = measure(options.target, options.build, options.suite)
+    except (Failure, OSError) as error:
+        *output, why = str(error).splitlines()
+        print(*(f"# {line}" for line in output), f"Bail out! {why}", sep="\n")
+        return 1
+
+    print(f"1..{len(findings)}")
+    failures = 0
+    for number, (row, (value, cause)) in enumerate(findings.items(), 1):
+        # A figure of 0 means that the probe saw nothing.
+        ok = 0 < value <= row.most
+        failures += not ok
+        shown = "unbounded" if value == math.inf else row.show(value)
+        print(f"{'ok' if ok else 'not ok'} {number} {row.name}: measured {shown}"
+              f"{f' ({cause})' if cause else ''}, limit {row.written}")
+    return 1 if failures or not findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
