@@ -26,17 +26,32 @@ void plan_result(struct plan *plan, struct text name)
     skip_reason = NULL;
 }
 
-void fail(const char *format, ...)
+static void fail_at(const char *file, int line, const char *format, va_list *arguments)
 {
     const uintptr_t saved = console_lock();
     failures++;
     print("# failed: ");
-    va_list arguments;
-    va_start(arguments, format);
-    print_list(format, &arguments);
-    va_end(arguments);
+    if (file)
+        print("%s:%d: ", file, line);
+    print_list(format, arguments);
     print("\n");
     console_unlock(saved);
+}
+
+void fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at(NULL, 0, format, &arguments);
+    va_end(arguments);
+}
+
+void check_failed(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at(file, line, format, &arguments);
+    va_end(arguments);
 }
 
 bool anything_failed(void)

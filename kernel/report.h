@@ -2,9 +2,10 @@
 #ifndef KERNEL_REPORT_H
 #define KERNEL_REPORT_H
 
+/* A CHECK that does not hold fails the test under way, as `fail` does. */
+#define CHECK_CONTINUES
+#include "../tests/support/check.h"
 #include "text.h"
-
-#include <stdbool.h>
 
 struct plan {
     unsigned count;
@@ -27,15 +28,5 @@ void forgive_since(unsigned count);
 
 /* The test under way does not apply here. */
 void skip(const char *reason);
-
-/* Is true, or fails the test under way. */
-#define CHECK(condition) check((condition), __FILE__, __LINE__, #condition)
-
-static inline bool check(bool holds, const char *file, int line, const char *condition)
-{
-    if (!holds)
-        fail("%s:%d: %s", file, line, condition);
-    return holds;
-}
 
 #endif

@@ -38,7 +38,7 @@ RULES = {
     "arch/any": Rule(("arch", "ports", *PUBLIC)),
     "arch": Rule(("arch", *PUBLIC)),
     "boot": Rule(("boot", "arch", *PUBLIC), None),
-    "kernel": Rule(("kernel", "arch/include", *PUBLIC), portable=True),
+    "kernel": Rule(("kernel", "arch/include", "tests/support/check.h", *PUBLIC), portable=True),
 }
 
 

@@ -1,5 +1,4 @@
 /* Runs each set of features in a process of its own, until the heap has turned over a few times. */
-#include "../support/sim.h"
 #include "features.h"
 
 #include <gc.h>
@@ -21,18 +20,23 @@ enum {
     SECONDS_FOR_A_HANG = 60
 };
 
-struct sim sim; /* for its log, which a failed check prints */
+static char logged[16 << 10];
+
+const char *check_log(void)
+{
+    return logged;
+}
 static const char *awaited_refusal;
 
 void lull_port_log(const char *text)
 {
-    const size_t used = strlen(sim.log);
-    (void)snprintf(sim.log + used, sizeof sim.log - used, "%s", text);
+    const size_t used = strlen(logged);
+    (void)snprintf(logged + used, sizeof logged - used, "%s", text);
 }
 
 static bool names_both(const char *layer)
 {
-    return strstr(sim.log, "strict mode") && strstr(sim.log, layer);
+    return strstr(logged, "strict mode") && strstr(logged, layer);
 }
 
 void lull_port_panic(const char *message)
@@ -105,7 +109,7 @@ static void run_together(unsigned set)
             features[i].was_used();
     }
     CHECK_OK(lull_verify(NULL));
-    CHECK(!lull_debug_warnings() && !*sim.log);
+    CHECK(!lull_debug_warnings() && !*logged);
 }
 
 static void turn_strict_late(unsigned layer)

@@ -2,7 +2,7 @@
 ifeq ($(TARGET),host)
 DT := $(BUILD)/devicetree
 DT_READER := $(call sources,boot/devicetree)
-DT_HEADERS := $(wildcard boot/devicetree/*.h tests/devicetree/*.h)
+DT_HEADERS := $(wildcard boot/devicetree/*.h tests/devicetree/*.h tests/support/*.h)
 DT_FLAGS := -Iboot -DSAMPLE_PATH='"$(DT)/sample.dtb"'
 DT_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 DT_PACKAGES := device-tree-compiler:dtc libfdt-dev

@@ -1,4 +1,5 @@
 /* Each test edits a fresh copy of sample.dts, with libfdt or byte by byte, and reads it. */
+#include "../support/tap.h"
 #include "sample.h"
 #include <devicetree/machine.h>
 #include <libfdt.h>
@@ -10,16 +11,7 @@
 static _Alignas(8) char tree[SAMPLE_ROOM];
 static struct dt_machine machine;
 static char bootargs[64];
-static bool passing;
 static bool fault_was_seen[DT_FAULT_COUNT];
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
-static void check(bool holds, const char *text, int line)
-{
-    if (!holds)
-        printf("# line %d: %s\n", line, text);
-    passing &= holds;
-}
 
 /* Reads a copy at an odd address with nothing after it, so that the sanitizers see any slip. */
 static enum dt_fault read_within(size_t room)
@@ -301,7 +293,7 @@ static void ranges_act_like_a_bitmap_in_every_small_case(void)
     enum {
         ADDRESSES = 10
     };
-    for (unsigned bits = 0; bits < 1U << ADDRESSES && passing; bits++)
+    for (unsigned bits = 0; bits < 1U << ADDRESSES && !test_failed; bits++)
         for (unsigned start = 0; start < ADDRESSES; start++)
             for (unsigned size = 0; start + size <= ADDRESSES; size++)
                 check_range_against(bits, start, size);
@@ -343,14 +335,9 @@ static const struct {
 
 int main(void)
 {
-    bool all_passed = true;
-    printf("1..%zu\n", COUNT(tests));
     for (size_t i = 0; i < COUNT(tests); i++) {
-        passing = true;
         start_afresh();
-        tests[i].run();
-        printf("%s %zu %s\n", passing ? "ok" : "not ok", i + 1, tests[i].name);
-        all_passed &= passing;
+        run_test(tests[i].run, tests[i].name);
     }
-    return all_passed ? 0 : 1;
+    return finish_tests();
 }

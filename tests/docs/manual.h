@@ -3,11 +3,8 @@
 #define TESTS_DOCS_MANUAL_H
 
 #include "../support/check.h"
-#include "../support/sim.h"
 #include <lull/stats.h>
 #include <string.h>
-
-struct sim sim; /* only for its log, which a failed check prints */
 
 static inline void start_on_fresh_ram(void)
 {

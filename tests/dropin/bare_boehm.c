@@ -1,5 +1,5 @@
 /* gc.h with no system beneath it. */
-#include "expect.h"
+#include "../support/tap.h"
 #include <gc.h>
 #include <lull.h>
 
@@ -13,12 +13,12 @@ static void it_uses_the_heap_that_it_finds_and_never_grows_it(void)
 {
     static void *ram[8192];
     static int finalized;
-    EXPECT(lull_init(ram, sizeof ram, NULL) == LULL_OK);
+    CHECK(lull_init(ram, sizeof ram, NULL) == LULL_OK);
     GC_INIT();
     for (int i = 0; i < 5000; i++)
         GC_REGISTER_FINALIZER(GC_MALLOC(100), count, &finalized, NULL, NULL);
-    EXPECT(finalized > 4000 && finalized <= 5000);
-    EXPECT(!GC_expand_hp(1) && !GC_MALLOC(sizeof ram) && GC_get_heap_size() < sizeof ram);
+    CHECK(finalized > 4000 && finalized <= 5000);
+    CHECK(!GC_expand_hp(1) && !GC_MALLOC(sizeof ram) && GC_get_heap_size() < sizeof ram);
 }
 
 int main(void)

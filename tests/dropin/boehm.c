@@ -1,6 +1,6 @@
 /* Passes against Boehm's library and against lull-gc. Both are conservative, so where a test needs
  * objects to die it makes many, and asks that most do. What must live, it asks of every one. */
-#include "expect.h"
+#include "../support/tap.h"
 #include <errno.h>
 #include <gc.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static struct node *watch(size_t i, struct node *node)
 {
     node->number = i;
     watched[i] = GC_HIDE_POINTER(node);
-    EXPECT(GC_general_register_disappearing_link((void **)&watched[i], node) != GC_NO_MEMORY);
+    CHECK(GC_general_register_disappearing_link((void **)&watched[i], node) != GC_NO_MEMORY);
     return node;
 }
 
@@ -63,7 +63,7 @@ static int total(const int *deaths)
 {
     int sum = 0;
     for (size_t i = 0; i < MANY; i++) {
-        EXPECT(deaths[i] <= 1);
+        CHECK(deaths[i] <= 1);
         sum += deaths[i];
     }
     return sum;
@@ -80,25 +80,25 @@ static void objects_are_zeroed_aligned_and_found(void)
 {
     for (size_t size = 0; size < 70000; size += size / 2 + 1) {
         unsigned char *object = GC_MALLOC(size);
-        EXPECT((GC_word)object % (2 * sizeof(void *)) == 0 && GC_size(object) >= size);
-        EXPECT(GC_base(object + size / 2) == object && GC_base(object + size) == object);
-        EXPECT(GC_is_heap_ptr(object));
+        CHECK((GC_word)object % (2 * sizeof(void *)) == 0 && GC_size(object) >= size);
+        CHECK(GC_base(object + size / 2) == object && GC_base(object + size) == object);
+        CHECK(GC_is_heap_ptr(object));
         for (size_t i = 0; i < size; i++)
-            EXPECT(!object[i]);
+            CHECK(!object[i]);
         memset(object, 0xff, size);
         GC_FREE(object);
     }
-    EXPECT(!GC_base(watched) && !GC_is_heap_ptr(watched));
+    CHECK(!GC_base(watched) && !GC_is_heap_ptr(watched));
     GC_FREE(NULL);
 
     void *aligned = NULL;
     for (size_t alignment = sizeof(void *); alignment <= 4096; alignment *= 2) {
-        EXPECT((GC_word)GC_memalign(alignment, 40) % alignment == 0);
-        EXPECT(!GC_posix_memalign(&aligned, alignment, 40) && (GC_word)aligned % alignment == 0);
+        CHECK((GC_word)GC_memalign(alignment, 40) % alignment == 0);
+        CHECK(!GC_posix_memalign(&aligned, alignment, 40) && (GC_word)aligned % alignment == 0);
     }
-    EXPECT(GC_posix_memalign(&aligned, 24, 40) == EINVAL);
-    EXPECT(!strcmp(GC_STRDUP("lull"), "lull") && !strcmp(GC_STRNDUP("lullaby", 4), "lull"));
-    EXPECT(!GC_strdup(NULL));
+    CHECK(GC_posix_memalign(&aligned, 24, 40) == EINVAL);
+    CHECK(!strcmp(GC_STRDUP("lull"), "lull") && !strcmp(GC_STRNDUP("lullaby", 4), "lull"));
+    CHECK(!GC_strdup(NULL));
 }
 
 static void keep_by_the_end(size_t i)
@@ -110,9 +110,9 @@ static void a_pointer_just_past_the_end_keeps_an_object(void)
 {
     for_each(keep_by_the_end);
     collect();
-    EXPECT(vanished() == 0);
+    CHECK(vanished() == 0);
     let_go();
-    EXPECT(vanished() >= MOST);
+    CHECK(vanished() >= MOST);
 }
 
 static void keep_in_grown_atomic(size_t i)
@@ -126,7 +126,7 @@ static void an_atomic_object_keeps_nothing_even_after_realloc(void)
 {
     for_each(keep_in_grown_atomic);
     collect();
-    EXPECT(vanished() >= MOST);
+    CHECK(vanished() >= MOST);
 }
 
 static void realloc_keeps_contents_and_zeroes_the_rest(void)
@@ -134,8 +134,8 @@ static void realloc_keeps_contents_and_zeroes_the_rest(void)
     char *text = GC_REALLOC(NULL, 100);
     memset(text, 'a', 100);
     text = GC_REALLOC(GC_REALLOC(text, 90), 9000);
-    EXPECT(strlen(text) == 90 && !text[95] && !text[8999]);
-    EXPECT(!GC_REALLOC(text, 0));
+    CHECK(strlen(text) == 90 && !text[95] && !text[8999]);
+    CHECK(!GC_REALLOC(text, 0));
 }
 
 static GC_hidden_pointer holders[MANY];
@@ -156,10 +156,10 @@ static void an_uncollectable_object_is_a_root_until_it_is_freed(void)
 {
     for_each(keep_in_uncollectable);
     collect();
-    EXPECT(vanished() == 0);
+    CHECK(vanished() == 0);
     for_each(free_holder);
     collect();
-    EXPECT(vanished() >= MOST);
+    CHECK(vanished() >= MOST);
 }
 
 static void **outside;
@@ -176,10 +176,10 @@ static void roots_can_be_added_and_removed(void)
     for_each(keep_outside);
     GC_remove_roots(outside, outside + MANY / 2);
     collect();
-    EXPECT(vanished() == 0);
+    CHECK(vanished() == 0);
     GC_remove_roots(outside, outside + MANY + 2);
     collect();
-    EXPECT(vanished() >= MOST);
+    CHECK(vanished() >= MOST);
     free(outside);
 }
 
@@ -196,20 +196,20 @@ static void nothing_is_collected_while_disabled(void)
     for_each(drop);
     GC_word before = GC_get_gc_no();
     for (size_t i = 0; i < 40; i++)
-        EXPECT(GC_MALLOC_ATOMIC(MIB / 8));
+        CHECK(GC_MALLOC_ATOMIC(MIB / 8));
     collect();
-    EXPECT(GC_is_disabled() && GC_get_gc_no() == before && vanished() == 0);
+    CHECK(GC_is_disabled() && GC_get_gc_no() == before && vanished() == 0);
     GC_enable();
     collect();
-    EXPECT(!GC_is_disabled() && GC_get_gc_no() > before && vanished() >= MOST);
+    CHECK(!GC_is_disabled() && GC_get_gc_no() > before && vanished() >= MOST);
 }
 
 /* Its data is an object that nothing else points to. */
 static void count_death(void *object, void *data)
 {
     const struct node *node = object;
-    EXPECT(!data || *(size_t *)data == node->number);
-    EXPECT(!node->next || node->next->number == node->number);
+    CHECK(!data || *(size_t *)data == node->number);
+    CHECK(!node->next || node->next->number == node->number);
     node->finalized[node->number]++;
 }
 
@@ -241,12 +241,12 @@ static void what_an_object_points_to_is_finalized_a_cycle_later(void)
 {
     for_each(drop_pair);
     collect();
-    EXPECT(total(first_deaths) >= MOST && total(second_deaths) == 0);
+    CHECK(total(first_deaths) >= MOST && total(second_deaths) == 0);
     churn();
     collect();
-    EXPECT(total(second_deaths) >= MOST);
+    CHECK(total(second_deaths) >= MOST);
     for (size_t i = 0; i < MANY; i++)
-        EXPECT(second_deaths[i] <= first_deaths[i]);
+        CHECK(second_deaths[i] <= first_deaths[i]);
     drain();
 }
 
@@ -267,14 +267,14 @@ static void unregister_finalizer(size_t i)
     GC_finalization_proc function = NULL;
     void *data = NULL;
     GC_REGISTER_FINALIZER(GC_REVEAL_POINTER(holders[i]), NULL, NULL, &function, &data);
-    EXPECT(function == count_death && data && *(size_t *)data == i);
+    CHECK(function == count_death && data && *(size_t *)data == i);
 }
 
 static void a_loop_is_finalized_only_if_it_ignores_itself(void)
 {
     for_each(drop_loops);
     collect();
-    EXPECT(total(first_deaths) == 0 && total(second_deaths) >= MOST);
+    CHECK(total(first_deaths) == 0 && total(second_deaths) >= MOST);
     drain();
     for_each(unregister_finalizer);
 }
@@ -291,7 +291,7 @@ static void without_order_a_ring_is_finalized_at_once(void)
 {
     for_each(drop_unordered_ring);
     collect();
-    EXPECT(total(first_deaths) >= MOST && total(second_deaths) >= MOST);
+    CHECK(total(first_deaths) >= MOST && total(second_deaths) >= MOST);
     drain();
 }
 
@@ -308,24 +308,24 @@ static void drop_phoenix(size_t i)
     struct node *node = watch(i, mortal(i, first_deaths, child));
     GC_REGISTER_FINALIZER_NO_ORDER(node, resurrect, NULL, NULL, NULL);
     holders[i] = GC_HIDE_POINTER(node);
-    EXPECT(GC_register_long_link((void **)&holders[i], node) == GC_SUCCESS);
+    CHECK(GC_register_long_link((void **)&holders[i], node) == GC_SUCCESS);
 }
 
 static void a_finalizer_can_resurrect_which_only_a_long_link_survives(void)
 {
     for_each(drop_phoenix);
     collect();
-    EXPECT(total(first_deaths) >= MOST && vanished() >= MOST);
+    CHECK(total(first_deaths) >= MOST && vanished() >= MOST);
     churn();
     collect();
     churn();
     for (size_t i = 0; i < MANY; i++)
-        EXPECT(holders[i] && (!kept[i] || ((struct node *)kept[i])->next->number == i));
+        CHECK(holders[i] && (!kept[i] || ((struct node *)kept[i])->next->number == i));
     drain();
     size_t broken = 0;
     for (size_t i = 0; i < MANY; i++)
         broken += !holders[i] && !GC_unregister_long_link((void **)&holders[i]);
-    EXPECT(broken >= MOST);
+    CHECK(broken >= MOST);
 }
 
 static int notices;
@@ -344,9 +344,9 @@ static void finalizers_can_wait_to_be_asked_for(void)
         collect();
         churn();
     }
-    EXPECT(notices && GC_should_invoke_finalizers() && total(first_deaths) == 0);
-    EXPECT(GC_invoke_finalizers() >= MOST && !GC_should_invoke_finalizers());
-    EXPECT(total(first_deaths) >= MOST && total(second_deaths) == 0);
+    CHECK(notices && GC_should_invoke_finalizers() && total(first_deaths) == 0);
+    CHECK(GC_invoke_finalizers() >= MOST && !GC_should_invoke_finalizers());
+    CHECK(total(first_deaths) >= MOST && total(second_deaths) == 0);
     GC_set_finalize_on_demand(0);
     drain();
 }
@@ -354,17 +354,17 @@ static void finalizers_can_wait_to_be_asked_for(void)
 static void drop_unregistered(size_t i)
 {
     void **link = (void **)&watched[i];
-    EXPECT(GC_general_register_disappearing_link(link, watch(i, GC_NEW(struct node))) ==
-           GC_DUPLICATE);
-    EXPECT(GC_unregister_disappearing_link(link));
-    EXPECT(!GC_unregister_disappearing_link(link));
+    CHECK(GC_general_register_disappearing_link(link, watch(i, GC_NEW(struct node))) ==
+          GC_DUPLICATE);
+    CHECK(GC_unregister_disappearing_link(link));
+    CHECK(!GC_unregister_disappearing_link(link));
 }
 
 static void an_unregistered_link_is_left_alone(void)
 {
     for_each(drop_unregistered);
     collect();
-    EXPECT(vanished() == 0);
+    CHECK(vanished() == 0);
 }
 
 static void drop_link_holder(size_t i)
@@ -382,7 +382,7 @@ static void a_link_goes_with_the_object_that_holds_it(void)
     size_t gone = 0;
     for (size_t i = 0; i < MANY; i++)
         gone += !GC_unregister_disappearing_link(GC_REVEAL_POINTER(holders[i]));
-    EXPECT(gone >= MOST);
+    CHECK(gone >= MOST);
 }
 
 static void the_heap_grows_with_what_is_live_and_not_with_garbage(void)
@@ -390,7 +390,7 @@ static void the_heap_grows_with_what_is_live_and_not_with_garbage(void)
     size_t allocated = GC_get_total_bytes();
     for (size_t i = 0; i < 2000; i++)
         GC_MALLOC_ATOMIC(MIB / 16);
-    EXPECT(GC_get_heap_size() < 32 * MIB && GC_get_total_bytes() - allocated >= 125 * MIB);
+    CHECK(GC_get_heap_size() < 32 * MIB && GC_get_total_bytes() - allocated >= 125 * MIB);
 
     struct node *list = NULL;
     for (size_t i = 0; i < 100000; i++) {
@@ -399,12 +399,12 @@ static void the_heap_grows_with_what_is_live_and_not_with_garbage(void)
         list = node;
     }
     collect();
-    EXPECT(GC_get_heap_size() - GC_get_free_bytes() >= 40000000);
-    EXPECT(GC_get_memory_use() >= 40000000 && GC_get_bytes_since_gc() < MIB);
+    CHECK(GC_get_heap_size() - GC_get_free_bytes() >= 40000000);
+    CHECK(GC_get_memory_use() >= 40000000 && GC_get_bytes_since_gc() < MIB);
     size_t expected = 100000;
     for (; list; list = list->next)
-        EXPECT(list->number == --expected);
-    EXPECT(expected == 0 && GC_MALLOC_ATOMIC(100 * MIB));
+        CHECK(list->number == --expected);
+    CHECK(expected == 0 && GC_MALLOC_ATOMIC(100 * MIB));
 }
 
 static void *refuse(size_t size)
@@ -414,14 +414,14 @@ static void *refuse(size_t size)
 
 static void a_heap_that_may_not_grow_asks_the_program(void)
 {
-    EXPECT(!GC_MALLOC(SIZE_MAX / 2 - 1) && !GC_MALLOC_ATOMIC(SIZE_MAX / 4));
+    CHECK(!GC_MALLOC(SIZE_MAX / 2 - 1) && !GC_MALLOC_ATOMIC(SIZE_MAX / 4));
     size_t before = GC_get_heap_size() + GC_get_unmapped_bytes();
-    EXPECT(GC_expand_hp(MIB) && GC_get_heap_size() + GC_get_unmapped_bytes() >= before + MIB);
+    CHECK(GC_expand_hp(MIB) && GC_get_heap_size() + GC_get_unmapped_bytes() >= before + MIB);
     GC_set_max_heap_size(GC_get_heap_size() + GC_get_unmapped_bytes());
     GC_set_oom_fn(refuse);
     kept[0] = GC_MALLOC_ATOMIC(500 * MIB);
-    EXPECT(GC_get_oom_fn() == refuse && kept[0] == &notices);
-    EXPECT(!GC_expand_hp(MIB) && GC_MALLOC(8));
+    CHECK(GC_get_oom_fn() == refuse && kept[0] == &notices);
+    CHECK(!GC_expand_hp(MIB) && GC_MALLOC(8));
     GC_set_max_heap_size(0);
 }
 
@@ -440,11 +440,11 @@ static void a_link_read_between_steps_never_dangles(void)
             if (GC_get_gc_no() != before && watched[i])
                 kept[i] = GC_REVEAL_POINTER(watched[i]);
         }
-        EXPECT(GC_get_gc_no() != before);
+        CHECK(GC_get_gc_no() != before);
         for (size_t i = 0; i < MANY; i++)
-            EXPECT(!kept[i] || (watched[i] && GC_base(kept[i])));
+            CHECK(!kept[i] || (watched[i] && GC_base(kept[i])));
         collect();
-        EXPECT(vanished() >= MOST / 2);
+        CHECK(vanished() >= MOST / 2);
     }
 }
 

@@ -12,7 +12,7 @@ static int create_unregistered(pthread_t *thread, void *(*body)(void *))
 }
 
 #define GC_THREADS
-#include "expect.h"
+#include "../support/tap.h"
 #include <gc.h>
 #include <sched.h>
 #include <signal.h>
@@ -111,9 +111,9 @@ static void *keep_a_list(void *unused)
 static void each_stack_is_a_root(void)
 {
     GC_word before = GC_get_gc_no();
-    EXPECT(all_do_well(keep_a_list));
-    EXPECT(GC_get_gc_no() > before);
-    EXPECT(GC_get_heap_size() < 16 << 20);
+    CHECK(all_do_well(keep_a_list));
+    CHECK(GC_get_gc_no() > before);
+    CHECK(GC_get_heap_size() < 16 << 20);
 }
 
 static void *check_argument(void *list)
@@ -131,10 +131,10 @@ static void the_argument_lives(void)
 {
     pthread_t thread;
     stage = 0;
-    EXPECT(!start_with_list(&thread));
+    CHECK(!start_with_list(&thread));
     collect_and_churn();
     stage = 1;
-    EXPECT(joins_well(thread));
+    CHECK(joins_well(thread));
 }
 
 static pthread_key_t farewell;
@@ -157,14 +157,14 @@ static void the_result_lives_until_the_join(void)
 {
     pthread_t threads[2];
     stage = 0;
-    EXPECT(!pthread_key_create(&farewell, note_exit));
-    EXPECT(!pthread_create(&threads[0], NULL, give_list, NULL));
-    EXPECT(!pthread_create(&threads[1], NULL, give_list, EXIT_KEEPS_RESULT ? &farewell : NULL));
+    CHECK(!pthread_key_create(&farewell, note_exit));
+    CHECK(!pthread_create(&threads[0], NULL, give_list, NULL));
+    CHECK(!pthread_create(&threads[1], NULL, give_list, EXIT_KEEPS_RESULT ? &farewell : NULL));
     wait_for_stage(2);
     collect_and_churn();
     for (size_t i = 0; i < 2; i++) {
         void *list = NULL;
-        EXPECT(!pthread_join(threads[i], &list) && is_list(list, MANY));
+        CHECK(!pthread_join(threads[i], &list) && is_list(list, MANY));
     }
 }
 
@@ -185,14 +185,14 @@ static void detached_threads_leave_nothing_behind(void)
     stage = 0;
     for (int i = 0; i < 90; i++) {
         pthread_t thread;
-        EXPECT(!pthread_create(&thread, i % 3 ? NULL : &detached, pass_by,
-                               i % 3 == 1 ? &farewell : NULL));
-        EXPECT(i % 3 != 2 || !pthread_detach(thread));
+        CHECK(!pthread_create(&thread, i % 3 ? NULL : &detached, pass_by,
+                              i % 3 == 1 ? &farewell : NULL));
+        CHECK(i % 3 != 2 || !pthread_detach(thread));
         wait_for_stage(i + 1);
     }
     pthread_attr_destroy(&detached);
     GC_gcollect();
-    EXPECT(GC_get_heap_size() - GC_get_free_bytes() < 2 << 20);
+    CHECK(GC_get_heap_size() - GC_get_free_bytes() < 2 << 20);
 }
 
 static void *register_by_hand(void *unused)
@@ -215,11 +215,11 @@ static void a_foreign_thread_registers_itself(void)
     pthread_t thread;
     stage = 0;
     GC_allow_register_threads();
-    EXPECT(!create_unregistered(&thread, register_by_hand));
+    CHECK(!create_unregistered(&thread, register_by_hand));
     wait_for_stage(1);
     collect_and_churn();
     stage = 2;
-    EXPECT(joins_well(thread));
+    CHECK(joins_well(thread));
 }
 
 static void *block_every_signal(void *unused)
@@ -237,11 +237,11 @@ static void blocking_signals_stops_no_collection(void)
 {
     pthread_t thread;
     stage = 0;
-    EXPECT(!pthread_create(&thread, NULL, block_every_signal, NULL));
+    CHECK(!pthread_create(&thread, NULL, block_every_signal, NULL));
     wait_for_stage(1);
     GC_gcollect();
     stage = 2;
-    EXPECT(joins_well(thread));
+    CHECK(joins_well(thread));
 }
 
 static atomic_size_t finalized, damaged;
@@ -279,10 +279,10 @@ static void *watch_lists_die(void *unused)
 
 static void finalizers_and_links_work_in_every_thread(void)
 {
-    EXPECT(all_do_well(watch_lists_die));
+    CHECK(all_do_well(watch_lists_die));
     collect_and_churn();
     GC_invoke_finalizers();
-    EXPECT(finalized > THREADS * MANY * 9 / 10 && finalized <= (size_t)THREADS * MANY && !damaged);
+    CHECK(finalized > THREADS * MANY * 9 / 10 && finalized <= (size_t)THREADS * MANY && !damaged);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* <lull.hpp>, in a Linux process. A MISTAKE must not compile. */
-#include "expect.h"
+#include "../support/tap.h"
 #include <lull.hpp>
 #include <lull/stats.h>
 #include <stdlib.h>
@@ -93,25 +93,25 @@ static void a_member_keeps_its_target_and_a_weak_does_not()
 {
     fill(false);
     collect();
-    EXPECT(broken() == 0 && holders[7]->weak->number == 7);
+    CHECK(broken() == 0 && holders[7]->weak->number == 7);
     let_go();
-    EXPECT(broken() >= MOST);
+    CHECK(broken() >= MOST);
     forget_holders();
-    EXPECT(!lull_finalizers_due(nullptr));
+    CHECK(!lull_finalizers_due(nullptr));
 }
 
 static void a_derived_class_is_traced_aligned_and_destroyed()
 {
     fill(true);
     collect();
-    EXPECT(broken() == 0 && lull_verify(nullptr) == LULL_OK);
+    CHECK(broken() == 0 && lull_verify(nullptr) == LULL_OK);
     for (Holder *holder : holders) {
         Derived *derived = static_cast<Derived *>(holder);
-        EXPECT(reinterpret_cast<uintptr_t>(derived) % 128 == 0 && lull_base(derived->more));
+        CHECK(reinterpret_cast<uintptr_t>(derived) % 128 == 0 && lull_base(derived->more));
     }
     forget_holders();
-    EXPECT(destroyed == 0);
-    EXPECT(lull_run_finalizers(nullptr, MANY) >= MOST && destroyed >= MOST);
+    CHECK(destroyed == 0);
+    CHECK(lull_run_finalizers(nullptr, MANY) >= MOST && destroyed >= MOST);
 }
 
 static size_t cycles()
@@ -135,7 +135,7 @@ static void assignment_is_the_barrier()
             other->strong[1] = leaf;
         }
     }
-    EXPECT(broken() == 0);
+    CHECK(broken() == 0);
 }
 
 static void a_root_keeps_its_target_from_unscanned_memory()
@@ -147,10 +147,10 @@ static void a_root_keeps_its_target_from_unscanned_memory()
         roots[i] = root;
     }
     let_go();
-    EXPECT(broken() == 0 && roots[7]->number == 7);
+    CHECK(broken() == 0 && roots[7]->number == 7);
     delete[] roots;
     collect();
-    EXPECT(broken() >= MOST);
+    CHECK(broken() >= MOST);
 }
 
 int main()

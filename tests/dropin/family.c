@@ -1,6 +1,6 @@
 /* Passes with the C library's own malloc, and with Lull's under each policy. */
 #define _GNU_SOURCE
-#include "expect.h"
+#include "../support/tap.h"
 #include <errno.h>
 #include <malloc.h>
 #include <stddef.h>
@@ -24,7 +24,7 @@ static bool is_filled(const unsigned char *bytes, size_t size, unsigned char val
 
 static void malloc_works_before_main(void)
 {
-    EXPECT(early && !strcmp(early, "early"));
+    CHECK(early && !strcmp(early, "early"));
     free(early);
     free(NULL);
 }
@@ -34,12 +34,12 @@ static void blocks_are_aligned_and_usable_to_their_end(void)
     unsigned char *blocks[64];
     for (size_t i = 0; i < 64; i++) {
         blocks[i] = malloc(1 + 7 * i);
-        EXPECT(blocks[i] && (uintptr_t)blocks[i] % _Alignof(max_align_t) == 0);
-        EXPECT(malloc_usable_size(blocks[i]) >= 1 + 7 * i);
+        CHECK(blocks[i] && (uintptr_t)blocks[i] % _Alignof(max_align_t) == 0);
+        CHECK(malloc_usable_size(blocks[i]) >= 1 + 7 * i);
         memset(blocks[i], (int)i, malloc_usable_size(blocks[i]));
     }
     for (size_t i = 0; i < 64; i++) {
-        EXPECT(is_filled(blocks[i], malloc_usable_size(blocks[i]), (unsigned char)i));
+        CHECK(is_filled(blocks[i], malloc_usable_size(blocks[i]), (unsigned char)i));
         free(blocks[i]);
     }
 }
@@ -48,7 +48,7 @@ static void calloc_zeroes_memory_that_was_used(void)
 {
     for (size_t i = 0; i < 2000; i++) {
         unsigned char *block = calloc(25, 40);
-        EXPECT(block && is_filled(block, 1000, 0));
+        CHECK(block && is_filled(block, 1000, 0));
         memset(block, 0xff, 1000);
         free(block);
     }
@@ -63,20 +63,20 @@ static void realloc_keeps_the_contents_even_when_it_fails(void)
         unsigned char *moved = realloc(block, wanted);
         if (!moved)
             abort();
-        EXPECT(is_filled(moved, size < wanted ? size : wanted, (unsigned char)(i - 1)));
+        CHECK(is_filled(moved, size < wanted ? size : wanted, (unsigned char)(i - 1)));
         block = memset(moved, (int)i, size = wanted);
     }
     errno = 0;
     unsigned char *refused = realloc(block, too_much);
     if (refused)
         abort();
-    EXPECT(errno == ENOMEM && is_filled(block, size, 299 % 256));
+    CHECK(errno == ENOMEM && is_filled(block, size, 299 % 256));
     free(block);
 }
 
 static void expect_no_memory(void *block)
 {
-    EXPECT(!block && errno == ENOMEM);
+    CHECK(!block && errno == ENOMEM);
     free(block);
     errno = 0;
 }
@@ -92,7 +92,7 @@ static void failure_sets_errno(void)
 
 static void expect_aligned(void *block, size_t alignment)
 {
-    EXPECT(block && (uintptr_t)block % alignment == 0 && malloc_usable_size(block) >= alignment);
+    CHECK(block && (uintptr_t)block % alignment == 0 && malloc_usable_size(block) >= alignment);
     free(block);
 }
 
@@ -102,21 +102,21 @@ static void alignment_is_honoured(void)
     for (size_t alignment = sizeof(void *); alignment <= 4096; alignment *= 2) {
         expect_aligned(memalign(alignment, alignment), alignment);
         expect_aligned(aligned_alloc(alignment, alignment), alignment);
-        EXPECT(posix_memalign(&block, alignment, alignment) == 0);
+        CHECK(posix_memalign(&block, alignment, alignment) == 0);
         expect_aligned(block, alignment);
     }
     expect_aligned(valloc(4096), 4096);
     expect_aligned(pvalloc(1), 4096);
-    EXPECT(posix_memalign(&block, 24, 8) == EINVAL && posix_memalign(&block, 2, 8) == EINVAL);
-    EXPECT(posix_memalign(&block, 16, too_much) == ENOMEM);
+    CHECK(posix_memalign(&block, 24, 8) == EINVAL && posix_memalign(&block, 2, 8) == EINVAL);
+    CHECK(posix_memalign(&block, 16, too_much) == ENOMEM);
 }
 
 static void the_c_library_allocates_from_the_same_heap(void)
 {
     size_t before = mallinfo().uordblks;
     char *text = NULL;
-    EXPECT(asprintf(&text, "%3000s", "x") == 3000 && malloc_usable_size(text) > 3000);
-    EXPECT(mallinfo().uordblks != before && mallinfo().uordblks <= mallinfo().arena);
+    CHECK(asprintf(&text, "%3000s", "x") == 3000 && malloc_usable_size(text) > 3000);
+    CHECK(mallinfo().uordblks != before && mallinfo().uordblks <= mallinfo().arena);
     free(text);
 }
 
@@ -127,7 +127,7 @@ static void a_full_heap_recovers(void)
         size_t count = 0;
         while (count < 256 && (blocks[count] = malloc(2000)))
             count++;
-        EXPECT(count > 80 && count < 256);
+        CHECK(count > 80 && count < 256);
         while (count--) {
             free(blocks[count]);
             blocks[count] = NULL;

@@ -1,6 +1,6 @@
 /* Firmware with a planted leak and a use after free. It says what came of each. */
 #define _GNU_SOURCE
-#include "expect.h"
+#include "../support/tap.h"
 #include <lull/malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +34,11 @@ static void only_lost_blocks_are_reported_and_they_stay(void)
 {
     reachable = strdup("reachable");
     sink = lull_alloc(100);
-    EXPECT(report() == 0);
+    CHECK(report() == 0);
     for (int i = 0; i < 3; i++)
         planted_leak();
-    EXPECT(report() == 3 && report() == 3 && lines_about_the_leak == 9);
-    EXPECT(!strcmp(reachable, "reachable"));
+    CHECK(report() == 3 && report() == 3 && lines_about_the_leak == 9);
+    CHECK(!strcmp(reachable, "reachable"));
 }
 
 static void the_report_works_after_a_restart(void)
@@ -46,13 +46,13 @@ static void the_report_works_after_a_restart(void)
     reachable = NULL;
     lull_shutdown();
     planted_leak();
-    EXPECT(report() == 1 && report() == 1);
+    CHECK(report() == 1 && report() == 1);
 }
 
 static void there_is_no_report(void)
 {
     planted_leak();
-    EXPECT(report() == 0 && lull_take_error() == LULL_BAD_CONFIG);
+    CHECK(report() == 0 && lull_take_error() == LULL_BAD_CONFIG);
 }
 
 static size_t leaks_until_full(void)
@@ -65,20 +65,20 @@ static size_t leaks_until_full(void)
 
 static void the_leak_is_collected(void)
 {
-    EXPECT(leaks_until_full() == 3000);
+    CHECK(leaks_until_full() == 3000);
 }
 
 static void the_leak_fills_the_heap(void)
 {
-    EXPECT(leaks_until_full() < 256);
+    CHECK(leaks_until_full() < 256);
 }
 
 static void free_frees_at_once(void)
 {
     reachable = malloc(100);
-    EXPECT(lull_base(reachable));
+    CHECK(lull_base(reachable));
     free(reachable);
-    EXPECT(!lull_base(reachable)); /* NOLINT(clang-analyzer-unix.Malloc) */
+    CHECK(!lull_base(reachable)); /* NOLINT(clang-analyzer-unix.Malloc) */
 }
 
 static void a_block_outlives_free_and_realloc(void)
@@ -90,7 +90,7 @@ static void a_block_outlives_free_and_realloc(void)
     for (int i = 0; i < 100000; i++)
         sink = strdup("other");
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc) */
-    EXPECT(!strcmp(freed, "freed") && !strcmp(moved, "moved"));
+    CHECK(!strcmp(freed, "freed") && !strcmp(moved, "moved"));
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* new and delete with no C++ library, under LULL_REPORT_LEAKS. */
-#include "expect.h"
+#include "../support/tap.h"
 #include <lull/new.hpp>
 
 struct alignas(256) Aligned {
@@ -17,12 +17,12 @@ extern "C" NOINLINE void planted_leak()
 static void new_is_aligned_and_delete_frees()
 {
     sink = new Aligned;
-    EXPECT(lull_base(sink) && reinterpret_cast<uintptr_t>(sink) % 256 == 0);
+    CHECK(lull_base(sink) && reinterpret_cast<uintptr_t>(sink) % 256 == 0);
     delete static_cast<Aligned *>(sink);
-    EXPECT(!lull_base(sink));
+    CHECK(!lull_base(sink));
     sink = new int[9];
     delete[] static_cast<int *>(sink);
-    EXPECT(!lull_base(sink));
+    CHECK(!lull_base(sink));
 }
 
 static void a_lost_array_is_reported()
@@ -30,7 +30,7 @@ static void a_lost_array_is_reported()
     static const lull_sink console = {[](void *, const char *text) { fputs(text, stdout); }, {}};
     planted_leak();
     scrub_stack();
-    EXPECT(lull_print_leaks(&console) == 1);
+    CHECK(lull_print_leaks(&console) == 1);
 }
 
 int main()

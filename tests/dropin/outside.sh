@@ -4,10 +4,11 @@
 . tests/tap.sh
 
 checkout=$PWD target=$1 build=$2
-outside=$(mktemp -d) || exit
-trap 'rm -rf "$outside"' EXIT
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch"' EXIT
 trap 'exit 1' INT TERM
-cp -R tests/dropin/. "$outside" && cd "$outside" || exit
+outside=$scratch/dropin
+cp -R tests/dropin tests/support "$scratch" && cd "$outside" || exit
 export MAKEFLAGS='' PKG_CONFIG_PATH="$outside/prefix/lib/pkgconfig"
 
 lull_make() {

@@ -31,12 +31,6 @@ void register_test(struct test *test)
     last_link = &test->next;
 }
 
-void check_failed(const char *file, int line, const char *text)
-{
-    dprintf(STDERR_FILENO, "# %s:%d: %s\n", file, line, text);
-    _exit(1);
-}
-
 static void run_here(const struct test *test, bool strict)
 {
     alarm(SECONDS_FOR_A_HANG);

@@ -2,16 +2,13 @@
 #ifndef TESTS_SMP_FEATURES_RIG_H
 #define TESTS_SMP_FEATURES_RIG_H
 
+#include "../support/check.h"
 #include <lull.h>
 #include <lull/control.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
 #define NOINLINE __attribute__((noinline))
-#define CHECK(condition) ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))
-#define CHECK_OK(call) CHECK((call) == LULL_OK)
-__attribute__((noreturn)) void check_failed(const char *file, int line, const char *text);
-
 /* A test runs in a process of its own, once in each mode, with Lull started. */
 struct test {
     const char *name;

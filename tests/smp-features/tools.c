@@ -232,7 +232,7 @@ TEST(the_selftest_passes_with_its_partner_on_another_cpu)
     lull_status status = lull_selftest(NULL, 0, &(struct lull_selftest_hooks){.spawn = spawn});
     CHECK(dup2(saved, STDOUT_FILENO) >= 0 && read(ends[0], page.text, sizeof page.text - 1) > 0);
     if (status != LULL_OK)
-        check_failed(__FILE__, __LINE__, page.text);
+        FAIL("%s", page.text);
     CHECK(!strstr(page.text, "no spawn hook"));
 }
 #endif

@@ -10,12 +10,6 @@
 struct machine machine;
 static jmp_buf *end_of_stall;
 
-void check_failed(int line, const char *condition)
-{
-    printf("# line %d: %s\n", line, condition);
-    exit(1);
-}
-
 void machine_start(bool strict)
 {
     static _Alignas(4096) char ram[256 << 10];

@@ -3,6 +3,7 @@
 #ifndef TESTS_SMP_RACES_MACHINE_H
 #define TESTS_SMP_RACES_MACHINE_H
 
+#include "../support/check.h"
 #include <lull/smp.h>
 #include <lull/thread.h>
 
@@ -38,8 +39,5 @@ void machine_run(struct task *task);
 void machine_answer(void);
 
 #define ON_SECOND_CPU(...) (machine.cpu = 1, (void)({ __VA_ARGS__; }), machine.cpu = 0)
-
-#define CHECK(condition) ((condition) ? (void)0 : check_failed(__LINE__, #condition))
-__attribute__((noreturn)) void check_failed(int line, const char *condition);
 
 #endif

@@ -2,7 +2,6 @@
 #define _GNU_SOURCE
 #include "rig.h"
 #include <sched.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,25 +23,6 @@ void register_test(struct test *test)
 {
     *last_link = test;
     last_link = &test->next;
-}
-
-void check_failed(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    printf("# %s:%d: ", file, line);
-    vprintf(format, arguments);
-    printf("\n");
-    va_end(arguments);
-    (void)fflush(stdout);
-    _exit(1);
-}
-
-void check_status(const char *file, int line, const char *call, lull_status got, lull_status wanted)
-{
-    if (got != wanted)
-        check_failed(file, line, "%s gave %s, not %s", call, lull_status_name(got),
-                     lull_status_name(wanted));
 }
 
 lull_status try_to_start(struct lull_config config)

@@ -1,14 +1,21 @@
 #include "check.h"
-#include "sim.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+__attribute__((weak)) const char *check_log(void)
+{
+    return "";
+}
+
 void check_failed(const char *file, int line, const char *format, ...)
 {
-    for (char *text = strtok(sim.log, "\n"); text; text = strtok(NULL, "\n"))
-        printf("# log: %s\n", text);
+    for (const char *text = check_log(); *(text += strspn(text, "\n"));) {
+        const size_t length = strcspn(text, "\n");
+        printf("# log: %.*s\n", (int)length, text);
+        text += length;
+    }
     va_list arguments;
     va_start(arguments, format);
     printf("# %s:%d: ", file, line);
@@ -17,13 +24,6 @@ void check_failed(const char *file, int line, const char *format, ...)
     va_end(arguments);
     (void)fflush(stdout);
     abort();
-}
-
-void check_status(const char *file, int line, const char *call, lull_status got, lull_status wanted)
-{
-    if (got != wanted)
-        check_failed(file, line, "%s gave %s, not %s", call, lull_status_name(got),
-                     lull_status_name(wanted));
 }
 
 /* Sanitizers end a test as a failed check does. Nothing here is ever given back, so leaks mean

@@ -178,3 +178,8 @@ void lull_port_log(const char *text)
 {
     strncat(sim.log, text, sizeof sim.log - 1 - strlen(sim.log));
 }
+
+const char *check_log(void)
+{
+    return sim.log;
+}

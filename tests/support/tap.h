@@ -1,9 +1,10 @@
-/* TAP for programs that are also built against another library than Lull. */
-#ifndef TESTS_DROPIN_EXPECT_H
-#define TESTS_DROPIN_EXPECT_H
+/* TAP for a program of one file. A failed check fails the test under way, which goes on. */
+#ifndef TESTS_SUPPORT_TAP_H
+#define TESTS_SUPPORT_TAP_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#define CHECK_CONTINUES
+#include "check.h"
+#include <stdarg.h>
 #include <stdio.h>
 
 #define NOINLINE __attribute__((noinline))
@@ -11,11 +12,17 @@
 static int tests_run, tests_failed;
 static bool test_failed;
 
-static void expect(bool holds, int line, const char *text)
+void check_failed(const char *file, int line, const char *format, ...)
 {
-    if (!holds && !test_failed)
-        printf("# line %d: %s\n", line, text);
-    test_failed |= !holds;
+    if (test_failed)
+        return;
+    test_failed = true;
+    va_list arguments;
+    va_start(arguments, format);
+    printf("# %s:%d: ", file, line);
+    vprintf(format, arguments);
+    printf("\n");
+    va_end(arguments);
 }
 
 /* Overwrites the dead part of the stack, where old pointers linger. */
@@ -41,7 +48,6 @@ static int finish_tests(void)
     return tests_failed != 0;
 }
 
-#define EXPECT(condition) expect(condition, __LINE__, #condition)
 #define RUN(test) run_test(test, #test)
 
 #endif
