@@ -1,7 +1,7 @@
 # Links the test kernel for a target that has a machine to run on.
 
 ifeq ($(SMP),1)
-KERNEL_SOURCES := $(filter-out kernel/scheduler.c,$(call sources,kernel)) $(BOARD_SOURCES) $(SMP_SOURCES)
+KERNEL_SOURCES := $(call sources,kernel) $(BOARD_SOURCES) $(SMP_SOURCES)
 else
 KERNEL_SOURCES := $(filter-out kernel/smp/%,$(call sources,kernel)) $(BOARD_SOURCES)
 endif

@@ -1,76 +1,128 @@
-/* The scheduler for one CPU, on which masking interrupts is the kernel's lock. */
+/* One queue of ready threads, for any number of CPUs. placement.h has what depends on that. */
 #include "scheduler.h"
 
+#include "lock.h"
 #include "memory.h"
-#include "queue.h"
+#include "placement.h"
 #include "timer.h"
 
 #include <hal/cpu.h>
 #include <hal/kernel.h>
-#include <lull/port.h>
 #include <lull/roots.h>
 
-/* Root slots, changed with interrupts masked. All are NULL until scheduler_start. */
-static struct {
-    struct thread *running;
-    struct thread *at_ceiling;
-    struct thread *living;
-    struct thread_queue ready; /* the running thread too; the idle thread never leaves it */
-} threads;
+struct cpu cpus[MAX_CPUS];
+struct all_threads all_threads;
 
-static volatile uint32_t switches;
+static void enqueue(struct thread_queue *queue, struct thread *thread)
+{
+    struct thread **link = &queue->first;
+    while (*link && (*link)->priority >= thread->priority)
+        link = &(*link)->next;
+    LULL_STORE(thread->next, *link);
+    LULL_STORE(*link, thread);
+}
+
+static void dequeue(struct thread_queue *queue, struct thread *thread)
+{
+    struct thread **link = &queue->first;
+    while (*link != thread)
+        link = &(*link)->next;
+    LULL_STORE(*link, thread->next);
+    LULL_STORE(thread->next, NULL);
+}
 
 static void make_ready(struct thread *thread)
 {
     thread->state = THREAD_READY;
-    enqueue(&threads.ready, thread);
+    enqueue(&all_threads.ready, thread);
+    placement_spread();
 }
 
-static struct thread *choose(void)
+/* A choice that the ceiling overrules stays due. */
+struct thread *scheduler_choose(struct cpu *cpu)
 {
-    struct thread *best = threads.ready.first;
-    return threads.at_ceiling && best->priority <= PRIORITY_CEILING ? threads.at_ceiling : best;
+    struct thread *best = placement_best(cpu);
+    cpu->due = best != cpu->running;
+    return cpu->at_ceiling && best->priority <= PRIORITY_CEILING ? cpu->at_ceiling : best;
 }
 
-static void admit(struct thread *thread)
+static void remember(struct thread *thread)
 {
-    remember(&threads.living, thread);
-    make_ready(thread);
+    LULL_STORE(thread->next_living, all_threads.living);
+    LULL_STORE(all_threads.living, thread);
+    placement_add(thread);
+}
+
+/* Drops the stack too, in case someone keeps the thread to join it later. */
+void scheduler_forget_if_ended(struct thread *thread)
+{
+    if (thread->state != THREAD_ENDED)
+        return;
+    struct thread **link = &all_threads.living;
+    while (*link != thread)
+        link = &(*link)->next_living;
+    LULL_STORE(*link, thread->next_living);
+    LULL_STORE(thread->next_living, NULL);
+    LULL_STORE(thread->stack, NULL);
 }
 
 void scheduler_start(struct thread *first)
 {
-    must_succeed(lull_add_root_slots(&threads, sizeof(threads) / sizeof(void *)),
+    must_succeed(lull_add_root_slots(&all_threads, sizeof(all_threads) / sizeof(void *)),
                  "rooting the threads");
-    const uintptr_t saved = lull_port_mask();
-    admit(first);
-    LULL_STORE(threads.running, first);
-    lull_port_unmask(saved);
+    const uintptr_t saved = kernel_lock();
+    remember(first);
+    cpus[0].running = first;
+    make_ready(first);
+    kernel_unlock(saved);
+}
+
+/* A CPU that has yet to start will do so on this thread's stack. */
+static void give_to_next_cpu(struct thread *idle)
+{
+    struct cpu *cpu = cpus;
+    while (cpu->idle)
+        if (++cpu == cpus + MAX_CPUS)
+            kernel_panic("there are more idle threads than CPUs");
+    cpu->idle = idle;
+    idle->state = THREAD_READY;
+    if (!cpu->running)
+        cpu->running = idle;
 }
 
 void scheduler_add(struct thread *thread)
 {
-    const uintptr_t saved = lull_port_mask();
-    admit(thread);
-    lull_port_unmask(saved);
+    const uintptr_t saved = kernel_lock();
+    remember(thread);
+    if (thread->priority == PRIORITY_IDLE)
+        give_to_next_cpu(thread);
+    else
+        make_ready(thread);
+    kernel_unlock(saved);
     scheduler_switch_if_due();
 }
 
 struct thread *scheduler_running(void)
 {
-    return threads.running;
+    const uintptr_t saved = cpu_stay();
+    struct thread *running = own_cpu()->running;
+    cpu_roam(saved);
+    return running;
 }
 
 uint32_t scheduler_switches(void)
 {
+    const uintptr_t saved = cpu_stay();
+    const uint32_t switches = own_cpu()->switches;
+    cpu_roam(saved);
     return switches;
 }
 
 bool scheduler_switch_is_due(void)
 {
-    const uintptr_t saved = lull_port_mask();
-    const bool due = choose() != threads.running;
-    lull_port_unmask(saved);
+    const uintptr_t saved = cpu_stay();
+    const bool due = own_cpu()->due || placement_is_leaving(own_cpu());
+    cpu_roam(saved);
     return due;
 }
 
@@ -80,35 +132,50 @@ void scheduler_switch_if_due(void)
         cpu_switch();
 }
 
-/* Lull calls these two from inside the collector, so they must not call back through the barrier.
- * They need not: the list of living threads holds the same pointer. */
+/* Lull may call these two with a lock of its own held, so they take none and use no barrier. */
 void scheduler_raise_to_ceiling(void)
 {
     const uintptr_t saved = lull_port_mask();
-    threads.at_ceiling = threads.running;
+    struct cpu *cpu = own_cpu();
+    struct thread *self = cpu->running;
+    if (self && placement_pin(self) && self->priority <= PRIORITY_CEILING)
+        cpu->at_ceiling = self;
     lull_port_unmask(saved);
 }
 
 void scheduler_leave_ceiling(void)
 {
     const uintptr_t saved = lull_port_mask();
-    threads.at_ceiling = NULL;
+    struct cpu *cpu = own_cpu();
+    struct thread *self = cpu->running;
+    bool switching = false;
+    if (self && placement_unpin(self) && self == cpu->at_ceiling) {
+        cpu->at_ceiling = NULL;
+        switching = placement_catch_up(cpu);
+    }
     lull_port_unmask(saved);
-    scheduler_switch_if_due();
+    if (switching)
+        cpu_switch();
 }
 
-/* A tick may switch away, and even back, as soon as interrupts are unmasked. Then cpu_switch finds
- * the thread ready, and does no harm. */
+static struct thread *stop_running(enum thread_state state)
+{
+    struct cpu *cpu = own_cpu();
+    dequeue(&all_threads.ready, cpu->running);
+    cpu->running->state = state;
+    cpu->due = true;
+    return cpu->running;
+}
+
+/* The thread may be woken, or a tick may switch away and back, as soon as the lock is free. Then
+ * cpu_switch finds it ready, and does no harm. */
 void scheduler_wait(struct thread_queue *queue, uintptr_t saved)
 {
-    struct thread *self = threads.running;
-    dequeue(&threads.ready, self);
-    self->state = THREAD_WAITING;
-    enqueue(queue, self);
-    lull_port_unmask(saved);
+    enqueue(queue, stop_running(THREAD_WAITING));
+    kernel_unlock(saved);
     cpu_switch();
     lull_thread_woke();
-    lull_port_mask();
+    kernel_lock();
 }
 
 void scheduler_wake_one(struct thread_queue *queue)
@@ -128,40 +195,48 @@ void scheduler_wake_all(struct thread_queue *queue)
 
 void scheduler_end_running(void)
 {
-    dequeue(&threads.ready, threads.running);
-    threads.running->state = THREAD_ENDED;
+    stop_running(THREAD_ENDED);
 }
 
 static void end_time_slice(struct thread *thread)
 {
-    if (thread && thread->state == THREAD_READY) {
-        dequeue(&threads.ready, thread);
-        enqueue(&threads.ready, thread);
+    if (thread && thread->state == THREAD_READY && thread->next &&
+        thread->next->priority == thread->priority) {
+        dequeue(&all_threads.ready, thread);
+        enqueue(&all_threads.ready, thread);
     }
 }
 
+/* CPU 0, which never stops, keeps the time. */
 bool kernel_tick(void)
 {
-    const uintptr_t saved = lull_port_mask();
-    timers_tick();
-    end_time_slice(threads.running);
-    lull_port_unmask(saved);
-    return scheduler_switch_is_due();
+    struct cpu *cpu = own_cpu();
+    const uintptr_t saved = kernel_lock();
+    if (cpu == &cpus[0])
+        timers_tick();
+    end_time_slice(cpu->running);
+    const bool switching = scheduler_choose(cpu) != cpu->running;
+    kernel_unlock(saved);
+    return switching;
 }
 
 void *kernel_switch(void *sp)
 {
-    struct thread *from = threads.running;
-    struct thread *to = choose();
+    struct cpu *cpu = own_cpu();
+    struct thread *from = cpu->running;
+    const uintptr_t saved = kernel_lock();
+    struct thread *to = scheduler_choose(cpu);
+    placement_claim(cpu, to);
+    cpu->running = to;
+    cpu->due = to != placement_best(cpu);
+    kernel_unlock(saved);
     if (to == from)
         return sp;
 
     from->sp = sp;
     thread_check_stack(from);
-    if (from->state == THREAD_ENDED)
-        forget(&threads.living, from);
-    LULL_STORE(threads.running, to);
-    switches++;
+    placement_leave(cpu, from);
+    cpu->switches++;
     lull_thread_switch(to->context);
     return to->sp;
 }

@@ -15,7 +15,8 @@ struct thread *scheduler_running(void);
 /* How often, on this CPU, one thread has given way to another, or another CPU has interrupted. */
 uint32_t scheduler_switches(void);
 
-/* True if the running thread should give way; and doing so, with interrupts unmasked. */
+/* True if the running thread should give way, if need be once it leaves the ceiling; and doing so,
+ * with interrupts unmasked. */
 bool scheduler_switch_is_due(void);
 void scheduler_switch_if_due(void);
 

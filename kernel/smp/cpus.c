@@ -12,8 +12,6 @@
 
 #define MOST_TICKS_TO_START (20 * TICKS_PER_SECOND)
 
-struct cpu cpus[MAX_CPUS];
-
 unsigned cpus_count(void)
 {
     return board_cpu_count();
@@ -60,14 +58,14 @@ void kernel_cpu_main(void)
     set_power(true);
     board_timer_start(TICKS_PER_SECOND);
     must_succeed(lull_smp_join(), "joining a CPU");
-    scheduler_set_state(cpu_number(), CPU_ONLINE);
+    cpu_set_state(cpu_number(), CPU_ONLINE);
     own_cpu()->idle->body(NULL);
     kernel_panic("an idle thread returned");
 }
 
 void cpu_stop(unsigned number)
 {
-    scheduler_set_state(number, CPU_LEAVING);
+    cpu_set_state(number, CPU_LEAVING);
     while (cpu_is_running(number))
         thread_sleep(1);
 }
@@ -76,7 +74,7 @@ void cpu_stop_if_asked(void)
 {
     if (own_cpu()->state != CPU_LEAVING)
         return;
-    scheduler_set_state(cpu_number(), CPU_APART);
+    cpu_set_state(cpu_number(), CPU_APART);
     must_succeed(lull_smp_leave(), "taking a CPU out");
     lull_port_mask();
     power_down();

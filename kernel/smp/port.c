@@ -1,5 +1,5 @@
 /* What this kernel's port adds for several CPUs. The rest is one call each to lull_smp_join and
- * _leave, in cpus.c, and to lull_smp_answer, in scheduler.c. */
+ * _leave, in cpus.c, and to lull_smp_answer, in placement.c. */
 #include "cpu.h"
 #include "freeze.h"
 
