@@ -6,7 +6,15 @@ TARGET ?= x86_64
 CPUS ?= 1
 BUILD ?= build/$(TARGET)$(if $(filter 1,$(CPUS)),,/with-smp)
 OPT ?= -O2
-SYMBOLS ?= -g
+
+# Full symbols take a fifth of the compiler's time, so tests have them only where they run GDB. The
+# export reaches the scripts that call make themselves.
+GDB_TESTED := x86_64 cortex-m3
+ifneq ($(filter test test-jobs,$(MAKECMDGOALS)),)
+export TESTING := yes
+endif
+SYMBOLS ?= $(if $(and $(TESTING),$(filter-out $(GDB_TESTED),$(TARGET))),-g1,-g)
+
 INSTALL_PACKAGES ?= yes
 export INSTALL_PACKAGES
 
@@ -61,7 +69,7 @@ HELP += 'clean|remove build/'
 LIB := $(BUILD)/liblull.a
 lib: $(LIB)
 $(call objects,$(LIB_SOURCES)) $(call tidied,$(LIB_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
-$(LIB): $(call objects,$(LIB_SOURCES)) $(BUILD)/settings
+$(BUILD)/liblull.a: $(call objects,$(LIB_SOURCES)) $(BUILD)/settings
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
 # Link-time optimisation cannot see the symbols that top-level assembly defines.
@@ -76,11 +84,16 @@ $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo $(call quote,$(SETTINGS)) | cmp -s - $@ || echo $(call quote,$(SETTINGS)) >$@
 
-# $(BUILD)/with-NAME/FILE is $(BUILD)/FILE, built with the overrides in NAME.variant. Line
-# numbers are enough for those, and much quicker to make.
+# $(BUILD)/with-NAME/FILE is $(BUILD)/FILE, built with the overrides in NAME.variant, after the
+# files in NAME.after. Line numbers are enough for those, and much quicker to make. Two makes in one
+# folder would build the same objects, so one builds all that the chosen jobs need there.
+in_variant = $(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 SYMBOLS=-g1 $($1.variant) $2
 define variant
-$(BUILD)/with-$1/%: FORCE
-	$(Q)$$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 SYMBOLS=-g1 $$($1.variant) $$@
+.PHONY: variant-$1
+variant-$1: $($1.after)
+	$(if $(filter $(BUILD)/with-$1/%,$(NEEDED)),+$(Q)$$(call in_variant,$1,$(filter $(BUILD)/with-$1/%,$(NEEDED))),@:)
+$(BUILD)/with-$1/%: variant-$1
+	$$(if $$(filter $$@,$$(NEEDED)),@:,+$(Q)$$(call in_variant,$1,$$@))
 endef
 
 ifdef QEMU

@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
 """Runs the jobs that make has listed, two at a time. Each line of a list holds a name, a time-out
-in seconds and a shell command that prints TAP, separated by tabs."""
+in seconds and a shell command that prints TAP, separated by tabs. Of the jobs that are
+waiting, the one with the longest time-out starts next."""
 
+import argparse
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +16,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "qemu"))
 import ktap  # noqa: E402
 
 TIMED_OUT = 124  # the exit code of timeout(1)
+AT_A_TIME = 2
+POLL_SECONDS = 0.2
 
 
 @dataclass
@@ -49,19 +54,54 @@ def show(outcome: Outcome) -> None:
     sys.stdout.flush()
 
 
-def main(lists: list[str]) -> int:
-    lines = [line for path in lists for line in Path(path).read_text().splitlines()]
-    jobs = [line.split("\t", 2) for line in lines if line.strip()]
-    passed = failed = 0
-    pool = ThreadPoolExecutor(2)
-    try:
-        for future in as_completed([pool.submit(run, *job) for job in jobs]):
-            outcome = future.result()
-            show(outcome)
-            passed += outcome.report.passed
-            failed += len(outcome.report.failures)
-    finally:
-        pool.shutdown(cancel_futures=True)
+def jobs_in(path: Path) -> list[list[str]]:
+    return [line.split("\t", 2) for line in path.read_text().splitlines() if line.strip()]
+
+
+def outcomes(lists: list[Path], build: "subprocess.Popen[bytes] | None") -> Iterator[Outcome]:
+    """Takes up each list once `build` has written it, and starts no job after that has failed."""
+    waiting: list[list[str]] = []
+    running: set[Future[Outcome]] = set()
+    with ThreadPoolExecutor(AT_A_TIME) as pool:
+        while lists or waiting or running:
+            status = build.poll() if build else 0
+            written = [path for path in lists if status == 0 or path.exists()]
+            waiting += [job for path in written for job in jobs_in(path)]
+            lists = [path for path in lists if path not in written]
+            if status:
+                lists, waiting = [], []
+            waiting.sort(key=lambda job: -float(job[1]))
+            while waiting and len(running) < AT_A_TIME:
+                running.add(pool.submit(run, *waiting.pop(0)))
+            if lists and not running:
+                time.sleep(POLL_SECONDS)
+            done, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+
+
+def start_build(command: str, lists: list[Path]) -> "subprocess.Popen[bytes]":
+    """With several lists it gives way to the jobs. It inherits the pipes of make's job server."""
+    for path in lists:
+        path.unlink(missing_ok=True)
+    return subprocess.Popen(["nice", "-n", "19" if lists[1:] else "0", "sh", "-c", command],
+                            close_fds=False)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", metavar="COMMAND", help="writes the lists, each at one go")
+    parser.add_argument("lists", nargs="+", type=Path)
+    options = parser.parse_args()
+    build = start_build(options.build, options.lists) if options.build else None
+    jobs = passed = failed = 0
+    for outcome in outcomes(options.lists, build):
+        show(outcome)
+        jobs += 1
+        passed += outcome.report.passed
+        failed += len(outcome.report.failures)
+    if build and build.wait():
+        print("the build failed")
+        return 1
     if not jobs:
         print("no test was selected")
     print(f"{passed} passed, {failed} failed")
@@ -69,4 +109,4 @@ def main(lists: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

@@ -3,10 +3,12 @@
 #   TESTS, SOAKS, BENCHES   names of jobs, each with
 #       NAME.run            a shell command; for a test or soak, it prints TAP or KTAP with a plan
 #       NAME.needs          files to build first
-#       NAME.timeout        seconds, if not the default
+#       NAME.timeout        seconds, if not the default; the longest start first
 #   TEST_PACKAGES, SOAK_PACKAGES, BENCH_PACKAGES, LINT_PACKAGES
 #                           Debian packages, as `package` or `package:command`
 #   HELP                    'goal|what it does'
+
+LONGEST_SOAK := 21600
 
 include $(sort $(wildcard tests/*/*.mk))
 
@@ -28,10 +30,12 @@ define jobs
 .PHONY: $1-packages $1-jobs
 $1-packages:
 	@echo $(PACKAGES) $3
+NEEDED += $(if $(filter $1-jobs,$(MAKECMDGOALS)),$(sort $(call needs,$2)))
 $1-jobs: $(call needs,$2)
 	@mkdir -p $(BUILD)
 	@printf '%s\t%s\t%s\n' $$(foreach name,$2,$(TARGET)/$$(name) $$(or $$($$(name).timeout),$4) \
-		$$(call quote,$$($$(name).run))) >$(BUILD)/$1.jobs
+		$$(call quote,$$($$(name).run))) >$(BUILD)/$1.part
+	@mv $(BUILD)/$1.part $(BUILD)/$1.jobs
 $1-for-%: FORCE
 	@$$(MAKE) TARGET=$$* $1-jobs
 endef
@@ -42,10 +46,21 @@ $(eval $(call jobs,soak,$(call only,$(SOAKS),$(ONLY)),$(SOAK_PACKAGES),14400))
 install = qemu/install-packages.sh python3:python3 \
 	$$(for target in $(CHOSEN); do MAKEFLAGS= $(MAKE) -s TARGET=$$target $1-packages; done)
 
-test soak:
+LISTS = $(if $(word 2,$(CHOSEN)),$(CHOSEN:%=build/%/$@.jobs),$(BUILD)/$@.jobs)
+
+# Even `make -n` runs a line that names $(MAKE).
+DRY_RUN = $(if $(findstring n,$(firstword -$(MAKEFLAGS))),echo)
+
+# Emulated machines sleep much of the time, which the build of later targets can use.
+test:
+	@$(call install,$@)
+	@$(DRY_RUN) tests/run.py --build '$(MAKE) $(CHOSEN:%=$@-for-%)' $(LISTS)
+
+# Here all is built first, so that the longest jobs of every target can start first.
+soak:
 	@$(call install,$@)
 	@$(MAKE) $(CHOSEN:%=$@-for-%)
-	@tests/run.py $(if $(word 2,$(CHOSEN)),$(CHOSEN:%=build/%/$@.jobs),$(BUILD)/$@.jobs)
+	@tests/run.py $(LISTS)
 
 # Benchmarks run one at a time, with their output shown as it comes.
 bench:

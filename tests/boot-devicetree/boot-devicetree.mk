@@ -9,7 +9,8 @@ boot-devicetree.run := tests/boot-devicetree/machines.py $(TARGET) $(BUILD)/mach
 TEST_PACKAGES += device-tree-compiler:dtc
 
 # The register tests again, in a kernel whose compiler may use floating-point and vector registers.
-$(eval $(call image,float,$(call sources,tests/broken-port) tests/kernel/test.c tests/boot-devicetree/kernel/float.c))
+FLOAT_SOURCES := $(call sources,tests/broken-port) tests/kernel/test.c tests/boot-devicetree/kernel/float.c
+$(eval $(call image,float,$(FLOAT_SOURCES)))
 float.link = $(broken-port.link)
 TESTS += float-registers
 float.variant := FLOAT=yes
@@ -17,11 +18,15 @@ float-registers.needs := $(BUILD)/with-float/float.elf
 float-registers.run = $(call boot,with-float/float,heap=256K selftest; test; demo,$(STEADY_TICKS))
 endif
 
-# On Arm, such a kernel may also link a library that was built without them.
+# On Arm, such a kernel may also link a library that was built without them. Only one file differs,
+# which comes first and so leaves the archive's unused.
 ifeq ($(TARGET),aarch64)
-$(call objects,arch/aarch64/lib/spill.c): FILE_FLAGS += $(SPILL_FLAGS)
+$(BUILD)/integer-spill.obj: arch/aarch64/lib/spill.c $(LIB)
+	$(Q)$(COMPILE) $(LIB_FLAGS) -mgeneral-regs-only -c $< -o $@
+$(eval $(call image,mixed-float,$(FLOAT_SOURCES)))
+mixed-float.link = $(float.link) $(BUILD)/integer-spill.obj
+$(BUILD)/mixed-float.elf: $(BUILD)/integer-spill.obj
 TESTS += float-registers-mixed
-mixed-float.variant := FLOAT=yes SPILL_FLAGS=-mgeneral-regs-only
-float-registers-mixed.needs := $(BUILD)/with-mixed-float/float.elf
-float-registers-mixed.run = $(call boot,with-mixed-float/float,heap=256K test registers,$(STEADY_TICKS))
+float-registers-mixed.needs := $(BUILD)/with-float/mixed-float.elf
+float-registers-mixed.run = $(call boot,with-float/mixed-float,heap=256K test registers,$(STEADY_TICKS))
 endif

@@ -12,13 +12,23 @@ uefi.ways := $(CROSS)gcc-O0
 host.ways := clang-O2
 matrix = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm)
 
+# The library as one translation unit, which spares starting the compiler for each file. A name may
+# shadow another file's there, so that warning is left to `make lint` and the soak.
+$(BUILD)/single-file.a: $(wildcard $(foreach top,gc arch ports,$(top)/*/*.[ch] $(top)/*/*/*.[ch] $(top)/*/*/*/*.[ch])) \
+		tools/amalgamate.py $(BUILD)/settings
+	$(Q)$(MAKE) dist DIST=$(BUILD)/single
+	$(Q)$(COMPILE) -Wno-shadow -c $(BUILD)/single/lull.c -o $(BUILD)/single/lull.o
+	$(Q)rm -f $@ && $(AR) qcs $@ $(BUILD)/single/lull.o
+
 TESTS += compilers
 SOAKS += compilers-all
 TEST_PACKAGES += clang:clang
 SOAK_PACKAGES += clang:clang
 compilers.timeout := 600
-compilers.run = $(matrix) $(or $($(TARGET).ways),$(CROSS)gcc-O2)
-compilers-all.run = $(matrix) $(ALL_WAYS)
+# Nothing else builds the library of i386 file by file.
+compilers.run = $(matrix) $(if $(filter i386,$(TARGET)),liblull.a,single-file.a) \
+	$(or $($(TARGET).ways),$(CROSS)gcc-O2)
+compilers-all.run = $(matrix) liblull.a $(ALL_WAYS)
 
 ifeq ($(TARGET),host)
 TESTS += selftest install-packages readme include-rules
@@ -42,5 +52,5 @@ ifneq ($(filter x86_64 riscv32,$(TARGET)),)
 $(eval $(call rebuilt,lto,CFLAGS=-flto=auto))
 endif
 ifeq ($(TARGET),x86_64)
-$(eval $(call rebuilt,clang-O0,CC=clang OPT=-O0))
+$(eval $(call rebuilt,clang-O0,CC=clang OPT=-O0 LIB=$(BUILD)/with-clang-O0/single-file.a))
 endif

@@ -1,10 +1,10 @@
 #!/bin/sh
-# matrix.sh TARGET BUILD NM COMPILER-LEVEL...: the library builds without a warning in each way, and
-# needs nothing but its port. With NM as -, it may call a C library.
+# matrix.sh TARGET BUILD NM ARCHIVE COMPILER-LEVEL...: the library builds without a warning in each
+# way, and needs nothing but its port. With NM as -, it may call a C library.
 . tests/tap.sh
 
-target=$1 build=$2 nm=$3
-shift 3
+target=$1 build=$2 nm=$3 archive=$4
+shift 4
 
 foreign_symbols() {
     symbols=$("$nm" -g "$1") || return
@@ -20,11 +20,11 @@ foreign_symbols() {
 for way; do
     compiler=${way%-O*} level=-${way##*-}
     folder=$build/matrix/$way
-    output=$(MAKEFLAGS='' make lib TARGET="$target" BUILD="$folder" CC="$compiler" OPT="$level" \
-        SYMBOLS= CFLAGS=-Werror 2>&1)
+    output=$(MAKEFLAGS='' make "$folder/$archive" TARGET="$target" BUILD="$folder" \
+        CC="$compiler" OPT="$level" SYMBOLS= CFLAGS=-Werror 2>&1)
     report $? "$compiler $level builds the library"
     [ "$nm" = - ] && continue
-    output=$(foreign_symbols "$folder/liblull.a") && [ -z "$output" ]
+    output=$(foreign_symbols "$folder/$archive") && [ -z "$output" ]
     report $? "$compiler $level leaves only lull_port_* undefined"
 done
 finish

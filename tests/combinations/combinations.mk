@@ -17,8 +17,4 @@ $(eval $(call combinations_job,-debug,with-debug/))
 $(eval $(call combinations_job,-smp,with-smp/))
 $(eval $(call combinations_job,-smp-debug,with-smp-debug/))
 debug.variant := DEBUG=1 OPT=-O1
-
-# Two makes at once in one folder would build the same objects.
-$(BUILD)/with-smp/combinations: | $(BUILD)/with-smp/installed
-$(BUILD)/with-smp-debug/combinations: | $(BUILD)/with-smp-debug/smp-features
 endif

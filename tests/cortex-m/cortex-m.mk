@@ -22,7 +22,8 @@ systick.run = $(call boot,tests,systick,-icount shift=0)
 endif
 
 ifeq ($(TARGET)-$(BOARD),cortex-m3-mps2)
-64k.variant := BOARD=lm3s6965
+64k.variant := BOARD=lm3s6965 LIB=$(LIB)
+64k.after := $(LIB)
 TESTS += ram-64k
 ram-64k.needs := $(BUILD)/with-64k/tests.elf
 ram-64k.run = $(call boot,with-64k/tests,selftest; demo; test,-M $(lm3s6965.machine))

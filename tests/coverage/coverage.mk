@@ -16,7 +16,7 @@ $(BUILD)/boehm-interface: tests/dropin/boehm.c $(BUILD)/liblull-gc.a $(LIB)
 	$(Q)$(COMPILE) -Igc/compat/include $^ -o $@
 
 .PHONY: coverage-now $(BUILD)/counted
-$(BUILD)/counted: $(BUILD)/simulated $(BUILD)/boehm-interface
+$(BUILD)/counted: $(BUILD)/unit $(BUILD)/model $(BUILD)/boehm-interface
 	@:
 coverage-now: $(BUILD)/with-counted/counted $(BUILD)/with-counted-debug/mistakes
 	$(Q)find $(COUNTED) -name '*.gcda' -delete

@@ -11,24 +11,21 @@ $(BUILD)/mistakes: $(call objects,$(MISTAKES)) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $^ -o $@
 $(BUILD)/sanitized: tests/debug/asan/program.c $(LIB)
 	$(Q)$(COMPILE) -fsanitize=address $^ -o $@
-.PHONY: $(BUILD)/checked
-$(BUILD)/checked: $(BUILD)/mistakes $(BUILD)/sanitized $(BUILD)/model
-	@:
 
 TESTS += debug debug-asan debug-model
-debug.needs := $(BUILD)/with-checked/checked
+debug.needs := $(BUILD)/with-checked/mistakes
 debug.run := $(BUILD)/with-checked/mistakes $(UNIT)
-debug-asan.needs := $(debug.needs)
+debug-asan.needs := $(BUILD)/with-checked/sanitized
 debug-asan.run := tests/debug/asan/asan.sh $(BUILD)/with-checked/sanitized
-debug-model.needs := $(debug.needs)
+debug-model.needs := $(BUILD)/with-checked/model
 debug-model.run := $(BUILD)/with-checked/model $(or $(SEED),1)000 200000
 
 TESTS += debug-model-regions
-debug-model-regions.needs := $(debug.needs)
+debug-model-regions.needs := $(debug-model.needs)
 debug-model-regions.run := REGIONS=1 $(BUILD)/with-checked/model $(or $(SEED),1)500 100000
 
 SOAKS += debug-model-long
-debug-model-long.needs := $(debug.needs)
+debug-model-long.needs := $(debug-model.needs)
 debug-model-long.run := $(BUILD)/with-checked/model $(or $(SEED),1)0000 10000000
 
 ifeq ($(CPU),x86_64)

@@ -17,12 +17,15 @@ void start_heap(void *ram, size_t size);
 #include <signal.h>
 #include <sys/time.h>
 
-/* A signal stands for the timer's interrupt. */
+/* A signal stands for the timer's interrupt. Unless a masked one stays pending, the self-test
+ * waits as long as it may for one. */
 static volatile uintptr_t masked;
+static volatile bool pending;
 
 static void tick(int signal)
 {
     (void)signal;
+    pending = masked;
     timer_ticks += !masked;
 }
 
@@ -36,6 +39,8 @@ uintptr_t lull_port_mask(void)
 void lull_port_unmask(uintptr_t saved)
 {
     masked = saved;
+    if (pending)
+        tick(SIGVTALRM);
 }
 
 int main(void)

@@ -14,11 +14,7 @@ TEST_PACKAGES += pkgconf:pkg-config
 ifeq ($(TARGET),host)
 $(eval $(call outside,integration,integration))
 $(eval $(call outside,integration-smp,integration_smp))
-integration-smp.needs := $(BUILD)/with-smp/installed
-.PHONY: $(BUILD)/installed
-$(BUILD)/installed: $(INSTALLED)
-	@:
-$(BUILD)/with-smp/installed: | $(BUILD)/with-smp/smp-features
+integration-smp.needs := $(INSTALLED:$(BUILD)/%=$(BUILD)/with-smp/%)
 TEST_PACKAGES += cmake:cmake g++:g++ clang:clang libgc-dev lib32gcc-12-dev libc6-dev-i386
 TIDY_SOURCES += tests/dropin/boehm.c tests/dropin/boehm_threads.c tests/dropin/first.c
 $(call tidied,tests/dropin/boehm_threads.c): FILE_FLAGS = -Igc/compat/include -Iports/linux/include -DLULL_SMP

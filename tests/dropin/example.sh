@@ -17,7 +17,7 @@ from_git() {
     copy_sources && git -C lull init -q -b main && git -C lull add . &&
         git -C lull -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
             commit -qm sources &&
-        cmake -S example -B out --toolchain "$outside/example/cortex-m3.cmake" \
+        cmake "$quiet" -S example -B out --toolchain "$outside/example/cortex-m3.cmake" \
             -DLULL_URL="file://$outside/lull" && cmake --build out --target run
 }
 

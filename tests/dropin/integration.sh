@@ -11,7 +11,7 @@ run() {
 }
 
 by_cmake() {
-    copy_sources && cp cmake/CMakeLists.txt . && cmake -S . -B out >/dev/null &&
+    copy_sources && cp cmake/CMakeLists.txt . && cmake $quiet -S . -B out >/dev/null &&
         cmake --build out >/dev/null && out/boehm && out/first
 }
 

@@ -13,7 +13,7 @@ run() {
 }
 
 by_cmake() {
-    copy_sources && cp cmake/CMakeLists.txt . && cmake -DLULL_SMP=ON -S . -B out >/dev/null &&
+    copy_sources && cp cmake/CMakeLists.txt . && cmake $quiet -DLULL_SMP=ON -S . -B out >/dev/null &&
         cmake --build out --target boehm >/dev/null && out/boehm
 }
 

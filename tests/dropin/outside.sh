@@ -11,6 +11,10 @@ outside=$scratch/dropin
 cp -R tests/dropin tests/support "$scratch" && cd "$outside" || exit
 export MAKEFLAGS='' PKG_CONFIG_PATH="$outside/prefix/lib/pkgconfig"
 
+# CMake starts a process for each line of progress.
+# shellcheck disable=SC2034 # for the scripts that source this
+quiet=-DCMAKE_RULE_MESSAGES=OFF
+
 lull_make() {
     make -s -C "$checkout" TARGET="$target" BUILD="$build" "$@"
 }

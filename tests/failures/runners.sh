@@ -3,7 +3,7 @@
 . tests/tap.sh
 
 jobs=$(mktemp)
-trap 'rm -f "$jobs"' EXIT
+trap 'rm -f "$jobs" "$jobs.source"' EXIT
 
 job() {
     printf 'job\t1\t%s\n' "$1" >"$jobs"
@@ -28,4 +28,10 @@ fails "a repeated result fails" "expected result 2" prints '1..2\nok 1\nok 1\n'
 fails "bailing out fails" "Bail out" prints '1..1\nok 1\nBail out! late\n'
 fails "an exit code fails" "exited with 3" job 'echo 1..1; echo ok 1; exit 3'
 fails "a hang fails" "timed out" job 'echo 1..1; echo ok 1; sleep 60'
+
+printf 'job\t1\techo 1..1; echo ok 1\n' >"$jobs.source"
+passes "a build may write the list" "^1 passed" tests/run.py --build "ln $jobs.source $jobs" "$jobs"
+fails "a build that fails after that fails the run" "the build failed" \
+    tests/run.py --build "ln $jobs.source $jobs; exit 1" "$jobs"
+fails "the list of an earlier build does not count" "No such file" tests/run.py --build true "$jobs"
 finish

@@ -15,20 +15,17 @@ endif
 # The tests for one CPU run bound to CPU 0, while the others collect.
 ifdef SMP_SOURCES
 TESTS += cpus cpus-console
-cpus.needs := $(BUILD)/with-smp/smp-images
+cpus.needs := $(BUILD)/with-smp/tests.elf
 cpus.run = $(call boot,with-smp/tests,cpu bind 0; test,$(call with_cpus,3))
-cpus-console.needs := $(cpus.needs)
+cpus-console.needs := $(addprefix $(BUILD)/with-smp/,kernel.elf tests.elf traced.elf)
+cpus-console.timeout := 300
 cpus-console.run = tests/kernel/smp/console.sh $(TARGET) $(BUILD)/with-smp '$(CROSS)' \
 	$(RUNNER) $(HOST_THREADS)
-
-# One goal, as two makes at once in the same folder would build the same objects.
-$(BUILD)/smp-images: $(addprefix $(BUILD)/,kernel.elf tests.elf traced.elf)
-	@touch $@
 endif
 
 ifeq ($(TARGET),x86_64)
 TESTS += cpus-shell
-cpus-shell.needs := $(cpus.needs)
+cpus-shell.needs := $(BUILD)/with-smp/kernel.elf
 cpus-shell.run = tests/shell/typist.py --all \
 	$(subst qemu/boot.py,qemu/shell.py --timeout 100,$(call boot,with-smp/kernel,shell,$(call with_cpus,4)))
 endif

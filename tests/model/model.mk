@@ -11,7 +11,6 @@ $(BUILD)/model: $(call objects,tests/model/main.c) $(MODEL_PARTS) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $(MODEL_SPY) $^ -o $@
 $(BUILD)/model-fuzzer: $(call objects,tests/model/fuzz.c) $(MODEL_PARTS) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $(MODEL_SPY) -fsanitize=fuzzer $^ -o $@
-$(BUILD)/simulated: $(BUILD)/model
 
 model.variant := CFLAGS=$(SIM_FLAGS)
 model-Os.variant := $(model.variant) OPT=-Os $(if $(filter x86_64,$(CPU)),HOST_CPU=i386)
@@ -24,27 +23,28 @@ $1.run := $(BUILD)/with-$2/model $(MODEL_SEED)$4 $5
 endef
 
 TESTS += model model-Os model-sanitized
-$(eval $(call model_job,model,model,model,0000000,6000000))
+$(eval $(call model_job,model,stepped,model,0000000,6000000))
 $(eval $(call model_job,model-Os,model-Os,model,1000000,1500000))
-$(eval $(call model_job,model-sanitized,sim,simulated,3000000,500000))
+$(eval $(call model_job,model-sanitized,sim,model,3000000,500000))
 
 TESTS += model-regions
-$(eval $(call model_job,model-regions,model,model,2000000,3000000))
+$(eval $(call model_job,model-regions,stepped,model,2000000,3000000))
 model-regions.run := REGIONS=1 $(model-regions.run)
 
 # In this program a handler reads a weak handle while its target is being freed.
 TESTS += model-weak-free
-model-weak-free.needs := $(BUILD)/with-model/model
-model-weak-free.run := $(BUILD)/with-model/model 14002841 0
+model-weak-free.needs := $(BUILD)/with-stepped/model
+model-weak-free.run := $(BUILD)/with-stepped/model 14002841 0
 
 SOAKS += model-long model-long-Os model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))
 $(eval $(call model_job,model-long-Os,model-Os,model,5000000,$(MODEL_SHARE)))
-$(eval $(call model_job,model-long-sanitized,sim,simulated,7000000,$(MODEL_SHARE)))
+$(eval $(call model_job,model-long-sanitized,sim,model,7000000,$(MODEL_SHARE)))
+model-long.timeout := $(LONGEST_SOAK)
 
 ifeq ($(CPU),x86_64)
 TESTS += model-32
-$(eval $(call model_job,model-32,sim32,simulated,8000000,500000))
+$(eval $(call model_job,model-32,sim32,model,8000000,500000))
 endif
 
 model-libfuzzer.needs := $(BUILD)/with-fuzzer/model-fuzzer

@@ -11,9 +11,9 @@ $(call objects,$(PREEMPT_SOURCES)) $(call tidied,$(PREEMPT_SOURCES)): FILE_FLAGS
 $(BUILD)/preempt: $(call objects,$(PREEMPT_SOURCES) kernel/text.c) $(LIB)
 	$(Q)$(COMPILE) -Wl,-z,now $^ -o $@
 
-stepped.variant := CFLAGS='-DLULL_HOST_INTERRUPTS -mno-red-zone -mgeneral-regs-only'
+include tests/support/sim.inc
 TESTS += preempt
-preempt.needs := $(BUILD)/with-stepped/sweeps
+preempt.needs := $(BUILD)/with-stepped/preempt
 preempt.run := $(BUILD)/with-stepped/preempt $(PREEMPT)
 preempt.timeout := 300
 
@@ -22,19 +22,15 @@ REGION_PLAYS := $(wildcard tests/preempt/regions/*.c)
 $(BUILD)/preempt-regions: $(call objects,$(REGION_PLAYS) $(PREEMPT_CPUS) kernel/text.c \
 		$(addprefix tests/preempt/,sweep.c peek.c port.c host/machine.c)) $(LIB)
 	$(Q)$(COMPILE) -Wl,-z,now $^ -o $@
-.PHONY: $(BUILD)/sweeps
-$(BUILD)/sweeps: $(BUILD)/preempt $(BUILD)/preempt-regions
-	@:
 TESTS += $(if $(PREEMPT),,regions-preempt)
-regions-preempt.needs := $(preempt.needs)
+regions-preempt.needs := $(BUILD)/with-stepped/preempt-regions
 regions-preempt.run := $(BUILD)/with-stepped/preempt-regions
 regions-preempt.timeout := 300
 
 # Both scenes on two CPUs: a sample, and in the soak every instruction.
-stepped-smp.variant := $(stepped.variant) SMP=1
 define on_two_cpus
 $1 += $2
-$2.needs := $(BUILD)/with-stepped-smp/sweeps
+$2.needs := $(BUILD)/with-stepped-smp/$3
 $2.run := $(BUILD)/with-stepped-smp/$3 '$4 $(PREEMPT)'
 endef
 $(eval $(call on_two_cpus,TESTS,two-cpus-sample,preempt,every=41))

@@ -7,9 +7,7 @@ $(BUILD)/smp-features: $(SMP_FEATURES) $(call objects,tests/support/check.c) $(L
 
 $(BUILD)/smp-features-boehm: tests/dropin/boehm_threads.c $(call objects,tests/smp-features/start.c $(GC_SOURCES)) $(LIB)
 	$(Q)$(COMPILE) -Igc/compat/include -Iports/linux/include -pthread $^ -o $@
-$(BUILD)/smp-features: | $(if $(findstring =thread,$(CFLAGS)),$(BUILD)/smp-features-boehm)
 
-# It shares the libraries of tests/smp-model, so it waits for the make that builds those.
 define smp_features_job
 TESTS += $1
 $1.needs := $(BUILD)/with-$2/smp-features
@@ -20,8 +18,6 @@ $(eval $(call smp_features_job,smp-features-tsan,smp-tsan))
 $(eval $(call smp_features_job,smp-features-debug,smp-debug))
 smp-debug.variant := SMP=1 DEBUG=1 OPT=-O1
 TESTS += smp-features-boehm-tsan
-smp-features-boehm-tsan.needs := $(smp-features-tsan.needs)
+smp-features-boehm-tsan.needs := $(BUILD)/with-smp-tsan/smp-features-boehm
 smp-features-boehm-tsan.run := TSAN_OPTIONS=halt_on_error=1 $(BUILD)/with-smp-tsan/smp-features-boehm
-$(BUILD)/with-smp/smp-features: | $(BUILD)/with-smp/smp-model
-$(BUILD)/with-smp-tsan/smp-features: | $(BUILD)/with-smp-tsan/smp-model
 endif

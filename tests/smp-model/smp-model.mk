@@ -32,6 +32,7 @@ $(eval $(call smp_model_job,smp-model-long-regions,smp,7000,$(shell expr $(SMP_M
 smp-model-long-regions.run := REGIONS=1 $(smp-model-long-regions.run)
 $(eval $(call smp_model_job,smp-model-long,smp,2000,$(shell expr $(SMP_MODEL_OPERATIONS) / 100000),500000))
 $(eval $(call smp_model_job,smp-model-long-tsan,smp-tsan,5000,$(shell expr $(SMP_MODEL_OPERATIONS) / 500000),100000))
+smp-model-long.timeout := $(LONGEST_SOAK)
 endif
 
 ifdef SMP_SOURCES
@@ -39,6 +40,7 @@ $(eval $(call image,smp-model,$(SMP_MODEL_SOURCES) tests/smp-model/kernel/comman
 SOAKS += smp-model-cpus
 smp-model-cpus.needs := $(BUILD)/with-smp/smp-model.$(IMAGE)
 smp-model-cpus.run = $(subst boot.py,boot.py --timeout 14000,$(call boot,with-smp/smp-model,heap=1M model $(SMP_MODEL_SEED)0000 $(SMP_MODEL_OPERATIONS),$(call with_cpus,4)))
+smp-model-cpus.timeout := $(LONGEST_SOAK)
 SOAKS += smp-model-cpus-regions
 smp-model-cpus-regions.needs := $(smp-model-cpus.needs)
 smp-model-cpus-regions.run = $(subst boot.py,boot.py --timeout 14000,$(call boot,with-smp/smp-model,heap=1M model $(SMP_MODEL_SEED)0000 $(shell expr $(SMP_MODEL_OPERATIONS) / 100) regions,$(call with_cpus,4)))

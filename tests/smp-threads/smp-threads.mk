@@ -6,7 +6,4 @@ $(BUILD)/smp-threads: $(call objects,$(call sources,tests/smp-threads) tests/sup
 TESTS += smp-threads
 smp-threads.needs := $(BUILD)/with-smp/smp-threads
 smp-threads.run := $(smp-threads.needs) $(UNIT)
-
-# It shares the library of tests/smp-model, so it waits for the other makes in that folder.
-$(BUILD)/with-smp/smp-threads: | $(BUILD)/with-smp/combinations
 endif

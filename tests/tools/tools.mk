@@ -17,7 +17,7 @@ endif
 
 # A 64-bit and a 32-bit machine in `make test`, and the others in `make soak`.
 ifeq ($(if $(QEMU),$(IMAGE)),elf)
-$(if $(filter x86_64 cortex-m3,$(TARGET)),TESTS,SOAKS) += tools
+$(if $(filter $(GDB_TESTED),$(TARGET)),TESTS,SOAKS) += tools
 tools.needs := $(addprefix $(BUILD)/,kernel.elf tests.elf traced.elf debugged.elf)
 tools.run := tests/tools/run.py $(BUILD) live -- --pass-code $(QEMU_PASS) -- $(QEMU)
 TEST_PACKAGES += gdb-multiarch:gdb-multiarch

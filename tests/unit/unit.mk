@@ -2,24 +2,20 @@
 ifeq ($(TARGET),host)
 include tests/support/sim.inc
 
-# $(BUILD)/simulated stands for all the programs of a variant, so that one sub-make builds them.
 sim.variant := OPT=-O1 CFLAGS='$(SIM_FLAGS) $(SANITIZE)'
-sim32.variant := $(sim.variant) HOST_CPU=i386
-.PHONY: $(BUILD)/simulated
-$(BUILD)/simulated: $(BUILD)/unit
-	@:
+sim32.variant := OPT=-O1 CFLAGS='$(SIM_FLAGS) $(SANITIZE) -fno-pic' HOST_CPU=i386
 
 $(BUILD)/unit: $(call objects,$(call sources,tests/unit) $(GC_SOURCES)) $(SIM_PARTS)
 	$(Q)$(SIM_LINK) $^ -o $@
 
 TESTS += unit
-unit.needs := $(BUILD)/with-sim/simulated
+unit.needs := $(BUILD)/with-sim/unit
 unit.run := $(BUILD)/with-sim/unit $(UNIT)
 TEST_PACKAGES += libasan8 libubsan1
 
 ifeq ($(CPU),x86_64)
 TESTS += unit-32
-unit-32.needs := $(BUILD)/with-sim32/simulated
+unit-32.needs := $(BUILD)/with-sim32/unit
 unit-32.run := $(BUILD)/with-sim32/unit $(UNIT)
 TEST_PACKAGES += lib32gcc-12-dev libc6-dev-i386
 endif
