@@ -87,7 +87,12 @@ $(BUILD)/settings: FORCE
 # $(BUILD)/with-NAME/FILE is $(BUILD)/FILE, built with the overrides in NAME.variant, after the
 # files in NAME.after. Line numbers are enough for those, and much quicker to make. Two makes in one
 # folder would build the same objects, so one builds all that the chosen jobs need there.
-in_variant = $(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 SYMBOLS=-g1 $($1.variant) $2
+VARIANT_SYMBOLS := $(if $(filter file,$(origin SYMBOLS)),-g1,$(SYMBOLS))
+in_variant = $(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-$1 SYMBOLS='$(VARIANT_SYMBOLS)' $($1.variant) \
+	GOALS='$2' goals
+.PHONY: goals
+goals: $(GOALS)
+	@:
 define variant
 .PHONY: variant-$1
 variant-$1: $($1.after)
