@@ -7,7 +7,7 @@ CPUS ?= 1
 BUILD ?= build/$(TARGET)$(if $(filter 1,$(CPUS)),,/with-smp)
 OPT ?= -O2
 
-# Full symbols take a fifth of the compiler's time, so tests have them only where they run GDB. The
+# Full symbols slow the compiler down, so tests have them only on the targets that run GDB. The
 # export reaches the scripts that call make themselves.
 GDB_TESTED := x86_64 cortex-m3
 ifneq ($(filter test test-jobs,$(MAKECMDGOALS)),)
