@@ -36,9 +36,16 @@ sources = $(sort $(foreach entry,$(wildcard $(1:=/*)),$(filter %.c %.S,$(entry))
 objects = $(patsubst %,$(BUILD)/%.o,$1)
 tidied = $(patsubst %,$(BUILD)/%.tidy,$1)
 
+# Only one plan is linked. The small one has the folders named `small`, and lists what it shares.
+SHARED_SOURCES := $(sort $(wildcard $(addprefix gc/,$(shell grep '^[a-z]' gc/plan/small/shared.txt))))
+SMALL_SOURCES := $(call sources,gc/*/small)
+INCREMENTAL_SOURCES := $(filter-out gc/compat/% $(SHARED_SOURCES) $(SMALL_SOURCES),$(call sources,gc))
+WITH_SMALL := $(filter 1,$(SMALL))
+CORE_SOURCES := $(sort $(SHARED_SOURCES) $(if $(WITH_SMALL),$(SMALL_SOURCES),$(INCREMENTAL_SOURCES)))
+
 # What a target's fragment may change; docs/porting.md explains each.
 ENVIRONMENT := -ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables
-LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc ports/bare arch/$(CPU)/lib))
+LIB_SOURCES = $(sort $(CORE_SOURCES) $(call sources,ports/bare arch/$(CPU)/lib))
 LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
 LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc
@@ -57,12 +64,12 @@ COMPILER = $(CC) $(if $(findstring clang,$(CC)),$(CLANG),$(GCC_FLAGS))
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wstrict-prototypes -Wmissing-prototypes
 BASE_FLAGS = -std=c11 -pipe $(SYMBOLS) $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
 	-ffunction-sections -fdata-sections $(if $(filter 1,$(DEBUG)),-DLULL_DEBUG) \
-	$(if $(filter 1,$(SMP)),-DLULL_SMP)
+	$(if $(filter 1,$(SMP)),-DLULL_SMP) $(if $(WITH_SMALL),-DLULL_SMALL)
 COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
 
 HELP += 'run [TARGET=t] [CPUS=n]|boot the test kernel: self-test, demo, summary'
 HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M, CPUS=n'
-HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, SMP=1, CC, OPT, CFLAGS and BUILD'
+HELP += 'lib [TARGET=t]|build build/t/liblull.a; takes DEBUG=1, SMP=1, SMALL=1, CC, OPT, CFLAGS and BUILD'
 HELP += 'stick TARGET=uefi|build build/uefi/lull.img, to write to a USB stick'
 HELP += 'clean|remove build/'
 

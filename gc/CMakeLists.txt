@@ -6,6 +6,7 @@ project(lull VERSION ${version} LANGUAGES C)
 
 option(LULL_DEBUG "Build the library with its checks for a program's mistakes" OFF)
 option(LULL_SMP "Build the library, and what links it, for several CPUs or threads" OFF)
+option(LULL_SMALL "Build the small, stop-the-world collector, without the layers" OFF)
 get_filename_component(arch ../arch ABSOLUTE)
 get_filename_component(ports ../ports ABSOLUTE)
 
@@ -16,17 +17,31 @@ function(lull_library name alias)
   target_include_directories(${name} PUBLIC include)
   target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>)
   target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMP}>:LULL_SMP>)
+  target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMALL}>:LULL_SMALL>)
   target_compile_options(${name} PRIVATE
     -include ${arch}/any/inline.h -ffunction-sections -fdata-sections)
 endfunction()
 
-file(GLOB core RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c)
+# Only one plan is linked. The small one has the folders named `small`, and lists what it shares.
+if(LULL_SMALL)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plan/small/shared.txt)
+  file(STRINGS plan/small/shared.txt shared REGEX "^[a-z]")
+  file(GLOB core RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${shared} */small/*.c)
+else()
+  # Not recursive, since a build folder may lie in here too.
+  file(GLOB core RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS */*.c */*/*.c)
+  list(FILTER core EXCLUDE REGEX "^compat/|/small/")
+endif()
 lull_library(lull lull ${core} ${arch}/any/side.c)
 # Link-time optimisation cannot see the symbols that top-level assembly defines.
 set_source_files_properties(${arch}/any/side.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 # For INCLUDE lull.ld and -l:lull-picolibc.ld.
 get_filename_component(linker ../linker ABSOLUTE)
 target_link_options(lull INTERFACE -L${linker})
+
+if(LULL_SMALL)
+  return()
+endif()
 
 file(GLOB malloc CONFIGURE_DEPENDS compat/malloc/*.c)
 lull_library(lull-malloc malloc EXCLUDE_FROM_ALL ${malloc} ${ports}/libc/malloc.c)

@@ -12,7 +12,7 @@ FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
 GC_SOURCES := ports/libc/gc_threads.c $(call sources,gc/compat/boehm) ports/libc/gc_memory.c
 MALLOC_SOURCES := $(call sources,gc/compat/malloc) ports/libc/malloc.c
 LAYER_SOURCES := $(GC_SOURCES) $(if $(MALLOC_FOR),$(MALLOC_SOURCES))
-LIBRARIES := lull lull-gc $(if $(MALLOC_FOR),lull-malloc)
+LIBRARIES := lull $(if $(WITH_SMALL),,lull-gc $(if $(MALLOC_FOR),lull-malloc))
 
 $(call objects,$(LAYER_SOURCES)) $(call tidied,$(LAYER_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
 $(call objects,ports/libc/malloc.c) $(call tidied,ports/libc/malloc.c): \
@@ -28,13 +28,14 @@ amalgamate = tools/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $
 dist:
 	$(Q)mkdir -p $(call quote,$(DIST))
 	$(Q)cp -R gc/include/. gc/compat/include/. ports/linux/include/. $(FRAGMENTS) $(call quote,$(DIST))
-	$(Q)$(call amalgamate,,$(filter-out gc/compat/%,$(call sources,gc)) arch/any/side.c,lull.c)
+	$(Q)$(call amalgamate,,$(SHARED_SOURCES) --ifdef LULL_SMALL $(SMALL_SOURCES) \
+		--else $(INCREMENTAL_SOURCES) --endif arch/any/side.c,lull.c)
 	$(Q)$(call amalgamate,: malloc,$(MALLOC_SOURCES),lull-malloc.c)
 	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
 
 WITH_SMP := $(filter 1,$(SMP))
 lull.about := A freestanding allocator and garbage collector
-lull.pc := 'Cflags: -I$${includedir}$(if $(WITH_SMP), -DLULL_SMP)' \
+lull.pc := 'Cflags: -I$${includedir}$(if $(WITH_SMP), -DLULL_SMP)$(if $(WITH_SMALL), -DLULL_SMALL)' \
 	'Libs: -L$${libdir} -llull$(if $(and $(WITH_SMP),$(filter host,$(TARGET))), -pthread)'
 lull-gc.about := The Boehm interface on Lull
 lull-gc.pc := 'Requires: lull' 'Cflags: -I$${includedir}/lull-gc' 'Libs: -L$${libdir} -llull-gc'
@@ -58,7 +59,10 @@ install: $(INSTALLED)
 	$(Q)install -D -m 644 -t $(call into,lib) $(filter %.a,$^) $(FRAGMENTS)
 	$(Q)install -D -m 644 -t $(call into,lib/pkgconfig) $(filter %.pc,$^)
 	$(Q)install -D -m 644 -t $(call into,include) $(wildcard gc/include/*.h*)
-	$(Q)install -D -m 644 -t $(call into,include/lull) $(wildcard gc/include/lull/*)
+	$(Q)install -D -m 644 -t $(call into,include/lull) $(wildcard gc/include/lull/*.h*)
+	$(Q)install -D -m 644 -t $(call into,include/lull/internal) $(wildcard gc/include/lull/internal/*)
+ifndef WITH_SMALL
 	$(Q)install -D -m 644 -t $(call into,include/lull-gc) gc/compat/include/gc.h
 	$(Q)install -D -m 644 -t $(call into,include/lull-gc/gc) gc/compat/include/gc/gc.h \
 		$(wildcard ports/linux/include/gc/*)
+endif

@@ -1,24 +1,56 @@
 #!/usr/bin/env python3
-"""Checks what each top-level folder may include, that portable code tests no CPU or OS, and that
-the allocator and the collector leave the number of CPUs to the seam."""
+"""Proves the layout.
+
+layout.py ROOT              checks the sources: what each folder includes, and which names it uses
+layout.py ROOT OBJECT...    checks that no object of one build of gc/ refers to a higher layer"""
 
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-TOP_LEVEL = {"Makefile", "README.md", "docs", "examples", "build",
+TOP_LEVEL = {"Makefile", "README.md", "CHANGELOG.md", "docs", "examples", "build",
              "gc", "arch", "ports", "boot", "kernel", "linker", "qemu", "tools", "tests"}
 FREESTANDING = {"stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "limits.h", "stdalign.h", "new"}
 SEARCH_PATH = ["gc/include", "gc/compat/include", "arch/include", "arch"]
 PUBLIC = ("gc/include", "gc/compat/include")
 
+# The folders of gc/, each with those that it stands on. It may use them, and all that they may use.
+LAYERS: dict[str, tuple[str, ...]] = {
+    "include": (),
+    "base": ("include",),
+    "sync": ("base",),
+    "heap": ("sync",),
+    "trace": ("heap",),
+    "plan": ("trace",),
+    "plan/small": ("plan",),
+    "plan/incremental": ("plan",),
+    "plan/parallel": ("plan/incremental",),
+    "plan/generational": ("plan/incremental",),
+    "api": ("plan/small", "plan/parallel", "plan/generational"),
+    "features": ("api",),
+    "inspect": ("features",),
+    "debug": ("inspect",),
+    "selftest": ("debug",),
+    "compat/include": ("include",),
+    "compat": ("selftest", "compat/include"),
+}
+
+# The only upward references. These headers declare what a higher layer implements for its users.
+IMPLEMENTED_ABOVE = {"plan/incremental/parallel.h": "plan/parallel",
+                     "plan/incremental/world.h": "plan/parallel"}
+# And only the plan knows the size of the object in which every layer has its state.
+DEFINED_ABOVE = {"lull_state"}
+
+# One file decides when marking ends. Others record changes through the header's functions.
+TERMINATION = ("gc/plan/incremental/termination.c", "gc/trace/changes.h")
+CHANGES = re.compile(r"\blull_changes\b(?!\.(by_handler|marking)\b)")
+
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 PLATFORM = re.compile(r"\b(__(x86_64|i386|arm|aarch64|riscv|thumb|ARM|linux|APPLE|unix)\w*|_WIN32)")
-BEHIND_SEAMS = ("gc/memory", "gc/object", "gc/collect")
-CPU_COUNT = {".c": re.compile(r"\b(SEVERAL_CPUS|LULL_SMP)\b"),
-             ".h": re.compile(r"\bSEVERAL_CPUS\b")}  # a struct may still have more fields
+PROTOTYPE = re.compile(r"^\w[\w *]*\b(lull_\w+)\([^{;]*;", re.M)
 
 
 @dataclass
@@ -28,10 +60,9 @@ class Rule:
     portable: bool = False
 
 
-# The first that fits a file applies.
+# The first that fits a file applies. Within gc/, LAYERS narrows it.
 RULES = {
-    "gc/compat/include": Rule(PUBLIC, frozenset({"gc/gc_pthread_redirects.h"}), portable=True),
-    "gc/include": Rule(PUBLIC, portable=True),
+    "gc/compat/include": Rule(("gc",), frozenset({"gc/gc_pthread_redirects.h"}), portable=True),
     "gc": Rule(("gc",), portable=True),
     "ports/bare": Rule(("ports/bare", *PUBLIC)),
     "ports": Rule(("ports", *PUBLIC), None),
@@ -42,39 +73,101 @@ RULES = {
 }
 
 
+def layer_of(file: Path) -> str | None:
+    """A folder is part of the layer around it, except that each plan needs a rule of its own."""
+    around = [name for name in LAYERS if file.is_relative_to(f"gc/{name}")]
+    layer = max(around, key=len, default=None)
+    return None if layer == "plan" and file.parent != Path("gc/plan") else layer
+
+
+def may_use(layer: str, other: str | None) -> bool:
+    return layer == other or any(may_use(lower, other) for lower in LAYERS[layer])
+
+
 def resolve(root: Path, source: Path, bracket: str, name: str) -> Path | None:
     folders = [source.parent] if bracket == '"' else []
-    places = [folder / name for folder in folders + [root / path for path in SEARCH_PATH]]
+    places = [root / folder / name for folder in [*folders, *map(Path, SEARCH_PATH)]]
     return next((place.resolve().relative_to(root) for place in places if place.is_file()), None)
 
 
 def faults_in(root: Path, source: Path, rule: Rule) -> Iterator[str]:
-    for number, line in enumerate(source.read_text().splitlines(), 1):
-        where = f"{source.relative_to(root)}:{number}"
+    layer = layer_of(source)
+    if source.is_relative_to("gc") and not layer:
+        yield f"{source}: {source.parent} has no rule; give it a place in LAYERS"
+    for number, line in enumerate((root / source).read_text().splitlines(), 1):
+        where = f"{source}:{number}"
         if rule.portable and (macro := PLATFORM.search(line)):
             yield f"{where}: portable code may not test {macro[0]}"
-        if where.startswith(BEHIND_SEAMS) and (macro := CPU_COUNT[source.suffix].search(line)):
-            yield f"{where}: a test of {macro[0]} belongs in gc/smp"
+        if layer and str(source) not in TERMINATION and CHANGES.search(line):
+            yield f"{where}: only {TERMINATION[0]} may read or clear these flags of lull_changes"
         if not (include := INCLUDE.match(line)):
             continue
         bracket, name = include.groups()
-        target = resolve(root, source, bracket, name)
-        if target and not any(target.is_relative_to(folder) for folder in rule.folders):
+        if not (target := resolve(root, source, bracket, name)):
+            if rule.system is not None and name not in FREESTANDING | rule.system:
+                yield f"{where}: {name} is not a freestanding header"
+        elif not any(target.is_relative_to(folder) for folder in rule.folders):
             yield f"{where}: may not include {target}, only {', '.join(rule.folders)}"
-        if not target and rule.system is not None and name not in FREESTANDING | rule.system:
-            yield f"{where}: {name} is not a freestanding header"
+        elif layer and not may_use(layer, layer_of(target)):
+            yield f"{where}: may not include {target}, which is not below gc/{layer}"
 
 
-def faults(root: Path) -> Iterator[str]:
+def source_faults(root: Path) -> Iterator[str]:
     for entry in sorted(root.iterdir()):
         if entry.name not in TOP_LEVEL and not entry.name.startswith("."):
             yield f"{entry.name}: does not belong at the top level"
     for top in sorted({folder.split("/")[0] for folder in RULES}):
-        for source in sorted((root / top).rglob("*")):
+        for source in sorted(path.relative_to(root) for path in (root / top).rglob("*")):
             if source.suffix in (".c", ".h", ".S", ".hpp"):
-                folder = next(name for name in RULES if source.is_relative_to(root / name))
+                folder = next(name for name in RULES if source.is_relative_to(name))
                 yield from faults_in(root, source, RULES[folder])
 
 
+@dataclass
+class Symbol:
+    name: str
+    source: Path
+    defined: bool
+
+
+def symbols_in(file: Path) -> Iterator[Symbol]:
+    """An object lies at BUILD/SOURCE.o."""
+    source = Path("gc", str(file).rpartition("gc/")[2].removesuffix(".o"))
+    for line in subprocess.check_output(["nm", "-gP", file], text=True).splitlines():
+        name, kind = line.split()[:2]
+        yield Symbol(name, source, defined=kind not in "Uvw")
+
+
+def is_excepted(root: Path, layer: str, use: Symbol, definition: Symbol) -> bool:
+    return use.name in DEFINED_ABOVE or any(
+        layer_of(definition.source) == implementer
+        and may_use(layer, layer_of(Path("gc", header)))
+        and use.name in PROTOTYPE.findall((root / "gc" / header).read_text())
+        for header, implementer in IMPLEMENTED_ABOVE.items())
+
+
+def symbol_faults(root: Path, objects: list[Path]) -> Iterator[str]:
+    """A weak definition counts as a use too, since a higher layer could replace it."""
+    symbols = [symbol for file in objects for symbol in symbols_in(file)]
+    definitions: dict[str, list[Symbol]] = {}
+    for symbol in symbols:
+        if symbol.defined:
+            definitions.setdefault(symbol.name, []).append(symbol)
+    for use in symbols:
+        if not (layer := layer_of(use.source)):
+            continue  # the check of the sources reports it
+        for definition in definitions.get(use.name, []):
+            if not (may_use(layer, layer_of(definition.source))
+                    or is_excepted(root, layer, use, definition)):
+                yield (f"{use.source}: may not refer to {use.name} of {definition.source}, "
+                       f"which is not below gc/{layer}")
+
+
+def main(root: Path, objects: list[Path]) -> str | None:
+    return "\n".join(symbol_faults(root, objects) if objects else source_faults(root)) or None
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(faults(Path(sys.argv[1]).resolve())) or None)
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(name) for name in sys.argv[2:]]))

@@ -3,22 +3,35 @@
 # A file under tests/ counts as the host's, unless its folder is in BARE_METAL_TESTS. Then it is
 # checked wherever it is part of an image, or of TIDY_SOURCES.
 
-HELP += 'lint [TARGET=t]|check the layout, formatting, warnings and types'
+HELP += 'lint [TARGET=t]|check the layers, formatting, warnings and types'
 LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
 	flake8:flake8 mypy:mypy libclang-rt-dev
-.PHONY: lint lint-packages lint-layout lint-format lint-shell lint-python tidy
+.PHONY: lint lint-packages lint-layout lint-symbols lint-format lint-shell lint-python symbols tidy
 
 files = $(shell find $(wildcard gc arch ports boot kernel qemu tools tests docs examples) -name '$1')
 
 lint:
 	@$(call install,lint)
-	@$(MAKE) --keep-going --output-sync lint-layout lint-format lint-shell lint-python $(CHOSEN:%=tidy-for-%)
+	@$(MAKE) --keep-going --output-sync lint-layout lint-format lint-shell lint-python \
+		$(if $(filter host,$(CHOSEN)),lint-symbols) $(CHOSEN:%=tidy-for-%)
 
 lint-packages:
 	@echo $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) $(LINT_PACKAGES)
 
 lint-layout:
 	$(Q)tests/layout.py .
+
+# A header could declare what a higher layer defines, so the host's objects are checked too. They
+# are not optimised, which is quickest and drops the fewest calls. The debug build is left out:
+# every layer calls gc/debug/ there.
+one-cpu.options := SMP= SMALL=
+several-cpus.options := SMP=1 SMALL=
+small-plan.options := SMP= SMALL=1
+lint-symbols: symbols-of-one-cpu symbols-of-several-cpus symbols-of-small-plan
+symbols-of-%: FORCE
+	@$(MAKE) TARGET=host BUILD=build/host/symbols/$* OPT=-O0 SYMBOLS= DEBUG= $($*.options) symbols
+symbols: $(call objects,$(CORE_SOURCES) $(if $(WITH_SMALL),,$(call sources,gc/compat)))
+	$(Q)tests/layout.py . $^
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(call files,*.[ch]) $(call files,*.[ch]pp)
@@ -44,13 +57,19 @@ tidy-for-%: FORCE
 	@$(MAKE) TARGET=$* tidy
 tidy: $(call tidied,$(sort $(filter %.c,$(TIDY_SOURCES))))
 
-# Of a kernel for several CPUs, the files that no other has, and those that differ most.
-ifdef SMP_SOURCES
+# Again for several CPUs: the library's files that have code for those alone; and of a kernel, the
+# files that no other has, and those that differ most.
+ifeq ($(TARGET),host)
+SMP_TIDY_SOURCES = $(shell grep -l LULL_SMP $(LIB_SOURCES))
+else ifdef SMP_SOURCES
+SMP_TIDY_SOURCES = $(SMP_SOURCES) $(call sources,arch/$(CPU)/kernel \
+	$(if $(filter x86_64,$(TARGET)),kernel/smp tests/kernel/smp))
+endif
+ifdef SMP_TIDY_SOURCES
 tidy: $(if $(filter 1,$(SMP)),,tidy-smp)
 tidy-smp: FORCE
-	@$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-smp SMP=1 $(patsubst %,$(BUILD)/with-smp/%.tidy, \
-		$(filter %.c,$(SMP_SOURCES) $(call sources,arch/$(CPU)/kernel \
-		$(if $(filter x86_64,$(TARGET)),kernel/smp tests/kernel/smp))))
+	@$(MAKE) TARGET=$(TARGET) BUILD=$(BUILD)/with-smp SMP=1 \
+		$(patsubst %,$(BUILD)/with-smp/%.tidy,$(filter %.c,$(SMP_TIDY_SOURCES)))
 endif
 
 STRICT = -Werror $(if $(filter tests/%,$<),,-Wconversion -Wpointer-arith -Wwrite-strings)

@@ -2,11 +2,14 @@
 """Joins C files into one, with each of Lull's files that they include put in its place.
 
 What was private to a source file stays so: its macros end with it, and a name that another file
-also defines gets the file's name as a suffix. Definitions are found by the project's formatting."""
+also defines gets the file's name as a suffix. Definitions are found by the project's formatting.
+
+Files that exclude each other go between --ifdef MACRO, --else and --endif."""
 
 import argparse
 import re
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 INCLUDE = re.compile(r'^#include (".+"|<lull[./].*>).*\n', re.MULTILINE)
@@ -20,6 +23,13 @@ CONSTANT = re.compile(r"^    (\w+)", re.MULTILINE)
 # Comments, strings and members are matched only so that nothing inside them is.
 TOKEN = re.compile(r"""/\*.*?\*/ | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' | (?:\.|->)\w+
                        | (?:(?:struct|union|enum)\ )?\w+""", re.DOTALL | re.VERBOSE)
+
+
+@dataclass
+class Choice:
+    macro: str
+    defined: list[Path]
+    otherwise: list[Path]
 
 
 def included(path: Path, name: str) -> Path:
@@ -51,8 +61,8 @@ def enclose(path: Path, text: str, shared: set[str]) -> str:
     return text + "".join(f"#undef {name}\n" for name in dict.fromkeys(MACRO.findall(text)))
 
 
-def amalgamate(paths: list[Path]) -> str:
-    texts = read_all(paths)
+def amalgamate(before: list[Path], choice: Choice | None, after: list[Path]) -> str:
+    texts = read_all(before + (choice.defined + choice.otherwise if choice else []) + after)
     uses = Counter(name for text in texts.values() for name in private_names(text))
     shared = {name for name, count in uses.items() if count > 1}
 
@@ -65,18 +75,41 @@ def amalgamate(paths: list[Path]) -> str:
         text = INCLUDE.sub(lambda line: expand(included(path, line[1])), text)
         return f"\n/* ---- {path.relative_to(Path.cwd())} ---- */\n{text}"
 
-    return "".join(expand(path) for path in paths)
+    def expand_branch(paths: list[Path]) -> str:
+        """What follows cannot count on a header from here. Its guard makes a repeat harmless."""
+        unused = dict(texts)
+        text = "".join(map(expand, paths))
+        texts.update(unused)
+        return text
+
+    whole = "".join(map(expand, before))
+    if choice:
+        whole += (f"\n#ifdef {choice.macro}\n{expand_branch(choice.defined)}"
+                  f"\n#else\n{expand_branch(choice.otherwise)}\n#endif\n")
+    return whole + "".join(map(expand, after))
+
+
+def source(name: str) -> Path:
+    return Path(name).resolve()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--title", required=True, help="for the comment at the top")
-    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("files", nargs="+", type=source)
+    parser.add_argument("--ifdef", nargs="+", metavar=("MACRO", "FILE"))
+    parser.add_argument("--else", nargs="+", type=source, default=[], dest="otherwise")
+    parser.add_argument("--endif", nargs="*", type=source, default=[], dest="after")
     options = parser.parse_args()
+    choice = None
+    if options.ifdef:
+        choice = Choice(options.ifdef[0], list(map(source, options.ifdef[1:])), options.otherwise)
+    elif options.otherwise:
+        parser.error("--else needs --ifdef")
     print(f"/* {options.title}. Written by `make dist`: change the sources, not this file. */")
     print("/* Inline functions from headers now count as the main file's. */")
     print('#pragma GCC diagnostic ignored "-Wunused-function"')
-    print(amalgamate([path.resolve() for path in options.files]), end="")
+    print(amalgamate(options.files, choice, options.after), end="")
 
 
 if __name__ == "__main__":

@@ -39,21 +39,6 @@ static void put_text(struct line *line, const char *text, size_t width)
     put_padding(line, length, width, ' ');
 }
 
-/* Shifts only by constants: a 32-bit CPU would need libgcc for any other. */
-uint64_t lull_divide_long(uint64_t dividend, uint64_t divisor)
-{
-    uint64_t rest = 0;
-    for (unsigned step = 0; step < 64; step++) {
-        rest = rest << 1 | dividend >> 63;
-        dividend <<= 1;
-        if (rest >= divisor) {
-            rest -= divisor;
-            dividend |= 1;
-        }
-    }
-    return dividend;
-}
-
 static void put_number(struct line *line, uint64_t value, bool hex, size_t width, char padding)
 {
     char digits[20];

@@ -12,7 +12,4 @@ __attribute__((format(printf, 2, 3))) void lull_print(const struct lull_sink *si
 
 #define lull_log(...) lull_print(NULL, __VA_ARGS__)
 
-/* Like lull_divide, for times and totals. Slow. */
-uint64_t lull_divide_long(uint64_t dividend, uint64_t divisor);
-
 #endif

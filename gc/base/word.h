@@ -19,23 +19,29 @@ enum {
 _Static_assert(sizeof(word) == 4 || sizeof(word) == 8, "Lull serves 32 and 64 bits");
 _Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *), "flat addresses");
 
-/* Guards short cuts that only repeat a general path. */
+/* Guards fast paths that duplicate a general path, so that -Os drops them. */
 #ifdef __OPTIMIZE_SIZE__
 #define FAVOUR_SPEED 0
+#define NOINLINE_FOR_SPEED
 #else
 #define FAVOUR_SPEED 1
+#define NOINLINE_FOR_SPEED NOINLINE
 #endif
 
+/* Calls inline_NAME, or at -Os its one copy, lull_NAME. */
+#define INLINE_FOR_SPEED(name) (FAVOUR_SPEED ? inline_##name : lull_##name)
+
+#define NOINLINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* For functions that read whole stacks and sections: red zones, padding and all. */
 #define READS_ANYTHING __attribute__((no_sanitize("address")))
 
-/* A word of a stack, a root or a plain object, which its owner may be writing with `=` on another
- * CPU. No other access is hidden from ThreadSanitizer. This race is harmless: an aligned word is
- * read whole, its value is only a candidate, and a round that may have seen a stale one is spoilt,
- * or in strict mode has the barrier. */
+/* A word of a stack, a root or a conservative object, which its owner may be writing with `=` on
+ * another CPU. No other access is hidden from ThreadSanitizer. This race is harmless: an aligned
+ * word is read whole, its value is only a candidate, and a rescan that may have seen a stale one is
+ * spoilt, or in strict mode has the barrier. */
 #ifdef LULL_SMP
 __attribute__((no_sanitize("address", "thread"))) static inline word
 read_conservatively(const any_word *at)
@@ -118,7 +124,20 @@ static inline word round_up(word value, word power_of_two)
 }
 
 /* Some CPUs cannot divide, and there is no libgcc. `divisor` is not 0. */
-word lull_divide(word dividend, word divisor);
+word lull_divide_by_shifts(word dividend, word divisor);
+
+static inline word lull_divide(word dividend, word divisor)
+{
+#ifdef LULL_CPU_HAS_DIVIDE
+    return dividend / divisor;
+#else
+    return lull_divide_by_shifts(dividend, divisor);
+#endif
+}
+
+/* The same for times and totals. Slow. */
+uint64_t lull_divide_long(uint64_t dividend, uint64_t divisor);
+uint64_t lull_multiply_long(uint64_t value, uint32_t factor);
 
 /* Zeroes an even number of words, at least two. The fence stops the compiler from calling memset.
  */
@@ -138,6 +157,13 @@ static inline void zero_pairs(void *start, size_t bytes)
         at += 2;
         compiler_fence();
     } while (at != end);
+}
+
+/* Any number of words, more slowly. */
+static inline void zero_words(void *start, size_t bytes)
+{
+    for (size_t i = bytes / sizeof(word); i--;)
+        ((volatile any_word *)start)[i] = 0;
 }
 
 /* Between aligned places. Whole words move in one piece, so that a scan never sees half a pointer.

@@ -1,4 +1,5 @@
-/* Finds the pointers in static data that the collector was never told of. */
+/* Finds pointers to objects in static data that lies in no root. */
+#include "../base/print.h"
 #include "../inspect/describe.h"
 #include "debug.h"
 #include <lull/debug.h>
@@ -20,7 +21,7 @@ static void walk_between_roots(const void *start, size_t size, void *arg)
     struct walk *walk = arg;
     word end = (word)start + size;
     struct link link;
-    link_init(&link, NULL, NULL, LINK_GUESS);
+    link_init(&link, NULL, NULL, LINK_AMBIGUOUS);
     struct root_search search;
     search.walk.root = consider_root;
     search.walk.link = NULL;

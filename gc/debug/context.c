@@ -1,13 +1,17 @@
-/* Calls from the wrong place, and calls whose refusal nobody is likely to ask about. */
+/* Warnings about calls from the wrong context, and about frees that were refused. */
+#include "../sync/context.h"
+#include "../base/print.h"
+#include "../trace/roots.h"
 #include "debug.h"
 #include <lull/cpu.h>
 
-static const char *context_fault(const struct core *core, const void *sp)
+static const char *context_fault(const void *sp)
 {
-    const struct lull_thread *current = current_thread();
+    const struct lull_thread *current = current_mutator();
     if (!current)
-        return core->threads || core->round.list ? "outside any heap thread" : NULL;
-    if (!current->stack_high) /* listed threads share one record, which tells nothing */
+        return lull_roots.mutators || is_hooked(HOOK_LISTED_MUTATOR) ? "outside any heap thread"
+                                                                     : NULL;
+    if (!current->stack_high) /* listed mutators share one record, which has no bounds */
         return NULL;
     if (current->lull_private.collecting)
         return "in a callback from the collector";
@@ -18,19 +22,19 @@ static const char *context_fault(const struct core *core, const void *sp)
     return "off the stack of the thread that lull_thread_switch last named";
 }
 
-static void check_context(void *call, const void *sp)
+static void warn_of_context(void *call, const void *sp)
 {
     word saved = mask(); /* a switch between the readings would mix two threads up */
-    const char *fault = context_fault(lull_core, sp);
+    const char *fault = context_fault(sp);
     unmask(saved);
     if (fault && lull_debug_warns())
         lull_log("lull: wrong context: %s %s\n", (const char *)call, fault);
 }
 
-void lull_debug_expect_heap_thread(const char *call)
+void lull_debug_expect_mutator(const char *call)
 {
     if (!lull_port_in_handler())
-        lull_cpu_spill(check_context, (void *)call);
+        lull_cpu_spill(warn_of_context, (void *)call);
 }
 
 void lull_debug_check_call(const void *function)
@@ -43,7 +47,7 @@ void lull_debug_check_call(const void *function)
 
 void lull_debug_free(const void *address, lull_status status)
 {
-    lull_debug_expect_heap_thread("lull_free");
+    lull_debug_expect_mutator("lull_free");
     if (status != LULL_OK && lull_debug_warns())
         lull_log("lull: lull_free(%p) was refused: %s\n", address, lull_status_name(status));
 }

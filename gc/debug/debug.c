@@ -1,5 +1,8 @@
-/* How the debug build speaks, and its share of lull_verify and lull_shutdown. */
+/* The debug build's panics and warnings, and its part in lull_verify and lull_shutdown. */
 #include "debug.h"
+#include "../base/print.h"
+#include "../inspect/verify.h"
+#include "../plan/incremental/cycle.h"
 #include <lull/debug.h>
 
 enum {
@@ -32,12 +35,12 @@ static size_t dangling_until;
 
 void lull_debug_note_free(void)
 {
-    dangling_until = lull_core->counters.cycles + (lull_core->phase == LULL_RESTING ? 1 : 2);
+    dangling_until = cycle_that_reclaims_all();
 }
 
 bool lull_debug_garbage_may_dangle(void)
 {
-    return lull_core->counters.cycles < dangling_until;
+    return lull_cycle.counters.cycles < dangling_until;
 }
 
 size_t lull_debug_warnings(void)
@@ -47,12 +50,12 @@ size_t lull_debug_warnings(void)
 
 bool lull_debug_verify(struct lull_fault *fault)
 {
-    for (struct bank *bank = lull_core->banks; bank; bank = bank->next) {
-        for (granule at = bank->low; at < bank->end; at = chunk_end(bank, at)) {
+    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
+        for (granule at = bank->low; at < bank->end; at = block_end(bank, at)) {
             struct object object = {bank, at};
-            if (chunk_is_object(bank, at) && !lull_debug_fence_is_intact(&object, fault))
+            if (block_is_object(bank, at) && !lull_debug_fence_is_intact(&object, fault))
                 return false;
-            if (chunk_is_listed(bank, at) && !lull_debug_hole_is_intact(bank, at, fault))
+            if (block_is_free(bank, at) && !lull_debug_free_block_is_intact(bank, at, fault))
                 return false;
         }
     }
@@ -61,7 +64,7 @@ bool lull_debug_verify(struct lull_fault *fault)
 
 void lull_debug_shutdown(void)
 {
-    for (const struct bank *bank = lull_core ? lull_core->banks : NULL; bank; bank = bank->next)
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         LULL_CPU_ALLOW(address_of(bank->low), (bank->end - bank->low) * GRANULE_BYTES);
     lull_debug_forget_objects();
     warnings = 0;

@@ -2,10 +2,8 @@
 #ifndef LULL_DEBUG_DEBUG_H
 #define LULL_DEBUG_DEBUG_H
 
-#include "../base/core.h"
-#include "../base/print.h"
 #include "../inspect/walk.h"
-#include "hooks.h"
+#include <lull/stats.h>
 
 /* Tells a sanitizer, if the port has one, which bytes the program may touch. */
 #ifndef LULL_CPU_FORBID
@@ -22,7 +20,8 @@ bool lull_debug_warns(void);
 bool lull_debug_garbage_may_dangle(void);
 
 /* These fill in `fault`, and return false, if they find one. */
-bool lull_debug_hole_is_intact(const struct bank *bank, granule start, struct lull_fault *fault);
+bool lull_debug_free_block_is_intact(const struct bank *bank, granule start,
+                                     struct lull_fault *fault);
 bool lull_debug_fence_is_intact(const struct object *object, struct lull_fault *fault);
 
 static inline bool damaged(struct lull_fault *fault, const char *what, const void *where)
@@ -33,14 +32,14 @@ static inline bool damaged(struct lull_fault *fault, const char *what, const voi
     return false;
 }
 
-/* An object is unfinished from when it is taken until it has its fence. */
+/* An object is *unfinished* from its allocation until its fence is written. */
 void lull_debug_begin_object(granule start);
 void lull_debug_end_object(const struct object *object);
 void lull_debug_forget_objects(void);
 void lull_debug_check_fence(const struct object *object);
 
-/* Warns unless the caller is a handler, or a heap thread outside the collector. */
-void lull_debug_expect_heap_thread(const char *call);
+/* Warns unless the caller is a handler, or a mutator outside the collector. */
+void lull_debug_expect_mutator(const char *call);
 
 /* Shows `walk` the links in static data that lie in no root. */
 void lull_walk_unrooted(struct walk *walk);

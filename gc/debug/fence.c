@@ -1,8 +1,10 @@
-/* The fence is the bytes between the end of an object and the end of its chunk, or its type word.
+/* Overrun checks. An object's *fence* is a red zone: the slack between its end and the end of its
+ * block, or its type word.
  *
- * Each of them holds the fence's length. So the last byte of a plain or data chunk tells how much
- * was asked for, and no object has to grow. The spare byte makes sure that there is a last byte to
- * use; a typed object that has no fence has its type word, which checks itself. */
+ * Each byte of it holds the fence's length. So the last byte of an untyped block tells the size
+ * that was asked for, and no object has to grow. The spare byte guarantees that there is such a
+ * last byte. A typed object with no slack still has its type word, which has a check of its own. */
+#include "../heap/buffer.h"
 #include "debug.h"
 
 enum {
@@ -10,8 +12,8 @@ enum {
     MOST_UNFINISHED = 8
 };
 
-/* Objects whose makers were preempted, or killed, before they built the fence. While there are more
- * than fit here, any object may be one of them. Changed with the mask held. */
+/* Objects whose mutators were preempted, or killed, before they wrote the fence. While there are
+ * more than fit here, any object may be one of them. Changed with the mask held. */
 static struct {
     granule known[MOST_UNFINISHED];
     size_t others;
@@ -64,13 +66,13 @@ static size_t fence_length(const volatile uint8_t *end)
 
 static volatile uint8_t *fence_end(const struct object *object)
 {
-    volatile uint8_t *end = bytes_at(chunk_end(object->bank, object->start));
-    return chunk_kind(object->bank, object->start) == TYPED ? end - sizeof(type_word) : end;
+    volatile uint8_t *end = bytes_at(block_end(object->bank, object->start));
+    return block_kind(object->bank, object->start) == TYPED ? end - sizeof(type_word) : end;
 }
 
 static bool may_be_fenced(const struct object *object)
 {
-    return chunk_kind(object->bank, object->start) == TYPED || !lull_core->config.no_spare_byte;
+    return block_kind(object->bank, object->start) == TYPED || spare_bytes();
 }
 
 static void build_fence(const struct object *object, size_t size)
@@ -84,16 +86,16 @@ static void build_fence(const struct object *object, size_t size)
 
 void *lull_debug_fence(void *address, size_t size)
 {
-    void *volatile in_sight = address; /* the rest works in granules */
+    void *volatile keep_alive = address; /* the rest works in granules */
     if (!address)
         return NULL;
-    lull_debug_expect_heap_thread("an allocation");
+    lull_debug_expect_mutator("an allocation");
     struct object object;
     lull_object_find(address, &object);
 
-    word saved = mask(); /* for chunk_end too */
+    word saved = mask(); /* for block_end too */
     tile_lock_pair(object.start);
-    if (chunk_kind(object.bank, object.start) == TYPED)
+    if (block_kind(object.bank, object.start) == TYPED)
         size = lull_object_contents(&object).bytes;
     if (may_be_fenced(&object))
         build_fence(&object, size);
@@ -104,19 +106,19 @@ void *lull_debug_fence(void *address, size_t size)
     else if (unfinished.others)
         unfinished.others--;
     unmask(saved);
-    return in_sight;
+    return keep_alive;
 }
 
 size_t lull_debug_size(granule start, size_t bytes)
 {
-    size_t length = lull_core->config.no_spare_byte ? 0 : fence_length(bytes_at(start) + bytes + 1);
+    size_t length = !spare_bytes() ? 0 : fence_length(bytes_at(start) + bytes + 1);
     return length ? bytes + 1 - length : bytes;
 }
 
-static bool fence_stands(const struct object *object)
+static bool fence_is_whole(const struct object *object)
 {
     const volatile uint8_t *end = fence_end(object);
-    if (chunk_kind(object->bank, object->start) != TYPED)
+    if (block_kind(object->bank, object->start) != TYPED)
         return fence_length(end) != 0;
     struct contents contents = lull_object_contents(object);
     size_t length = (size_t)(end - bytes_at(object->start)) - contents.bytes;
@@ -128,7 +130,8 @@ static bool is_unfinished(granule start)
     return unfinished.others || unfinished_entry(start);
 }
 
-/* Its maker may be at work on another CPU, so there the question comes before the look. */
+/* On several CPUs this must be asked before the fence is read, as another CPU may finish the object
+ * in between. */
 static bool may_still_be_made(granule start)
 {
     word saved = mask();
@@ -140,7 +143,7 @@ static bool may_still_be_made(granule start)
 bool lull_debug_fence_is_intact(const struct object *object, struct lull_fault *fault)
 {
     if ((SEVERAL_CPUS && may_still_be_made(object->start)) || !may_be_fenced(object) ||
-        fence_stands(object) || (!SEVERAL_CPUS && is_unfinished(object->start)))
+        fence_is_whole(object) || (!SEVERAL_CPUS && is_unfinished(object->start)))
         return true;
     damaged(fault, "an object was written past its end", address_of(object->start));
     fault->type = lull_walk_type_name(object);
@@ -154,10 +157,11 @@ void lull_debug_check_fence(const struct object *object)
         lull_debug_damage(&fault);
 }
 
-void lull_debug_unfence(const struct object *object)
+void lull_debug_unfence(struct bank *bank, granule start)
 {
-    lull_debug_check_fence(object);
-    lull_debug_begin_object(object->start);
+    struct object object = {bank, start};
+    lull_debug_check_fence(&object);
+    lull_debug_begin_object(start);
 }
 
 void lull_debug_end_object(const struct object *object)

@@ -1,8 +1,7 @@
 /* Catches a finalizer that follows a pointer to another collected object, even one that happens to
  * be alive: each such field of the dead object is made an address that faults. */
-#include "../memory/space.h"
-#include "../object/layout.h"
-#include "debug.h"
+#include "../features/finalizer_record.h"
+#include "../trace/layout.h"
 
 /* A tag in the low bits is kept. */
 #define ISOLATED ((word)0xDEF1DEF1DEF1DEF0ULL)
@@ -13,17 +12,18 @@ struct isolation {
     size_t bytes;
 };
 
-/* A finalizer may use raw pages, and objects that are rooted, pinned or permanent. A chunk that is
+/* A finalizer may use raw pages, and objects that are rooted, pinned or permanent. A block that is
  * no object has been freed, or queued just before this one. */
 static bool may_be_gone(word address)
 {
     struct object target;
     if (lull_object_find((const void *)address, &target) == LULL_NOT_IN_HEAP)
         return false;
+    struct release release;
     if (target.start)
-        return lull_object_find_mortal(address_of(target.start), &target) == LULL_OK;
-    granule chunk = lull_chunk_around(target.bank, granule_of(address));
-    return chunk && *owner_of(target.bank, chunk) != RAW_OWNER;
+        return find_to_release(address_of(target.start), &release, HOOK_MAY_FREE) == LULL_OK;
+    granule block = lull_block_around(target.bank, granule_of(address));
+    return block && *owner_of(target.bank, block) != RAW_OWNER;
 }
 
 static void isolate_field(struct lull_tracer *tracer, any_word *slot, word value)

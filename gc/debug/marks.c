@@ -1,9 +1,12 @@
-/* Checks each marking against a fresh one, before the sweep can act on it.
+/* Verifies each marking against a fresh trace, before the sweep can act on it.
  *
  * The sweep spares an object that is grey or black. So the cycle's marks all move to the grey
- * plane, the survey gets the black one, and whatever only the survey reaches is spared as well. */
+ * plane, the survey marks in the black one, and whatever only the survey reaches survives as
+ * well. */
+#include "../base/print.h"
 #include "../inspect/describe.h"
 #include "../inspect/survey.h"
+#include "../plan/incremental/cycle.h"
 #include "debug.h"
 
 static void move_marks_to_grey(const struct bank *bank)
@@ -12,7 +15,7 @@ static void move_marks_to_grey(const struct bank *bank)
         struct row *row = row_of(bank, at);
         word saved = mask();
         tile_lock(at);
-        word marked = row->black & row_objects(row) & ~permanent_in_row(bank, at);
+        word marked = row->black & row_objects(row) & ~immortals_in_row(bank, at);
         plane_set(&row->grey, marked);
         plane_clear(&row->black, marked);
         tile_unlock(at);
@@ -45,10 +48,11 @@ static void log_link(const char *finding, const struct link *link)
     lull_log("\n");
 }
 
-/* A thread that has run since its scan, if only in the collector, may have uncovered old words. */
+/* A mutator that has run since its scan, if only in the collector, may have exposed stale words on
+ * its stack. */
 static bool may_have_changed(const struct survey *survey, const struct lull_thread *thread)
 {
-    return lull_core->round.strict || thread->lull_private.collecting ||
+    return lull_roots.scan.all_barriered || thread->lull_private.collecting ||
            on_stack_of(thread, survey->walk.sp);
 }
 
@@ -64,7 +68,7 @@ static bool check_link(struct survey *survey, const struct link *link)
     }
     if (is_context(link->root) && may_have_changed(survey, link->root->thread))
         return false;
-    /* It may be a number that a handler has just counted up to. */
+    /* Only a warning: the word may be an integer that a handler has just changed. */
     if (lull_debug_warns())
         log_link("written unseen (no lull_thread_switch, lull_handler_ran or barrier?)", link);
     return true;
@@ -82,12 +86,12 @@ void lull_debug_check_marks(void)
     struct object object;
     for (walk_rewind(&object); lull_walk_next(&object);)
         lull_debug_check_fence(&object);
-    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next)
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         move_marks_to_grey(bank);
 
     struct survey survey;
     survey.follows = check_link;
-    survey.walk.sp = lull_core->round.caller_sp;
+    survey.walk.sp = lull_roots.caller_sp;
     lull_survey(&survey);
 
     survey.walk.link = check_unrooted;

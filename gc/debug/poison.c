@@ -1,9 +1,8 @@
 /* Free memory is full of poison, which is checked when the memory is taken again.
  *
- * The exception is a listed hole's first granule, where a freed object's first two words were. It
+ * The exception is a free block's first granule, where a freed object's first two words were. It
  * holds the list's links, and those are checked against their neighbours before each use. The first
- * hole of a list has poison for its link back. */
-#include "../memory/space.h"
+ * free block of a list has poison for its link back. */
 #include "debug.h"
 
 /* As a pointer it is misaligned, and on a 64-bit CPU no address at all. */
@@ -38,11 +37,11 @@ void lull_debug_take(granule start, size_t granules, enum kind kind)
 {
     expect_poison(start, start + granules);
     LULL_CPU_ALLOW(address_of(start), granules * GRANULE_BYTES);
-    if (kind != HOLE)
+    if (kind != NO_OBJECT)
         lull_debug_begin_object(start);
 }
 
-void lull_debug_hold(granule start, size_t granules)
+void lull_debug_reserve(granule start, size_t granules)
 {
     expect_poison(start, start + granules);
     LULL_CPU_FORBID(address_of(start), granules * GRANULE_BYTES);
@@ -51,70 +50,72 @@ void lull_debug_hold(granule start, size_t granules)
 void lull_debug_release(struct bank *bank, granule start)
 {
     struct object object = {bank, start};
-    if (chunk_is_object(bank, start))
+    if (block_is_object(bank, start))
         lull_debug_end_object(&object);
-    poison(start, chunk_end(bank, start));
+    poison(start, block_end(bank, start));
 }
 
-static bool is_listed_hole(granule at)
+static bool is_free_block(granule at)
 {
     const struct bank *bank = lull_bank_of(at);
-    return bank && chunk_is_listed(bank, at);
+    return bank && block_is_free(bank, at);
 }
 
-/* Where two holes disagree, the one whose link leads to no hole at all is the damaged one. */
-static bool links_are_intact(granule first, granule hole, struct lull_fault *fault)
+/* Checks this block's own links first: if two neighbours disagree, the one whose link leads to no
+ * free block is the damaged one. */
+static bool links_are_intact(granule first, granule block, struct lull_fault *fault)
 {
-    const struct hole_links *links = links_of(hole);
-    if (hole == first ? links->previous != POISON : !is_listed_hole(links->previous))
+    const struct free_links *links = links_of(block);
+    if (block == first ? links->previous != POISON : !is_free_block(links->previous))
         return damaged(fault, written_after_free, &links->previous);
-    if (links->next && !is_listed_hole(links->next))
+    if (links->next && !is_free_block(links->next))
         return damaged(fault, written_after_free, &links->next);
-    if (hole != first && links_of(links->previous)->next != hole)
+    if (block != first && links_of(links->previous)->next != block)
         return damaged(fault, written_after_free, &links_of(links->previous)->next);
-    if (links->next && links_of(links->next)->previous != hole)
+    if (links->next && links_of(links->next)->previous != block)
         return damaged(fault, written_after_free, &links_of(links->next)->previous);
     return true;
 }
 
-static granule first_like(const struct holes *holes, granule start, granule end)
+static granule first_in_class(const struct free_lists *lists, granule start, granule end)
 {
-    return holes->first[hole_class(end - start)];
+    return lists->first[class_in(lists, end - start)];
 }
 
-static void expect_links(granule first, granule hole)
+static void expect_links(granule first, granule block)
 {
     struct lull_fault fault;
-    if (!links_are_intact(first, hole, &fault))
+    if (!links_are_intact(first, block, &fault))
         lull_debug_damage(&fault);
 }
 
-void lull_debug_list(const struct holes *holes, granule start, granule end)
+void lull_debug_list(const struct free_lists *lists, granule start, granule end)
 {
-    granule first = first_like(holes, start, end);
+    granule first = first_in_class(lists, start, end);
     expect_poison(start, start + 1);
     if (first)
         expect_links(first, first);
 }
 
-void lull_debug_unlist(const struct holes *holes, granule start, granule end)
+void lull_debug_unlist(const struct free_lists *lists, granule start, granule end)
 {
-    expect_links(first_like(holes, start, end), start);
+    expect_links(first_in_class(lists, start, end), start);
 }
 
-void lull_debug_unlisted(const struct holes *holes, granule start, granule end)
+void lull_debug_unlisted(const struct free_lists *lists, granule start, granule end)
 {
-    granule first = first_like(holes, start, end);
+    granule first = first_in_class(lists, start, end);
     if (first && links_of(first)->previous == start)
         links_of(first)->previous = POISON;
     poison(start, start + 1);
 }
 
-bool lull_debug_hole_is_intact(const struct bank *bank, granule start, struct lull_fault *fault)
+bool lull_debug_free_block_is_intact(const struct bank *bank, granule start,
+                                     struct lull_fault *fault)
 {
-    uint8_t owner = *owner_of(bank, start);
-    const struct holes *holes = owner == POOL_OWNER ? &bank->holes : lull_core->heaps->holes(owner);
-    granule end = chunk_end(bank, start);
-    return links_are_intact(first_like(holes, start, end), start, fault) &&
+    const struct space *space = space_at(bank, start);
+    const struct free_lists *lists = space ? &space->lists : &bank->lists;
+    granule end = block_end(bank, start);
+    return links_are_intact(first_in_class(lists, start, end), start, fault) &&
            is_poison(start + 1, end, fault);
 }

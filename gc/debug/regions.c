@@ -1,17 +1,19 @@
 /* Checks each collection of regions against a walk of the whole heap, and what handlers store. */
+#include "../base/print.h"
 #include "../inspect/describe.h"
-#include "../regions/collection.h"
+#include "../plan/generational/collection.h"
+#include "../trace/extension.h"
 #include "debug.h"
 
-/* A thread that is between a store and its barrier shows the value, so the trace has reached it,
- * and pinned it if it could move. Any other link that the trace missed would be left dangling. */
+/* A mutator that is between a store and its barrier has the value in its context, so the trace has
+ * reached it, and pinned it if it could move. Any other link that the trace missed would dangle. */
 static void check_card(struct walk *walk, const struct link *link)
 {
     (void)walk;
     const struct regions *all = the_regions();
     const struct object *target = &link->target;
     const struct region *region = region_at(all, target->start);
-    if (link->strength == LINK_GUESS || !region || region->standing != COLLECTED ||
+    if (link->strength == LINK_AMBIGUOUS || !region || region->standing != COLLECTED ||
         awaits_sweep(target->bank, target->start))
         return;
     const struct zone *zone = zone_at(all, granule_of((word)link->slot));
@@ -40,13 +42,13 @@ void lull_debug_check_cards(void)
     for (walk_rewind(&object); lull_walk_next(&object);) {
         const struct region *region = region_at(the_regions(), object.start);
         if ((!region || region->standing != COLLECTED) && !lull_walk_is_garbage(&object) &&
-            chunk_kind(object.bank, object.start) == TYPED)
+            block_kind(object.bank, object.start) == TYPED)
             lull_walk_references(&walk, &object);
     }
 }
 
-/* Whoever has the lock, or another CPU, may be in the middle of changing the notes. Then all that
- * can be seen is whether the object has just moved. */
+/* The holder of the lock, or another CPU, may be changing the side records. Then this can tell only
+ * whether the object has just moved. */
 static bool may_move_under_handler(word address)
 {
     const struct region *region = region_at(the_regions(), granule_of(address));
@@ -59,11 +61,12 @@ static bool may_move_under_handler(word address)
     if (SEVERAL_CPUS || holds_lock())
         return region->forwarded && copy_of(object.bank, object.start);
     const struct lull_type *type = lull_object_contents(&object).type;
-    for (const struct extension *each = lull_core->extensions; each; each = each->next) {
-        if (each->holds && each->holds(each, object.start))
-            return false;
-    }
-    return type && type->movable && !object_is_permanent(&object);
+    struct record_event records;
+    records.object = object.start;
+    records.asked = 0;
+    records.found = records.pins = false;
+    lull_call_hooks(HOOK_FIND_RECORDS, &records);
+    return type && type->movable && !records.pins && !object_is_permanent(&object);
 }
 
 void lull_debug_check_store(const volatile void *slot, word value)

@@ -1,11 +1,13 @@
-/* The stress switch. It keeps the buffers empty, which sends every allocation down the slow path,
- * so the fast path need not know of it. */
-#include "../base/core.h"
-#include "../memory/heap.h"
+/* Stress mode: collects every few allocations. It keeps the allocation buffers empty, so that every
+ * allocation takes the slow path and the fast path needs no test. */
+#include "../features/named_heap.h"
+#include "../plan/incremental/allocate.h"
+#include "../plan/incremental/world.h"
 #include <lull/debug.h>
 
 /* Under the lock. */
 static struct {
+    struct extension extension;
     enum lull_stress stress;
     size_t interval;
     size_t since; /* allocations since the collector last ran */
@@ -22,21 +24,26 @@ static enum lull_stress stress_due(void)
     return stress;
 }
 
-static void stress_allocation(struct request *request)
+static bool stress_allocation(struct extension *self, void *request)
 {
-    request->buffer = NULL;
+    (void)self;
+    ((struct request *)request)->buffer = NULL;
     enum lull_stress stress = stress_due();
-    lull_status earlier = lull_take_error(); /* the program asked for none of this */
+    lull_status earlier = lull_take_error(); /* hide any error of these calls from the program */
     if (stress == LULL_STRESS_CYCLE) {
         lull_collect();
     } else if (stress == LULL_STRESS_SLICE) {
-        if (lull_core->phase == LULL_RESTING)
+        if (lull_cycle.phase == LULL_RESTING)
             lull_request_cycle();
         lull_step();
     }
     lull_take_error();
     lull_report(earlier);
+    return false;
 }
+
+static const struct extension_ops stress_ops = {
+    .name = "stress", .rank = RANK_ROOTS, .on[HOOK_ALLOCATE] = stress_allocation};
 
 lull_status lull_set_stress(enum lull_stress stress, size_t interval)
 {
@@ -49,12 +56,15 @@ lull_status lull_set_stress(enum lull_stress stress, size_t interval)
     stressing.stress = stress;
     stressing.interval = interval;
     stressing.since = 0;
-    lull_core->stress = stress == LULL_STRESS_OFF ? NULL : stress_allocation;
-    lull_stop_others();
+    if (!is_extended_by(&stressing.extension))
+        lull_extend(&stressing.extension, &stress_ops, 0);
+    see_allocations(&stressing.extension, stress != LULL_STRESS_OFF);
+    pool_set_unbuffered(stress != LULL_STRESS_OFF);
+    lull_world_stop();
     lull_buffer_retire(own_buffer());
-    lull_resume_others();
+    lull_world_resume();
     struct lull_heap *heap;
-    for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
+    for (unsigned owner = 1; (heap = heap_numbered(owner)); owner++)
         lull_buffer_retire(&heap->buffer);
     lull_unlock();
     return LULL_OK;

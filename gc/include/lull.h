@@ -4,7 +4,9 @@
  *   thread   a heap thread: the one that called lull_init, or one attached by <lull/thread.h>
  *   idle     the scheduler's idle hook, which need not be a heap thread
  *   handler  an interrupt handler
- * A function that fails returns NULL or a status, and leaves the cause for lull_take_error. */
+ * A function that fails returns NULL or a status, and leaves the cause for lull_take_error.
+ *
+ * A library built with LULL_SMALL has only a part of this, at other costs: see docs/small.md. */
 #ifndef LULL_H
 #define LULL_H
 

@@ -1,5 +1,7 @@
 /* One line for each cycle. */
-#include "../base/core.h"
+#include "../base/print.h"
+#include "../plan/incremental/cycle.h"
+#include "../sync/context.h"
 #include "units.h"
 #include <lull/report.h>
 
@@ -16,8 +18,8 @@ static void begin_entry(log_entry *entry, enum lull_cause cause)
     entry->whole = true;
     entry->cause = cause;
     entry->used = bytes_in_use();
-    entry->rounds = lull_core->counters.rounds - 1; /* the first has begun already */
-    entry->forced_rounds = lull_core->counters.forced_rounds;
+    entry->rounds = lull_cycle.counters.rounds - 1; /* the first has begun already */
+    entry->forced_rounds = lull_cycle.counters.forced_rounds;
     entry->pauses = 0;
     entry->longest = 0;
     compiler_fence(); /* or these become a call to memset */
@@ -26,7 +28,7 @@ static void begin_entry(log_entry *entry, enum lull_cause cause)
 
 static void write_entry(const log_entry *entry)
 {
-    const struct lull_counters *counters = &lull_core->counters;
+    const struct lull_counters *counters = &lull_cycle.counters;
     const char *unit = lull_time_unit();
     lull_print(entry->sink, "gc %zu (%s): %zu -> %zu bytes, ", counters->cycles,
                lull_cause_name(entry->cause), entry->used, bytes_in_use());
@@ -45,7 +47,7 @@ static void end_pause(log_entry *entry, uint64_t now)
     *(entry->phase == LULL_SWEEPING ? &entry->sweep_time : &entry->mark_time) += length;
     entry->longest = length > entry->longest ? length : entry->longest;
     entry->pauses++;
-    if (lull_core->phase == LULL_RESTING) {
+    if (lull_cycle.phase == LULL_RESTING) {
         write_entry(entry);
         entry->whole = false;
     }

@@ -1,4 +1,5 @@
 #include "describe.h"
+#include "../base/print.h"
 
 void lull_describe_object(const struct lull_sink *sink, const struct object *object)
 {

@@ -2,8 +2,8 @@
 #ifndef LULL_INSPECT_DESCRIBE_H
 #define LULL_INSPECT_DESCRIBE_H
 
-#include "../base/print.h"
 #include "walk.h"
+#include <lull/sink.h>
 
 /* "struct node 0x2000a0" */
 void lull_describe_object(const struct lull_sink *sink, const struct object *object);

@@ -1,8 +1,11 @@
-/* The records of a heap dump: the roots, then each bank chunk by chunk.
+/* The records of a heap dump: the roots, then each bank block by block.
  *
  * Stored dumps must open for ever, so the numbers here are the format's own and never change. */
-#include "../base/core.h"
-#include "../memory/heap.h"
+#include "../features/named_heap.h"
+#include "../heap/buffer.h"
+#include "../plan/generational/space.h"
+#include "../plan/incremental/cycle.h"
+#include "../sync/context.h"
 #include "dump_stream.h"
 #include "walk.h"
 #include <lull/cpu.h>
@@ -24,7 +27,7 @@ enum record {
 enum space_use {
     SPACE_FREE = 0,
     SPACE_RAW = 1,
-    SPACE_HELD = 2,
+    SPACE_RESERVED = 2,
     SPACE_UNREADABLE = 3
 };
 
@@ -34,9 +37,10 @@ enum object_fate {
     FATE_GARBAGE = 2
 };
 
-_Static_assert(LINK_EXACT == 0 && LINK_GUESS == 1 && LINK_WEAK == 2, "a link's record holds these");
+_Static_assert(LINK_EXACT == 0 && LINK_AMBIGUOUS == 1 && LINK_WEAK == 2,
+               "a link's record holds these");
 
-struct dump_order {
+struct dump_request {
     struct walk walk;
     const struct lull_sink *sink;
     enum lull_dump_detail detail;
@@ -47,7 +51,7 @@ struct dump {
     struct walk walk;
     struct dump_stream stream;
     bool contents;
-    const char *owner; /* of the last chunk */
+    const char *owner; /* of the last block */
     word holder;       /* where the last root or object starts */
 };
 
@@ -127,25 +131,21 @@ static void dump_object(struct dump *dump, const struct object *object, size_t g
         lull_walk_references(&dump->walk, object);
 }
 
-/* As in the statistics, a buffer is free, and Lull's other held memory is in use. */
-static enum space_use use_of_hole(const struct bank *bank, granule start)
+/* As in the statistics, an allocation buffer counts as free, and other reserved blocks as used. */
+static enum space_use use_of_non_object(const struct bank *bank, granule start)
 {
-    const struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
-    const struct lull_buffer *buffer = heap ? &heap->buffer : &lull_buffer;
-    if (chunk_is_listed(bank, start) || (buffer->bank && buffer->start == start) ||
-        (SEVERAL_CPUS && is_default_buffer(start)) || is_region_buffer(lull_core->regions, start))
+    if (lull_block_is_unused(bank, start))
         return SPACE_FREE;
-    return *owner_of(bank, start) == RAW_OWNER ? SPACE_RAW : SPACE_HELD;
+    return *owner_of(bank, start) == RAW_OWNER ? SPACE_RAW : SPACE_RESERVED;
 }
 
-/* A role passes for a heap, so that every reader of this version shows it. */
+/* A region's role is written as a heap's name, so that every reader of this version shows it. */
 static void dump_owner(struct dump *dump, const struct bank *bank, granule start)
 {
     static const char *const roles[LULL_ROLES] = {"",      "(eden)",      "(survivor)",
                                                   "(old)", "(humongous)", ""};
-    const struct lull_heap *heap = lull_heap_numbered(*owner_of(bank, start));
-    const char *name =
-        roles[min_of(role_of_chunk(lull_core->regions, bank, start), LULL_ROLE_UNMANAGED)];
+    const struct lull_heap *heap = heap_numbered(*owner_of(bank, start));
+    const char *name = roles[min_of(role_of_block(bank, start), LULL_ROLE_UNMANAGED)];
     if (heap)
         name = heap->name ? heap->name : "(unnamed)";
     if (name == dump->owner || !(*name || *dump->owner))
@@ -155,21 +155,21 @@ static void dump_owner(struct dump *dump, const struct bank *bank, granule start
     lull_stream_name(&dump->stream, name);
 }
 
-/* After a crash the side table may be in any state, so a chunk's end is checked before use. */
-static void dump_chunks(struct dump *dump, struct bank *bank)
+/* After a crash the side table may be in any state, so a block's end is checked before use. */
+static void dump_blocks(struct dump *dump, struct bank *bank)
 {
     granule end;
-    for (struct object chunk = {bank, bank->low}; chunk.start < bank->end; chunk.start = end) {
-        end = chunk_end(bank, chunk.start);
-        if (end <= chunk.start || end > bank->end) {
-            dump_space(dump, bank->end - chunk.start, SPACE_UNREADABLE);
+    for (struct object block = {bank, bank->low}; block.start < bank->end; block.start = end) {
+        end = block_end(bank, block.start);
+        if (end <= block.start || end > bank->end) {
+            dump_space(dump, bank->end - block.start, SPACE_UNREADABLE);
             return;
         }
-        dump_owner(dump, bank, chunk.start);
-        if (chunk_is_object(bank, chunk.start))
-            dump_object(dump, &chunk, end - chunk.start);
+        dump_owner(dump, bank, block.start);
+        if (block_is_object(bank, block.start))
+            dump_object(dump, &block, end - block.start);
         else
-            dump_space(dump, end - chunk.start, use_of_hole(bank, chunk.start));
+            dump_space(dump, end - block.start, use_of_non_object(bank, block.start));
     }
 }
 
@@ -181,31 +181,31 @@ static void dump_bank(struct dump *dump, struct bank *bank)
     dump_number(dump, bank->size);
     dump_number(dump, (word)address_of(bank->floor));
     dump_space(dump, bank->low - bank->floor, SPACE_FREE);
-    dump_chunks(dump, bank);
+    dump_blocks(dump, bank);
 }
 
 /* Its state lies below the stack pointer that the walk was given, so it is no root itself. */
 static void dump_all(struct walk *walk)
 {
-    const struct dump_order *order = (const struct dump_order *)walk;
+    const struct dump_request *request = (const struct dump_request *)walk;
     struct dump dump;
     dump.walk.root = dump_root;
     dump.walk.link = dump_link;
     dump.walk.sp = walk->sp;
-    dump.contents = order->detail == LULL_DUMP_CONTENTS;
+    dump.contents = request->detail == LULL_DUMP_CONTENTS;
 
-    lull_stream_begin(&dump.stream, order->sink, DUMP_VERSION);
+    lull_stream_begin(&dump.stream, request->sink, DUMP_VERSION);
     dump_number(&dump, GRANULE_BYTES);
-    dump_number(&dump, lull_core->config.page_size);
-    dump_number(&dump, lull_core->counters.cycles);
-    dump_number(&dump, order->stopped);
+    dump_number(&dump, lull_cycle.config.page_size);
+    dump_number(&dump, lull_cycle.counters.cycles);
+    dump_number(&dump, request->stopped);
     lull_walk_roots(&dump.walk);
-    for (struct bank *bank = lull_core->banks; bank; bank = bank->next)
+    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         dump_bank(&dump, bank);
     lull_stream_end(&dump.stream);
 }
 
-static void dump_in_sight(void *arg, const void *sp)
+static void dump_from_spill(void *arg, const void *sp)
 {
     struct walk *walk = arg;
     walk->sp = sp;
@@ -217,17 +217,17 @@ static lull_status run_dump(const struct lull_sink *sink, enum lull_dump_detail 
 {
     if ((sink && !sink->write) || (size_t)detail > LULL_DUMP_CONTENTS)
         return lull_report(LULL_BAD_ARGUMENT);
-    struct dump_order order;
-    order.walk.root = NULL;
-    order.walk.link = NULL;
-    order.sink = sink;
-    order.detail = detail;
-    order.stopped = stopped;
+    struct dump_request request;
+    request.walk.root = NULL;
+    request.walk.link = NULL;
+    request.sink = sink;
+    request.detail = detail;
+    request.stopped = stopped;
     if (!stopped)
-        return lull_walk_locked(&order.walk, dump_all);
-    if (!lull_core)
+        return lull_walk_locked(&request.walk, dump_all);
+    if (!is_started())
         return lull_report(LULL_NOT_STARTED);
-    lull_cpu_spill(dump_in_sight, &order.walk);
+    lull_cpu_spill(dump_from_spill, &request.walk);
     return LULL_OK;
 }
 

@@ -1,6 +1,6 @@
 /* A dump for a debugger, which calls in here and picks the text up at a breakpoint. Only the target
  * can follow custom layouts and root providers, so the debugger does not read the heap itself. */
-#include "../base/core.h"
+#include "../sync/sync.h"
 #include <lull/dump.h>
 
 /* Each stop costs the debugger milliseconds, so it gets several lines at a time. */
@@ -35,10 +35,10 @@ static void add_to_batch(void *arg, const char *text)
 lull_status lull_dump_to_debugger(enum lull_dump_detail detail)
 {
     static const struct lull_sink sink = {add_to_batch, NULL};
-    word saved = mask_here(); /* the debugger may have halted another CPU that has the mask */
+    word saved = mask_local(); /* the debugger may have halted another CPU that has the mask */
     lull_debugger_batch.length = 0;
     lull_status status = lull_dump_stopped(&sink, detail);
     hand_batch_over();
-    unmask_here(saved);
+    unmask_local(saved);
     return status;
 }

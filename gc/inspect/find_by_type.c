@@ -1,6 +1,7 @@
-/* An object to start asking questions about. */
-#include "../base/core.h"
-#include "../collect/barrier.h"
+/* Finds an object by the name of its type, as a starting point for lull_print_why. */
+#include "../plan/incremental/world.h"
+#include "../sync/context.h"
+#include "../trace/barrier.h"
 #include "walk.h"
 #include <lull/report.h>
 
@@ -33,14 +34,14 @@ void *lull_find_by_type(const char *name)
         return NULL;
     void *found = NULL;
     lull_lock();
-    lull_stop_others();
+    lull_world_stop();
     struct object object;
     for (walk_rewind(&object); !found && lull_walk_next(&object);) {
         if (!lull_walk_is_garbage(&object) && is_called(&object, name))
             found = as_address(address_of(object.start));
     }
     lull_shade((word)found); /* it may have been garbage, and the stack scanned already */
-    lull_resume_others();
+    lull_world_resume();
     lull_unlock();
     return found;
 }

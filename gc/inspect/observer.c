@@ -1,46 +1,49 @@
 /* Passes the collector's events on to the user's observers. */
-#include "../base/core.h"
-#include "../collect/cycle.h"
+#include "../plan/incremental/pacer.h"
+#include "../sync/context.h"
+#include "../trace/extension.h"
 
-/* Under the lock. They mean something only while the core's `observe` is set. */
-static struct lull_observer *observers;
-static enum lull_cause pause_cause;
+static struct {
+    struct extension extension;
+    struct lull_observer *first;
+    enum lull_cause cause; /* of the pause under way */
+} observers;
 
-static enum lull_cause cause_of(enum job job)
+static enum lull_cause cause_of_pause(void)
 {
-    if (job == IDLE || job == STEP) {
-        if (lull_core->phase == LULL_RESTING && lull_core->pacing.wanted)
-            return LULL_BY_REQUEST;
-        return job == IDLE ? LULL_BY_IDLE : LULL_BY_STEP;
-    }
-    static const uint8_t causes[IDLE] = {
-        [SCAN_SELF] = LULL_BY_ALLOCATION,     [PAY_DEBT] = LULL_BY_ALLOCATION,
-        [PAY_SWEEP] = LULL_BY_ALLOCATION,     [TEND_REGIONS] = LULL_BY_ALLOCATION,
-        [FORCE_MARKING] = LULL_BY_EXHAUSTION, [FORCE_AFRESH] = LULL_BY_EXHAUSTION,
-        [COMPACT] = LULL_BY_EXHAUSTION,       [COLLECT] = LULL_BY_COLLECT,
-        [COLLECT_YOUNG] = LULL_BY_COLLECT};
-    return (enum lull_cause)causes[job];
+    bool spare_time = lull_cycle.cause == LULL_BY_IDLE || lull_cycle.cause == LULL_BY_STEP;
+    bool requested = spare_time && lull_cycle.phase == LULL_RESTING && lull_pacer.requested;
+    return requested ? LULL_BY_REQUEST : lull_cycle.cause;
 }
 
-static void notify_observers(enum lull_event_kind kind, unsigned job)
+static bool notify_observers(struct extension *self, void *kind)
 {
-    if (kind == LULL_PAUSE_BEGINS)
-        pause_cause = cause_of((enum job)job);
+    (void)self;
     struct lull_event event;
-    event.kind = kind;
-    event.cause = pause_cause;
-    event.phase = lull_core->phase;
+    event.kind = *(const enum lull_event_kind *)kind;
+    if (event.kind == LULL_PAUSE_BEGINS)
+        observers.cause = cause_of_pause();
+    event.cause = observers.cause;
+    event.phase = lull_cycle.phase;
     event.time = lull_port_clock();
-    for (struct lull_observer *observer = observers; observer; observer = observer->lull_private)
-        observer->notify(observer, &event);
+    for (struct lull_observer *each = observers.first; each; each = each->lull_private)
+        each->notify(each, &event);
+    return false;
 }
 
-/* The link that leads to it, or else the last. */
+static const struct extension_ops observer_ops = {.name = "observers",
+                                                  .on[HOOK_EVENT] = notify_observers};
+
+/* The link that points to `observer`, or the NULL that ends the list. Adds the extension on first
+ * use. Needs the lock. */
 static struct lull_observer **link_to_observer(const struct lull_observer *observer)
 {
-    if (!lull_core->observe) /* any that are left date from before lull_shutdown */
-        observers = NULL;
-    struct lull_observer **link = &observers;
+    ASSERT_LOCKED();
+    if (!is_extended_by(&observers.extension)) {
+        observers.first = NULL;
+        lull_extend(&observers.extension, &observer_ops, hook_bit(HOOK_EVENT));
+    }
+    struct lull_observer **link = &observers.first;
     while (*link && *link != observer)
         link = &(*link)->lull_private;
     return link;
@@ -59,7 +62,7 @@ lull_status lull_add_observer(struct lull_observer *observer)
         observer->lull_private = NULL;
         *link = observer;
     }
-    lull_core->observe = notify_observers;
+    lull_listen(&observers.extension, hook_bit(HOOK_EVENT), true);
     lull_unlock();
     return LULL_OK;
 }
@@ -75,8 +78,7 @@ lull_status lull_remove_observer(struct lull_observer *observer)
         *link = observer->lull_private;
     else
         status = LULL_NOT_REGISTERED;
-    if (!observers)
-        lull_core->observe = NULL;
+    lull_listen(&observers.extension, hook_bit(HOOK_EVENT), observers.first);
     lull_unlock();
     return lull_report(status);
 }

@@ -1,7 +1,8 @@
 /* Used and free memory, in all and for each heap. */
 #include "print_memory.h"
-#include "../base/core.h"
-#include "../memory/heap.h"
+#include "../base/print.h"
+#include "../features/named_heap.h"
+#include "stats.h"
 #include "units.h"
 
 struct heap_row {
@@ -30,14 +31,14 @@ static void print_heap_row(const struct lull_sink *sink, const struct heap_row *
 /* A named heap's free memory is what lies between the objects in its own pages. */
 static bool read_heap_row(unsigned owner, struct heap_row *row)
 {
-    const struct lull_heap *heap = lull_heap_numbered(owner);
+    const struct lull_heap *heap = heap_numbered(owner);
     struct lull_heap_stats stats;
     if (!heap)
         return false;
     lull_lock();
     lull_get_heap_stats(heap, &stats);
     row->largest_free =
-        max_of(lull_long_hole(&heap->holes), ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
+        max_of(lull_longest_free(&heap->space.lists), ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
     lull_unlock();
     row->name = stats.name;
     row->quota = stats.quota;

@@ -1,17 +1,18 @@
 /* Objects by type, largest first.
  *
- * There may be thousands of types, and no free memory. So each pass over the heap counts only a
- * batch of them, and each round of batches picks the next few lines. The batch lies in the unused
- * part of the mark stack, which grows with the heap: a large heap is passed over once. */
-#include "../base/core.h"
+ * There may be thousands of types, and no free memory. So each pass over the heap counts only one
+ * batch of types, and each run through all batches picks the next few lines. The batch lies in the
+ * unused part of the mark stack, which grows with the heap, so a large heap needs only one pass. */
 #include "../base/print.h"
+#include "../plan/incremental/world.h"
+#include "../sync/context.h"
 #include "walk.h"
 #include <lull/report.h>
 
 /* A type's key is its index in the table of types, counted on from these. */
 enum {
-    PLAIN_KEY,
-    DATA_KEY,
+    CONSERVATIVE_KEY,
+    POINTER_FREE_KEY,
     DAMAGED_KEY,
     FIRST_TYPE_KEY
 };
@@ -41,18 +42,19 @@ struct page {
 
 static size_t key_of(const struct object *object)
 {
-    enum kind kind = chunk_kind(object->bank, object->start);
+    enum kind kind = block_kind(object->bank, object->start);
     if (kind != TYPED)
-        return kind == PLAIN ? PLAIN_KEY : DATA_KEY;
+        return kind == CONSERVATIVE ? CONSERVATIVE_KEY : POINTER_FREE_KEY;
     const struct lull_type *type = lull_object_contents(object).type;
-    return type ? FIRST_TYPE_KEY + (size_t)(lull_type_enter(type) - lull_core->types.slots)
+    lull_status why;
+    return type ? FIRST_TYPE_KEY + (size_t)(lull_type_intern(type, &why) - lull_types.slots)
                 : DAMAGED_KEY;
 }
 
 /* The first key in use from `key` on, or SIZE_MAX. */
 static size_t key_in_use(size_t key)
 {
-    const struct type_table *types = &lull_core->types;
+    const struct type_table *types = &lull_types;
     if (key < FIRST_TYPE_KEY)
         return key;
     for (; types->slots && key - FIRST_TYPE_KEY <= types->last; key++) {
@@ -144,8 +146,8 @@ lull_status lull_print_objects(const struct lull_sink *sink)
     if (status != LULL_OK)
         return status;
     lull_lock();
-    lull_stop_others();
-    const struct marker *marker = &lull_core->marker;
+    lull_world_stop();
+    const struct marker *marker = &lull_marker;
     size_t spare = (size_t)((char *)marker->limit - (char *)marker->top) / sizeof(struct tally);
     struct tally least[LEAST_BATCH];
     struct batch batch = {spare > LEAST_BATCH ? (struct tally *)marker->top : least,
@@ -157,7 +159,7 @@ lull_status lull_print_objects(const struct lull_sink *sink)
     lull_get_stats(&stats);
     lull_print(sink, "%10zu             in raw pages, reserves, finalizer queues and records\n",
                stats.used - min_of(bytes, stats.used));
-    lull_resume_others();
+    lull_world_resume();
     lull_unlock();
     return LULL_OK;
 }

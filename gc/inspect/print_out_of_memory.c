@@ -1,6 +1,6 @@
 /* Why an allocation failed, and what would help. */
-#include "../base/core.h"
 #include "../base/print.h"
+#include "../sync/sync.h"
 #include "print_memory.h"
 #include <lull/report.h>
 
@@ -39,7 +39,8 @@ void lull_print_out_of_memory(const struct lull_sink *sink, size_t size, lull_st
                diagnosis->advice);
 
     struct lull_stats stats;
-    if (!lull_core || lull_port_in_handler() || lull_get_stats(&stats) != LULL_OK)
+    if (!is_started() || lull_port_in_handler() || holds_lock() ||
+        lull_get_stats(&stats) != LULL_OK)
         return;
     lull_print_memory(sink, &stats);
     if (why == LULL_NO_MEMORY)

@@ -1,16 +1,18 @@
 /* Collections of regions, and the regions by role. */
-#include "../base/core.h"
+#include "../base/print.h"
+#include "../plan/generational/space.h"
 #include "print_memory.h"
 #include "units.h"
 
 void lull_print_regions(const struct lull_sink *sink)
 {
-    if (!lull_core->regions)
+    const struct region_space *regions = region_space();
+    if (!regions)
         return;
     struct lull_region_stats stats;
     const struct lull_region_counters *counters = &stats.counters;
     lull_lock();
-    lull_core->regions->count(&stats);
+    regions->count(&stats);
     lull_unlock();
 
     lull_print(sink, "collections  %zu young, %zu mixed, %zu compactions; %zu abandoned, ",

@@ -1,4 +1,5 @@
 /* The roots, one to a line. */
+#include "../base/print.h"
 #include "describe.h"
 #include <lull/report.h>
 
@@ -31,7 +32,7 @@ static void begin_root_line(struct walk *walk, const struct root_place *root)
     lull_print(list->sink, is_context(root) ? "  " : "");
     lull_describe_root(list->sink, root);
     if (list->line_open)
-        lull_print(list->sink, is_guessed(root) ? " (conservative)" : " (exact)");
+        lull_print(list->sink, is_ambiguous(root) ? " (conservative)" : " (exact)");
     else
         lull_print(list->sink, ": only their own markers know\n");
 }

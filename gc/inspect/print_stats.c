@@ -1,5 +1,7 @@
 /* The statistics and the settings, as text. */
-#include "../base/core.h"
+#include "../base/print.h"
+#include "../sync/context.h"
+#include "../sync/sync.h"
 #include "print_memory.h"
 #include "units.h"
 #include <lull/report.h>
@@ -90,7 +92,9 @@ static void print_copy_of_profile(const struct lull_sink *sink, const struct lul
 lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_profile *profile)
 {
     struct lull_stats stats;
-    lull_status status = lull_get_stats(&stats);
+    lull_status status = lull_check_thread();
+    if (status == LULL_OK)
+        status = lull_get_stats(&stats);
     if (status != LULL_OK)
         return status;
     print_cycles(sink, &stats);

@@ -1,10 +1,14 @@
-/* Why an object is alive.
+/* Why an object is alive: a path to it from a root.
  *
- * There is no memory for parents, so a path is found backwards: each survey stops at one object,
- * and tells what led to it. Surveys take the same course each time, so the steps join up. Of a long
- * path only the two ends are shown, and the survey's trail leads over the middle. */
-#include "../base/core.h"
-#include "../collect/cycle.h"
+ * There is no memory for parent pointers, so the path is found backwards: each survey stops at one
+ * object, and reports the link that led to it. Surveys take the same course each time, so the steps
+ * join up. Of a long path only the two ends are shown, and the trail's landmark skips the
+ * middle. */
+#include "../base/print.h"
+#include "../plan/incremental/cycle.h"
+#include "../plan/incremental/world.h"
+#include "../plan/plan.h"
+#include "../sync/context.h"
 #include "describe.h"
 #include "survey.h"
 #include <lull/report.h>
@@ -18,7 +22,7 @@ enum {
 /* The links that a path may use. Each is tried in turn, and includes those before it. */
 enum trust {
     EXACT_LINKS,
-    GUESSES,
+    AMBIGUOUS_LINKS,
     OTHER_STACKS,
     OWN_STACK,
     TRUSTS
@@ -44,13 +48,14 @@ struct inquiry {
 
 static bool is_trusted(const struct inquiry *inquiry, const struct link *link)
 {
-    if (link->strength != LINK_GUESS)
+    if (link->strength != LINK_AMBIGUOUS)
         return link->strength == LINK_EXACT;
     if (!is_context(link->root))
-        return inquiry->trust >= GUESSES;
+        return inquiry->trust >= AMBIGUOUS_LINKS;
     if (!on_stack_of(link->root->thread, inquiry->survey.walk.sp))
         return inquiry->trust >= OTHER_STACKS;
-    /* Whoever asks has the subject's address, so that says nothing. */
+    /* The caller's own stack is bound to hold the subject's address, so that link proves
+     * nothing. */
     return inquiry->trust >= OWN_STACK && link->target.start != inquiry->subject;
 }
 
@@ -66,7 +71,7 @@ static bool seek(struct survey *survey, const struct link *link)
     if (inquiry->prints) {
         lull_print(inquiry->sink, inquiry->holder ? "  -> " : "  ");
         lull_describe_place(inquiry->sink, link);
-        lull_print(inquiry->sink, link->strength == LINK_GUESS ? " (a guess)\n" : "\n");
+        lull_print(inquiry->sink, link->strength == LINK_AMBIGUOUS ? " (a guess)\n" : "\n");
     }
     return false;
 }
@@ -79,7 +84,7 @@ static bool find_link_to(struct inquiry *inquiry, granule object)
     return inquiry->survey.stopped;
 }
 
-/* A full head loses the object that is nearest to the tail. */
+/* If the path is full, drops the object of its head that is nearest to the tail. */
 static void extend_path(struct inquiry *inquiry, granule object)
 {
     if (inquiry->length == LULL_COUNT(inquiry->path)) {
@@ -156,13 +161,13 @@ static void explain(struct inquiry *inquiry, const struct object *subject)
     lull_print(inquiry->sink, "\n");
 }
 
-/* The survey needs the marks, so a cycle must not be using them. */
+/* The survey needs the mark bits, so this first finishes any cycle that is under way. */
 static void inquire(struct walk *walk)
 {
     struct inquiry *inquiry = (struct inquiry *)walk;
-    lull_resume_others(); /* a pre-finalizer may need a lock that one of them has */
-    inquiry->status = lull_core->phase == LULL_RESTING ? LULL_OK : lull_run(COLLECT);
-    lull_stop_others();
+    lull_world_resume(); /* a pre-finalizer may need a lock that a stopped mutator holds */
+    inquiry->status = lull_cycle.phase == LULL_RESTING ? LULL_OK : lull_plan_collect(true);
+    lull_world_stop();
     if (inquiry->status != LULL_OK)
         return;
     struct object subject;

@@ -1,6 +1,5 @@
 /* Counts cycles by their cause, and pauses by their length. */
-#include "../base/core.h"
-#include "units.h"
+#include "../sync/context.h"
 #include <lull/report.h>
 
 /* This runs in every pause, so it doubles a limit where it could divide. */

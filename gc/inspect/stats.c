@@ -1,57 +1,47 @@
 /* Statistics, from counters that the allocator keeps anyway. */
-#include "../base/core.h"
-#include "../memory/heap.h"
+#include "stats.h"
+#include "../features/named_heap.h"
+#include "../heap/buffer.h"
+#include "../plan/incremental/cycle.h"
+#include "../sync/context.h"
 
-size_t lull_long_hole(const struct holes *holes)
+size_t lull_longest_free(const struct free_lists *lists)
 {
-    for (size_t i = LULL_COUNT(holes->in_use); i--;) {
-        if (holes->in_use[i]) {
-            granule hole = holes->first[i * WORD_BITS + highest_bit(holes->in_use[i])];
-            return chunk_end(lull_bank_of(hole), hole) - hole;
-        }
-    }
-    return 0;
-}
-
-static size_t buffered(void)
-{
-    word saved = exclude_others(); /* or one that a CPU is just leaving could count twice */
-    size_t granules = buffered_granules();
-    admit_others(saved);
-    const struct lull_heap *heap;
-    for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++)
-        granules += ACQUIRE(heap->buffer.room);
-    const struct region_seam *regions = lull_core->regions;
-    for (size_t i = 0; regions && i < LULL_COUNT(regions->buffers); i++)
-        granules += ACQUIRE(regions->buffers[i].room);
-    return granules;
+    unsigned top = 0;
+    for (unsigned i = 0; i < LULL_COUNT(lists->in_use); i++)
+        top = lists->in_use[i] ? i * WORD_BITS + highest_bit(lists->in_use[i]) : top;
+    size_t longest = 0;
+    for (granule at = top ? lists->first[top] : 0; at;
+         at = top == lists->last_class ? links_of(at)->next : 0)
+        longest = max_of(longest, block_end(lull_bank_of(at), at) - at);
+    return longest;
 }
 
 lull_status lull_get_stats(struct lull_stats *stats)
 {
     if (!stats)
         return lull_report(LULL_BAD_ARGUMENT);
-    lull_status status = lull_check_thread();
+    lull_status status = lull_check_reader();
     if (status != LULL_OK)
         return status;
-    const struct core *core = lull_core;
 
-    lull_lock();
+    bool took = lock_unless_held();
     size_t longest = ACQUIRE(own_buffer()->room);
     stats->total = 0;
-    for (const struct bank *bank = core->banks; bank; bank = bank->next) {
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         stats->total += bank->size;
-        longest = max_of(longest, max_of(lull_long_hole(&bank->holes), lull_bank_growth(bank)));
+        longest = max_of(longest, max_of(lull_longest_free(&bank->lists), lull_bank_growth(bank)));
     }
-    size_t in_buffers = buffered();
-    stats->phase = core->phase;
-    stats->overhead = stats->total - core->capacity * GRANULE_BYTES;
-    stats->free = (core->free + in_buffers) * GRANULE_BYTES;
-    stats->used = core->capacity * GRANULE_BYTES - stats->free;
+    size_t in_buffers = lull_buffered_granules();
+    stats->phase = lull_cycle.phase;
+    stats->overhead = stats->total - lull_pool.capacity * GRANULE_BYTES;
+    stats->free = (lull_pool.free + in_buffers) * GRANULE_BYTES;
+    stats->used = lull_pool.capacity * GRANULE_BYTES - stats->free;
     stats->largest_free = longest * GRANULE_BYTES;
-    copy_bytes(&stats->counters, &core->counters, sizeof stats->counters);
-    stats->counters.allocated -= in_buffers * GRANULE_BYTES;
-    lull_unlock();
+    copy_bytes(&stats->counters, &lull_cycle.counters, sizeof stats->counters);
+    stats->counters.allocated +=
+        (uint64_t)((int64_t)(lull_pool.unbilled - (intptr_t)in_buffers) * GRANULE_BYTES);
+    unlock_if(took);
     return LULL_OK;
 }
 
@@ -59,14 +49,15 @@ lull_status lull_get_heap_stats(const struct lull_heap *heap, struct lull_heap_s
 {
     if (!heap || !stats)
         return lull_report(LULL_BAD_ARGUMENT);
-    lull_status status = lull_check_thread();
+    lull_status status = lull_check_reader();
     if (status != LULL_OK)
         return status;
-    lull_lock();
+    bool took = lock_unless_held();
     stats->name = heap->name;
     stats->quota = heap->quota == SIZE_MAX ? 0 : heap->quota * GRANULE_BYTES;
     stats->held = heap->held * GRANULE_BYTES;
-    stats->used = (heap->held - heap->holes.granules - ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
-    lull_unlock();
+    stats->used =
+        (heap->held - heap->space.lists.granules - ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
+    unlock_if(took);
     return LULL_OK;
 }

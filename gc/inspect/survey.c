@@ -1,5 +1,4 @@
 #include "survey.h"
-#include "../base/core.h"
 
 static size_t wrapped(const struct survey *survey, size_t index)
 {
@@ -24,7 +23,7 @@ static bool is_seen(const struct object *object)
     return row_of(object->bank, object->start)->black & bit_of(object->start);
 }
 
-static bool is_waiting(const struct link *link)
+static bool is_unreached_ephemeron(const struct link *link)
 {
     if (!link->key)
         return false;
@@ -37,14 +36,15 @@ static void meet_link(struct walk *walk, const struct link *link)
 {
     struct survey *survey = (struct survey *)walk;
     const struct object *target = &link->target;
-    if (survey->stopped || is_waiting(link) || !survey->follows(survey, link))
+    if (survey->stopped || is_unreached_ephemeron(link) || !survey->follows(survey, link))
         return;
-    /* Permanent objects are black from the start, so only the set's own links lead into them. */
+    /* Permanent objects are black from the start, so each is queued only from the permanent
+     * root. */
     if (is_seen(target) && !(link->root && link->root->kind == ROOT_PERMANENT))
         return;
     survey->seen_more = true;
     plane_set(&row_of(target->bank, target->start)->black, bit_of(target->start));
-    if (chunk_kind(target->bank, target->start) != DATA)
+    if (block_kind(target->bank, target->start) != POINTER_FREE)
         enqueue(survey, target->start);
 }
 
@@ -59,7 +59,8 @@ static void empty_queue(struct survey *survey)
     }
 }
 
-/* Which of the black objects in the span were missed is not known, so all get another look. */
+/* Recovers from an overflow. Which black objects in the span were dropped is not known, so all are
+ * scanned again. */
 static void revisit(struct survey *survey, struct bank *bank, struct extent span)
 {
     struct object object = {bank, max_of(span.start, bank->low)};
@@ -80,24 +81,25 @@ static void follow_all(struct survey *survey)
     while (survey->missed.end && !survey->stopped) {
         struct extent span = {survey->missed.start, survey->missed.end};
         survey->missed.end = 0;
-        for (struct bank *bank = lull_core->banks; bank; bank = bank->next)
+        for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
             revisit(survey, bank, span);
     }
 }
 
 void lull_survey(struct survey *survey)
 {
+    ASSERT_LOCKED();
     survey->walk.root = NULL;
     survey->walk.link = meet_link;
     survey->stopped = false;
-    const struct marker *marker = &lull_core->marker;
+    const struct marker *marker = &lull_marker;
     survey->queue = (struct trail *)marker->bottom;
     survey->capacity =
         lull_divide((word)marker->limit - (word)marker->bottom, sizeof(struct trail));
     survey->first = survey->queued = survey->missed.end = survey->trail.depth = 0;
 
     lull_walk_roots(&survey->walk);
-    do { /* a value that is reached may be the key to another */
+    do { /* the ephemeron fixpoint: one entry's value may be another's key */
         follow_all(survey);
         if (survey->stopped)
             return;
@@ -109,10 +111,11 @@ void lull_survey(struct survey *survey)
 
 void lull_survey_erase(void)
 {
-    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
+    ASSERT_LOCKED();
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
             struct row *row = row_of(bank, at);
-            RELEASE(row->black, row->black & (~row_objects(row) | permanent_in_row(bank, at)));
+            RELEASE(row->black, row->black & (~row_objects(row) | immortals_in_row(bank, at)));
         }
     }
 }

@@ -1,8 +1,7 @@
-/* A survey is a mark from scratch, breadth first, that shows its caller each link on the way.
+/* A survey is a trace from scratch, breadth first, that shows its caller each link on the way.
  *
- * It needs no memory of its own. It notes what it has seen in the black plane and queues it in the
- * mark stack, so both must be free: the caller holds the lock, has stopped the other CPUs, and is
- * not marking. */
+ * It needs no memory of its own. It marks in the black plane and queues in the mark stack, so both
+ * must be free: the caller holds the lock, has stopped the world, and is not marking. */
 #ifndef LULL_INSPECT_SURVEY_H
 #define LULL_INSPECT_SURVEY_H
 
@@ -12,12 +11,12 @@ enum {
     TRAIL_DEPTH = 6
 };
 
-/* How the survey came to an object. It starts at a root, or at an object that it has come back to
- * after the queue was full; that has depth 0. */
+/* How the survey reached an object. Depth counts from a root, or from an object that was revisited
+ * after the queue overflowed. */
 struct trail {
     granule object;
     word depth;
-    granule landmark; /* the object on the way that has TRAIL_DEPTH, if this is no shallower */
+    granule landmark; /* its ancestor at TRAIL_DEPTH, if it is that deep */
 } __attribute__((may_alias));
 
 /* Put it first in a struct of your own, and fill in `follows` and `walk.sp`. */
@@ -33,10 +32,10 @@ struct survey {
     size_t capacity;
     size_t first;
     size_t queued;
-    struct extent missed; /* around the objects that found it full */
+    struct extent missed; /* bounds of the objects that overflowed it */
 };
 
-/* Leaves what it has seen black. */
+/* The first leaves what it has reached black, and the second whitens that again. */
 void lull_survey(struct survey *survey);
 void lull_survey_erase(void);
 

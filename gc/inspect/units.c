@@ -1,17 +1,6 @@
 #include "units.h"
 #include <lull/port.h>
 
-/* Volatile, or the compiler may see what this is, and call libgcc after all. */
-uint64_t lull_multiply_long(uint64_t value, uint32_t factor)
-{
-    volatile uint64_t product = 0;
-    for (; factor; factor /= 2, value *= 2) {
-        if (factor % 2)
-            product += value;
-    }
-    return product;
-}
-
 unsigned long long lull_time_in_units(uint64_t ticks)
 {
     uint32_t khz = lull_port_clock_khz();

@@ -2,9 +2,7 @@
 #ifndef LULL_INSPECT_UNITS_H
 #define LULL_INSPECT_UNITS_H
 
-#include "../base/print.h"
-
-uint64_t lull_multiply_long(uint64_t value, uint32_t factor);
+#include "../base/word.h"
 
 /* A time by lull_port_clock in microseconds, and "us"; unchanged, and "ticks", if the port does not
  * say how fast its clock runs. */

@@ -1,16 +1,19 @@
 /* The verifier: checks what the rest of Lull takes for granted. It trusts nothing that an overrun
  * or a write to freed memory could have changed. */
-#include "../base/core.h"
+#include "verify.h"
 #include "../base/print.h"
-#include "../memory/heap.h"
-#include "../object/layout.h"
+#include "../heap/buffer.h"
+#include "../plan/incremental/cycle.h"
+#include "../plan/incremental/world.h"
+#include "../sync/context.h"
+#include "../trace/layout.h"
 
 static const char written_to[] = "free memory was written to";
 
 struct audit {
     struct lull_tracer tracer;
     struct lull_fault *fault;
-    size_t listed_holes; /* as the side table has them */
+    size_t free_blocks; /* as the side table has them */
     size_t free;
 };
 
@@ -21,11 +24,11 @@ static bool faulty(struct audit *audit, const char *what, granule where)
     return false;
 }
 
-/* The tiles know every place in an object, but only the ends of a long hole. */
+/* The tile index covers all of an object, but only the ends of a long free block. */
 static granule previous_start(const struct bank *bank, granule at)
 {
     granule start;
-    while (!(start = lull_chunk_around(bank, at)) && at - bank->low >= TILE_GRANULES)
+    while (!(start = lull_block_around(bank, at)) && at - bank->low >= TILE_GRANULES)
         at -= TILE_GRANULES;
     return start;
 }
@@ -36,9 +39,9 @@ static bool points_to_free_memory(word value)
     if (!bank)
         return false;
     granule start = previous_start(bank, granule_of(value));
-    /* A field may point into raw pages, or at one of Lull's own records; both are held. */
+    /* A field may point into a reserved block, such as raw pages, unless that is a buffer. */
     return start &&
-           (chunk_is_listed(bank, start) || (lull_buffer.room && start == lull_buffer.start));
+           (block_is_free(bank, start) || (lull_buffer.room && start == lull_buffer.start));
 }
 
 /* A field that points into free memory is what a missing barrier or an early lull_free leaves. */
@@ -53,26 +56,26 @@ static void check_field(struct lull_tracer *tracer, any_word *slot, word value)
     }
 }
 
-static bool check_typed(struct audit *audit, const struct bank *bank, struct extent chunk)
+static bool check_typed(struct audit *audit, const struct bank *bank, struct extent block)
 {
-    struct contents contents = type_word_read(&lull_core->types, chunk.start, chunk.end);
+    struct contents contents = type_word_read(&lull_types, block.start, block.end);
     if (!contents.type)
-        return faulty(audit, "an object's type word is overwritten", chunk.start);
+        return faulty(audit, "an object's type word is overwritten", block.start);
     /* Garbage ahead of the sweep may well point at what it has freed already. */
-    bool known_dead = lull_core->phase >= LULL_CLEARING && chunk.start >= bank->swept &&
-                      row_white(row_of(bank, chunk.start)) & bit_of(chunk.start);
+    bool known_dead = lull_cycle.phase >= LULL_CLEARING && block.start >= bank->swept &&
+                      row_white(row_of(bank, block.start)) & bit_of(block.start);
     if (!known_dead)
-        lull_layout_walk(&audit->tracer, check_field, address_of(chunk.start), &contents);
+        lull_layout_walk(&audit->tracer, check_field, address_of(block.start), &contents);
     return !audit->fault->type;
 }
 
-static bool check_object(struct audit *audit, const struct bank *bank, struct extent chunk)
+static bool check_object(struct audit *audit, const struct bank *bank, struct extent block)
 {
-    word marks = row_marks(row_of(bank, chunk.start)) & ~permanent_in_row(bank, chunk.start);
-    bool starting = SEVERAL_CPUS && lull_core->phase == LULL_MARKING; /* `swept` lags behind it */
-    if (!starting && chunk.start < bank->swept && marks & bit_of(chunk.start))
-        return faulty(audit, "an object is still marked after the sweep", chunk.start);
-    return chunk_kind(bank, chunk.start) != TYPED || check_typed(audit, bank, chunk);
+    word marks = row_marks(row_of(bank, block.start)) & ~immortals_in_row(bank, block.start);
+    bool starting = SEVERAL_CPUS && lull_cycle.phase == LULL_MARKING; /* `swept` lags behind it */
+    if (!starting && block.start < bank->swept && marks & bit_of(block.start))
+        return faulty(audit, "an object is still marked after the sweep", block.start);
+    return block_kind(bank, block.start) != TYPED || check_typed(audit, bank, block);
 }
 
 /* Row by row, so as not to depend on what the tiles say. */
@@ -85,29 +88,29 @@ static granule next_start(const struct bank *bank, granule start)
     return starts ? at + lowest_bit(starts) : 0;
 }
 
-static bool check_chunk(struct audit *audit, const struct bank *bank, struct extent chunk)
+static bool check_block(struct audit *audit, const struct bank *bank, struct extent block)
 {
-    if (!chunk.end || chunk.end > bank->end)
-        return faulty(audit, "a chunk runs past the end of its bank", chunk.start);
-    /* A handler may just have cut an object from a buffer, which needs no tiles. */
-    bool is_held = !chunk_is_object(bank, chunk.start) && !chunk_is_listed(bank, chunk.start);
-    if (chunk.end - chunk.start > (is_held ? LONGEST_BUFFER : TILE_GRANULES - 1U) &&
-        (chunk_end(bank, chunk.start) != chunk.end ||
-         lull_chunk_around(bank, chunk.end - 1) != chunk.start))
-        return faulty(audit, "a long chunk's tiles disagree with the side table", chunk.start);
-    uint8_t owner = *owner_of(bank, chunk.start);
-    bool in_region = owner == REGION_OWNER && lull_core->regions;
-    if (owner != POOL_OWNER && owner != RAW_OWNER && !in_region && !lull_heap_numbered(owner))
-        return faulty(audit, "a chunk belongs to no heap", chunk.start);
-    if (chunk_is_object(bank, chunk.start))
-        return check_object(audit, bank, chunk);
-    if (!chunk_is_listed(bank, chunk.start))
+    if (!block.end || block.end > bank->end)
+        return faulty(audit, "a chunk runs past the end of its bank", block.start);
+    /* A handler may just have shortened a buffer, which does not update the tile index. */
+    bool is_reserved = !block_is_object(bank, block.start) && !block_is_free(bank, block.start);
+    if (block.end - block.start > (is_reserved ? LONGEST_BUFFER : TILE_GRANULES - 1U) &&
+        (block_end(bank, block.start) != block.end ||
+         lull_block_around(bank, block.end - 1) != block.start))
+        return faulty(audit, "a long chunk's tiles disagree with the side table", block.start);
+    uint8_t owner = *owner_of(bank, block.start);
+
+    if (owner != POOL_OWNER && owner != RAW_OWNER && !lull_space_of(owner))
+        return faulty(audit, "a chunk belongs to no heap", block.start);
+    if (block_is_object(bank, block.start))
+        return check_object(audit, bank, block);
+    if (!block_is_free(bank, block.start))
         return true;
 
-    audit->listed_holes++;
-    audit->free += chunk.end - chunk.start;
-    if (chunk_is_listed(bank, chunk.end) && *owner_of(bank, chunk.end) == owner)
-        return faulty(audit, "two holes are neighbours", chunk.end);
+    audit->free_blocks++;
+    audit->free += block.end - block.start;
+    if (block_is_free(bank, block.end) && *owner_of(bank, block.end) == owner)
+        return faulty(audit, "two holes are neighbours", block.end);
     return true;
 }
 
@@ -121,68 +124,66 @@ static bool check_bank(struct audit *audit, const struct bank *bank)
             return faulty(audit, "a mark is on no chunk's start", at + lowest_bit(stray));
     }
     audit->free += bank->low - bank->floor;
-    for (struct extent chunk = {bank->low, 0}; chunk.start < bank->end; chunk.start = chunk.end) {
-        chunk.end = next_start(bank, chunk.start);
-        if (!check_chunk(audit, bank, chunk))
+    for (struct extent block = {bank->low, 0}; block.start < bank->end; block.start = block.end) {
+        block.end = next_start(bank, block.start);
+        if (!check_block(audit, bank, block))
             return false;
     }
     return true;
 }
 
-static bool is_hole_of(granule hole, unsigned owner, unsigned size_class)
+static bool is_free_block_of(granule block, unsigned owner, unsigned size_class)
 {
-    const struct bank *bank = lull_bank_of(hole);
-    return bank && chunk_is_listed(bank, hole) && *owner_of(bank, hole) == owner &&
-           hole_class(chunk_end(bank, hole) - hole) == size_class;
+    struct bank *bank = lull_bank_of(block);
+    return bank && block_is_free(bank, block) && *owner_of(bank, block) == owner &&
+           class_in(lists_at(bank, block), block_end(bank, block) - block) == size_class;
 }
 
-/* Follows one list, and adds up its holes. */
-static bool check_list(struct audit *audit, granule hole, unsigned owner, unsigned size_class,
+/* Follows one list, and adds up its free blocks. */
+static bool check_list(struct audit *audit, granule block, unsigned owner, unsigned size_class,
                        size_t *granules)
 {
-    if (!is_hole_of(hole, owner, size_class))
-        return faulty(audit, "a list of holes starts with something else", hole);
-    for (granule next; hole; hole = next) {
-        *granules += chunk_end(lull_bank_of(hole), hole) - hole;
-        next = links_of(hole)->next;
-        if (!audit->listed_holes-- || (next && !is_hole_of(next, owner, size_class)))
-            return faulty(audit, written_to, hole);
-        if (next && links_of(next)->previous != hole)
+    if (!is_free_block_of(block, owner, size_class))
+        return faulty(audit, "a list of holes starts with something else", block);
+    for (granule next; block; block = next) {
+        *granules += block_end(lull_bank_of(block), block) - block;
+        next = links_of(block)->next;
+        if (!audit->free_blocks-- || (next && !is_free_block_of(next, owner, size_class)))
+            return faulty(audit, written_to, block);
+        if (next && links_of(next)->previous != block)
             return faulty(audit, written_to, next);
     }
     return true;
 }
 
-static bool check_holes(struct audit *audit, const struct holes *holes, unsigned owner)
+static bool check_free_lists(struct audit *audit, const struct free_lists *lists, unsigned owner)
 {
     size_t granules = 0;
-    for (unsigned size_class = 0; (size_class = lull_holes_next_class(holes, size_class + 1));) {
-        if (!check_list(audit, holes->first[size_class], owner, size_class, &granules))
+    for (unsigned size_class = 0; (size_class = next_size_class(lists, size_class + 1));) {
+        if (!check_list(audit, lists->first[size_class], owner, size_class, &granules))
             return false;
     }
-    return granules == holes->granules || faulty(audit, "a list of holes is cut short", 0);
+    return granules == lists->granules || faulty(audit, "a list of holes is cut short", 0);
 }
 
 static bool check_all(struct audit *audit)
 {
-    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         if (!check_bank(audit, bank))
             return false;
     }
-    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
-        if (!check_holes(audit, &bank->holes, POOL_OWNER))
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
+        if (!check_free_lists(audit, &bank->lists, POOL_OWNER))
             return false;
     }
-    const struct lull_heap *heap;
-    for (unsigned owner = 1; (heap = lull_heap_numbered(owner)); owner++) {
-        if (!check_holes(audit, &heap->holes, owner))
+    for (unsigned owner = 1; owner <= LAST_SPACE; owner++) {
+        const struct space *space = lull_space_of((uint8_t)owner);
+        if (space && !check_free_lists(audit, &space->lists, (uint8_t)owner))
             return false;
     }
-    if (lull_core->regions && !check_holes(audit, &lull_core->regions->holes, REGION_OWNER))
-        return false;
-    if (audit->listed_holes)
+    if (audit->free_blocks)
         return faulty(audit, "a hole is in no list", 0);
-    return audit->free == lull_core->free || faulty(audit, "the count of free memory is wrong", 0);
+    return audit->free == lull_pool.free || faulty(audit, "the count of free memory is wrong", 0);
 }
 
 lull_status lull_verify(struct lull_fault *fault)
@@ -193,14 +194,14 @@ lull_status lull_verify(struct lull_fault *fault)
     struct lull_fault unwanted;
     struct audit audit;
     audit.fault = fault = fault ? fault : &unwanted;
-    audit.listed_holes = audit.free = 0;
+    audit.free_blocks = audit.free = 0;
     fault->what = fault->type = fault->field = NULL;
     fault->where = NULL;
 
     lull_lock();
-    lull_stop_others();
+    lull_world_stop();
     bool sound = check_all(&audit) && (!DEBUG_BUILD || lull_debug_verify(fault));
-    lull_resume_others();
+    lull_world_resume();
     lull_unlock();
     if (sound)
         return LULL_OK;

@@ -1,6 +1,7 @@
-/* What the walks have in common: their pause, and telling which words are references. */
+/* What the walks share: stopping the world, and telling which words are references. */
 #include "walk.h"
-#include "../base/core.h"
+#include "../plan/incremental/world.h"
+#include "../sync/context.h"
 #include <lull/cpu.h>
 
 struct locked_walk {
@@ -8,14 +9,14 @@ struct locked_walk {
     void (*body)(struct walk *walk);
 };
 
-static void walk_in_sight(void *arg, const void *sp)
+static void walk_from_spill(void *arg, const void *sp)
 {
     const struct locked_walk *locked = arg;
     lull_lock();
-    lull_stop_others();
+    lull_world_stop();
     locked->walk->sp = sp;
     locked->body(locked->walk);
-    lull_resume_others();
+    lull_world_resume();
     lull_unlock();
 }
 
@@ -24,13 +25,13 @@ lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk))
     struct locked_walk locked = {walk, body};
     lull_status status = lull_check_thread();
     if (status == LULL_OK)
-        lull_cpu_spill(walk_in_sight, &locked);
+        lull_cpu_spill(walk_from_spill, &locked);
     return status;
 }
 
 void lull_walk_value(struct walk *walk, struct link *link, word value)
 {
-    if (value - lull_core->marker.lowest >= lull_core->marker.span)
+    if (!may_be_in_pool(value))
         return;
     lull_object_find((const void *)value, &link->target);
     link->value = value;

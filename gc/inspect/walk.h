@@ -1,13 +1,13 @@
-/* Walks over all objects, all roots, and the references in either, for whatever looks at the heap.
+/* Walks over all objects, all roots, and the references (*links*) in either, for reports and
+ * checks.
  *
- * They share no scanning code with the marker, so that they can check it. They change nothing,
- * allocate nothing, and work in any phase. The caller holds the lock and has stopped the other
- * CPUs, or has stopped the system. */
+ * They find the roots independently of the marker, so that they can check it. They change nothing,
+ * allocate nothing, and work in any phase. The caller holds the lock and has stopped the world; or
+ * has halted the whole system, as for lull_dump_stopped, so they must not assert the lock. */
 #ifndef LULL_INSPECT_WALK_H
 #define LULL_INSPECT_WALK_H
 
-#include "../object/object.h"
-#include <lull/thread.h>
+#include "../trace/object.h"
 
 enum root_kind {
     ROOT_RANGE,
@@ -33,14 +33,14 @@ static inline bool is_context(const struct root_place *root)
     return root && (root->kind == ROOT_STACK || root->kind == ROOT_REGISTERS);
 }
 
-static inline bool is_guessed(const struct root_place *root)
+static inline bool is_ambiguous(const struct root_place *root)
 {
     return root->kind == ROOT_RANGE || is_context(root);
 }
 
 enum strength {
     LINK_EXACT,
-    LINK_GUESS, /* a word of plain memory, which may only look like a pointer */
+    LINK_AMBIGUOUS, /* a word of conservative memory, which may only look like a pointer */
     LINK_WEAK
 };
 
@@ -58,7 +58,6 @@ struct link {
     granule key;
 
     /* In a typed holder: the place is `type[element].field[item]`. */
-    const struct lull_type *type;
     const char *field;
     size_t element; /* NO_INDEX if there is only one */
     size_t item;    /* likewise */
@@ -70,7 +69,7 @@ struct link {
 struct walk {
     void (*root)(struct walk *walk, const struct root_place *root); /* before its links */
     void (*link)(struct walk *walk, const struct link *link);
-    const void *sp; /* the caller's, from lull_cpu_spill; NULL if it is no heap thread */
+    const void *sp; /* the caller's, from lull_cpu_spill; NULL if it is no mutator */
 };
 
 /* Takes the lock, stops the other CPUs, sets `walk->sp`, and calls `body`.
@@ -78,7 +77,7 @@ struct walk {
 lull_status lull_walk_locked(struct walk *walk, void (*body)(struct walk *walk));
 
 void lull_walk_roots(struct walk *walk);
-void lull_walk_values(struct walk *walk); /* the weak tables' share of those */
+void lull_walk_values(struct walk *walk); /* only the ephemeron values among those */
 void lull_walk_references(struct walk *walk, const struct object *holder);
 
 /* Steps to the next object, by bank and then by address; start with walk_rewind. It includes
@@ -110,12 +109,12 @@ static inline struct object object_at(granule start)
 /* The memory that it takes, which is more than its user asked for. */
 static inline size_t object_bytes(const struct object *object)
 {
-    return (chunk_end(object->bank, object->start) - object->start) * GRANULE_BYTES;
+    return (block_end(object->bank, object->start) - object->start) * GRANULE_BYTES;
 }
 
 static inline bool object_is_permanent(const struct object *object)
 {
-    return permanent_in_row(object->bank, object->start) & bit_of(object->start);
+    return immortals_in_row(object->bank, object->start) & bit_of(object->start);
 }
 
 /* For the walks themselves. The caller has filled in where the link lies. */
@@ -131,10 +130,8 @@ struct gap {
     word end;
 };
 
-/* The first that lull_walk_static leaves out after `at`; or an empty one at `end`. */
-struct gap lull_walk_next_gap(word start, word at, word end);
-
-/* Keeps whichever comes first of those that end after `at`. */
+/* Replaces `*gap` with the range from `start` to `end`, if that starts sooner and ends after
+ * `at`. */
 static inline void consider_gap(struct gap *gap, word at, word start, word end)
 {
     if (end > at && start < gap->start) {
@@ -151,7 +148,6 @@ static inline void link_init(struct link *link, const struct root_place *root,
     link->slot = NULL;
     link->table = link->key = 0;
     link->strength = strength;
-    link->type = NULL;
     link->field = NULL;
     link->element = link->item = NO_INDEX;
 }

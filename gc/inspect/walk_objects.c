@@ -1,6 +1,6 @@
 /* The objects, and the references in each. */
-#include "../base/core.h"
-#include "../object/layout.h"
+#include "../plan/incremental/cycle.h"
+#include "../trace/layout.h"
 #include "walk.h"
 
 granule lull_walk_first(const struct bank *bank, granule from, granule end)
@@ -17,9 +17,9 @@ granule lull_walk_first(const struct bank *bank, granule from, granule end)
 
 bool lull_walk_next(struct object *object)
 {
-    granule from = object->start ? chunk_end(object->bank, object->start) : 0;
+    granule from = object->start ? block_end(object->bank, object->start) : 0;
     if (!object->bank)
-        object->bank = lull_core->banks;
+        object->bank = lull_pool.banks;
     for (; object->bank; object->bank = object->bank->next, from = 0) {
         object->start =
             lull_walk_first(object->bank, max_of(from, object->bank->low), object->bank->end);
@@ -31,15 +31,15 @@ bool lull_walk_next(struct object *object)
 
 bool lull_walk_is_garbage(const struct object *object)
 {
-    return lull_core->phase >= LULL_CLEARING && object->start >= object->bank->swept &&
+    return lull_cycle.phase >= LULL_CLEARING && object->start >= object->bank->swept &&
            row_white(row_of(object->bank, object->start)) & bit_of(object->start);
 }
 
 const char *lull_walk_type_name(const struct object *object)
 {
-    enum kind kind = chunk_kind(object->bank, object->start);
+    enum kind kind = block_kind(object->bank, object->start);
     if (kind != TYPED)
-        return kind == PLAIN ? "(plain)" : "(data)";
+        return kind == CONSERVATIVE ? "(plain)" : "(data)";
     const struct lull_type *type = lull_object_contents(object).type;
     if (!type)
         return "(damaged)";
@@ -58,7 +58,6 @@ static void walk_field(struct lull_tracer *tracer, any_word *slot, word value)
     struct link *link = fields->link;
     link->slot = slot;
     link->strength = field_is_weak(tracer->field) ? LINK_WEAK : LINK_EXACT;
-    link->type = tracer->type;
     link->field = tracer->field->name ? tracer->field->name : "(unnamed)";
     link->element =
         tracer->offset == SIZE_MAX ? NO_INDEX : lull_divide(tracer->offset, tracer->type->size);
@@ -76,11 +75,11 @@ static void walk_fields(struct walk *walk, struct link *link, const struct conte
 
 void lull_walk_references(struct walk *walk, const struct object *holder)
 {
-    if (chunk_kind(holder->bank, holder->start) == DATA)
+    if (block_kind(holder->bank, holder->start) == POINTER_FREE)
         return;
     struct contents contents = lull_object_contents(holder);
     struct link link;
-    link_init(&link, NULL, holder, contents.type ? LINK_EXACT : LINK_GUESS);
+    link_init(&link, NULL, holder, contents.type ? LINK_EXACT : LINK_AMBIGUOUS);
 
     word start = (word)address_of(holder->start);
     if (contents.type)

@@ -1,6 +1,7 @@
 /* The roots, and the references in each. */
-#include "../base/core.h"
-#include "../object/layout.h"
+#include "../trace/extension.h"
+#include "../trace/layout.h"
+#include "../trace/roots.h"
 #include "walk.h"
 
 const char *lull_walk_root_name(enum root_kind kind)
@@ -14,15 +15,17 @@ const char *lull_walk_root_name(enum root_kind kind)
     return names[kind];
 }
 
-/* A range that starts inside a bank or a stack was registered there on purpose. */
-struct gap lull_walk_next_gap(word start, word at, word end)
+/* The first gap after `at` in the range from `start` to `end`; or an empty one at `end`. A range
+ * that starts inside a bank or a stack was registered there on purpose, so that is no gap. */
+static struct gap next_gap(word start, word at, word end)
 {
     struct gap gap = {end, end};
-    for (const struct bank *bank = lull_core->banks; bank; bank = bank->next) {
+    consider_gap(&gap, at, (word)&lull_state, (word)&lull_state + lull_roots.own_bytes);
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         if (start <= bank->base || end > bank->base + bank->size)
             consider_gap(&gap, at, bank->base, bank->base + bank->size);
     }
-    for (const struct lull_thread *thread = lull_core->threads; thread;
+    for (const struct lull_thread *thread = lull_roots.mutators; thread;
          thread = thread->lull_private.next) {
         if (start <= (word)thread->stack_low)
             consider_gap(&gap, at, (word)thread->stack_low, (word)thread->stack_high);
@@ -33,7 +36,7 @@ struct gap lull_walk_next_gap(word start, word at, word end)
 void lull_walk_static(struct walk *walk, struct link *link, word start, word end)
 {
     for (word at = start; at < end;) {
-        struct gap gap = lull_walk_next_gap(start, at, end);
+        struct gap gap = next_gap(start, at, end);
         lull_walk_words(walk, link, at, gap.start);
         at = gap.end;
     }
@@ -51,7 +54,7 @@ static void walk_permanent(struct walk *walk, struct link *link)
 static void walk_place(struct walk *walk, const struct root_place *place)
 {
     struct link link;
-    link_init(&link, place, NULL, is_guessed(place) ? LINK_GUESS : LINK_EXACT);
+    link_init(&link, place, NULL, is_ambiguous(place) ? LINK_AMBIGUOUS : LINK_EXACT);
     if (walk->root)
         walk->root(walk, place);
 
@@ -74,24 +77,13 @@ static void walk_area(struct walk *walk, enum root_kind kind, word start, word e
     walk_place(walk, &place);
 }
 
-static bool is_current(const struct lull_thread *thread)
-{
-    const struct cpu *cpu = first_cpu(lull_core);
-    while (cpu && cpu->current != thread)
-        cpu = next_cpu(cpu);
-    return cpu;
-}
-
-/* All of the stack, if nothing sound says how much is in use. */
+/* Where the live part of a stack starts; its low end if no stack pointer can be trusted. That of a
+ * running mutator has not been saved when a fault handler asks. */
 static const void *stack_in_use(const struct walk *walk, const struct lull_thread *thread)
 {
-    if (on_stack_of(thread, walk->sp))
-        return walk->sp;
-    bool saved = thread->saved_sp && !is_current(thread); /* not so in a fault handler */
-    const void *sp = saved ? *thread->saved_sp : NULL;
-    if (SEVERAL_CPUS && ACQUIRE(thread->lull_private.collecting))
-        sp = ACQUIRE(thread->lull_private.sp);
-    return on_stack_of(thread, sp) ? sp : thread->stack_low;
+    const void *sp = live_stack_pointer(thread, walk->sp);
+    sp = sp || !is_on_a_cpu(thread) ? stack_top(thread, sp) : NULL;
+    return sp ? sp : thread->stack_low;
 }
 
 static void walk_thread(struct walk *walk, const struct lull_thread *thread)
@@ -129,12 +121,12 @@ static void walk_table_value(void *arg, granule table, granule key, word value)
 
 static void walk_kept(struct walk *walk, struct extension *extension)
 {
-    const struct listing *listing = extension->listing;
+    const struct root_listing *listing = extension->ops->listing;
     struct root_place place;
-    place.kind = listing->roots || listing->values ? ROOT_KEPT : ROOT_OPAQUE;
+    place.kind = is_opaque(listing) ? ROOT_OPAQUE : ROOT_KEPT;
     place.start = place.end = 0;
     place.thread = NULL;
-    place.name = listing->name;
+    place.name = extension->ops->name;
     struct kept_walk kept;
     tracer_init(&kept.tracer, NULL, 0);
     kept.tracer.found = walk_kept_value;
@@ -151,29 +143,25 @@ static void walk_kept(struct walk *walk, struct extension *extension)
 
 void lull_walk_values(struct walk *walk)
 {
-    for (struct extension *each = lull_core->extensions; each; each = each->next) {
-        if (each->listing && each->listing->values)
+    for (struct extension *each = lull_extensions.first; each; each = each->next) {
+        if (each->ops->listing && each->ops->listing->values)
             walk_kept(walk, each);
     }
 }
 
 void lull_walk_roots(struct walk *walk)
 {
-    const struct core *core = lull_core;
-    if (core->permanent)
+    if (is_hooked(HOOK_IMMORTALS))
         walk_area(walk, ROOT_PERMANENT, 0, 0, NULL);
-    for (const struct root *root = core->roots; root; root = root->next)
-        walk_area(walk, root->guarded ? ROOT_SLOTS : ROOT_RANGE, root->start, root->end, NULL);
-    for (struct extension *extension = core->extensions; extension; extension = extension->next) {
-        if (extension->listing)
+    for (const struct root *root = lull_roots.ranges; root; root = root->next)
+        walk_area(walk, root->barriered ? ROOT_SLOTS : ROOT_RANGE, root->start, root->end, NULL);
+    for (struct extension *extension = lull_extensions.first; extension;
+         extension = extension->next) {
+        if (extension->ops->listing)
             walk_kept(walk, extension);
     }
-    for (const struct lull_thread *thread = core->threads; thread;
-         thread = thread->lull_private.next)
-        walk_thread(walk, thread);
-
     struct lull_thread listed;
-    listed.lull_private.collecting = listed.lull_private.stackless = false;
-    for (size_t i = 0; core->round.list && lull_thread_describe(i, &listed); i++)
-        walk_thread(walk, &listed);
+    struct mutator_query query;
+    for (mutator_rewind(&query); lull_mutator_next(&query, &listed);)
+        walk_thread(walk, query.thread);
 }

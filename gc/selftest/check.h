@@ -3,9 +3,6 @@
 #define LULL_SELFTEST_CHECK_H
 
 #include "../base/word.h"
-#include <lull/selftest.h>
-
-#define NOINLINE __attribute__((noinline))
 
 struct trial {
     const volatile uint32_t *ticks;
@@ -26,6 +23,7 @@ struct check {
 extern const struct check lull_port_checks[];
 extern const struct check lull_thread_checks[];
 extern const struct check lull_collector_checks[];
+extern const struct check lull_plan_checks[]; /* of the plan that is linked: see its folder here */
 
 static inline const char *skip(struct trial *trial, const char *why)
 {
@@ -34,7 +32,6 @@ static inline const char *skip(struct trial *trial, const char *why)
 }
 
 /* Checks name objects by the complement of their address, which keeps nothing alive. */
-word lull_hidden_object(void);
 bool lull_hidden_is_alive(word hidden);
 
 /* Overwrites what the last calls left below the stack pointer. */

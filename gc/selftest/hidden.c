@@ -1,15 +1,10 @@
 /* Objects that the collector cannot see a pointer to. */
 #include "check.h"
+#include <lull.h>
 
 enum {
     SCRUB_WORDS = 64
 };
-
-NOINLINE word lull_hidden_object(void)
-{
-    volatile word hidden = ~(word)lull_alloc_data(sizeof(word));
-    return hidden;
-}
 
 NOINLINE bool lull_hidden_is_alive(word hidden)
 {

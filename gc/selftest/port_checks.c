@@ -1,5 +1,7 @@
 /* Checks of what every port has: the mask, the stack, static data and the register spill. */
-#include "../base/core.h"
+#include "../plan/plan.h"
+#include "../sync/sync.h"
+#include "../trace/stack.h"
 #include "check.h"
 #include <lull/cpu.h>
 
@@ -81,7 +83,7 @@ static const char *stack_is_known(struct trial *trial)
     const struct lull_thread *self = lull_thread_current();
     if (!self)
         return "this is no heap thread: call lull_thread_attach and lull_thread_switch for it";
-    bool listed = !self->stack_high; /* its bounds come only during a round */
+    bool listed = !self->stack_high; /* its bounds are known only during a root scan */
     if (!listed && !on_stack_of(self, trial->frame))
         return "the stack bounds leave out the caller's frames: "
                "stack_low and stack_high must span the whole stack";
@@ -104,11 +106,9 @@ static volatile word in_small_bss;
 static bool is_in_a_root(const volatile word *slot)
 {
     lull_lock();
-    const struct root *root = lull_core->roots;
-    while (root && (word)slot - root->start >= root->end - root->start)
-        root = root->next;
+    bool is_root = lull_plan_is_in_a_root((const void *)slot);
     lull_unlock();
-    return root != NULL;
+    return is_root;
 }
 
 NOINLINE static word put_object_in(volatile word *slot)
@@ -150,13 +150,13 @@ static struct {
     word hidden;
     word frame;
     bool found;
-} spilt;
+} spill_search;
 
 READS_ANYTHING static void search_spill(void *arg, const void *sp)
 {
     (void)arg;
-    for (const any_word *at = sp; (word)at < spilt.frame; at++)
-        spilt.found |= ~*at == spilt.hidden;
+    for (const any_word *at = sp; (word)at < spill_search.frame; at++)
+        spill_search.found |= ~*at == spill_search.hidden;
 }
 
 NOINLINE static void spill_and_search(void)
@@ -166,23 +166,29 @@ NOINLINE static void spill_and_search(void)
 
 NOINLINE static bool spill_has(unsigned index, word hidden)
 {
-    spilt.hidden = hidden;
-    spilt.found = false;
-    spilt.frame = (word)__builtin_frame_address(0);
+    spill_search.hidden = hidden;
+    spill_search.found = false;
+    spill_search.frame = (word)__builtin_frame_address(0);
     lull_cpu_call_holding(index, hidden, spill_and_search);
-    return spilt.found;
+    return spill_search.found;
+}
+
+static void collect_under_lock(void)
+{
+    lull_plan_collect(true);
 }
 
 static const char *callee_saved_registers_are_roots(struct trial *trial)
 {
     for (unsigned index = 0; index < lull_cpu_callee_saved_count; index++) {
         trial->culprit = lull_cpu_register_names[index];
+        word hidden = put_object_in(in_bss);
         lull_lock(); /* no other thread may collect while the object has no pointer */
-        word hidden = lull_hidden_object();
+        in_bss[0] = 0;
         lull_scrub_stack();
         bool pushed = spill_has(index, hidden);
         lull_scrub_stack();
-        lull_cpu_call_holding(index, hidden, lull_collect);
+        lull_cpu_call_holding(index, hidden, collect_under_lock);
         bool alive = lull_hidden_is_alive(hidden);
         lull_unlock();
         if (!pushed || !alive)

@@ -1,10 +1,11 @@
 /* Runs the checks, and reports them as KTAP. */
-#include "../base/core.h"
 #include "../base/print.h"
+#include "../sync/context.h"
 #include "check.h"
+#include <lull/selftest.h>
 
 static const struct check *const tables[] = {lull_port_checks, lull_thread_checks,
-                                             lull_collector_checks};
+                                             lull_collector_checks, lull_plan_checks};
 
 static size_t count_checks(void)
 {

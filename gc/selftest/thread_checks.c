@@ -1,5 +1,7 @@
-/* Checks of a port with a preemptive scheduler. Each takes turns with a second heap thread. */
-#include "../base/core.h"
+/* Checks of a port with a preemptive scheduler. Each takes turns with a second mutator. */
+#include "../plan/plan.h"
+#include "../sync/sync.h"
+#include "../trace/stack.h"
 #include "check.h"
 #include <lull/cpu.h>
 
@@ -28,17 +30,17 @@ static void collect_on_cue(void *arg)
     (void)arg;
     const struct lull_thread *self = lull_thread_current();
     partner.attached = self && (!self->stack_high || on_stack_of(self, __builtin_frame_address(0)));
-    cpu_fence(); /* that is known before the first turn is */
+    cpu_fence(); /* `attached` is stored before `turns` */
     while (partner.stage != DISMISSED) {
         partner.turns++;
         if (partner.stage == HOLDING) {
-            cpu_fence(); /* what was handed over is read after the cue */
+            cpu_fence(); /* `stage` is read before what was handed over */
             partner.handed_over = NULL;
             lull_scrub_stack();
             lull_collect();
             partner.error = lull_take_error();
             partner.survived = lull_hidden_is_alive(partner.hidden);
-            cpu_fence(); /* the findings are there before the stage says so */
+            cpu_fence(); /* the results are stored before `stage` */
             partner.stage = COLLECTED;
         }
     }
@@ -68,7 +70,7 @@ static const char *with_partner(struct trial *trial, const char *(*check)(struct
         return "the spawned thread never ran: it must take turns with a busy caller";
     }
 
-    cpu_fence(); /* it is read after the turn */
+    cpu_fence(); /* `turns` is read before `attached` */
     const char *advice = partner.attached ? check(trial)
                                           : "Lull does not know that the spawned thread runs: call "
                                             "lull_thread_attach with its stack bounds, "
@@ -86,9 +88,9 @@ static const char *try_hold(struct trial *trial)
     for (unsigned i = 0; i < 3; i++)
         patience += spins_until_turn(UINT32_MAX / 4);
     lull_lock();
-    lull_stop_others();
+    lull_plan_stop_world();
     bool held = spins_until_turn(patience) == patience;
-    lull_resume_others();
+    lull_plan_resume_world();
     lull_unlock();
     return held ? NULL
                 : "lull_port_hold lets another heap thread run: "
@@ -104,7 +106,7 @@ NOINLINE static void hand_over(void)
 {
     partner.handed_over = lull_alloc_data(1);
     partner.hidden = ~(word)partner.handed_over;
-    cpu_fence(); /* both are there before the cue */
+    cpu_fence(); /* both are stored before `stage` */
 }
 
 static const char *try_registers(struct trial *trial)
@@ -113,7 +115,7 @@ static const char *try_registers(struct trial *trial)
         hand_over();
         lull_scrub_stack();
         lull_cpu_spin_holding(index, partner.hidden, &partner.stage);
-        cpu_fence(); /* the findings are read after the stage */
+        cpu_fence(); /* `stage` is read before the results */
         if (partner.error == LULL_BAD_STACK)
             return "a preempted thread's stack pointer lies outside its stack bounds: "
                    "check stack_low, stack_high and saved_sp";

@@ -5,7 +5,7 @@ ENVIRONMENT := -fPIC
 CPU_FLAGS := $(if $(filter i386,$(CPU)),-m32 -idirafter /usr/include/x86_64-linux-gnu)
 PACKAGES := gcc:gcc libc6-dev
 
-LIB_SOURCES = $(filter-out gc/compat/%,$(call sources,gc ports/linux)) \
+LIB_SOURCES = $(CORE_SOURCES) $(call sources,ports/linux) \
 	$(wildcard arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c)
 LIB_FLAGS += -include ports/linux/inline.h
 

@@ -15,6 +15,7 @@ endif
 ifeq ($(TARGET),cortex-m3)
 # The builds that limits.txt may name, beside `default`.
 Os.variant := OPT=-Os
+small.variant := OPT=-Os SMALL=1
 
 # $(call bounded,SUITE,FILE) is that file in each build that the suite's rows name.
 bounded = $(subst /with-default/,/,$(patsubst %,$(BUILD)/with-%/$2, \
@@ -25,4 +26,5 @@ bench-images: $(bounds-size.needs) $(bounds-stack.needs)
 
 # Two sub-makes must not work in one folder at once.
 $(BUILD)/with-Os/depth.elf: | $(BUILD)/with-Os/sizes
+$(BUILD)/with-small/depth.elf: | $(BUILD)/with-small/sizes
 endif

@@ -5,6 +5,7 @@
 
 target=$1 build=$2 nm=$3 archive=$4
 shift 4
+: "${1:?name at least one way to build}"
 
 foreign_symbols() {
     symbols=$("$nm" -g "$1") || return

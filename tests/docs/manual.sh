@@ -7,10 +7,11 @@ for program; do
     report $? "the samples in $(basename "$program") run"
 done
 
-output=$(tests/docs/links.py README.md docs/*.md examples/*.md 2>&1)
+output=$(tests/docs/links.py README.md CHANGELOG.md docs/*.md examples/*.md 2>&1)
 report $? 'every link leads somewhere'
 
-output=$(for header in gc/include/*.h* gc/include/lull/*; do
+# Those in lull/internal/ serve only macros and inline functions.
+output=$(for header in gc/include/*.h* gc/include/lull/*.h*; do
     grep -qF "(../$header)" docs/reference.md || echo "$header"
 done)
 [ -z "$output" ]

@@ -87,6 +87,8 @@ void verify(void)
 {
     struct lull_fault fault;
     lull_status status;
+    if (SMALL_PLAN)
+        return;
     INTERRUPTIBLY(status = lull_verify(&fault));
     if (status == LULL_OK)
         return;

@@ -43,11 +43,18 @@ static void run_programs(const char *command, uint64_t seed, uint64_t operations
     } while (tally.operations < operations);
 }
 
-/* A run that never got into trouble would prove little. */
-static bool report_reach(void)
+static bool small_plan_met_trouble(void)
+{
+    printf("# %zu cycles, %zu marked again, %zu refusals, %" PRIu64 " interrupts, %" PRIu64
+           " preemptions\n",
+           tally.counters.cycles, tally.remarks, tally.refusals, tally.interrupts,
+           tally.preemptions);
+    return tally.remarks && tally.refusals;
+}
+
+static bool incremental_plan_met_trouble(void)
 {
     const struct lull_counters *counters = &tally.counters;
-    const struct operation *missed = operation_never_run();
     printf("# %zu cycles, %zu paid slices, %zu forced rounds, %zu full collections, %zu failures, "
            "%" PRIu64 " interrupts, %" PRIu64 " preemptions\n",
            counters->cycles, counters->paid_slices, counters->forced_rounds,
@@ -56,14 +63,22 @@ static bool report_reach(void)
            "compactions, %" PRIu64 " moves\n",
            tally.young_collections, tally.mixed_collections, tally.abandoned, tally.short_of_room,
            tally.compactions, tally.moves);
-    if (missed)
-        printf("# %s never ran\n", missed->name);
-    bool ok = !missed && counters->idle_work && counters->paid_slices && counters->forced_rounds &&
-              counters->full_collections && counters->failures && tally.interrupts &&
-              tally.preemptions;
+    bool ok = counters->idle_work && counters->paid_slices && counters->forced_rounds &&
+              counters->full_collections && counters->failures;
     if (tally.always_regions)
         ok &= tally.young_collections && tally.mixed_collections && tally.abandoned &&
               tally.short_of_room && tally.compactions && tally.moves;
+    return ok;
+}
+
+/* A run that never got into trouble would prove little. */
+static bool report_reach(void)
+{
+    bool ok = SMALL_PLAN ? small_plan_met_trouble() : incremental_plan_met_trouble();
+    const struct operation *missed = operation_never_run();
+    if (missed)
+        printf("# %s never ran\n", missed->name);
+    ok &= !missed && tally.interrupts && tally.preemptions;
     printf("%sok 2 every operation and escalation took place\n", ok ? "" : "not ");
     return ok;
 }

@@ -3,7 +3,7 @@
  * Each object, root and thread context has a *shadow*, with a copy of its bytes and the shadow that
  * each of its words points to. Like a real program, this one gets at an object only by following
  * pointers from a root. Each file in features/ registers some operations, and hooks if it needs
- * any.
+ * any. tests/small/ links the features that the small plan has.
  */
 #ifndef TESTS_MODEL_MODEL_H
 #define TESTS_MODEL_MODEL_H
@@ -13,6 +13,13 @@
 #include <lull/heap.h>
 #include <lull/stats.h>
 #include <string.h>
+
+/* Guards the calls that the small plan lacks, which would not link. */
+#ifdef LULL_SMALL
+#define SMALL_PLAN 1
+#else
+#define SMALL_PLAN 0
+#endif
 
 #define WORD sizeof(void *)
 #define GRANULE (2 * WORD)
@@ -213,6 +220,12 @@ void register_feature(const struct feature *feature);
     }                                                                           \
     static void name(void)
 
+#if SMALL_PLAN
+#define INCREMENTAL_OPERATION(name, contexts, weight) __attribute__((unused)) static void name(void)
+#else
+#define INCREMENTAL_OPERATION OPERATION
+#endif
+
 #define TELL_FEATURES(hook, ...)                                      \
     do {                                                              \
         for (const struct feature **each = features; *each; each++) { \
@@ -267,6 +280,8 @@ struct tally {
     uint64_t interrupts;
     uint64_t preemptions;
     uint64_t moves;
+    size_t refusals; /* of a thread's allocation, for want of room */
+    size_t remarks;  /* by the small plan, after a handler had moved a pointer */
     size_t young_collections;
     size_t mixed_collections;
     size_t compactions;

@@ -1,13 +1,13 @@
 /* Spying on a collection of regions. This is apart from features/regions.c, as the collector's
  * headers and the model's have names in common. */
 #include "moves.h"
-#include "../../gc/regions/collection.h"
+#include "../../gc/plan/generational/collection.h"
 
 char *copy_made_of(const void *object)
 {
     granule start = granule_of((word)object);
     const struct region *region = region_at(the_regions(), start);
-    if (!region || !region->forwarded || !chunk_is_object(region->zone->bank, start))
+    if (!region || !region->forwarded || !block_is_object(region->zone->bank, start))
         return NULL;
     return address_of(copy_of(region->zone->bank, start));
 }

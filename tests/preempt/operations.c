@@ -340,7 +340,7 @@ static void leave_chores(void)
 static bool chores_are_done(void *unused)
 {
     (void)unused;
-    return !chores_are_left();
+    return !idle_work_is_left();
 }
 
 static void do_chores(void)

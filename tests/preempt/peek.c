@@ -1,42 +1,43 @@
 #include "peek.h"
 #include "scene.h"
 
-#include "../../gc/base/core.h"
+#include "../../gc/plan/incremental/pacer.h"
 
 static bool is_marking(void)
 {
-    return lull_core->phase == LULL_MARKING;
+    return lull_cycle.phase == LULL_MARKING;
 }
 
 static bool at_last_root(void *unused)
 {
     (void)unused;
-    const struct round *round = &lull_core->round;
-    return is_marking() && !round->spoilt &&
-           (round->stage > ROOTS || (round->stage == ROOTS && !(round->root && round->root->next)));
+    const struct root_scan *scan = &lull_roots.scan;
+    return is_marking() && !lull_changes.unbarriered &&
+           (scan->stage > STAGE_RANGES ||
+            (scan->stage == STAGE_RANGES && !(scan->root && scan->root->next)));
 }
 
 static bool round_has_ended(void *unused)
 {
     (void)unused;
-    return !is_marking() || lull_core->round.stage >= SETTLING;
+    return !is_marking() || lull_roots.scan.stage >= STAGE_FIXPOINT;
 }
 
 static bool is_sweeping(void *unused)
 {
     (void)unused;
-    return lull_core->phase == LULL_SWEEPING;
+    return lull_cycle.phase == LULL_SWEEPING;
 }
 
 static bool has_swept(void *address)
 {
-    return lull_core->banks->swept > granule_of((word)address);
+    return lull_pool.banks->swept > granule_of((word)address);
 }
 
 static bool is_resting(void *unused)
 {
     (void)unused;
-    return lull_core->phase == LULL_RESTING;
+    return lull_cycle.phase == LULL_RESTING;
 }
 
 /* Idle time gives up on rounds that keep being spoilt, unless it is asked again. Beside a thread
@@ -47,16 +48,16 @@ static void idle_until(bool (*reached)(void *), const void *arg)
         lull_request_cycle();
         lull_idle(reached, (void *)arg);
     }
-    lull_core->pacing.wanted = false;
+    lull_pacer.requested = false;
 }
 
 /* With the least work in a slice, so that none goes past the moment. */
 static void creep_until(bool (*reached)(void *), const void *arg)
 {
-    size_t slice_work = lull_core->config.slice_work;
-    lull_core->config.slice_work = 1;
+    size_t slice_work = lull_cycle.config.slice_work;
+    lull_cycle.config.slice_work = 1;
     idle_until(reached, arg);
-    lull_core->config.slice_work = slice_work;
+    lull_cycle.config.slice_work = slice_work;
 }
 
 void mark_until_last_root(void)
@@ -81,18 +82,18 @@ void sweep_half(const void *middle)
 
 void finish_cycle(void)
 {
-    lull_core->config.slice_work = 4000; /* nothing comes between these slices */
+    lull_cycle.config.slice_work = 4000; /* nothing comes between these slices */
     idle_until(is_resting, NULL);
 }
 
 void set_debt(bool owed)
 {
-    lull_core->pacing.debt = owed ? 1 : INTPTR_MIN / 2;
+    lull_pacer.debt = owed ? 1 : INTPTR_MIN / 2;
 }
 
-bool chores_are_left(void)
+bool idle_work_is_left(void)
 {
-    return lull_core->chores;
+    return lull_pacer.idle_work;
 }
 
 bool is_white(const void *object)

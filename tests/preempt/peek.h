@@ -16,7 +16,7 @@ bool is_at_last_root(void);
 bool is_white(const void *object);
 
 /* For the handlers' reserve. */
-bool chores_are_left(void);
+bool idle_work_is_left(void);
 
 /* Whether allocation owes slices, whatever the pacing had worked out. */
 void set_debt(bool owed);

@@ -1,6 +1,6 @@
 /* The threads of a test, and the objects that most of them use. */
 #define _GNU_SOURCE
-#include "../../gc/base/core.h"
+#include "../../gc/plan/incremental/pacer.h"
 #include "rig.h"
 #include <lull/host.h>
 #include <lull/stats.h>

@@ -1,6 +1,7 @@
 /* What looks at the heap, while threads go on using it. */
 #define _GNU_SOURCE
-#include "../../gc/base/core.h"
+#include "../../gc/plan/incremental/pacer.h"
+#include "../../gc/trace/extension.h"
 #include "rig.h"
 #include <fcntl.h>
 #include <lull/debug.h>
@@ -78,24 +79,27 @@ TEST(reports_see_a_heap_that_stands_still)
 
 static size_t markings;
 
-static void look_round(struct extension *self)
+static bool look_round(struct extension *self, void *event)
 {
     (void)self;
+    (void)event;
     CHECK(crew_stands_still());
     markings++;
+    return false;
 }
 
 TEST(no_thread_runs_while_the_end_of_marking_is_watched)
 {
-    static struct extension extension = {.marked = look_round};
+    static const struct extension_ops ops = {.on[HOOK_MARKING_ENDED] = look_round};
+    static struct extension extension;
     crew_start(grow_lists);
     lull_lock();
-    lull_extend(&extension);
+    lull_extend(&extension, &ops, 0);
     lull_unlock();
     crew_wait(3, 0);
     lull_lock();
     CHECK(markings);
-    extension.marked = NULL;
+    lull_listen(&extension, hook_bit(HOOK_MARKING_ENDED), false);
     lull_unlock();
     crew_stop();
 }

@@ -1,5 +1,5 @@
 #include "machine.h"
-#include "../../gc/memory/chunk.h"
+#include "../../gc/heap/block.h"
 #include <lull/control.h>
 #include <lull/port.h>
 #include <setjmp.h>
@@ -46,9 +46,9 @@ void __wrap_lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg)
     body(arg, machine.cpu && machine.running ? machine.running->stack : NULL);
 }
 
-granule __real_lull_chunk_around(const struct bank *bank, granule at);
-granule __wrap_lull_chunk_around(const struct bank *bank, granule at);
-granule __wrap_lull_chunk_around(const struct bank *bank, granule at)
+granule __real_lull_block_around(const struct bank *bank, granule at);
+granule __wrap_lull_block_around(const struct bank *bank, granule at);
+granule __wrap_lull_block_around(const struct bank *bank, granule at)
 {
     static jmp_buf resume;
     if (machine.cpu && machine.stalls) {
@@ -62,7 +62,7 @@ granule __wrap_lull_chunk_around(const struct bank *bank, granule at)
         end_of_stall = NULL;
         machine.cpu = 1;
     }
-    return __real_lull_chunk_around(bank, at);
+    return __real_lull_block_around(bank, at);
 }
 
 lull_status lull_port_start(void)
@@ -86,6 +86,7 @@ void lull_port_relax(unsigned turns)
     if (end_of_stall)
         longjmp(*end_of_stall, 1);
     CHECK(turns < MOST_STEPS);
+    machine.waits++;
 }
 
 uintptr_t lull_port_mask(void)

@@ -1,6 +1,6 @@
 /* Where a CPU stops inside a call to Lull, a scene makes that call's stores so far by hand. */
-#include "../../gc/base/core.h"
-#include "../../gc/smp/hooks.h"
+#include "../../gc/plan/incremental/pacer.h"
+#include "../../gc/plan/incremental/parallel.h"
 #include "machine.h"
 #include <lull/control.h>
 #include <lull/roots.h>
@@ -54,13 +54,27 @@ static void a_thread_that_is_leaving_the_collector_keeps_its_stack(void)
         machine_start(true);
         machine_run(&task);
         void *object = task.stack[STACK_WORDS / 2] = lull_alloc(8);
-        lull_smp_stand_still(&task.lull, task.stack);
+        park_mutator(&task.lull, task.stack);
         begin_cycle();
         more = take_steps(gap, machine_answer);
-        task.lull.lull_private.collecting = false; /* round_let_go begins */
+        task.lull.lull_private.collecting = false; /* note_mutator_resumes begins */
         finish_cycle(machine_answer);
         CHECK(lull_base(object) == object);
     }
+}
+
+/* The late CPU may be running a thread that waits for this one, so the wait has to end. */
+static void allocation_waits_for_a_late_cpu_only_when_marking_is_overdue_and_not_for_ever(void)
+{
+    machine_start(true);
+    begin_cycle();
+    while (!marking_is_overdue()) {
+        CHECK(!machine.waits);
+        CHECK(lull_alloc_data(256));
+    }
+    for (int i = 0; i < 32; i++)
+        CHECK(lull_alloc_data(256));
+    CHECK(machine.waits && lull_current_phase() == LULL_MARKING);
 }
 
 static void answer_while_stackless(void)
@@ -178,7 +192,7 @@ static void a_long_object_may_be_marked_while_it_becomes_plain(void)
     root = lull_alloc(64 << 10);
     CHECK(lull_add_root_slots(&root, 1) == LULL_OK);
     granule start = granule_of((word)root);
-    row_of(lull_bank_of(start), start)->exact |= bit_of(start); /* lull_become is half done */
+    row_of(lull_bank_of(start), start)->kind_exact |= bit_of(start); /* lull_become is half done */
     begin_cycle();
     finish_cycle(machine_answer);
     CHECK(lull_base(root) == root);
@@ -217,6 +231,7 @@ static const struct {
     SCENE(a_thread_that_is_leaving_the_collector_keeps_its_stack),
     SCENE(a_thread_that_answers_while_stackless_keeps_its_task_block),
     SCENE(a_cpu_whose_answer_went_astray_is_asked_again),
+    SCENE(allocation_waits_for_a_late_cpu_only_when_marking_is_overdue_and_not_for_ever),
     SCENE(marking_ends_beside_a_thread_that_keeps_reallocating),
     SCENE(marking_takes_up_what_an_idle_cpu_left_half_done),
     SCENE(the_first_type_may_come_after_markers_have_traded_loads),

@@ -2,7 +2,7 @@
 ifeq ($(TARGET),host)
 include tests/support/sim.inc
 $(BUILD)/smp-races: $(call objects,$(call sources,tests/smp-races) tests/support/check.c) $(LIB)
-	$(Q)$(COMPILE) -Wl,--wrap=lull_cpu_spill,--wrap=lull_chunk_around $^ -o $@
+	$(Q)$(COMPILE) -Wl,--wrap=lull_cpu_spill,--wrap=lull_block_around $^ -o $@
 
 TESTS += smp-races
 smp-races.needs := $(BUILD)/with-stepped-smp/smp-races

@@ -1,4 +1,4 @@
-/* Lull's protocol on one CPU, over two cycles: gc/collect/ and the colours of gc/memory/row.h.
+/* Lull's protocol on one CPU, over two cycles: gc/plan/incremental/ and the colours of gc/heap/row.h.
  *
  * Three objects have one field each, and lie in a row each. Two threads have a stack of two words,
  * scanned a word at a time. A thread may run between any two pieces of the collector's work, and a

@@ -1,4 +1,4 @@
-/* Markers against the lock: gc/smp/markers.c. The first CPU takes the lock `moves` times, and may
+/* Markers against the lock: gc/plan/parallel/markers.c. The first CPU takes the lock `moves` times, and may
  * open the gate while it has it. The others mark slices whenever they find that they may.
  *
  * The claims: the heap changes only while no marker runs, and each side sees all that the other

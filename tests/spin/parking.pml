@@ -1,4 +1,4 @@
-/* Questions, answers and parking: gc/smp/handshake.c, with the lock and the joining of CPUs.
+/* Questions, answers and parking: gc/plan/parallel/world.c, with the lock and the joining of CPUs.
  *
  * Each CPU runs a thread, and may take the lock for a job. `moves` counts the jobs, and the
  * interrupts that are lost.

@@ -1,5 +1,5 @@
-/* One marking beside threads and handlers on other CPUs: gc/smp/contexts.c, and the two ends of
- * marking in gc/smp/handshake.c. The first CPU collects, and one or two others run the program.
+/* One marking beside threads and handlers on other CPUs: gc/plan/parallel/stacks.c, and the two ends of
+ * marking in world.c. The first CPU collects, and one or two others run the program.
  *
  * Three typed objects have one field each; the third is yet to be born. A stack has two words.
  * Colours change in one step and are seen at once, as the mask covers them. A CPU may answer,

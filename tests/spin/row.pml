@@ -1,5 +1,5 @@
-/* The sweep of one row, while other CPUs allocate in it from their buffers: gc/collect/sweep.c and
- * chunk_be_born in gc/memory/chunk.h. The row starts with one dead object, and each of those CPUs
+/* The sweep of one row, while other CPUs allocate in it from their buffers: gc/heap/sweep.c and
+ * block_be_born in gc/heap/block.h. The row starts with one dead object, and each of those CPUs
  * adds `moves` of its own.
  *
  * The claims: only the dead object goes, no newborn is taken for a hole, no bit is lost, and

@@ -11,5 +11,8 @@ endif
 # tests/bounds/ runs this, and holds its figures to their limits.
 BARE_METAL_TESTS += tests/stack/firmware
 ifeq ($(TARGET),cortex-m3)
-$(eval $(call firmware,depth,tests/stack/firmware/depth.c))
+DEPTH_PROGRAMS := tests/stack/firmware/depth.c tests/stack/firmware/small_depth.c
+$(eval $(call firmware,depth,$(word $(if $(WITH_SMALL),2,1),$(DEPTH_PROGRAMS))))
+TIDY_SOURCES += $(DEPTH_PROGRAMS)
+$(call tidied,$(DEPTH_PROGRAMS)): FILE_FLAGS = $(KERNEL_FLAGS)
 endif

@@ -47,3 +47,16 @@ TEST(a_key_or_a_table_that_a_finalizer_gets_keeps_its_values)
         }
     }
 }
+
+static void *allocate_under_the_lock(void *unused)
+{
+    (void)unused;
+    return GC_malloc(4 * KIB);
+}
+
+TEST(a_call_under_the_allocation_lock_panics_by_name)
+{
+    root_statics();
+    GC_init();
+    CHECK_PANICS(GC_call_with_alloc_lock(allocate_under_the_lock, NULL), "GC_call_with_alloc_lock");
+}

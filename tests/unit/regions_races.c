@@ -67,14 +67,11 @@ __attribute__((noinline, no_sanitize("address"))) static void wipe_dead_frames(v
         words[i] = 0;
 }
 
-void lull_regions_stored(const volatile void *slot, uintptr_t value);
-
-/* With more optimisation than these tests have, lull_weak_field_set ends in a jump to this. */
 __attribute__((noinline)) static void end_setting(void)
 {
     frames_end = __builtin_frame_address(0);
     sim.interrupt = preempt_and_collect;
-    lull_regions_stored(held[1], (uintptr_t)held[0]);
+    lull_weak_field_set(held[1], held[0]);
     CHECK(!sim.interrupt);
 }
 

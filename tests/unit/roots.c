@@ -1,5 +1,5 @@
 /* Static ranges and guarded slots. */
-#include "../../gc/base/core.h"
+#include "../../gc/plan/incremental/pacer.h"
 #include "unit.h"
 
 TEST(a_list_lives_as_long_as_its_root)
@@ -153,5 +153,5 @@ TEST(a_thread_killed_while_it_adds_a_root_leaves_no_record_on_its_stack)
     }
     sim_switch(&sim.main);
     CHECK_OK(lull_thread_detach(&victim));
-    CHECK(!lull_core->roots);
+    CHECK(!lull_roots.ranges);
 }

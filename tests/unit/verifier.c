@@ -1,7 +1,7 @@
 /* The verifier names each kind of damage, and where it is. Some of it only a wild write into Lull's
  * tables could do, so this file knows their layout. */
-#include "../../gc/base/core.h"
-#include "../../gc/memory/chunk.h"
+#include "../../gc/heap/block.h"
+#include "../../gc/plan/incremental/pacer.h"
 #include "unit.h"
 
 static struct lull_fault check_fault(const char *what, const void *where)
@@ -22,7 +22,7 @@ static granule granule_at(const void *address)
 
 static struct row *row_at(const void *address)
 {
-    return row_of(lull_core->banks, granule_at(address));
+    return row_of(lull_pool.banks, granule_at(address));
 }
 
 /* Holes of one size between live objects; the last is the first in their list. */
@@ -110,13 +110,14 @@ TEST(the_verifier_finds_a_list_that_starts_at_an_object)
     char *holes[1];
     make_holes(holes, 1);
     void *object = lull_alloc(1);
-    lull_core->banks->holes.first[hole_class(granule_of(100 + GRANULE_BYTES))] = granule_at(object);
+    lull_pool.banks->lists.first[size_class_of(granule_of(100 + GRANULE_BYTES))] =
+        granule_at(object);
     check_fault("starts with something else", object);
 }
 
 static void turn_into_a_listed_hole(const void *data)
 {
-    row_at(data)->exact &= ~bit_of(granule_at(data));
+    row_at(data)->kind_exact &= ~bit_of(granule_at(data));
     row_at(data)->grey |= bit_of(granule_at(data));
 }
 
@@ -150,10 +151,10 @@ TEST(the_verifier_finds_a_mark_inside_an_object)
     check_fault("no chunk's start", inside);
 }
 
-TEST(the_verifier_finds_a_lost_first_chunk)
+TEST(the_verifier_finds_a_lost_first_block)
 {
     lull_alloc(1);
-    void *low = address_of(lull_core->banks->low);
+    void *low = address_of(lull_pool.banks->low);
     row_at(low)->grey = 0;
     check_fault("first chunk", low);
 }
@@ -161,26 +162,26 @@ TEST(the_verifier_finds_a_lost_first_chunk)
 TEST(the_verifier_finds_a_lost_end)
 {
     void *last = lull_alloc(1);
-    *row_at(address_of(lull_core->banks->end)) = (struct row){0};
+    *row_at(address_of(lull_pool.banks->end)) = (struct row){0};
     check_fault("past the end", last);
 }
 
 TEST(the_verifier_finds_wrong_tiles)
 {
     void *large = lull_alloc(50 * KIB);
-    tile_of(lull_core->banks, granule_at(large))->end--;
+    tile_of(lull_pool.banks, granule_at(large))->end--;
     check_fault("tiles", large);
 }
 
 TEST(the_verifier_finds_a_wrong_owner)
 {
     void *large = lull_alloc(50 * KIB);
-    *owner_of(lull_core->banks, granule_at(large)) = 7;
+    *owner_of(lull_pool.banks, granule_at(large)) = 7;
     check_fault("no heap", NULL);
 }
 
 TEST(the_verifier_finds_wrong_statistics)
 {
-    lull_core->free--;
+    lull_pool.free--;
     check_fault("count of free memory", NULL);
 }

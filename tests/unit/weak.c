@@ -249,3 +249,15 @@ TEST(a_value_put_between_any_two_slices_survives_this_cycle_and_the_next)
         }
     }
 }
+
+TEST(a_holder_in_a_bank_that_came_later_is_cleared)
+{
+    keep(lull_new(&watcher_type));
+    char *bank = sim_ram(MIB);
+    CHECK_OK(lull_add_memory(bank, MIB));
+    struct watcher *watchers = keep(lull_new_array(&watcher_type, UNIT_RAM / sizeof *watchers));
+    CHECK((char *)watchers > bank && (char *)watchers < bank + MIB);
+    LULL_WEAK_SET(watchers[1].target, new_node());
+    lull_collect();
+    CHECK(!LULL_WEAK_GET(watchers[1].target));
+}

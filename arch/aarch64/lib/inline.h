@@ -3,6 +3,7 @@
 #define LULL_AARCH64_INLINE_H
 
 #define LULL_CPU_HAS_BIT_SCAN 1
+#define LULL_CPU_HAS_DIVIDE 1
 #define LULL_CPU_PREFETCH_DEPTH 8
 
 /* Brackets a function in top-level assembly. `hint 34` is the landing pad that branch target

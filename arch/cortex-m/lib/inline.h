@@ -7,4 +7,8 @@
 #define LULL_CPU_HAS_BIT_SCAN 1
 #endif
 
+#ifdef __ARM_FEATURE_IDIV
+#define LULL_CPU_HAS_DIVIDE 1
+#endif
+
 #endif

@@ -3,6 +3,7 @@
 #define LULL_X86_64_INLINE_H
 
 #define LULL_CPU_HAS_BIT_SCAN 1
+#define LULL_CPU_HAS_DIVIDE 1
 #define LULL_CPU_PREFETCH_DEPTH 32
 
 /* The compiler's own prefetch only reads, unless it is told of a newer CPU than the first. */

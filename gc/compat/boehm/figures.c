@@ -1,9 +1,10 @@
 /* Statistics. Each is 0 before the heap exists. */
+#include "../../plan/incremental/cycle.h"
 #include "boehm.h"
 
 static bool read_stats(struct lull_stats *stats)
 {
-    return lull_core && lull_get_stats(stats) == LULL_OK;
+    return is_started() && lull_get_stats(stats) == LULL_OK;
 }
 
 size_t GC_get_heap_size(void)
@@ -37,22 +38,22 @@ size_t GC_get_total_bytes(void)
 
 size_t GC_get_bytes_since_gc(void)
 {
-    if (!lull_core)
+    if (!is_started())
         return 0;
-    lock_among_cpus();
+    bool took = lock_unless_held();
     size_t bytes = GC_get_total_bytes() - lull_gc.allocated_before_cycle;
-    unlock_among_cpus();
+    unlock_if(took);
     return bytes;
 }
 
 /* A cycle counts once its marking has ended, since the sweep is lazy. */
 GC_word GC_get_gc_no(void)
 {
-    if (!lull_core)
+    if (!is_started())
         return 0;
-    lock_among_cpus();
-    GC_word number = lull_core->counters.cycles + (lull_core->phase > LULL_MARKING);
-    unlock_among_cpus();
+    bool took = lock_unless_held();
+    GC_word number = lull_cycle.counters.cycles + (lull_cycle.phase > LULL_MARKING);
+    unlock_if(took);
     return number;
 }
 

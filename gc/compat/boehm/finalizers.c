@@ -1,5 +1,6 @@
-/* Finalizers in Boehm's order. Unlike Lull's own they may follow pointers and keep what they find,
- * so once marking has ended, all that they can reach is marked too, in the same pause. */
+/* Boehm's topologically ordered finalizers. Unlike Lull's own they may follow pointers and
+ * resurrect what they find. So all that they can reach is marked too, in the pause that ends
+ * marking. */
 #include "../../inspect/walk.h"
 #include "boehm.h"
 
@@ -23,7 +24,7 @@ bool lull_gc_is_dead(const void *address)
 
 static void revive(word address)
 {
-    struct marker *marker = &lull_core->marker;
+    struct marker *marker = &lull_marker;
     size_t work = marker->work;
     marker_push(marker, address);
     do
@@ -45,7 +46,9 @@ static void revive_other_target(struct walk *walk, const struct link *link)
         revive_target(walk, link);
 }
 
-/* Whatever a dead object points to must wait for it, even if that is the object itself. */
+/* Marks what a dead object points to, so that those are finalized in a later cycle. With
+ * ORDER_BY_ALL that includes the object itself. False drops the record of an object that has been
+ * freed. */
 static bool hold_back_targets(struct record *record)
 {
     struct object object;
@@ -71,8 +74,9 @@ static bool survives_or_queue(struct record *record)
     return false;
 }
 
-static void settle_deaths(void)
+static void process_unreachable(void)
 {
+    ASSERT_LOCKED();
     const struct record *earlier = queue;
     lull_gc_break_short_links();
     lull_gc_filter(&finalizers, hold_back_targets);
@@ -80,7 +84,7 @@ static void settle_deaths(void)
     for (const struct record *record = queue; record != earlier; record = record->next)
         revive((word)record->ready);
     lull_gc_break_long_links();
-    lull_gc.attention = lull_gc.attention | (queue != NULL);
+    lull_gc.deferred_work = lull_gc.deferred_work | (queue != NULL);
 }
 
 int GC_should_invoke_finalizers(void)
@@ -90,7 +94,7 @@ int GC_should_invoke_finalizers(void)
 
 static bool invoke_one(void)
 {
-    lull_lock();
+    gc_lock();
     struct record *record = queue;
     if (record)
         queue = record->next;
@@ -114,24 +118,26 @@ int GC_invoke_finalizers(void)
     return count;
 }
 
-/* Each of these two is entered with lock_among_cpus, and lets go of it around the user's code. */
+/* These two need the lock, and release it around the program's code. */
 static void invoke_all(void)
 {
+    ASSERT_LOCKED();
     invoking = true;
     do {
-        unlock_among_cpus();
+        lull_unlock();
         GC_invoke_finalizers();
-        lock_among_cpus();
-    } while (SEVERAL_CPUS && queue); /* another thread has left them to this one */
+        gc_lock();
+    } while (queue); /* another mutator saw `invoking`, and left them to this one */
     invoking = false;
 }
 
 static void notify(GC_finalizer_notifier_proc function)
 {
+    ASSERT_LOCKED();
     notified_in = GC_get_gc_no();
-    unlock_among_cpus();
+    lull_unlock();
     function();
-    lock_among_cpus();
+    gc_lock();
 }
 
 /* A finalizer that allocates must not start the next, or a long queue would overflow the stack. */
@@ -139,26 +145,26 @@ static void invoke_or_notify(void)
 {
     if (!queue)
         return;
-    lock_among_cpus();
+    gc_lock();
     GC_finalizer_notifier_proc function = notifier;
     if (!invoking && !on_demand)
         invoke_all();
     else if (!invoking && function && notified_in != GC_get_gc_no())
         notify(function);
-    unlock_among_cpus();
+    lull_unlock();
 }
 
 static void forget_finalizer(const void *object)
 {
-    lull_lock();
+    gc_lock();
     lull_gc_take(&finalizers, object);
     lull_unlock();
 }
 
-void lull_gc_watch_deaths(void)
+void lull_gc_enable_finalization(void)
 {
     GC_init();
-    lull_gc.settle_deaths = settle_deaths;
+    lull_gc.process_unreachable = process_unreachable;
     lull_gc.finalize = invoke_or_notify;
     lull_gc.forget = forget_finalizer;
 }
@@ -167,12 +173,12 @@ void lull_gc_watch_deaths(void)
 static void register_finalizer(enum ordering ordering, void *object, GC_finalization_proc function,
                                void *data, GC_finalization_proc *old_function, void **old_data)
 {
-    lull_gc_watch_deaths();
+    lull_gc_enable_finalization();
     struct record *record = function ? lull_gc_prepare(&finalizers, object) : NULL;
     if (function && !record)
         return;
 
-    lull_lock();
+    gc_lock();
     const struct record *old = lull_gc_take(&finalizers, object);
     if (old_function)
         *old_function = old ? old->function : NULL;

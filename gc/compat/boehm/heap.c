@@ -1,4 +1,7 @@
 /* Starting, growing and collecting. */
+#include "../../api/control.h"
+#include "../../api/memory.h"
+#include "../../plan/incremental/pacer.h"
 #include "boehm.h"
 #include <lull/roots.h>
 
@@ -18,16 +21,18 @@ static bool map_bank(size_t size)
     if (lull_gc.most_heap && (heap > lull_gc.most_heap || size > lull_gc.most_heap - heap))
         return false;
     void *memory = lull_gc_map(size);
-    if (memory && lull_add_memory(memory, size) == LULL_OK)
+    if (memory && lull_add_bank(memory, size) == LULL_OK)
         return true;
     if (memory)
         lull_gc_unmap(memory, size);
     return false;
 }
 
-/* Banks are few, so the heap grows by half if it can, and else by as much of that as it gets. */
+/* Banks are few, so the heap grows by half if it can, and else by as much of that as it gets. Needs
+ * the lock. */
 static bool grow_heap(size_t needed)
 {
+    ASSERT_LOCKED();
     if (!lull_gc.grows || needed > SIZE_MAX / 2 || needed / GRANULE_BYTES > UINT32_MAX / 2)
         return false;
     size_t least = needed + needed / 16 + LEAST_BANK_BYTES; /* a bank holds its own tables */
@@ -38,13 +43,14 @@ static bool grow_heap(size_t needed)
     return map_bank(least);
 }
 
-/* Threads run short together, and one new bank will do for them all. The count ends the retries of
- * a request that this bank cannot serve. Needs the lock. */
+/* Mutators run out of memory together, and one new bank will do for them all. The count ends the
+ * retries of a request that this bank cannot serve. Needs the lock. */
 static bool has_just_grown(size_t size)
 {
+    ASSERT_LOCKED();
     static const struct bank *counted;
     static unsigned retries;
-    const struct bank *last = lull_core->banks;
+    const struct bank *last = lull_pool.banks;
     while (last->next)
         last = last->next;
     retries = last == counted ? retries + 1 : 0;
@@ -56,30 +62,41 @@ static bool grow_when_exhausted(size_t size, lull_status why, void *arg)
 {
     (void)why;
     (void)arg;
-    lock_among_cpus();
+    gc_lock();
     bool grown = (SEVERAL_CPUS && has_just_grown(size)) || grow_heap(size);
-    unlock_among_cpus();
+    lull_unlock();
     return grown;
 }
 
-/* A program reads a link without telling anyone, so no thread may run before they are broken. */
-static void settle_at_once(struct extension *self)
+/* Links have no read barrier, so they must be cleared before any mutator runs again. */
+static bool process_at_marking_end(struct extension *self, void *event)
 {
     (void)self;
-    if (lull_gc.settle_deaths)
-        (*lull_gc.settle_deaths)();
+    (void)event;
+    if (lull_gc.process_unreachable)
+        (*lull_gc.process_unreachable)();
+    return false;
 }
 
-static void follow_cycle(struct lull_observer *observer, const struct lull_event *event)
+static bool follow_cycle(struct extension *self, void *event)
 {
-    (void)observer;
-    if (event->kind == LULL_MARKING_BEGINS) {
+    (void)self;
+    enum lull_event_kind kind = *(const enum lull_event_kind *)event;
+    if (kind == LULL_MARKING_BEGINS) {
         lull_gc.allocated_before_cycle = GC_get_total_bytes();
-    } else if (event->kind == LULL_CYCLE_ENDS) { /* the next may begin before any allocation */
-        lull_gc.cramped = lull_core->pacing.headroom < lull_core->capacity / 2;
-        lull_gc.attention = true;
+    } else if (kind == LULL_CYCLE_ENDS) { /* the next may begin before any allocation */
+        lull_gc.should_grow = lull_pacer.headroom < lull_pool.capacity / 2;
+        lull_gc.deferred_work = true;
     }
+    return false;
 }
+
+static const struct extension_ops boehm_ops = {
+    .name = "gc.h",
+    .rank = RANK_ROOTS,
+    .traits = TRAIT_UNBARRIERED,
+    .on = {[HOOK_MARKING_ENDED] = process_at_marking_end, [HOOK_EVENT] = follow_cycle},
+};
 
 static lull_status start_own_heap(void)
 {
@@ -92,44 +109,34 @@ static lull_status start_own_heap(void)
 
 void GC_init(void)
 {
-    static struct lull_observer observer = {.notify = follow_cycle};
-    static struct extension extension = {.rank = RANK_ROOTS, .marked = settle_at_once};
-    static SHARED bool has_run;
-    bool ran_before = has_run;
-    compiler_fence(); /* or another thread's first call, in between, would look like a restart */
-    if (lull_gc.layer.active)
+    unsigned epoch = lull_gc.extension.epoch;
+    if (epoch == lull_epoch + 1)
         return;
-    if (ran_before) /* its finalizers and links lie in the old heap */
+    if (epoch) /* its finalizers and links lie in the old heap */
         lull_port_panic("gc.h cannot be used again after lull_shutdown");
-    if (!lull_core && start_own_heap() != LULL_OK)
+    if (!is_started() && start_own_heap() != LULL_OK)
         lull_port_panic("GC_INIT could map no heap; call lull_init first");
-    lull_add_observer(&observer);
-    lull_lock();
-    if (!lull_gc.layer.active) {
-        lull_extend(&extension);
-        lull_gc.layer.name = "gc.h";
-        lull_add_layer(&lull_gc.layer);
-        compiler_fence();
-        has_run = true;
-    }
+    gc_lock();
+    if (!is_extended_by(&lull_gc.extension))
+        lull_extend_unbarriered(&lull_gc.extension, &boehm_ops);
     lull_unlock();
 }
 
 int GC_is_init_called(void)
 {
-    return lull_gc.layer.active;
+    return is_extended_by(&lull_gc.extension);
 }
 
 /* Growing only when a cycle frees nothing would have a nearly full heap collected over and over. */
-void lull_gc_attend(void)
+void lull_gc_do_deferred_work(void)
 {
-    lock_among_cpus();
-    lull_gc.attention = false;
-    if (lull_gc.cramped) {
-        lull_gc.cramped = false;
+    gc_lock();
+    lull_gc.deferred_work = false;
+    if (lull_gc.should_grow) {
+        lull_gc.should_grow = false;
         grow_heap(0);
     }
-    unlock_among_cpus();
+    lull_unlock();
     if (lull_gc.finalize)
         (*lull_gc.finalize)();
 }
@@ -137,7 +144,10 @@ void lull_gc_attend(void)
 int GC_expand_hp(size_t size)
 {
     GC_init();
-    return grow_heap(size);
+    gc_lock();
+    bool grown = grow_heap(size);
+    lull_unlock();
+    return grown;
 }
 
 void GC_set_max_heap_size(GC_word size)
@@ -149,7 +159,7 @@ void GC_gcollect(void)
 {
     GC_init();
     lull_collect();
-    lull_gc_attend();
+    lull_gc_do_deferred_work();
 }
 
 void GC_disable(void)
@@ -165,11 +175,11 @@ void GC_enable(void)
 
 int GC_is_disabled(void)
 {
-    if (!lull_core)
+    if (!is_started())
         return false;
-    lock_among_cpus();
-    bool disabled = lull_core->inhibitions;
-    unlock_among_cpus();
+    bool took = lock_unless_held();
+    bool disabled = lull_cycle.inhibitions;
+    unlock_if(took);
     return disabled;
 }
 
@@ -196,16 +206,16 @@ int GC_collect_a_little(void)
 {
     GC_init();
     bool more = lull_step();
-    lull_gc_attend();
+    lull_gc_do_deferred_work();
     return more;
 }
 
 void *GC_call_with_alloc_lock(GC_fn_type function, void *data)
 {
     GC_init();
-    lull_lock();
+    bool took = lock_unless_held();
     void *result = function(data);
-    lull_unlock();
+    unlock_if(took);
     return result;
 }
 
@@ -217,23 +227,14 @@ void GC_add_roots(void *start, void *end)
         lull_port_panic("GC_add_roots could not add the range");
 }
 
-/* Roots are removed by their start, which names the latest with it. */
-static bool is_latest_at_its_start(const struct root *root)
-{
-    const struct root *latest = lull_core->roots;
-    while (latest->start != root->start)
-        latest = latest->next;
-    return latest == root;
-}
-
 void GC_remove_roots(void *start, void *end)
 {
     GC_init();
-    lull_lock();
-    for (struct root *root = lull_core->roots, *next; root; root = next) {
+    gc_lock();
+    for (struct root *root = lull_roots.ranges, *next; root; root = next) {
         next = root->next;
-        if (root->start >= (word)start && root->end <= (word)end && is_latest_at_its_start(root))
-            lull_remove_roots((const void *)root->start);
+        if (root->start >= (word)start && root->end <= (word)end)
+            lull_root_remove(root);
     }
     lull_unlock();
 }

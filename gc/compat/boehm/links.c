@@ -1,5 +1,5 @@
 /* Disappearing links. */
-#include "../../object/object.h"
+#include "../../trace/object.h"
 #include "boehm.h"
 
 static struct records short_links, long_links;
@@ -8,10 +8,10 @@ static int register_link(struct records *links, void **link, const void *object)
 {
     if (!link || (word)link % sizeof *link)
         lull_port_panic("a disappearing link must be an aligned pointer");
-    lull_gc_watch_deaths();
+    lull_gc_enable_finalization();
     struct record *fresh = lull_gc_prepare(links, link);
 
-    lull_lock();
+    gc_lock();
     struct record *known = lull_gc_find(links, link);
     struct record *record = known ? known : fresh;
     if (record)
@@ -28,7 +28,7 @@ static int register_link(struct records *links, void **link, const void *object)
 static int unregister_link(struct records *links, void **link)
 {
     GC_init();
-    lull_lock();
+    gc_lock();
     bool known = lull_gc_take(links, link);
     lull_unlock();
     return known;
@@ -87,7 +87,7 @@ void lull_gc_break_short_links(void)
     lull_gc_filter(&short_links, survives_or_break);
 }
 
-/* Only now is it known which objects with links in them are about to be reused. */
+/* Also drops the links that lie in dead objects, which are known only after revival. */
 void lull_gc_break_long_links(void)
 {
     lull_gc_filter(&long_links, survives_or_break);

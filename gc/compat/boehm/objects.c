@@ -1,5 +1,7 @@
-/* The malloc family. An atomic object is data, and an uncollectable one has a counted root. */
-#include "../../object/object.h"
+/* The malloc family. An atomic object is pointer-free, and an uncollectable one has a counted
+ * root. */
+#include "../../trace/extension.h"
+#include "../../trace/object.h"
 #include "boehm.h"
 #include <lull/keep.h>
 
@@ -29,9 +31,10 @@ GC_oom_func GC_get_oom_fn(void)
     return on_failure;
 }
 
-/* NULL would pass the mistake off as a full heap. */
+/* Panics for an unregistered thread, as NULL would pass that mistake off as a full heap. */
 static inline void *failed(size_t size)
 {
+    refuse_under_lock();
     if (!cpu_has_joined())
         lull_port_panic("a thread that is not registered called gc.h; define GC_THREADS, and "
                         "include gc.h where threads are created");
@@ -40,10 +43,10 @@ static inline void *failed(size_t size)
 
 static inline void before_allocating(void)
 {
-    if (UNLIKELY(!lull_gc.layer.active))
+    if (UNLIKELY(!is_extended_by(&lull_gc.extension)))
         GC_init();
-    if (UNLIKELY(lull_gc.attention))
-        lull_gc_attend();
+    if (UNLIKELY(lull_gc.deferred_work))
+        lull_gc_do_deferred_work();
 }
 
 void *GC_malloc(size_t size)
@@ -143,14 +146,13 @@ static void *allocate_like(const void *address, size_t size)
     struct object object;
     if (lull_object_find(address, &object) != LULL_OK)
         lull_port_panic("GC_realloc was given what is not the start of an object");
-    bool atomic = chunk_kind(object.bank, object.start) == DATA;
+    bool atomic = block_kind(object.bank, object.start) == POINTER_FREE;
     if (lull_is_rooted(address))
         return atomic ? GC_malloc_atomic_uncollectable(size) : GC_malloc_uncollectable(size);
     return atomic ? GC_malloc_atomic(size) : GC_malloc(size);
 }
 
-/* What is cut off in place is cleared: it must keep nothing alive, and be 0 if it is added again.
- */
+/* Shrinking in place zeroes the tail: it must keep nothing alive, and read 0 if it grows again. */
 void *GC_realloc(void *object, size_t size)
 {
     if (!object)
@@ -175,7 +177,7 @@ void *GC_realloc(void *object, size_t size)
 
 void *GC_base(void *address)
 {
-    return lull_core ? lull_base(address) : NULL;
+    return is_started() ? lull_base(address) : NULL;
 }
 
 size_t GC_size(const void *object)
@@ -185,7 +187,7 @@ size_t GC_size(const void *object)
 
 int GC_is_heap_ptr(const void *address)
 {
-    return lull_core && lull_bank_around(address);
+    return is_started() && lull_bank_around(address);
 }
 
 int GC_get_all_interior_pointers(void)

@@ -1,4 +1,5 @@
 /* Hash tables of finalizers and links, by address. */
+#include "../../sync/sync.h"
 #include "boehm.h"
 
 enum {
@@ -26,6 +27,7 @@ struct record *lull_gc_find(const struct records *records, const void *key)
 
 struct record *lull_gc_take(struct records *records, const void *key)
 {
+    ASSERT_LOCKED();
     struct record *record = lull_gc_find(records, key);
     if (record) {
         *place_of(records, key) = record->next;
@@ -36,6 +38,7 @@ struct record *lull_gc_take(struct records *records, const void *key)
 
 void lull_gc_insert(struct records *records, struct record *record)
 {
+    ASSERT_LOCKED();
     struct record **bucket = bucket_of(records, record->key);
     record->next = *bucket;
     *bucket = record;
@@ -61,12 +64,12 @@ static void rehash(struct records *records, struct record **buckets, size_t size
 /* A table that cannot grow just gets slower. */
 struct record *lull_gc_prepare(struct records *records, const void *key)
 {
-    lock_among_cpus();
+    gc_lock();
     size_t size = max_of(2 * records->size, LEAST_BUCKETS);
     bool full = records->count >= records->size;
-    unlock_among_cpus();
+    lull_unlock();
     struct record **buckets = full ? lull_alloc(size * sizeof *buckets) : NULL;
-    lull_lock();
+    gc_lock();
     if (buckets && size > records->size)
         rehash(records, buckets, size);
     lull_unlock();
@@ -79,6 +82,7 @@ struct record *lull_gc_prepare(struct records *records, const void *key)
 
 void lull_gc_filter(struct records *records, bool (*keep)(struct record *record))
 {
+    ASSERT_LOCKED();
     for (size_t i = 0; i < records->size; i++) {
         for (struct record **place = &records->buckets[i]; *place;) {
             struct record *record = *place;

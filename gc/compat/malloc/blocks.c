@@ -1,20 +1,24 @@
-/* The three policies. Blocks are plain objects, since nothing says where their pointers lie. */
-#include "../../base/core.h"
+/* malloc under each lull_malloc_policy. Its blocks are conservative objects, since nothing says
+ * where their pointers lie. */
+#include "../../api/control.h"
 #include "../../base/print.h"
+#include "../../plan/incremental/cycle.h"
+#include "../../sync/context.h"
 #include "label.h"
 #include <lull/malloc.h>
 
-static struct layer layer = {.name = "malloc"};
+static struct extension extension;
+static const struct extension_ops malloc_ops = {.name = "malloc", .traits = TRAIT_UNBARRIERED};
 
 __attribute__((weak)) enum lull_malloc_policy lull_malloc_policy(void)
 {
     return LULL_FREE_FREES;
 }
 
-/* Returning NULL here would pass a broken link off as a full heap. */
+/* Panics on failure, as NULL would pass a badly linked program off as a full heap. */
 static void begin_serving(void)
 {
-    lull_status status = lull_core ? LULL_OK : lull_malloc_start();
+    lull_status status = is_started() ? LULL_OK : lull_malloc_start();
     if (status != LULL_OK) {
         lull_log("lull: %s from lull_malloc_start\n", lull_status_name(status));
         lull_port_panic("malloc cannot start Lull; is lull-picolibc.ld or lull.ld linked?");
@@ -22,10 +26,10 @@ static void begin_serving(void)
     if (lull_check_thread() != LULL_OK)
         return;
     lull_lock();
-    if (!layer.active) {
+    if (!is_extended_by(&extension)) {
         if (lull_malloc_policy() == LULL_REPORT_LEAKS)
-            lull_inhibit_collection();
-        lull_add_layer(&layer);
+            cycle_inhibit();
+        lull_extend_unbarriered(&extension, &malloc_ops);
     }
     lull_unlock();
 }
@@ -38,7 +42,7 @@ static void *allocate_block(size_t size, size_t alignment)
 
 void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
 {
-    if (UNLIKELY(!layer.active))
+    if (UNLIKELY(!is_extended_by(&extension)))
         begin_serving();
     if (!is_power_of_two(alignment))
         return fail(LULL_BAD_ALIGNMENT);

@@ -1,5 +1,5 @@
-/* What a block knows of its origin under LULL_REPORT_LEAKS. It lies at the block's end, so that the
- * block starts where the object does, and is as aligned. */
+/* A block's size and caller, under LULL_REPORT_LEAKS. The label lies at the block's end, so that
+ * the block starts where the object does, and is as aligned. */
 #ifndef LULL_COMPAT_MALLOC_LABEL_H
 #define LULL_COMPAT_MALLOC_LABEL_H
 

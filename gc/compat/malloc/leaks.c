@@ -1,7 +1,11 @@
 /* The leak report: a cycle in which each object that marking left white is listed, and spared. */
-#include "../../base/core.h"
 #include "../../base/print.h"
 #include "../../inspect/walk.h"
+#include "../../plan/incremental/cycle.h"
+#include "../../plan/incremental/world.h"
+#include "../../plan/plan.h"
+#include "../../sync/context.h"
+#include "../../trace/extension.h"
 #include "label.h"
 #include <lull/malloc.h>
 
@@ -16,7 +20,7 @@ static void list_if_block(const struct object *object)
 {
     void *block = address_of(object->start);
     size_t usable = lull_object_contents(object).bytes;
-    if (chunk_kind(object->bank, object->start) != PLAIN || usable < sizeof(struct label))
+    if (block_kind(object->bank, object->start) != CONSERVATIVE || usable < sizeof(struct label))
         return;
     const struct label *label = label_of(block, usable);
     if (label->check != label_check(label))
@@ -27,11 +31,11 @@ static void list_if_block(const struct object *object)
     leaks.bytes += label->size;
 }
 
-/* In one piece, as the report holds the lock throughout anyway. */
-static bool list_and_spare(struct extension *self, struct round *round)
+/* HOOK_CLEAR in one unbounded step, as the report holds the lock throughout anyway. */
+static bool list_and_spare(struct extension *self, void *scan)
 {
     (void)self;
-    (void)round;
+    (void)scan;
     for (struct object object = {NULL, 0}; lull_walk_next(&object);) {
         if (lull_walk_is_garbage(&object)) {
             list_if_block(&object);
@@ -41,18 +45,21 @@ static bool list_and_spare(struct extension *self, struct round *round)
     return true;
 }
 
-/* Needs the lock. Only here is the policy's hold on collection let go. */
+/* First, so that no weak reference is cleared and no finalizer is queued. */
+static const struct extension_ops leak_ops = {
+    .name = "leak report", .rank = RANK_FIRST, .on[HOOK_CLEAR] = list_and_spare};
+
+/* LULL_REPORT_LEAKS inhibits collection, except for this one cycle. Needs the lock. */
 static lull_status run_sparing_cycle(void)
 {
-    if (!lull_is_extended_by(&leaks.extension)) {
-        leaks.extension.rank = RANK_ROOTS; /* before anything acts on a death */
-        leaks.extension.clear = list_and_spare;
-        lull_extend(&leaks.extension);
-    }
-    lull_allow_collection();
-    lull_collect();
-    lull_inhibit_collection();
-    return lull_take_error();
+    ASSERT_LOCKED();
+    if (!is_extended_by(&leaks.extension))
+        lull_extend(&leaks.extension, &leak_ops, 0);
+    if (lull_cycle.inhibitions)
+        cycle_allow();
+    lull_status status = lull_plan_collect(true);
+    cycle_inhibit();
+    return status;
 }
 
 size_t lull_print_leaks(const struct lull_sink *sink)
@@ -67,7 +74,7 @@ size_t lull_print_leaks(const struct lull_sink *sink)
         return 0;
 
     lull_lock();
-    lull_stop_others();
+    lull_world_stop();
     lull_take_error();
     leaks.sink = sink;
     leaks.blocks = leaks.bytes = 0;
@@ -77,7 +84,7 @@ size_t lull_print_leaks(const struct lull_sink *sink)
         lull_print(sink, "leaks: %zu blocks, %zu bytes\n", blocks, leaks.bytes);
     else
         lull_print(sink, "leaks: no report, because of %s\n", lull_status_name(status));
-    lull_resume_others();
+    lull_world_resume();
     lull_unlock();
     return blocks;
 }

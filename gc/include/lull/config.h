@@ -6,6 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* What a program may promise, so that Lull can do less. A broken promise loses live objects. */
+enum lull_promise {
+    /* Each handler either moves no heap pointer, or stores it with LULL_STORE, or calls
+     * lull_handler_ran. The small plan then marks with interrupts on; if a handler does use one of
+     * those two meanwhile, it marks once more, masked. */
+    LULL_HANDLERS_HIDE_NO_POINTERS = 1
+};
+
 struct lull_config {
     /* The unit in which heaps and raw runs take memory: a power of two from 256 bytes (1 KiB on a
      * 64-bit CPU) to 1 MiB. By default it follows the first bank's size, up to 4 KiB. */
@@ -45,6 +53,9 @@ struct lull_config {
      * help. It may drop references, free objects or add memory; true means try again. */
     bool (*out_of_memory)(size_t size, lull_status why, void *arg);
     void *out_of_memory_arg;
+
+    /* Any of enum lull_promise, joined with `|`. Fixed at lull_init. */
+    unsigned promises;
 };
 
 #endif

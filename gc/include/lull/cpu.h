@@ -4,6 +4,7 @@
  * inline.h. The build includes inline.h before each file of the core, and it may define any of:
  *
  *   LULL_CPU_HAS_BIT_SCAN     __builtin_clz and __builtin_ctz need no helper from libgcc
+ *   LULL_CPU_HAS_DIVIDE       nor does dividing one word by another
  *   LULL_CPU_FORBID, _ALLOW   (start, size): the debug build's words to a sanitizer
  *   LULL_CPU_ZERO(at, bytes)  a quicker way than a loop to zero more than eight words
  *   LULL_CPU_CLAIM_LINE(at)   a prefetch for writing, if __builtin_prefetch's is not one

@@ -5,7 +5,7 @@
 enum {
     PLOTS = 4,
     PLOT_BYTES = ARENA_BYTES / PLOTS,
-    LEAST_FIRST_BANK = 16 << 10,
+    LEAST_FIRST_BANK = SMALL_PLAN ? 512 : 16 << 10,
     LEAST_BANK = 4 << 10
 };
 
@@ -25,7 +25,7 @@ static struct bank prepare_bank(size_t least)
     side_taken[side] = true;
 
     size_t most = one_in(16) ? PLOT_BYTES / 4 : 64 << 10;
-    size_t size = (least + choose_scaled(most)) / WORD * WORD;
+    size_t size = SMALL_PLAN && one_in(4) ? least : (least + choose_scaled(most)) / WORD * WORD;
     char *middle = arena + side / 2 * PLOT_BYTES + PLOT_BYTES / 2 + side / 2 * 37 * WORD;
     struct bank bank = {side % 2 ? middle : middle - size, size};
 
@@ -75,7 +75,7 @@ const struct bank *bank_around(const void *address)
 
 /* A new bank is the last to be used, unless a heap is tied to it. Clearing is brief, and so gets
  * more than its share. */
-OPERATION(add_memory, IN_THREAD, 8)
+INCREMENTAL_OPERATION(add_memory, IN_THREAD, 8)
 {
     if ((lull_current_phase() == LULL_CLEARING || one_in(64)) && add_a_bank() && one_in(2))
         add_a_heap(&banks[bank_count - 1]);

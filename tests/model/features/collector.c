@@ -32,7 +32,7 @@ static bool count_down(void *left)
     return !(*(size_t *)left)--;
 }
 
-OPERATION(step, IN_THREAD | IN_IDLE, 100)
+INCREMENTAL_OPERATION(step, IN_THREAD | IN_IDLE, 100)
 {
     PREEMPTIBLY(lull_step());
 }
@@ -44,7 +44,7 @@ OPERATION(idle, IN_THREAD | IN_IDLE, 40)
 }
 
 /* So that many operations meet a phase that is usually over in a slice or two. */
-OPERATION(stall_while_clearing, IN_THREAD, 1)
+INCREMENTAL_OPERATION(stall_while_clearing, IN_THREAD, 1)
 {
     for (size_t steps = 0; steps < 200 && lull_current_phase() == LULL_MARKING; steps++)
         INTERRUPTIBLY(lull_step());
@@ -52,7 +52,7 @@ OPERATION(stall_while_clearing, IN_THREAD, 1)
         inhibit();
 }
 
-OPERATION(request_a_cycle, IN_THREAD | IN_IDLE | IN_HANDLER, 3)
+INCREMENTAL_OPERATION(request_a_cycle, IN_THREAD | IN_IDLE | IN_HANDLER, 3)
 {
     lull_request_cycle();
 }

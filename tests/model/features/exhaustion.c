@@ -17,7 +17,7 @@ static bool out_of_memory(size_t size, lull_status why, void *arg)
     size_t remedy = choose(64);
     if (remedy > 32)
         drop_some();
-    bool again = remedy > 32 || (remedy == 32 && add_a_bank());
+    bool again = remedy > 32 || (!SMALL_PLAN && remedy == 32 && add_a_bank());
     model.interruptible = interruptible;
     return again;
 }
@@ -28,17 +28,19 @@ lull_status check_failure(size_t size, size_t stores_before)
 {
     lull_status why = lull_take_error();
     if (sim.in_handler) {
-        CHECK_STATUS(why, LULL_RESERVE_EMPTY);
+        CHECK_STATUS(why, SMALL_PLAN ? LULL_WRONG_CONTEXT : LULL_RESERVE_EMPTY);
         return why;
     }
     if (why == LULL_TOO_LARGE || (why == LULL_INHIBITED && model.inhibitions))
         return why;
-    if (why != LULL_FRAGMENTED && why != LULL_OVER_QUOTA)
+    if (why != LULL_FRAGMENTED && (SMALL_PLAN || why != LULL_OVER_QUOTA))
         CHECK_STATUS(why, LULL_NO_MEMORY);
+    tally.refusals++;
     if (model.stores == stores_before) {
         trace_shadows();
         check_reclaimed(model.traces);
-        CHECK(size == SIZE_MAX || stats_now().largest_free < size + MOST_OBJECT_OVERHEAD);
+        size_t overhead = SMALL_PLAN ? 1 : MOST_OBJECT_OVERHEAD;
+        CHECK(size == SIZE_MAX || stats_now().largest_free < size + overhead);
     }
     if (why == LULL_NO_MEMORY && size < 1024)
         drop_some();

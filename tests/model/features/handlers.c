@@ -10,7 +10,8 @@ static void handle(void)
 {
     bool barrier_everywhere = model.barrier_everywhere;
     bool reports = some_report && !sim.held[LULL_HOLD_HANDLERS] && one_in(2);
-    model.barrier_everywhere |= !reports;
+    /* The small plan asks for neither, unless it has been promised. */
+    model.barrier_everywhere |= !reports && (!SMALL_PLAN || model.config.promises);
     if (reports)
         lull_handler_ran();
     for (size_t count = 1 + choose(2); count; count--)

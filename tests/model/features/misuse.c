@@ -30,7 +30,7 @@ OPERATION(free_what_is_no_object, IN_THREAD, 2)
     check_not_freed(&model, LULL_NOT_IN_HEAP);
 }
 
-OPERATION(give_pages_that_were_not_taken, IN_THREAD, 1)
+INCREMENTAL_OPERATION(give_pages_that_were_not_taken, IN_THREAD, 1)
 {
     const struct bank *bank = pick_bank();
     char *page = bank->base + choose(bank->size);
@@ -43,7 +43,9 @@ OPERATION(ask_for_the_impossible, IN_THREAD, 1)
 {
     const struct bank *bank = pick_bank();
     CHECK_FAILS(lull_alloc(SIZE_MAX - choose(100)), LULL_TOO_LARGE);
-    CHECK_FAILS(lull_heap_alloc(NULL, 1, 3 << choose(8)), LULL_BAD_ALIGNMENT);
-    CHECK_REFUSES(lull_add_memory(bank->base + WORD, bank->size), LULL_OVERLAP);
+    if (!SMALL_PLAN) {
+        CHECK_FAILS(lull_heap_alloc(NULL, 1, 3 << choose(8)), LULL_BAD_ALIGNMENT);
+        CHECK_REFUSES(lull_add_memory(bank->base + WORD, bank->size), LULL_OVERLAP);
+    }
     CHECK_REFUSES(lull_remove_roots(&model), LULL_NOT_REGISTERED);
 }

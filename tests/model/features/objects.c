@@ -30,11 +30,11 @@ static size_t whole_elements(const struct shape *shape, size_t size)
 struct order make_order(void)
 {
     struct order order = {.form = style.forms[choose(LULL_COUNT(style.forms))]};
-    if (order.form == TYPED)
+    if (!SMALL_PLAN && order.form == TYPED)
         order.shape = pick_shape();
     order.size = order.shape && !one_in(4) ? order.shape->type->size
                                            : whole_elements(order.shape, pick_size());
-    if (!sim.in_handler && one_in(style.special_one_in)) {
+    if (!SMALL_PLAN && !sim.in_handler && one_in(style.special_one_in)) {
         order.heap = pick_heap();
         order.alignment = one_in(4) ? (size_t)1 << choose_scaled(14) : 0;
     }
@@ -45,13 +45,13 @@ static void *place_order(const struct order *order)
 {
     struct lull_heap *heap = order->heap ? order->heap->lull : NULL;
     bool special = heap || order->alignment;
-    if (!order->shape && special) {
+    if (!SMALL_PLAN && !order->shape && special) {
         return order->form == DATA ? lull_heap_alloc_data(heap, order->size, order->alignment)
                                    : lull_heap_alloc(heap, order->size, order->alignment);
     }
     if (order->form == DATA)
         return one_in(2) ? lull_alloc_data(order->size) : lull_alloc_data_inline(order->size);
-    if (!order->shape)
+    if (SMALL_PLAN || !order->shape)
         return one_in(2) ? lull_alloc(order->size) : lull_alloc_inline(order->size);
     const struct lull_type *type = order->shape->type;
     size_t count = order->size / type->size - order->shape->trailing;
@@ -106,7 +106,7 @@ static void refused(const struct order *order, size_t stores_before)
     bool simple = !order->heap && !order->shape;
     lull_status why =
         check_failure(simple ? order->size + order->alignment : SIZE_MAX, stores_before);
-    if (why == LULL_OVER_QUOTA) {
+    if (!SMALL_PLAN && why == LULL_OVER_QUOTA) {
         struct lull_heap_stats stats;
         CHECK(order->heap && order->heap->quota);
         CHECK_OK(lull_get_heap_stats(order->heap->lull, &stats));
@@ -276,6 +276,8 @@ static void start(void)
         style.forms[i] = i && one_in(2) ? style.forms[0]
                          : i            ? choose(TYPED + 1)
                                         : PLAIN + choose(2);
+    for (size_t i = 0; SMALL_PLAN && i < LULL_COUNT(style.forms); i++)
+        style.forms[i] = style.forms[i] == DATA ? DATA : PLAIN;
     style.most_small = GRANULE << (1 + choose(4));
     style.large_one_in = (size_t)16 << choose(6);
     style.special_one_in = (size_t)1 << choose(6);

@@ -48,7 +48,7 @@ OPERATION(store_a_foreign_pointer, IN_THREAD, 5)
 }
 
 /* Lull moves the pointer, so the shadow only follows. */
-OPERATION(exchange_a_pointer, IN_THREAD | IN_HANDLER, 20)
+INCREMENTAL_OPERATION(exchange_a_pointer, IN_THREAD | IN_HANDLER, 20)
 {
     struct shadow *object = pick_object();
     struct place place = pick_place();
@@ -68,7 +68,7 @@ OPERATION(exchange_a_pointer, IN_THREAD | IN_HANDLER, 20)
 }
 
 /* Shifts whole elements within one array, in either direction. */
-OPERATION(shift_elements, IN_THREAD | IN_HANDLER, 10)
+INCREMENTAL_OPERATION(shift_elements, IN_THREAD | IN_HANDLER, 10)
 {
     struct shadow *array = pick_object();
     if (!array || !has_places(array) || array->noted || array->size > 4096)

@@ -26,8 +26,9 @@ static void forget(struct root *root)
 static void remove_root(struct root *root)
 {
     forget(root);
-    INTERRUPTIBLY(CHECK_OK(root->provider.trace ? lull_remove_provider(&root->provider)
-                                                : lull_remove_roots(root->start)));
+    INTERRUPTIBLY(CHECK_OK(!SMALL_PLAN && root->provider.trace
+                               ? lull_remove_provider(&root->provider)
+                               : lull_remove_roots(root->start)));
 }
 
 static bool provide(const void *holder, size_t *cursor, struct lull_tracer *tracer)
@@ -42,20 +43,22 @@ static bool provide(const void *holder, size_t *cursor, struct lull_tracer *trac
 
 static lull_status tell_lull(struct root *root, bool guarded)
 {
-    root->provider = (struct lull_provider){one_in(4) ? provide : NULL, root, guarded, {0}};
-    if (root->provider.trace)
+    root->provider =
+        (struct lull_provider){!SMALL_PLAN && one_in(4) ? provide : NULL, root, guarded, {0}};
+    if (!SMALL_PLAN && root->provider.trace)
         return lull_add_provider(&root->provider);
     size_t before = guarded ? 0 : choose(WORD);
     root->start = root->shadow->address - before;
-    return guarded ? lull_add_root_slots(root->start, root->length)
-                   : lull_add_root_range(root->start, before + root->length * WORD + choose(WORD));
+    return !SMALL_PLAN && guarded
+               ? lull_add_root_slots(root->start, root->length)
+               : lull_add_root_range(root->start, before + root->length * WORD + choose(WORD));
 }
 
 /* It already holds the only pointer to something, and has a decoy on each side. */
 static void add_root(struct root *root)
 {
     size_t words = root->length = 1 + choose_scaled(MOST_WORDS - 1);
-    bool guarded = one_in(2);
+    bool guarded = !SMALL_PLAN && one_in(2);
     const struct shadow *decoy = pick_object();
     memset(root->words, 0, sizeof root->words);
     root->words[0] = root->words[words + 1] = decoy ? decoy->address : NULL;

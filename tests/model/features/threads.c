@@ -84,7 +84,7 @@ static void unlink_all(struct shadow *part)
 }
 
 /* Its pointers stay where they are, and must keep nothing alive. */
-OPERATION(go_stackless, IN_THREAD, 1)
+INCREMENTAL_OPERATION(go_stackless, IN_THREAD, 1)
 {
     if (running->listed) {
         CHECK_REFUSES(lull_stackless_begin(), LULL_WRONG_CONTEXT);
@@ -107,11 +107,11 @@ static void end_stackless(void)
 /* A stackless thread may do what the idle hook does. */
 OPERATION(leave_idle, IN_IDLE, 200)
 {
-    if (running && one_in(2))
+    if (!SMALL_PLAN && running && one_in(2))
         end_stackless();
     else
         switch_to(pick_runnable());
-    if (running && wakers_report)
+    if (!SMALL_PLAN && running && wakers_report)
         INTERRUPTIBLY(lull_thread_woke());
 }
 
@@ -182,7 +182,7 @@ static void start(void)
     shadow_context(threads);
     switch_to(threads);
     wakers_report = one_in(2);
-    any_listed = one_in(4) ? lull_thread_list(describe) : NULL;
+    any_listed = !SMALL_PLAN && one_in(4) ? lull_thread_list(describe) : NULL;
 }
 
 /* The main thread stays attached for the others' sake, with nothing in its context. */

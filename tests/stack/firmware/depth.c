@@ -1,12 +1,10 @@
 /* The deepest stack that each of the main calls uses, found by painting the stack before each one.
  * This is firmware with the default port and no interrupts, so nothing else writes there. */
+#include "paint.h"
 #include <lull/stats.h>
 #include <stdio.h>
 
-#define PAINT 0x5aa55aa5
-
 enum {
-    PAINTED_WORDS = 1024,
     SLOTS = 64,
     STEPS = 1500,
     REFUSALS = 16,
@@ -38,22 +36,11 @@ static unsigned phases_seen[CALLS];
 static uintptr_t pool[(96 << 10) / sizeof(uintptr_t)];
 static struct node *lists[SLOTS];
 
-/* Calls `function` with two words as its arguments, from a known stack pointer. */
-__attribute__((noinline)) static void *measure(enum call call, void (*function)(void), uintptr_t a,
-                                               uintptr_t b)
+static void *measure(enum call call, void (*function)(void), uintptr_t a, uintptr_t b)
 {
     phases_seen[call] |= 1U << lull_current_phase();
-    volatile uint32_t *top;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
-    volatile uint32_t *word = top;
-    while (word > top - PAINTED_WORDS)
-        *--word = PAINT;
-
-    void *result = ((void *(*)(uintptr_t, uintptr_t))function)(a, b);
-
-    while (word < top && *word == PAINT)
-        word++;
-    const size_t depth = (size_t)(top - word) * sizeof(*word);
+    size_t depth;
+    void *result = call_on_paint(function, a, b, &depth);
     if (depth > deepest[call])
         deepest[call] = depth;
     return result;
@@ -121,6 +108,12 @@ static bool after_one_slice(void *asked)
     return (*(unsigned *)asked)++;
 }
 
+static bool until_the_sweep(void *unused)
+{
+    (void)unused;
+    return lull_current_phase() == LULL_SWEEPING;
+}
+
 /* Every call in every phase, in a heap that never fills. */
 static bool churn(void)
 {
@@ -134,6 +127,8 @@ static bool churn(void)
             MEASURE(IDLE, lull_idle, step % 128 ? after_one_slice : NULL, &asked);
         if (step % 100 == 0)
             lull_request_cycle();
+        if (step % 400 == 0)
+            MEASURE(IDLE, lull_idle, until_the_sweep, NULL);
         if (step % 333 == 0)
             MEASURE(COLLECT, lull_collect, 0, 0);
     }

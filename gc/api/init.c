@@ -1,0 +1,23 @@
+/* Starting and stopping Lull. */
+#include "../plan/plan.h"
+#include "../sync/context.h"
+#include "range.h"
+
+lull_status lull_init(void *base, size_t size, const struct lull_config *config)
+{
+    if (is_started())
+        return lull_report(LULL_ALREADY_STARTED);
+    lull_status status = check_bank_range(base, size);
+    if (status == LULL_OK)
+        status = lull_plan_start(base, size, config);
+    if (status == LULL_OK)
+        status = lull_port_start();
+    if (status != LULL_OK)
+        lull_plan_stop();
+    return lull_report(status);
+}
+
+void lull_shutdown(void)
+{
+    lull_plan_stop();
+}

@@ -1,0 +1,32 @@
+/* Where the modules' state lies. Each module defines a struct of its own, and places it after that
+ * of a module below. The plan puts them all in one static object, so that root scans can leave it
+ * out at once: its counts and granule numbers could pass for pointers. It is zero before lull_init.
+ */
+#ifndef LULL_BASE_STATE_H
+#define LULL_BASE_STATE_H
+
+#include "atomic.h"
+
+/* The alignment is spelt out, as the type is incomplete here. Without it, a CPU that traps on
+ * unaligned accesses would get a byte at a time, and a handler could see half a word. */
+extern OWN_CACHE_LINE _Alignas(uint64_t) struct all_state lull_state;
+
+/* Defines PLACE_AT and PLACE_END, for the state that follows an offset. */
+#define PLACE_STATE(place, type, after)                                \
+    enum {                                                             \
+        place##_AT = ((after) + _Alignof(type) - 1) & -_Alignof(type), \
+        place##_END = place##_AT + sizeof(type)                        \
+    }
+
+/* Hiding the sum makes the compiler address each member from its own struct, with short offsets. */
+__attribute__((always_inline)) static inline void *state_at(size_t offset)
+{
+    char *at = (char *)&lull_state + offset;
+    if (!FAVOUR_SPEED)
+        __asm__("" : "+r"(at));
+    return at;
+}
+
+#define STATE(place, type) (*(type *)state_at(place##_AT))
+
+#endif

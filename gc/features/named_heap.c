@@ -1,0 +1,163 @@
+#include "named_heap.h"
+#include "../plan/incremental/allocate.h"
+
+struct heap_table {
+    struct extension extension;
+    unsigned count;
+    struct lull_heap *heaps[LULL_MAX_HEAPS];
+};
+
+static size_t page_granules(void)
+{
+    return granule_of(lull_cycle.config.page_size);
+}
+
+static bool find_heap(struct extension *self, void *event)
+{
+    const struct heap_table *table = (const struct heap_table *)self;
+    struct space_query *query = event;
+    if (query->owner > ACQUIRE(table->count))
+        return false;
+    query->space = &table->heaps[query->owner - 1]->space;
+    return true;
+}
+
+/* Lists a new free block, less the whole pages in it, which go back to the pool. */
+static void recycle_in_heap(struct space *space, struct bank *bank, granule start, granule end)
+{
+    struct lull_heap *heap = (struct lull_heap *)space;
+    granule first = round_up(start, page_granules());
+    granule last = round_down(end, page_granules());
+    if (first >= last) {
+        lull_list(bank, &heap->space.lists, start, end);
+        return;
+    }
+
+    if (last < end) {
+        lull_block_begin(bank, last, heap->owner, NO_OBJECT);
+        lull_list(bank, &heap->space.lists, last, end);
+    }
+    lull_block_begin(bank, first, POOL_OWNER, NO_OBJECT);
+    block_index(bank, first, last);
+    if (start < first)
+        lull_list(bank, &heap->space.lists, start, first);
+    struct extent merged = lull_merge(bank, first);
+    lull_list(bank, &bank->lists, merged.start, merged.end);
+    heap->held -= last - first;
+}
+
+/* An allocation buffer would keep its page from returning to the pool. */
+static bool retire_buffers(struct extension *self, void *event)
+{
+    (void)event;
+    struct heap_table *table = (struct heap_table *)self;
+    for (unsigned i = 0; i < table->count; i++)
+        lull_buffer_retire(&table->heaps[i]->buffer);
+    return false;
+}
+
+/* Requests cycles as the quota fills. The pacer watches only the pool, and would start them too
+ * late. */
+static void count_pages(struct lull_heap *heap, size_t granules)
+{
+    heap->held += granules;
+    heap->taken += granules;
+    if (heap->taken > (heap->quota - heap->held) / 2) {
+        heap->taken = 0;
+        pacer_request_cycle();
+    }
+}
+
+/* Takes new pages with the object at their start, and keeps what is left of the last. */
+static granule take_pages(struct lull_heap *heap, struct request *request)
+{
+    struct request pages;
+    request_init(&pages, round_up(request->granules, page_granules()), NO_OBJECT);
+    if (pages.granules > heap->quota - heap->held) {
+        request->why = LULL_OVER_QUOTA;
+        return 0;
+    }
+    pages.alignment = max_of(request->alignment, page_granules());
+    pages.kind = request->kind;
+    pages.owner = heap->owner;
+    pages.thorough = request->thorough;
+    pages.only = heap->only;
+    granule start = lull_take_from_pool(&pages);
+    request->why = pages.why;
+    if (!start)
+        return 0;
+
+    count_pages(heap, pages.granules);
+    if (request->granules < pages.granules) {
+        struct bank *bank = lull_bank_of(start);
+        granule end = start + request->granules;
+        lull_block_split(bank, start, end, start + pages.granules);
+    }
+    return start;
+}
+
+static granule take_from_heap(struct request *request)
+{
+    struct lull_heap *heap = heap_numbered(request->owner);
+    granule start = lull_take_from_lists(&heap->space.lists, request);
+    if (!start && ACQUIRE(heap->buffer.room)) { /* its last granules may be just enough */
+        lull_buffer_retire(&heap->buffer);
+        start = lull_take_from_lists(&heap->space.lists, request);
+    }
+    return start ? start : take_pages(heap, request);
+}
+
+static void direct_to_heap(struct space *space, struct request *request)
+{
+    struct lull_heap *heap = (struct lull_heap *)space;
+    request->owner = heap->owner;
+    request->buffer = &heap->buffer;
+    request->take = take_from_heap;
+}
+
+static const struct extension_ops table_ops = {
+    .name = "named heaps",
+    .on = {[HOOK_FIND_SPACE] = find_heap, [HOOK_CYCLE_BEGINS] = retire_buffers},
+};
+
+struct lull_heap *lull_heap_create(const struct lull_heap_config *config)
+{
+    if (lull_check_thread() != LULL_OK)
+        return NULL;
+    if (!config || !config->name || (config->quota && config->quota < lull_cycle.config.page_size))
+        return fail(LULL_BAD_ARGUMENT);
+    struct bank *only = lull_bank_around(config->bank);
+    if (config->bank && !only)
+        return fail(LULL_NOT_IN_HEAP);
+    struct heap_table *table = lull_extension_start(&table_ops, sizeof *table, 0);
+    if (!table)
+        return NULL;
+
+    /* A free block of two pages has a whole one in it, so a heap never lists one. */
+    size_t classes = size_class_of(2 * page_granules()) + 1;
+    struct lull_heap *heap = lull_allocate_record(sizeof *heap + classes * sizeof(granule));
+    if (!heap)
+        return NULL;
+    heap->space.lists.first = (granule *)(heap + 1);
+    heap->space.lists.last_class = (unsigned)classes - 1;
+    heap->space.buffers = &heap->buffer;
+    heap->space.buffer_count = 1;
+    heap->space.recycle = recycle_in_heap;
+    heap->space.direct = direct_to_heap;
+    heap->name = config->name;
+    heap->only = only;
+    heap->quota = config->quota ? granule_of(config->quota) : SIZE_MAX;
+
+    lull_lock();
+    if (table->count < LULL_MAX_HEAPS) {
+        unsigned owner = table->count + 1;
+        table->heaps[owner - 1] = heap;
+        heap->owner = (uint8_t)owner;
+        RELEASE(table->count, owner);
+    } else {
+        lull_free_record(heap);
+        heap = fail(LULL_TOO_MANY_HEAPS);
+    }
+    lull_unlock();
+    return heap;
+}

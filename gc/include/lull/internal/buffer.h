@@ -1,0 +1,90 @@
+/* Not for programs: the bump allocator, which <lull/inline.h> shares with the library. */
+#ifndef LULL_INTERNAL_BUFFER_H
+#define LULL_INTERNAL_BUFFER_H
+
+#include <lull/port.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A build may give the mask as macros; the Linux port's inline.h does. */
+#ifndef LULL_CPU_MASK
+#define LULL_CPU_MASK() lull_port_mask()
+#define LULL_CPU_UNMASK(saved) lull_port_unmask(saved)
+#endif
+
+/* An allocation buffer: a reserved block that objects are cut from, top first. Its first granule is
+ * never handed out, as that carries the block's own bits. Changed with the mask held. */
+struct lull_buffer {
+    size_t room; /* granules; 0 if there is no block */
+    uintptr_t start;
+    void *bank;
+
+    /* In the default heap's alone. */
+    size_t rounding;     /* what is added to a size, the spare byte included */
+    size_t inline_below; /* sizes that lull_bump_white may serve */
+};
+
+/* The default heap's. It is empty before lull_init, so the fast path need not test for that. */
+extern struct lull_buffer lull_buffer;
+
+/* Words of a bank, and of a row of its side table. */
+enum {
+    LULL_BANK_ROW_BIAS = 0,
+    LULL_BANK_SWEPT = 1,
+    LULL_ROW_POINTER_FREE = 0,
+    LULL_ROW_CONSERVATIVE = 1,
+    LULL_ROW_WORDS = 4,
+    LULL_ROW_GRANULES = 8 * sizeof(uintptr_t)
+};
+
+/* Takes granules that the buffer is known to have, and returns the first. */
+static inline uintptr_t lull_bump(struct lull_buffer *buffer, size_t granules)
+{
+    const size_t room = buffer->room - granules;
+#ifdef LULL_SMP
+    __atomic_store_n(&buffer->room, room, __ATOMIC_RELEASE);
+#else
+    buffer->room = room;
+#endif
+    return buffer->start + room;
+}
+
+/* Makes an object that needs no mark, since no cycle has yet to pass it; or returns false. */
+static inline bool lull_bump_white(size_t size, size_t plane, void **object)
+{
+    const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
+    const uintptr_t saved = LULL_CPU_MASK();
+    const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
+    if (__builtin_expect(size >= lull_buffer.inline_below || granules >= lull_buffer.room ||
+                             lull_buffer.start + lull_buffer.room - granules >=
+                                 bank[LULL_BANK_SWEPT],
+                         0)) {
+        LULL_CPU_UNMASK(saved);
+        return false;
+    }
+    const uintptr_t start = lull_bump(&lull_buffer, granules);
+    uintptr_t row =
+        bank[LULL_BANK_ROW_BIAS] + start / LULL_ROW_GRANULES * LULL_ROW_WORDS * sizeof row;
+    ((uintptr_t *)row)[plane] |= (uintptr_t)1 << start % LULL_ROW_GRANULES;
+
+    /* It must be an address that a scan can recognise before anything else runs. */
+    uintptr_t *words = (uintptr_t *)(start * 2 * sizeof(uintptr_t));
+    __asm__ volatile("" : "+r"(words)::"memory");
+    LULL_CPU_UNMASK(saved);
+
+    __builtin_prefetch((const void *)((uintptr_t)words - 512), 1); /* for objects to come */
+    for (size_t i = 0; plane == LULL_ROW_CONSERVATIVE && i < granules; i++) {
+        words[2 * i] = words[2 * i + 1] = 0;
+        __asm__ volatile("" ::: "memory"); /* or the loop becomes a call to memset */
+    }
+    *object = words;
+    return true;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,215 @@
+/* What an allocation does when its buffer cannot serve it, mildest first. */
+#include "allocate.h"
+#include "../../trace/extension.h"
+#include "../../trace/object.h"
+#include "../plan.h"
+#include "run.h"
+
+/* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
+static bool take_or_sweep(struct request *request, bool locked)
+{
+    for (;;) {
+        if (!locked)
+            lull_lock();
+        bool taken = lull_take(request);
+        if (taken)
+            lull_pacer_charge();
+        bool unswept = is_reclaiming();
+        unlock_if(!locked);
+
+        if (taken || request->why == LULL_TOO_LARGE)
+            return taken;
+        if (request->why != LULL_OK) {
+            if (!unswept)
+                return false;
+            lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, locked);
+        }
+    }
+}
+
+static bool run_and_take(struct request *request, job *each_pause, bool locked)
+{
+    request->why = lull_run_job(each_pause, LULL_BY_EXHAUSTION, locked);
+    return request->why == LULL_OK && take_or_sweep(request, locked);
+}
+
+/* A cycle that was already under way keeps whatever died since it began, and other mutators may
+ * have taken the room that it made. Either way a full collection may help, and that one holds them
+ * off.
+ */
+static bool collect_and_take(struct request *request)
+{
+    size_t charges = ACQUIRE(lull_pacer.charges);
+    bool old_marks = SEVERAL_CPUS || lull_cycle.phase != LULL_RESTING;
+    if (run_and_take(request, lull_job_finish_marking, false))
+        return true;
+    if (request->why == LULL_INHIBITED || request->why == LULL_BAD_STACK ||
+        (!old_marks && ACQUIRE(lull_pacer.charges) == charges))
+        return false;
+    lull_lock();
+    lull_cycle.counters.full_collections++;
+    bool taken = run_and_take(request, lull_job_collect, true);
+    lull_unlock();
+    return taken;
+}
+
+static bool search_everywhere(struct request *request)
+{
+    lull_status why = request->why;
+    request->thorough = true;
+    bool taken = why != LULL_NO_MEMORY && take_or_sweep(request, false);
+    request->why = why;
+    return taken;
+}
+
+NOINLINE static void count(size_t *counter)
+{
+    lull_lock();
+    ++*counter;
+    lull_unlock();
+}
+
+static bool ask_program(const struct request *request)
+{
+    const struct lull_config *config = &lull_cycle.config;
+    count(&lull_cycle.counters.out_of_memory);
+    return config->out_of_memory && config->out_of_memory(request->granules * GRANULE_BYTES,
+                                                          request->why, config->out_of_memory_arg);
+}
+
+static void escalate(struct request *request)
+{
+    if (call_hooks(HOOK_ALLOCATE, request))
+        return;
+
+    if (assist_may_be_owed())
+        lull_run_job(lull_job_assist, LULL_BY_ALLOCATION, false);
+
+    while (!take_or_sweep(request, false)) {
+        if (request->why != LULL_TOO_LARGE &&
+            (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request) ||
+             search_everywhere(request)))
+            return;
+        if (!ask_program(request)) {
+            count(&lull_cycle.counters.failures);
+            lull_report(request->why);
+            return;
+        }
+    }
+}
+
+static inline void *allocate_with_lock(struct request *request)
+{
+    escalate(request);
+    granule start = granule_of((word)request->block);
+    if (start && request->granules > TILE_GRANULES && request->kind != NO_OBJECT)
+        lull_block_index_inside(lull_bank_of(start), start, start + request->granules);
+    return request->block;
+}
+
+__attribute__((always_inline)) static inline void *allocate_in(bool handler,
+                                                               struct request *request)
+{
+    if (!handler && !(FAVOUR_SPEED && is_started() && may_lock()) && lull_check_thread() != LULL_OK)
+        return NULL;
+    if (!request->granules)
+        return fail(LULL_TOO_LARGE);
+    void *block =
+        request->buffer ? try_buffer(request->buffer, request->granules, request->kind) : NULL;
+    if (block)
+        return request->block = block;
+    if (!handler)
+        return allocate_with_lock(request);
+    bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
+    return served ? request->block : fail(LULL_RESERVE_EMPTY);
+}
+
+/* Apart, so that neither pays for the other's frame. */
+NOINLINE static void *allocate_in_handler(struct request *request)
+{
+    return allocate_in(true, request);
+}
+
+NOINLINE static void *allocate_in_thread(struct request *request)
+{
+    return allocate_in(false, request);
+}
+
+void *lull_allocate(struct request *request)
+{
+    bool handler = is_started() && lull_port_in_handler();
+    if (!FAVOUR_SPEED)
+        return allocate_in(handler, request);
+    return handler ? allocate_in_handler(request) : allocate_in_thread(request);
+}
+
+/* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
+ * at worst keep a little garbage for one cycle. A long one could keep much, so it starts as
+ * pointer-free. */
+void *lull_allocate_untyped(struct request *request)
+{
+    enum kind kind = request->kind;
+    if (request->granules >= TILE_GRANULES)
+        request->kind = POINTER_FREE;
+    void *object = lull_allocate(request);
+    if (!object)
+        return NULL;
+    if (kind == CONSERVATIVE)
+        zero_pairs(object, request->granules * GRANULE_BYTES);
+    if (kind != request->kind)
+        lull_become(object, CONSERVATIVE);
+    return request->block; /* read only now, so that it keeps the object alive meanwhile */
+}
+
+NOINLINE static void *allocate_slowly(size_t size, enum kind kind)
+{
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    return FENCED(lull_allocate_untyped(&request), size);
+}
+
+/* Apart, so that its frame is off a small stack by the time that the slow path runs. */
+NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
+{
+    if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
+        return NULL;
+    size_t granules = granule_of(size + lull_buffer.rounding);
+    void *object = try_buffer(&lull_buffer, granules, kind);
+    if (!object && lock_to_take_quickly()) {
+        object = take_quickly(granules, kind);
+        lull_unlock();
+    }
+    if (object && kind == CONSERVATIVE)
+        zero_pairs(object, granules * GRANULE_BYTES);
+    return FENCED(as_address(object), size);
+}
+
+void *lull_plan_allocate(size_t size, enum kind kind)
+{
+    void *object = allocate_quickly(size, kind);
+    return object ? object : allocate_slowly(size, kind);
+}
+
+void *lull_allocate_record(size_t size)
+{
+    struct request request;
+    request_init(&request, granule_of(size + GRANULE_BYTES - 1), NO_OBJECT);
+    void *record = lull_allocate(&request);
+    if (record)
+        zero_pairs(record, request.granules * GRANULE_BYTES);
+    return record;
+}
+
+void *lull_extension_start(const struct extension_ops *ops, size_t size, uint32_t muted)
+{
+    struct extension *extension = lull_extension_of(ops);
+    if (extension || lull_check_thread() != LULL_OK || !(extension = lull_allocate_record(size)))
+        return extension;
+    lull_lock();
+    if (lull_extension_of(ops)) /* another thread was quicker */
+        lull_free_record(extension);
+    else
+        lull_extend(extension, ops, muted);
+    lull_unlock();
+    return lull_extension_of(ops);
+}

@@ -1,0 +1,73 @@
+/* The state machine of a cycle: RESTING -> MARKING -> CLEARING -> SWEEPING -> RESTING. Its
+ * functions need the lock, inside a pause. */
+#ifndef LULL_PLAN_INCREMENTAL_CYCLE_H
+#define LULL_PLAN_INCREMENTAL_CYCLE_H
+
+#include "../../trace/roots.h"
+#include <lull/observer.h>
+
+enum {
+    /* On several CPUs a slice may begin with a wait for a parallel marker, so it is shorter. */
+    DEFAULT_SLICE_WORK = SEVERAL_CPUS ? 96 : 160
+};
+
+struct cycle {
+    OWN_CACHE_LINE SHARED enum lull_phase phase; /* leaves MARKING only with the mask held */
+    enum lull_cause cause;                       /* of the pause under way */
+    unsigned inhibitions;                        /* by lull_inhibit_collection */
+    struct lull_config config;                   /* with the defaults filled in */
+    OWN_CACHE_LINE struct lull_counters counters;
+};
+
+PLACE_STATE(CYCLE, struct cycle, ROOTS_END);
+#define lull_cycle STATE(CYCLE, struct cycle)
+
+void lull_cycle_begin(void);
+
+/* Does about `budget` work in whichever phase is under way, and returns how much it did. */
+size_t lull_cycle_work(size_t budget);
+
+/* The same for one slice, as the settings define it. */
+size_t lull_cycle_slice(void);
+
+/* Whether marking is over and its garbage is not all free yet. */
+static inline bool is_reclaiming(void)
+{
+    return lull_cycle.phase >= LULL_CLEARING;
+}
+
+/* The count of finished cycles by which all that is garbage now is gone. A cycle that is under way
+ * has old marks, so it takes the next one too. */
+static inline size_t cycle_that_reclaims_all(void)
+{
+    return lull_cycle.counters.cycles + (lull_cycle.phase == LULL_RESTING ? 1 : 2);
+}
+
+/* Calls HOOK_EVENT. */
+void lull_announce(enum lull_event_kind kind);
+
+static inline void announce(enum lull_event_kind kind)
+{
+    if (!FAVOUR_SPEED || UNLIKELY(is_hooked(HOOK_EVENT)))
+        lull_announce(kind);
+}
+
+/* lull_inhibit_collection and its end, outside a pause. */
+static inline void cycle_inhibit(void)
+{
+    lull_cycle.inhibitions++;
+}
+
+static inline void cycle_allow(void)
+{
+    lull_cycle.inhibitions--;
+    note_untracked_change(); /* a pointer may have been hidden meanwhile */
+}
+
+/* The debug build checks the marks, with the other CPUs stopped; and hears of frees by hand, and of
+ * lull_shutdown. */
+void lull_debug_check_marks(void);
+void lull_debug_note_free(void);
+void lull_debug_shutdown(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* Freeing by hand, in any phase. */
+#include "../../sync/context.h"
+#include "../../trace/object.h"
+#include "../plan.h"
+#include "cycle.h"
+
+lull_status lull_plan_free(const void *address)
+{
+    ASSERT_LOCKED();
+    struct release release;
+    if (find_to_release(address, &release, HOOK_FREE) != LULL_OK)
+        return release.status;
+    struct bank *bank = release.object.bank;
+    granule start = release.object.start;
+
+    if (!FAVOUR_SPEED || lull_marking) {
+        struct cpu *cpu = first_cpu();
+        for (struct marker *marker = &lull_marker; marker; marker = next_marker(&cpu))
+            marker_forget(marker, start);
+        /* Had the marker found it, the scan would not be clean: its children may be in registers.
+         */
+        if (row_white(row_of(bank, start)) & bit_of(start))
+            note_new_work();
+    }
+    DEBUG_HOOK(lull_debug_note_free());
+    lull_release(bank, start);
+    return LULL_OK;
+}
+
+lull_status lull_plan_free_in_handler(const void *address)
+{
+    struct handler_free request;
+    request.address = address;
+    return call_hooks(HOOK_FREE_IN_HANDLER, &request) ? request.status : lull_check_thread();
+}

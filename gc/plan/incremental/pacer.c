@@ -1,0 +1,116 @@
+#include "pacer.h"
+#include "../../heap/buffer.h"
+#include "../../trace/types.h"
+
+enum {
+    /* Less than this is never worth waking for, unless memory is short. */
+    LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
+    /* A buffer takes no account of fit, so it must be small beside what is free. */
+    BUFFERS_IN_HEADROOM = 64
+};
+
+static void limit_buffers(size_t most)
+{
+    pool_limit_buffers(
+        min_of(min_of(lull_pacer.headroom / BUFFERS_IN_HEADROOM, LONGEST_BUFFER), most));
+}
+
+/* A cycle costs about what is live, so idle time waits until as much again has been allocated, or
+ * a third of the headroom if that comes first. Assists start at a half. */
+void lull_pacer_reset(size_t granules)
+{
+    struct pacer *pacer = &lull_pacer;
+    size_t headroom = pacer->headroom += granules;
+    size_t live = lull_pool.capacity - headroom;
+    size_t third = headroom / 4 + headroom / 16;
+    size_t start_after = lull_cycle.config.start_after;
+    pacer->worthwhile = start_after ? min_of(granule_of(start_after), headroom / 2)
+                                    : min_of(third, max_of(live, LEAST_WORTHWHILE));
+    pacer->idle_below = headroom - pacer->worthwhile;
+    pacer->assist_below = headroom / 2;
+    pacer->debt = 0;
+    limit_buffers(SIZE_MAX);
+}
+
+static inline bool assists_help(void)
+{
+    return lull_cycle.config.strict ||
+           (lull_cycle.counters.cycles ? lull_pacer.assists_help : lull_types.last != 0);
+}
+
+bool lull_assists_help(void)
+{
+    return assists_help();
+}
+
+void lull_pacer_charge(void)
+{
+    ASSERT_LOCKED();
+    struct pacer *pacer = &lull_pacer;
+    intptr_t granules = pool_take_bill();
+    lull_cycle.counters.allocated += (uint64_t)((int64_t)granules * GRANULE_BYTES);
+    RELEASE(pacer->charges, pacer->charges + 1);
+    if (lull_pool.free < pacer->force_below ||
+        (lull_pool.free < pacer->assist_below && assists_help()))
+        pacer->debt += granules;
+}
+
+/* Spreads the marking that is left over the memory that is left, less a margin for free blocks too
+ * small to use. Working that out afresh after each slice corrects a bad guess, and credits what
+ * idle time has done. */
+static size_t granules_per_mark_slice(const struct pacer *pacer)
+{
+    size_t expected = max_of(pacer->expected_work, pacer->mark_work);
+    size_t left = expected + expected / 16 - pacer->mark_work;
+    size_t slices = lull_divide(left, lull_cycle.config.slice_work) + 1;
+    size_t margin = min_of(min_of(pacer->headroom, pacer->assist_below) / MARKING_MARGIN,
+                           lull_pool.free - lull_pool.free / 4);
+    return lull_divide(lull_pool.free - margin, slices);
+}
+
+/* The sweep stays well ahead of allocation, to leave the next marking its room. Where it finds no
+ * garbage, it goes fast enough to cross the whole pool on a part of what is free. */
+static size_t granules_per_sweep_slice(const struct pacer *pacer)
+{
+    size_t allowance = min_of(lull_pool.free / 2, pacer->assist_below / 8);
+    return pacer->reclaimed * 3 / 8 +
+           lull_divide(pacer->passed, lull_divide(lull_pool.capacity, allowance + 1) + 1);
+}
+
+void lull_pacer_credit(void)
+{
+    struct pacer *pacer = &lull_pacer;
+    if (lull_cycle.phase == LULL_RESTING)
+        return;
+    size_t interval = 1 + (lull_cycle.phase == LULL_SWEEPING ? granules_per_sweep_slice(pacer)
+                                                             : granules_per_mark_slice(pacer));
+    pacer->debt -= (intptr_t)interval;
+    /* No buffer may outlast the next assist. To catch up, those come more often, not longer. */
+    limit_buffers(assist_is_owed() ? interval / 2 : interval);
+}
+
+void lull_pacer_begin_cycle(void)
+{
+    struct pacer *pacer = &lull_pacer;
+    if (!lull_cycle.counters.cycles) /* all that is in use may be live, and full of pointers */
+        pacer->expected_work = min_of(lull_pool.capacity - lull_pool.free, SIZE_MAX / 16) * 8;
+    pacer->requested = false;
+    pacer->headroom = lull_pool.free; /* the sweep adds what it reclaims */
+    pacer->mark_work = 0;
+}
+
+void lull_pacer_end_marking(void)
+{
+    struct pacer *pacer = &lull_pacer;
+    pacer->expected_work = pacer->mark_work;
+    pacer->assists_help = lull_types.last && lull_marker.conservative_work < pacer->mark_work / 4;
+    pacer->force_below = 0;
+    pacer->debt = 0;
+}
+
+void lull_pacer_end_cycle(void)
+{
+    /* Frees by hand during the cycle may have moved the truth either way. */
+    lull_pacer.headroom = min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity);
+    lull_pacer_reset(0);
+}

@@ -1,0 +1,81 @@
+/* One collection, from start to end, with the mutators held off. */
+#include "../../trace/stack.h"
+#include "mark.h"
+#include <lull/cpu.h>
+
+/* Set for an unmasked marking, and cleared by a handler that invalidates it: see barrier.c. */
+volatile bool lull_barrier_on;
+
+/* A scheduler may have announced the next mutator while still on the last one's stack. Needs the
+ * mask: a switch between the two readings would mix them up. */
+static const struct lull_thread *mutator_running_on(const void *sp)
+{
+    return on_stack_of(lull_cpu.previous, sp) ? lull_cpu.previous : lull_cpu.current;
+}
+
+/* A handler may move a pointer from where the marker has yet to look to where it has been. So
+ * marking is masked, unless handlers have promised to tell of each move. False if one has told. */
+static bool mark_from_roots(struct small_heap *heap, const void *sp, bool unmasked)
+{
+    word saved = mask();
+    const struct lull_thread *caller = mutator_running_on(sp);
+    lull_barrier_on = unmasked;
+    if (unmasked)
+        unmask(saved);
+
+    lull_small_scan_ranges(heap);
+    heap->outcome = lull_small_scan_mutators(heap, caller, sp);
+    lull_small_drain(heap);
+
+    compiler_fence(); /* the flag is read after the last pointer */
+    bool valid = lull_barrier_on == unmasked;
+    lull_barrier_on = false;
+    if (!unmasked)
+        unmask(saved);
+    return valid;
+}
+
+/* Clears the marks, and may free what has none. No handler can reach that, so interrupts are on. */
+static void sweep_rows(struct small_heap *heap, bool reclaim)
+{
+    for (granule at = row_start(heap->first); at < heap->end; at += ROW_GRANULES) {
+        struct row *bits = &row_at(heap, at)->bits;
+        for (word white; reclaim && (white = row_objects(bits) & ~bits->black);)
+            lull_small_release(heap, at + lowest_bit(white));
+        bits->black &= bits->grey; /* reserved blocks stay as they are */
+    }
+    heap->cycles += reclaim;
+}
+
+/* At most two tries, as nothing can invalidate a masked marking. */
+static void collect_below_spill(void *arg, const void *sp)
+{
+    struct small_heap *heap = arg;
+    bool valid = false;
+    for (bool unmasked = heap->marks_unmasked; !valid; unmasked = false) {
+        valid = mark_from_roots(heap, sp, unmasked);
+        sweep_rows(heap, valid && heap->outcome == LULL_OK);
+    }
+    heap->rover = heap->first;
+    heap->allocated = 0;
+}
+
+lull_status lull_plan_collect(bool locked)
+{
+    struct small_heap *heap = lull_small_heap;
+    if (!locked)
+        lull_lock();
+    lull_cpu_spill(collect_below_spill, heap);
+    lull_status status = heap->outcome;
+    unlock_if(!locked);
+    return status;
+}
+
+/* The lock has stopped it already. */
+void lull_plan_stop_world(void)
+{
+}
+
+void lull_plan_resume_world(void)
+{
+}

@@ -1,0 +1,67 @@
+/* Laying the heap out in the pool. */
+#include "../../trace/stack.h"
+#include "heap.h"
+#include <lull/internal/start.h>
+#include <lull/roots.h>
+
+enum {
+    LEAST_GRANULES = 8 /* so that some are left after rounding, and two ranges' records */
+};
+
+/* Always empty, so that inline allocation calls the library. */
+struct lull_buffer lull_buffer;
+
+/* Nothing here has a page, a mark stack or a type, so their sizes do not matter. */
+static lull_status configure_heap(struct small_heap *heap, const struct lull_config *config)
+{
+    heap->no_spare_byte = config->no_spare_byte;
+    heap->marks_unmasked = config->promises & LULL_HANDLERS_HIDE_NO_POINTERS;
+    heap->start_after = config->start_after;
+    heap->out_of_memory = config->out_of_memory;
+    heap->out_of_memory_arg = config->out_of_memory_arg;
+    bool wants_short_pauses = config->strict | config->slice_work | config->slice_time;
+    return wants_short_pauses ? LULL_BAD_CONFIG : LULL_OK;
+}
+
+lull_status lull_plan_start(void *base, size_t size, const struct lull_config *config)
+{
+    struct small_heap *heap = base;
+    size_t rows = size / ROW_BYTES + 2; /* the pool may begin and end inside one */
+    size_t overhead = round_up(sizeof *heap + rows * sizeof(struct linked_row), GRANULE_BYTES);
+    if (size < overhead + LEAST_GRANULES * GRANULE_BYTES)
+        return LULL_BANK_TOO_SMALL;
+
+    zero_pairs(heap, overhead);
+    heap->first = heap->rover = granule_of((word)base + overhead + GRANULE_BYTES - 1);
+    heap->end = granule_of((word)base + size);
+    heap->row_bias = (word)(heap + 1) - heap->first / ROW_GRANULES * sizeof(struct linked_row);
+    heap->size = round_down(size, sizeof(word));
+    row_at(heap, heap->end)->bits.grey = bit_of(heap->end);
+    lull_small_release(heap, heap->first);
+
+    lull_small_heap = heap;
+    compiler_fence(); /* a handler that finds Lull started finds the heap too */
+    lull_cpu.joined = true;
+    return config ? configure_heap(heap, config) : LULL_OK;
+}
+
+lull_status lull_start_program(struct lull_thread *thread,
+                               const char *const volatile sections[LULL_START_SECTIONS][2])
+{
+    lull_status status = has_stack(thread) ? LULL_OK : LULL_BAD_STACK;
+    thread->lull_private.next = NULL;
+    thread->lull_private.error = LULL_OK;
+    lull_cpu.current = lull_small_heap->mutators = thread;
+    for (size_t i = 0; i < LULL_START_SECTIONS && status == LULL_OK; i++) {
+        const char *start = sections[i][0];
+        status = lull_add_root_range(start, (word)sections[i][1] - (word)start);
+    }
+    return status;
+}
+
+void lull_plan_stop(void)
+{
+    word saved = mask();
+    cpus_stop();
+    unmask(saved);
+}

@@ -1,0 +1,62 @@
+/* sync.h on one CPU, where no atomic instruction is needed. */
+#ifndef LULL_SYNC_ONE_CPU_H
+#define LULL_SYNC_ONE_CPU_H
+
+struct cpu {
+    struct lull_thread *current; /* the scheduler writes these two */
+    struct lull_thread *previous;
+    bool joined; /* from lull_init to lull_shutdown */
+    bool locked; /* by the running mutator, since the lock keeps any other from running */
+    bool in_callback;
+    uint16_t hidden_room; /* its buffer's, during a callback */
+};
+
+extern struct cpu lull_cpu;
+
+static inline bool is_started(void)
+{
+    return lull_cpu.joined;
+}
+
+static inline struct cpu *this_cpu(void)
+{
+    return &lull_cpu;
+}
+
+static inline struct cpu *first_cpu(void)
+{
+    return &lull_cpu;
+}
+
+static inline struct cpu *next_cpu(const struct cpu *cpu)
+{
+    (void)cpu;
+    return NULL;
+}
+
+static inline word mask(void)
+{
+    return mask_local();
+}
+
+static inline void unmask(word saved)
+{
+    unmask_local(saved);
+}
+
+static inline bool holds_mask(void)
+{
+    return is_masked_locally();
+}
+
+#define lull_lock_to_allocate lull_lock
+#define COUNT_ON_CPU(counter, amount) ((void)0)
+
+/* Forgets the mutators and the lock. Needs the mask. */
+static inline void cpus_stop(void)
+{
+    lull_cpu.current = lull_cpu.previous = NULL;
+    lull_cpu.joined = lull_cpu.locked = lull_cpu.in_callback = false;
+}
+
+#endif

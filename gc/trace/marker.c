@@ -1,0 +1,99 @@
+/* The marker's outer loop: where candidates come from when the stack is empty. */
+#include "marker.h"
+#include "types.h"
+
+/* Scans a piece of the object being visited. */
+static void continue_visit(struct marker *marker, struct visit *visit)
+{
+    granule start = visit->object;
+    enum kind kind = block_kind(visit->bank, start);
+    size_t before = marker->work;
+    bool done = true;
+
+    if (kind == CONSERVATIVE) {
+        word at = (word)address_of(start) + visit->progress.offset;
+        done = lull_marker_scan(marker, &at, (word)address_of(block_end(visit->bank, start)));
+        visit->progress.offset = at - (word)address_of(start);
+        marker->conservative_work += visit->repeat ? 0 : marker->work - before;
+    } else if (kind == TYPED && !RACED(!lull_types.trace)) { /* lull_become passes through TYPED */
+        done = lull_types.trace(marker, start, block_end(visit->bank, start), &visit->progress,
+                                marker->piece);
+    }
+    if (!visit->repeat)
+        marker->visited += marker->work - before;
+    if (done)
+        visit->object = 0;
+}
+
+/* This and take_grey_row are out of line, to keep their frames off the deepest path. */
+NOINLINE static void visit_next(struct marker *marker, struct visit *visit, size_t budget)
+{
+    if (!visit->object) {
+        word waiting = visit->waiting;
+        if (FAVOUR_SPEED)
+            lull_marker_visit_short(marker, budget);
+        if (visit->waiting != waiting)
+            return;
+        visit->object = visit->row + lowest_bit(waiting);
+        visit->waiting &= waiting - 1;
+        visit->progress.offset = visit->progress.field = visit->progress.item = 0;
+    }
+    continue_visit(marker, visit);
+}
+
+struct bank *lull_marker_grey_bank(void)
+{
+    struct bank *bank = lull_pool.banks;
+    while (bank && bitset_is_empty(&bank->grey_rows))
+        bank = bank->next;
+    return bank;
+}
+
+/* Turns one row's grey objects black, and lines them up for a visit. The row leaves the set in the
+ * same step, so a handler that shades another of its objects puts it back. */
+NOINLINE static void take_grey_row(struct marker *marker, struct bank *bank)
+{
+    word excluded = exclude_other_cpus(); /* another marker may take the same row */
+    size_t number = lull_bitset_next(&bank->grey_rows, 0);
+    if (RACED(number == BITSET_NONE)) {
+        admit_other_cpus(excluded);
+        return;
+    }
+    granule at = numbered_row(bank, number);
+    struct row *row = row_of(bank, at);
+
+    word saved = lock_row(at);
+    word grey = row->grey & row_objects(row);
+    row_blacken(row, grey);
+    plane_clear(&row->grey, grey);
+    lull_bitset_remove(&bank->grey_rows, number);
+    unlock_row(at, saved);
+    admit_other_cpus(excluded);
+
+    if (grey & row_conservative(row))
+        lull_marker_rescan_row(marker, bank, at);
+    report_marked(marker, at, grey);
+    marker->visited += OBJECT_WORK;
+    marker->work += STEP_WORK;
+    marker_line_up(marker, bank, at, grey & ACQUIRE(row->kind_scan), false);
+}
+
+bool lull_marker_drain(struct marker *marker, size_t budget)
+{
+    ASSERT_LOCKED();
+    struct visit *visit = &marker->visit;
+    while (marker->work < budget) {
+        struct bank *bank;
+        if (marker->top != marker->bottom) {
+            lull_marker_pop(marker, budget);
+        } else if (visit->object || visit->waiting) {
+            visit_next(marker, visit, budget);
+        } else if ((bank = lull_marker_grey_bank())) {
+            take_grey_row(marker, bank);
+        } else {
+            return true;
+        }
+        marker->work += STEP_WORK;
+    }
+    return false;
+}

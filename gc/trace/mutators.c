@@ -1,0 +1,135 @@
+/* The list of mutators, and the scan of their contexts. */
+#include "roots.h"
+
+/* The parts of a context. */
+enum {
+    ANCHORS,
+    REGISTERS,
+    STACK
+};
+
+bool lull_context_scan(const struct lull_thread *thread, const void *sp)
+{
+    ASSERT_LOCKED();
+    struct root_scan *scan = &lull_roots.scan;
+    word start = (word)thread->registers;
+    word end = start + thread->registers_size;
+
+    if (scan->part == ANCHORS) { /* the task block and the stack may be objects themselves */
+        *lull_marker.top++ = (word)thread;
+        *lull_marker.top++ = (word)thread->stack_low;
+        if (ACQUIRE(thread->lull_private.stackless))
+            return true;
+        scan->part = REGISTERS;
+    }
+    if (scan->part == STACK) {
+        start = (word)stack_top(thread, sp);
+        end = start ? (word)thread->stack_high : 0;
+        if (!start)
+            scan->error = LULL_BAD_STACK;
+    }
+    scan->at = max_of(scan->at, start);
+    if (!lull_marker_scan(&lull_marker, &scan->at, end))
+        return false;
+    scan->at = 0;
+    scan->part = scan->part == STACK ? ANCHORS : STACK;
+    return scan->part == ANCHORS;
+}
+
+READS_ANYTHING static void visit_words(word start, word end, void (*visit)(word value))
+{
+    for (word at = round_up(start, sizeof(word));
+         start && at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
+        word value = read_conservatively((const any_word *)at);
+        if (value)
+            (visit ? visit : lull_shade)(value);
+    }
+}
+
+void lull_context_visit(const struct lull_thread *thread, const void *sp, void (*visit)(word value))
+{
+    word registers = (word)thread->registers;
+    sp = stack_top(thread, sp);
+    visit_words(registers, registers + thread->registers_size, visit);
+    visit_words((word)(sp ? sp : thread->stack_low), (word)thread->stack_high, visit);
+    lull_shade((word)thread);
+    lull_shade((word)thread->stack_low);
+}
+
+lull_status lull_mutator_link(struct lull_thread *thread)
+{
+    ASSERT_LOCKED();
+    struct lull_thread **link = &lull_roots.mutators;
+    while (*link && (word)(*link)->stack_high <= (word)thread->stack_low)
+        link = &(*link)->lull_private.next;
+    if (*link && (word)(*link)->stack_low < (word)thread->stack_high)
+        return LULL_OVERLAP;
+    zero_words(&thread->lull_private, sizeof thread->lull_private);
+    thread->lull_private.next = *link;
+    *link = thread;
+    ranges_have_new_gap();
+    note_unbarriered_change();
+    return LULL_OK;
+}
+
+static struct lull_thread **link_to(const struct lull_thread *thread)
+{
+    ASSERT_LOCKED();
+    struct lull_thread **link = &lull_roots.mutators;
+    while (*link && *link != thread)
+        link = &(*link)->lull_private.next;
+    return *link ? link : NULL;
+}
+
+bool lull_mutator_is_attached(const struct lull_thread *thread)
+{
+    return link_to(thread);
+}
+
+/* The mask is against a switch to a thread that is not held off. */
+static void forget_on_cpus(const struct lull_thread *thread)
+{
+    word saved = mask();
+    for (struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu)) {
+        if (cpu->current == thread)
+            cpu->current = NULL;
+        if (cpu->previous == thread)
+            cpu->previous = NULL;
+    }
+    unmask(saved);
+}
+
+bool lull_mutator_unlink(struct lull_thread *thread)
+{
+    struct root_scan *scan = &lull_roots.scan;
+    struct lull_thread **link = link_to(thread);
+    if (!link)
+        return false;
+    *link = thread->lull_private.next;
+    if (scan->mutator == thread) {
+        scan->mutator = *link;
+        if (scan->stage == STAGE_MUTATORS)
+            scan->at = scan->part = 0;
+    }
+    /* It may have been killed while it was adding a range. */
+    for (struct root *root = lull_roots.ranges; root; root = root->next) {
+        if (!root->allocated && on_stack_of(thread, root))
+            lull_root_remove(root);
+    }
+    lull_call_hooks(HOOK_DETACH, thread);
+    forget_on_cpus(thread);
+    return true;
+}
+
+bool lull_mutator_next(struct mutator_query *query, struct lull_thread *scratch)
+{
+    if (query->thread == scratch) {
+        query->index++;
+    } else {
+        query->thread = query->thread ? query->thread->lull_private.next : lull_roots.mutators;
+        if (query->thread)
+            return true;
+        query->thread = scratch;
+    }
+    return lull_call_hooks(HOOK_LISTED_MUTATOR, query);
+}

@@ -1,0 +1,114 @@
+/* Static ranges and barriered root slots. */
+#include "roots.h"
+
+static void leave_out(struct root_scan *scan, word low, size_t size)
+{
+    if (scan->at - low < size)
+        scan->limit = scan->at = low + size;
+    else if (scan->at < low && low < scan->limit)
+        scan->limit = low;
+}
+
+/* The pool is often a static array, and so are stacks. Scanning the former would keep everything
+ * alive, and the latter may have guard pages, or be stale beyond the stack pointer. A range that
+ * lies inside either was put there on purpose. */
+size_t lull_range_advance(struct root_scan *scan, const struct root *root)
+{
+    scan->at = max_of(scan->at, root->start);
+    scan->limit = root->end;
+    if (root->barriered)
+        return 0;
+    const struct lull_thread *thread = scan->mutator;
+    if (thread && (word)thread->stack_high <= scan->at) { /* they are sorted, so it is behind us */
+        scan->mutator = thread->lull_private.next;
+        scan->limit = 0;
+        return 1;
+    }
+    size_t work = STEP_WORK;
+    leave_out(scan, (word)&lull_state, lull_roots.own_bytes);
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
+        work += 2;
+        if (root->start <= bank->base || root->end > bank->base + bank->size)
+            leave_out(scan, bank->base, bank->size);
+    }
+    if (thread && root->start <= (word)thread->stack_low)
+        leave_out(scan, (word)thread->stack_low,
+                  (word)thread->stack_high - (word)thread->stack_low);
+    return work;
+}
+
+static void next_range(struct root_scan *scan)
+{
+    scan->root = scan->root->next;
+    scan->mutator = lull_roots.mutators;
+    scan->at = scan->limit = 0;
+}
+
+bool lull_ranges_scan(void)
+{
+    struct root_scan *scan = &lull_roots.scan;
+    struct root *root = scan->root;
+    if (!root)
+        return true;
+    if (root->scanned_in != scan->cycle || !(root->barriered || scan->all_barriered)) {
+        note_new_work();
+        if (scan->at >= scan->limit)
+            lull_marker.work += lull_range_advance(scan, root);
+        if (scan->at < scan->limit && lull_marker_scan(&lull_marker, &scan->at, scan->limit))
+            scan->at = scan->limit;
+        if (scan->at < root->end)
+            return false;
+        root->scanned_in = scan->cycle;
+    }
+    next_range(scan);
+    return false;
+}
+
+void lull_root_link(struct root *root)
+{
+    ASSERT_LOCKED();
+    root->scanned_in = 0;
+    root->next = lull_roots.ranges;
+    lull_roots.ranges = root;
+    note_untracked_change(); /* the scan has passed the head of the list */
+}
+
+struct root *lull_root_at(word start)
+{
+    struct root *root = lull_roots.ranges;
+    while (root && root->start != start)
+        root = root->next;
+    return root;
+}
+
+/* One that is on a stack may be gone already, with its thread or by its address. */
+void lull_root_remove(struct root *root)
+{
+    ASSERT_LOCKED();
+    struct root **link = &lull_roots.ranges;
+    while (*link && *link != root)
+        link = &(*link)->next;
+    if (!*link)
+        return;
+    if (lull_roots.scan.root == root && lull_roots.scan.stage == STAGE_RANGES)
+        next_range(&lull_roots.scan);
+    *link = root->next;
+    if (root->allocated)
+        lull_free_record(root);
+}
+
+lull_status lull_roots_start(struct lull_thread *thread,
+                             const char *const volatile sections[LULL_START_SECTIONS][2])
+{
+    lull_roots.mutators = thread;
+    for (size_t i = 0; i < LULL_START_SECTIONS; i++) {
+        struct root *root = &lull_roots.sections[i];
+        root->start = (word)sections[i][0];
+        root->end = (word)sections[i][1];
+        if (root->end < root->start || (root->end && !root->start))
+            return LULL_BAD_RANGE;
+        root->next = lull_roots.ranges;
+        lull_roots.ranges = root;
+    }
+    return LULL_OK;
+}

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(user C)
+add_subdirectory(../../../gc lull)
+add_executable(tiny_heap tiny_heap.c)
+target_link_libraries(tiny_heap lull::lull)
