@@ -108,10 +108,13 @@ MODE_TEST(a_thread_may_begin_while_marking_goes_on)
     join(other);
 }
 
-/* A cycle that the other thread has begun keeps the new object, and so will not do. */
+/* A cycle that the other thread has begun keeps the new object, and so will not do. Each thread
+ * keeps its page, or its stale words could point to the other's objects there. */
 static void collect_again_and_again(void)
 {
     struct lull_heap *heap = lull_heap_create(&(struct lull_heap_config){.name = "own"});
+    static void *page_keepers[2];
+    LULL_STORE(page_keepers[lull_port_cpu()], lull_heap_alloc(heap, 8, 0));
     for (unsigned i = 0; i < 100; i++) {
         struct lull_weak *weak = lull_weak_create(lull_heap_alloc(heap, 8, 0));
         CHECK(weak);

@@ -110,10 +110,19 @@ bool is_intact(const void *prize)
            !memcmp(bytes, bytes + 1, PRIZE_BYTES - 1);
 }
 
+/* The marker's frames leave addresses of other threads' objects behind. A later signal frame has
+ * gaps that the kernel does not write, and a scan of the stack would find them there. */
+__attribute__((noinline)) static void wipe_dead_stack(void)
+{
+    char dead[STACK_BYTES / 8];
+    explicit_bzero(dead, sizeof dead);
+}
+
 void collect_exactly(void)
 {
     CHECK_OK(lull_stackless_begin());
     lull_collect();
+    wipe_dead_stack();
     CHECK_OK(lull_stackless_end());
     CHECK_ERROR(LULL_OK);
 }
