@@ -107,6 +107,12 @@ static inline void *allocate_with_lock(struct request *request)
     return request->block;
 }
 
+static inline void *allocate_from_reserve(struct request *request)
+{
+    bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
+    return served ? request->block : fail(LULL_RESERVE_EMPTY);
+}
+
 __attribute__((always_inline)) static inline void *allocate_in(bool handler,
                                                                struct request *request)
 {
@@ -118,10 +124,7 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
         request->buffer ? try_buffer(request->buffer, request->granules, request->kind) : NULL;
     if (block)
         return request->block = block;
-    if (!handler)
-        return allocate_with_lock(request);
-    bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
-    return served ? request->block : fail(LULL_RESERVE_EMPTY);
+    return handler ? allocate_from_reserve(request) : allocate_with_lock(request);
 }
 
 /* Apart, so that neither pays for the other's frame. */
@@ -140,7 +143,11 @@ void *lull_allocate(struct request *request)
     bool handler = is_started() && lull_port_in_handler();
     if (!FAVOUR_SPEED)
         return allocate_in(handler, request);
-    return handler ? allocate_in_handler(request) : allocate_in_thread(request);
+    if (!handler)
+        return allocate_in_thread(request);
+    bool misses = request->buffer && !buffer_may_serve(request->buffer, request->granules);
+    return misses && request->granules ? allocate_from_reserve(request)
+                                       : allocate_in_handler(request);
 }
 
 /* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
