@@ -1,13 +1,7 @@
-/* Runs the tests whose name holds the argument, or all of them, and prints TAP. */
 #define _GNU_SOURCE
 #include "rig.h"
 #include <lull/debug.h>
-#include <lull/stats.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -15,62 +9,36 @@ enum {
     SECONDS_FOR_A_HANG = 60
 };
 
-/* Outside strict mode the threads stand still for more of the marking, so fewer races show. */
-#ifdef UNDER_THREAD_SANITIZER
-#define FIRST_MODE 1
-#else
-#define FIRST_MODE 0
-#endif
-
-static struct test *tests;
-static struct test **last_link = &tests;
-
-void register_test(struct test *test)
-{
-    *last_link = test;
-    last_link = &test->next;
-}
-
-static void run_here(const struct test *test, bool strict)
+static void run_in_mode(void (*test)(void), bool strict)
 {
     alarm(SECONDS_FOR_A_HANG);
     void *ram = mmap(NULL, RAM_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(ram != MAP_FAILED);
     CHECK_OK(
         lull_init(ram, RAM_BYTES, &(struct lull_config){.strict = strict, .slice_work = 1000}));
-    test->run();
+    test();
     CHECK_OK(lull_verify(NULL));
 }
 
-static bool passes(const struct test *test, bool strict)
+static void run_strictly(void (*test)(void))
 {
-    (void)fflush(stdout);
-    pid_t child = fork();
-    CHECK(child >= 0);
-    if (!child) {
-        run_here(test, strict);
-        exit(0);
-    }
-    int status;
-    CHECK(waitpid(child, &status, 0) == child);
-    if (WIFSIGNALED(status))
-        printf("# %s\n", strsignal(WTERMSIG(status)));
-    return status == 0;
+    run_in_mode(test, true);
 }
+
+static void run_plainly(void (*test)(void))
+{
+    run_in_mode(test, false);
+}
+
+/* Outside strict mode the threads stand still for more of the marking, so fewer races show. */
+#ifdef UNDER_THREAD_SANITIZER
+#define MODES 1
+#else
+#define MODES 2
+#endif
 
 int main(int argc, char **argv)
 {
-    size_t count = 0;
-    size_t passed = 0;
-    for (const struct test *test = tests; test; test = test->next) {
-        bool chosen = strstr(test->name, argc > 1 ? argv[1] : "");
-        for (int strict = FIRST_MODE; chosen && strict < 2; strict++) {
-            bool ok = passes(test, strict);
-            printf("%sok %zu %s%s\n", ok ? "" : "not ", ++count, test->name,
-                   strict ? ", in strict mode" : "");
-            passed += ok;
-        }
-    }
-    printf("1..%zu\n", count);
-    return !count || passed != count;
+    static const struct setting modes[] = {{", in strict mode", run_strictly}, {"", run_plainly}};
+    return run_tests(argc > 1 ? argv[1] : NULL, modes, MODES);
 }

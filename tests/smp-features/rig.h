@@ -2,31 +2,13 @@
 #ifndef TESTS_SMP_FEATURES_RIG_H
 #define TESTS_SMP_FEATURES_RIG_H
 
-#include "../support/check.h"
+#include "../support/runner.h"
 #include <lull.h>
 #include <lull/control.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
 #define NOINLINE __attribute__((noinline))
-/* A test runs in a process of its own, once in each mode, with Lull started. */
-struct test {
-    const char *name;
-    void (*run)(void);
-    struct test *next;
-};
-
-void register_test(struct test *test);
-
-#define TEST(name)                                                 \
-    static void name(void);                                        \
-    __attribute__((constructor)) static void register_##name(void) \
-    {                                                              \
-        static struct test test = {#name, name, NULL};             \
-        register_test(&test);                                      \
-    }                                                              \
-    static void name(void)
-
 enum {
     WORKERS = 3
 };

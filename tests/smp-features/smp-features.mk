@@ -2,7 +2,7 @@
 ifeq ($(TARGET),host)
 SMP_FEATURES := $(call objects,$(wildcard tests/smp-features/*.c) $(call sources,gc/compat/malloc))
 $(SMP_FEATURES): FILE_FLAGS = $(LIB_FLAGS) $(if $(findstring =thread,$(CFLAGS)),-DUNDER_THREAD_SANITIZER)
-$(BUILD)/smp-features: $(SMP_FEATURES) $(call objects,tests/support/check.c) $(LIB)
+$(BUILD)/smp-features: $(SMP_FEATURES) $(call objects,tests/support/check.c tests/support/runner.c) $(LIB)
 	$(Q)$(COMPILE) -pthread -Wl,--wrap=lull_is_doomed,--wrap=lull_port_relax $^ -o $@
 
 $(BUILD)/smp-features-boehm: tests/dropin/boehm_threads.c $(call objects,tests/smp-features/start.c $(GC_SOURCES)) $(LIB)

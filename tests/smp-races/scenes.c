@@ -1,15 +1,13 @@
 /* Where a CPU stops inside a call to Lull, a scene makes that call's stores so far by hand. */
 #include "../../gc/plan/incremental/pacer.h"
 #include "../../gc/plan/incremental/parallel.h"
+#include "../support/runner.h"
 #include "machine.h"
 #include <lull/control.h>
 #include <lull/roots.h>
 #include <lull/type.h>
 #include <lull/weak.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static struct task task;
 static void *root;
@@ -36,7 +34,7 @@ static void finish_cycle(void (*second_cpu)(void))
     CHECK(!take_steps(MOST_STEPS, second_cpu));
 }
 
-static void a_thread_that_never_stops_running_keeps_its_stack(void)
+TEST(a_thread_that_never_stops_running_keeps_its_stack)
 {
     machine_start(true);
     machine_run(&task);
@@ -47,7 +45,7 @@ static void a_thread_that_never_stops_running_keeps_its_stack(void)
     CHECK(lull_base(object) == object && !lull_base(garbage));
 }
 
-static void a_thread_that_is_leaving_the_collector_keeps_its_stack(void)
+TEST(a_thread_that_is_leaving_the_collector_keeps_its_stack)
 {
     bool more = true;
     for (unsigned gap = 0; more; gap++) {
@@ -64,7 +62,7 @@ static void a_thread_that_is_leaving_the_collector_keeps_its_stack(void)
 }
 
 /* The late CPU may be running a thread that waits for this one, so the wait has to end. */
-static void allocation_waits_for_a_late_cpu_only_when_marking_is_overdue_and_not_for_ever(void)
+TEST(allocation_waits_for_a_late_cpu_only_when_marking_is_overdue_and_not_for_ever)
 {
     machine_start(true);
     begin_cycle();
@@ -84,7 +82,7 @@ static void answer_while_stackless(void)
     ON_SECOND_CPU(CHECK(lull_stackless_end() == LULL_OK));
 }
 
-static void a_thread_that_answers_while_stackless_keeps_its_task_block(void)
+TEST(a_thread_that_answers_while_stackless_keeps_its_task_block)
 {
     machine_start(true);
     struct task *in_heap = lull_alloc_data(sizeof *in_heap);
@@ -103,7 +101,7 @@ static void lose_every_other_interrupt(void)
     machine_answer();
 }
 
-static void a_cpu_whose_answer_went_astray_is_asked_again(void)
+TEST(a_cpu_whose_answer_went_astray_is_asked_again)
 {
     machine_start(false);
     begin_cycle();
@@ -117,7 +115,7 @@ static void answer_and_reallocate(void)
     ON_SECOND_CPU(task.stack[0] = lull_realloc(task.stack[0], 8));
 }
 
-static void marking_ends_beside_a_thread_that_keeps_reallocating(void)
+TEST(marking_ends_beside_a_thread_that_keeps_reallocating)
 {
     machine_start(true);
     machine_run(&task);
@@ -132,7 +130,7 @@ static bool after_some_pauses(void *left)
     return !(*(unsigned *)left)--;
 }
 
-static void marking_takes_up_what_an_idle_cpu_left_half_done(void)
+TEST(marking_takes_up_what_an_idle_cpu_left_half_done)
 {
     bool more = true;
     for (unsigned pauses = 0; more; pauses++) {
@@ -165,7 +163,7 @@ static const struct lull_field outer_fields[] = {
     LULL_NESTED_ARRAY(struct outer, inners, &inner_type)};
 static const struct lull_type outer_type = {LULL_LAYOUT(struct outer, outer_fields)};
 
-static void the_first_type_may_come_after_markers_have_traded_loads(void)
+TEST(the_first_type_may_come_after_markers_have_traded_loads)
 {
     static void *scanned_first[256];
     for (unsigned trial = 0; trial < 16; trial++) {
@@ -186,7 +184,7 @@ static void the_first_type_may_come_after_markers_have_traded_loads(void)
     }
 }
 
-static void a_long_object_may_be_marked_while_it_becomes_plain(void)
+TEST(a_long_object_may_be_marked_while_it_becomes_plain)
 {
     machine_start(false);
     root = lull_alloc(64 << 10);
@@ -198,7 +196,7 @@ static void a_long_object_may_be_marked_while_it_becomes_plain(void)
     CHECK(lull_base(root) == root);
 }
 
-static void the_sweep_does_not_overtake_a_weak_reader(void)
+TEST(the_sweep_does_not_overtake_a_weak_reader)
 {
     for (unsigned gap = 0;; gap++) {
         machine_start(true);
@@ -218,42 +216,12 @@ static void the_sweep_does_not_overtake_a_weak_reader(void)
     }
 }
 
-#define SCENE(name) \
-    {               \
-#name, name \
-    }
-
-static const struct {
-    const char *name;
-    void (*play)(void);
-} scenes[] = {
-    SCENE(a_thread_that_never_stops_running_keeps_its_stack),
-    SCENE(a_thread_that_is_leaving_the_collector_keeps_its_stack),
-    SCENE(a_thread_that_answers_while_stackless_keeps_its_task_block),
-    SCENE(a_cpu_whose_answer_went_astray_is_asked_again),
-    SCENE(allocation_waits_for_a_late_cpu_only_when_marking_is_overdue_and_not_for_ever),
-    SCENE(marking_ends_beside_a_thread_that_keeps_reallocating),
-    SCENE(marking_takes_up_what_an_idle_cpu_left_half_done),
-    SCENE(the_first_type_may_come_after_markers_have_traded_loads),
-    SCENE(a_long_object_may_be_marked_while_it_becomes_plain),
-    SCENE(the_sweep_does_not_overtake_a_weak_reader),
-};
-
-int main(void)
+static void play(void (*scene)(void))
 {
-    bool all_passed = true;
-    printf("1..%zu\n", LULL_COUNT(scenes));
-    for (size_t i = 0; i < LULL_COUNT(scenes); i++) {
-        (void)fflush(stdout);
-        pid_t child = fork();
-        if (!child) {
-            scenes[i].play();
-            exit(0);
-        }
-        int status;
-        bool passed = child > 0 && waitpid(child, &status, 0) == child && !status;
-        printf("%s %zu %s\n", passed ? "ok" : "not ok", i + 1, scenes[i].name);
-        all_passed &= passed;
-    }
-    return !all_passed;
+    scene();
+}
+
+int main(int argc, char **argv)
+{
+    return run_tests(argc > 1 ? argv[1] : NULL, &(struct setting){"", play}, 1);
 }

@@ -1,7 +1,7 @@
 # Two CPUs that take turns in one thread, for races that are too narrow to meet by chance.
 ifeq ($(TARGET),host)
 include tests/support/sim.inc
-$(BUILD)/smp-races: $(call objects,$(call sources,tests/smp-races) tests/support/check.c) $(LIB)
+$(BUILD)/smp-races: $(call objects,$(call sources,tests/smp-races) tests/support/check.c tests/support/runner.c) $(LIB)
 	$(Q)$(COMPILE) -Wl,--wrap=lull_cpu_spill,--wrap=lull_block_around $^ -o $@
 
 TESTS += smp-races

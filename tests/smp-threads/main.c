@@ -1,11 +1,7 @@
-/* Runs the tests whose name holds the argument, or all of them, and prints KTAP. */
 #define _GNU_SOURCE
 #include "rig.h"
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -15,15 +11,7 @@ enum {
     PRIZE_FILLING = 0x5a
 };
 
-static struct test *tests;
-static struct test **last_link = &tests;
 static atomic_uint step_reached;
-
-void register_test(struct test *test)
-{
-    *last_link = test;
-    last_link = &test->next;
-}
 
 lull_status try_to_start(struct lull_config config)
 {
@@ -127,39 +115,13 @@ void collect_exactly(void)
     CHECK_ERROR(LULL_OK);
 }
 
-static bool passes(const struct test *test)
+static void run_with_alarm(void (*test)(void))
 {
-    (void)fflush(stdout);
-    pid_t child = fork();
-    CHECK(child >= 0);
-    if (!child) {
-        alarm(SECONDS_FOR_A_HANG);
-        test->run();
-        exit(0);
-    }
-    int status;
-    CHECK(waitpid(child, &status, 0) == child);
-    if (WIFSIGNALED(status))
-        printf("# %s\n", strsignal(WTERMSIG(status)));
-    return status == 0;
+    alarm(SECONDS_FOR_A_HANG);
+    test();
 }
 
 int main(int argc, char **argv)
 {
-    const char *choice = argc > 1 ? argv[1] : "";
-    size_t count = 0;
-    for (const struct test *test = tests; test; test = test->next)
-        count += strstr(test->name, choice) != NULL;
-    printf("KTAP version 1\n1..%zu\n", count);
-
-    size_t number = 0;
-    size_t passed = 0;
-    for (const struct test *test = tests; test; test = test->next) {
-        if (strstr(test->name, choice)) {
-            bool ok = passes(test);
-            printf("%sok %zu %s\n", ok ? "" : "not ", ++number, test->name);
-            passed += ok;
-        }
-    }
-    return !count || passed != count;
+    return run_tests(argc > 1 ? argv[1] : NULL, &(struct setting){"", run_with_alarm}, 1);
 }

@@ -6,7 +6,7 @@
 #ifndef TESTS_UNIT_UNIT_H
 #define TESTS_UNIT_UNIT_H
 
-#include "../support/check.h"
+#include "../support/runner.h"
 #include "../support/sim.h"
 #include <lull/heap.h>
 #include <lull/roots.h>
@@ -17,24 +17,6 @@
 #define MIB ((size_t)1 << 20)
 #define GRANULE_SIZE (2 * sizeof(void *))
 #define UNIT_RAM (256 * KIB)
-
-struct test {
-    const char *file;
-    const char *name;
-    void (*run)(void);
-    struct test *next;
-};
-
-void register_test(struct test *test);
-
-#define TEST(name)                                                 \
-    static void name(void);                                        \
-    __attribute__((constructor)) static void register_##name(void) \
-    {                                                              \
-        static struct test test = {__FILE__, #name, name, NULL};   \
-        register_test(&test);                                      \
-    }                                                              \
-    static void name(void)
 
 /* The statement ends in a panic whose message holds `text`. The machine is then not usable. */
 #define CHECK_PANICS(statement, text)             \
