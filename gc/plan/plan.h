@@ -22,6 +22,10 @@ void *lull_plan_allocate(size_t size, enum kind kind);
 lull_status lull_plan_free(const void *address);
 lull_status lull_plan_free_in_handler(const void *address);
 
+/* The object around `address`, or NULL; and its usable size, unless `size` is NULL. From any
+ * context; reports a failure. */
+void *lull_plan_look_up(const void *address, size_t *size);
+
 /* lull_idle. From any context; reports a failure. */
 bool lull_plan_idle(bool (*work_pending)(void *), void *arg);
 

@@ -1,9 +1,10 @@
 /* What lies at an address. */
+#include "../plan.h"
 #include "heap.h"
 
 /* A handler needs no lock: nothing else runs until it returns, and heap.c keeps the side table fit
  * to be read. */
-static void *look_up(const void *address, size_t *size)
+void *lull_plan_look_up(const void *address, size_t *size)
 {
     if (!is_started())
         return fail(LULL_NOT_STARTED);
@@ -14,16 +15,4 @@ static void *look_up(const void *address, size_t *size)
     void *base = as_address(address_of(start));
     unlock_if(took);
     return base;
-}
-
-void *lull_base(const void *address)
-{
-    return look_up(address, NULL);
-}
-
-size_t lull_size(const void *address)
-{
-    size_t size = 0;
-    look_up(address, &size);
-    return size;
 }
