@@ -84,6 +84,18 @@ TEST(without_idle_time_a_strict_program_needs_no_forced_round)
     CHECK_EQ(counters().forced_rounds, 0);
 }
 
+TEST(marking_that_is_far_longer_than_the_last_ends_before_memory_does)
+{
+    sim_start(4 * MIB, &(struct lull_config){.strict = true});
+    make_list(&sim.main.stack[0], 50);
+    lull_collect();
+    const struct lull_counters before = counters();
+    make_list(&sim.main.stack[1], stats_now().free / 4 / (4 * sizeof(void *)));
+    while (counters().cycles == before.cycles)
+        CHECK(new_node());
+    CHECK_EQ(counters().forced_rounds, before.forced_rounds);
+}
+
 TEST(allocation_sweeps_on_demand)
 {
     lull_alloc(200 * KIB);

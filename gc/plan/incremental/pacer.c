@@ -6,7 +6,9 @@ enum {
     /* Less than this is never worth waking for, unless memory is short. */
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
     /* A buffer takes no account of fit, so it must be small beside what is free. */
-    BUFFERS_IN_HEADROOM = 64
+    BUFFERS_IN_HEADROOM = 64,
+    /* The part of the assists' room that a sweep may use up. Idle CPUs may yet take it over. */
+    SWEEP_ALLOWANCE = SEVERAL_CPUS ? 3 : 8
 };
 
 static void limit_buffers(size_t most)
@@ -57,11 +59,12 @@ void lull_pacer_charge(void)
 
 /* Spreads the marking that is left over the memory that is left, less a margin for free blocks too
  * small to use. Working that out afresh after each slice corrects a bad guess, and credits what
- * idle time has done. */
+ * idle time has done. Marking that has overrun the guess is expected to overrun it as far again. */
 static size_t granules_per_mark_slice(const struct pacer *pacer)
 {
-    size_t expected = max_of(pacer->expected_work, pacer->mark_work);
-    size_t left = expected + expected / 16 - pacer->mark_work;
+    size_t expected = pacer->expected_work;
+    size_t done = pacer->mark_work;
+    size_t left = (done < expected ? expected - done : done - expected) + expected / 16;
     size_t slices = lull_divide(left, lull_cycle.config.slice_work) + 1;
     size_t margin = min_of(min_of(pacer->headroom, pacer->assist_below) / MARKING_MARGIN,
                            lull_pool.free - lull_pool.free / 4);
@@ -72,7 +75,7 @@ static size_t granules_per_mark_slice(const struct pacer *pacer)
  * garbage, it goes fast enough to cross the whole pool on a part of what is free. */
 static size_t granules_per_sweep_slice(const struct pacer *pacer)
 {
-    size_t allowance = min_of(lull_pool.free / 2, pacer->assist_below / 8);
+    size_t allowance = min_of(lull_pool.free / 2, pacer->assist_below / SWEEP_ALLOWANCE);
     return pacer->reclaimed * 3 / 8 +
            lull_divide(pacer->passed, lull_divide(lull_pool.capacity, allowance + 1) + 1);
 }
