@@ -81,7 +81,7 @@ $(BUILD)/liblull.a: $(call objects,$(LIB_SOURCES)) $(BUILD)/settings
 
 # Link-time optimisation cannot see the symbols that top-level assembly defines.
 $(BUILD)/%.o: % $(BUILD)/settings
-	@mkdir -p $(@D)
+	$(if $(realpath $(@D)),,@mkdir -p $(@D))
 	$(Q)$(COMPILE) $(if $(findstring -flto,$(COMPILE)),$$(grep -q '^__asm__' $< && echo -fno-lto)) \
 		-MMD -MP -c $< -o $@
 
