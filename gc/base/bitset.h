@@ -34,6 +34,15 @@ void lull_bitset_remove(struct bitset *set, size_t member);
 /* The least member that is `from` or more. */
 size_t lull_bitset_next(const struct bitset *set, size_t from);
 
+/* The same where `from` is 0 or follows a member, whose leaf is thus in use. */
+static inline size_t bitset_next_after(const struct bitset *set, size_t from)
+{
+    word later = FAVOUR_SPEED && from % WORD_BITS
+                     ? ACQUIRE(set->tree[set->first_leaf + from / WORD_BITS]) >> from % WORD_BITS
+                     : 0;
+    return later ? from + lowest_bit(later) : lull_bitset_next(set, from);
+}
+
 static inline void bitset_clear(struct bitset *set)
 {
     RELEASE(set->tree[0], 0);

@@ -13,7 +13,8 @@ enum {
     /* A buffer serves at least one largest object, and keeps its own first granule. */
     LEAST_ROOM = (LULL_HANDLER_MAX_SIZE + sizeof(type_word)) / GRANULE_BYTES + 2,
     MOST_ROOM = TILE_GRANULES - 1,
-    LEAST_FREES = 8
+    LEAST_FREES = 8,
+    STEPS_IN_A_PAUSE = 4 /* frees, or one fewer and a refill */
 };
 
 /* The places in use run from `first` for `count`. The mask covers those two members, and what is in
@@ -163,7 +164,7 @@ static void free_and_refill(struct handler_reserve *reserve)
     reserve->has_work = false;
     compiler_fence(); /* a handler that defers work from here on raises the flag again */
     bool freed = false;
-    for (unsigned i = 0; i < 4; i++)
+    for (unsigned i = reserve->full.count < reserve->full.length; i < STEPS_IN_A_PAUSE; i++)
         freed |= free_one(reserve);
     if (refill_one(reserve) || freed)
         defer_work(reserve);

@@ -7,7 +7,8 @@ enum {
     /* A CPU may be stalled by a long handler or by a hypervisor while its turn comes. Those behind
      * it take the lock once they have seen it free this many times. */
     PATIENCE = 32,
-    BACK_OFF_TURNS = 100
+    BACK_OFF_TURNS = 100,
+    SHORT_WAIT_TURNS = 256
 };
 
 struct smp lull_smp;
@@ -81,11 +82,21 @@ static bool grab_unless_queued(enum lock_mode mode)
     return lull_smp.tickets == ACQUIRE(lull_smp.served) && !ACQUIRE(lull_smp.mode) && grab(mode);
 }
 
+/* An answer may scan the caller's stack, which is better done after the unlock, with nobody held
+ * off. But a holder that collects may be waiting for just that. */
+static void wait_in_queue(unsigned turns)
+{
+    if (turns < SHORT_WAIT_TURNS && !handshake_is_pending(this_cpu()))
+        lull_port_relax(turns);
+    else
+        lull_smp_wait(turns);
+}
+
 static void queue_up(enum lock_mode mode)
 {
     unsigned ticket = lull_smp.tickets++;
     unsigned seen_free = 0;
-    for (unsigned turns = 0;; lull_smp_wait(turns++)) {
+    for (unsigned turns = 0;; wait_in_queue(turns++)) {
         seen_free = ACQUIRE(lull_smp.mode) ? 0 : seen_free + 1;
         bool has_turn = (int)(ticket - ACQUIRE(lull_smp.served)) <= 0;
         if (seen_free > (has_turn ? 0 : PATIENCE) && grab(mode))

@@ -11,7 +11,8 @@ static inline void grey_object(struct bank *bank, word address, bool even_if_mar
     if (!start || RACED(!bank_has(bank, start))) /* a stale word can be led astray */
         return;
     const struct row *row = row_of(bank, start);
-
+    if (SEVERAL_CPUS && !even_if_marked && row_marks(row) & bit_of(start))
+        return; /* by an interior pointer; the mask would be contended for nothing */
     word saved = mask();
     tile_lock(start);
     if (lull_marking && (even_if_marked ? row->kind_scan : row_white(row)) & bit_of(start)) {

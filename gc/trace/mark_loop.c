@@ -27,7 +27,10 @@ struct pusher {
 
 static inline struct pusher pusher_of(const struct marker *marker)
 {
-    return (struct pusher){marker->top, {lull_pool.bounds.lowest, lull_pool.bounds.span}};
+    struct pusher pusher;
+    pusher.top = marker->top;
+    read_bounds(&pusher.bounds);
+    return pusher;
 }
 
 static inline void push_one(struct pusher *pusher, word value)

@@ -16,7 +16,7 @@ void lull_root_scan_enter(enum stage stage)
 static bool rescan_objects(struct root_scan *scan)
 {
     struct bank *bank = scan->bank;
-    size_t number = lull_bitset_next(&bank->rescan_rows, scan->part);
+    size_t number = bitset_next_after(&bank->rescan_rows, scan->part);
     scan->part = number + 1;
     if (number == BITSET_NONE)
         return !(scan->bank = bank->next);

@@ -101,13 +101,21 @@ static inline bool all_is_pinned(const struct regions *all, const struct region 
     return region->entries > all->capacity;
 }
 
+/* The pinned objects of a row. */
+static inline word pins_in_row(const struct regions *all, const struct region *region, granule at)
+{
+    if (all_is_pinned(all, region))
+        return UINTPTR_MAX;
+    const uint32_t *pins = entries_of(all, region);
+    word bits = 0;
+    for (size_t i = 0; i < region->entries; i++)
+        bits |= row_start(region->start + pins[i]) == row_start(at) ? bit_of(pins[i]) : 0;
+    return bits;
+}
+
 static inline bool is_pinned(const struct regions *all, const struct region *region, granule start)
 {
-    for (size_t i = 0; i < region->entries; i++) {
-        if (all_is_pinned(all, region) || entries_of(all, region)[i] == start - region->start)
-            return true;
-    }
-    return false;
+    return pins_in_row(all, region, start) & bit_of(start);
 }
 
 static inline bool is_sparse(const struct regions *all, const struct region *region)

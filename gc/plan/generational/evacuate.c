@@ -59,7 +59,8 @@ static granule allocate_copy(struct collection *collection, struct copy_allocato
 
     granule start = lull_bump(&allocator->buffer, granules);
     DEBUG_HOOK(lull_debug_take(start, granules, NO_OBJECT)); /* its fence is copied with it */
-    plane_clear(&row_of(allocator->buffer.bank, start)->black, bit_of(start));
+    if (!allocator->buffer.room) /* it takes the place of the reserved block */
+        plane_clear(&row_of(allocator->buffer.bank, start)->black, bit_of(start));
     block_begin(allocator->buffer.bank, start, REGION_OWNER, TYPED);
     if (UNLIKELY(granules >= TILE_GRANULES)) {
         block_index(allocator->buffer.bank, start, start + granules);
@@ -88,7 +89,7 @@ static bool move_object(struct collection *collection, struct region *region,
     struct bank *bank = region->zone->bank;
     granule end = block_end(bank, start);
     struct contents contents = type_word_read(&lull_types, start, end);
-    if (!contents.type || !contents.type->movable || is_pinned(all, region, start))
+    if (!contents.type || !contents.type->movable)
         return true;
     granule copy = allocate_copy(collection, allocator, age, end - start);
     if (!copy)
@@ -121,7 +122,8 @@ static void evacuate_region(struct collection *collection, struct region *region
     for (granule at = region->start; region->live && at < region_end(all, region);
          at += ROW_GRANULES) {
         const struct row *row = row_of(bank, at);
-        for (word due = row->black & row->kind_exact & row->kind_scan; due; due &= due - 1) {
+        word due = row->black & row->kind_exact & row->kind_scan;
+        for (due &= due ? ~pins_in_row(all, region, at) : 0; due; due &= due - 1) {
             if (!move_object(collection, region, allocator, age, at + lowest_bit(due))) {
                 collection->short_of_room = true;
                 return;

@@ -77,13 +77,28 @@ static bool ask_program(const struct request *request)
                                                           request->why, config->out_of_memory_arg);
 }
 
+/* The general path would shut the parallel markers out a second time. */
+static bool take_beside_markers(struct request *request)
+{
+    if (request->buffer != &lull_buffer || request->take != lull_take_from_pool || request->only ||
+        request->granules >= TILE_GRANULES)
+        return false;
+    lull_lock_to_allocate();
+    request->block = take_quickly(request->granules, request->kind);
+    lull_unlock();
+    return request->block;
+}
+
 static void escalate(struct request *request)
 {
     if (call_hooks(HOOK_ALLOCATE, request))
         return;
 
-    if (assist_may_be_owed())
+    if (assist_may_be_owed()) {
         lull_run_job(lull_job_assist, LULL_BY_ALLOCATION, false);
+        if (SEVERAL_CPUS && lull_marking && take_beside_markers(request))
+            return;
+    }
 
     while (!take_or_sweep(request, false)) {
         if (request->why != LULL_TOO_LARGE &&
