@@ -27,10 +27,7 @@ struct pusher {
 
 static inline struct pusher pusher_of(const struct marker *marker)
 {
-    struct pusher pusher;
-    pusher.top = marker->top;
-    read_bounds(&pusher.bounds);
-    return pusher;
+    return (struct pusher){marker->top, {lull_pool.bounds.lowest, lull_pool.bounds.span}};
 }
 
 static inline void push_one(struct pusher *pusher, word value)
