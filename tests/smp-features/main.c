@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "rig.h"
 #include <lull/debug.h>
+#include <lull/stats.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
