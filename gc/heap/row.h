@@ -88,10 +88,12 @@ static inline word row_marks(const struct row *row)
     return grey | ACQUIRE(row->black);
 }
 
+/* Beside a parallel marker a start can pass from `grey` to a kind plane, as well as back. */
 static inline word row_starts(const struct row *row)
 {
+    word earlier = SEVERAL_CPUS ? ACQUIRE(row->grey) : 0;
     word objects = row_objects(row);
-    return objects | ACQUIRE(row->grey);
+    return earlier | objects | ACQUIRE(row->grey);
 }
 
 /* A handler may allocate between any two of the loads below, setting an object's kind and grey bits

@@ -236,7 +236,7 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
         return OBJECT_WORK + granules;
     }
     if (ACQUIRE(row->kind_scan) >> place & 1) {
-        if (RACED(!(ACQUIRE(row->kind_exact) >> place & 1)))
+        if (!(ACQUIRE(row->kind_exact) >> place & 1))
             return 0; /* conservative, and born since the test above */
         const size_t granules = short_length(row, row_starts(row), place);
         work = granules ? push_typed(pusher, start, granules) : 0;
