@@ -18,7 +18,7 @@
 
 #ifdef LULL_SMP
 /* A thread that stands still for Lull may have the stream's lock, so this never waits for it. */
-static void put_text(const char *text, FILE *stream)
+static void write_past_stream(const char *text, FILE *stream)
 {
     if (!ftrylockfile(stream)) {
         (void)fflush(stream);
@@ -31,6 +31,15 @@ static void put_text(const char *text, FILE *stream)
         text += written > 0 ? written : 0;
         left -= written > 0 ? (size_t)written : 0;
     }
+}
+
+/* The caller may have Lull's lock, so it must not be cancelled. */
+static void put_text(const char *text, FILE *stream)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    write_past_stream(text, stream);
+    pthread_setcancelstate(state, NULL);
 }
 
 static void put_last_words(const char *message)

@@ -108,11 +108,20 @@ __attribute__((weak)) void lull_port_interrupt(unsigned cpu)
     pthread_kill(numbered[cpu], INTERRUPT);
 }
 
+/* The caller may have the lock, so it must not be cancelled. */
+static void nap(void)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    pthread_setcancelstate(state, NULL);
+}
+
 /* The thread that is waited for may need this one's core. */
 __attribute__((weak)) void lull_port_relax(unsigned turns)
 {
     if (turns >= YIELDING_TURNS)
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        nap();
     else if (turns >= SPINNING_TURNS)
         sched_yield();
 #if defined(__x86_64__) || defined(__i386__)

@@ -1,5 +1,6 @@
 /* Threads and CPUs that come and go, and how they are refused. */
 #include "rig.h"
+#include <limits.h>
 #include <lull/port.h>
 
 static uintptr_t hidden;
@@ -226,4 +227,20 @@ TEST(a_thread_does_not_inherit_the_error_of_one_that_has_gone)
     CHECK_OK(try_to_start((struct lull_config){0}));
     join(start_thread(leave_an_error_behind));
     join(start_thread(leave_an_error_behind));
+}
+
+static void *wait_and_log_while_cancelled(void *arg)
+{
+    pthread_cancel(pthread_self());
+    lull_port_relax(UINT_MAX);
+    lull_port_log("# logged with a cancellation pending\n");
+    return arg;
+}
+
+TEST(a_thread_is_not_cancelled_where_it_may_have_the_lock)
+{
+    pthread_t thread;
+    void *result;
+    CHECK(!pthread_create(&thread, NULL, wait_and_log_while_cancelled, &thread));
+    CHECK(!pthread_join(thread, &result) && result == &thread);
 }
