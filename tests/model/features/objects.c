@@ -220,6 +220,15 @@ static struct shadow *follow(struct shadow *old, char *moved, const struct order
     return object;
 }
 
+static bool has_decoy(const struct shadow *object)
+{
+    for (size_t word = 0; word < object->size / WORD; word++) {
+        if (!object->targets[word] && bank_around(((void **)object->copy)[word]))
+            return true;
+    }
+    return false;
+}
+
 OPERATION(reallocate, IN_THREAD, 30)
 {
     struct place place = pick_sole_pointer();
@@ -238,6 +247,8 @@ OPERATION(reallocate, IN_THREAD, 30)
     void *moved;
     shadow_unmap(object);
     INTERRUPTIBLY(moved = lull_realloc(object->address, order.size));
+    if (model.regions && object->form == TYPED && has_decoy(object))
+        revive_garbage(); /* it is moved by lull_copy, which takes a decoy for a pointer */
     if (moved) {
         object = follow(object, moved, &order);
     } else {
