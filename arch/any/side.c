@@ -21,6 +21,7 @@
 #if defined(LULL_IN_PROCESS)
 #include "../../ports/linux/port.c"
 #include "../../ports/linux/sanitizer.c"
+#include "../../ports/linux/signals.c"
 #include "../../ports/linux/threads.c"
 #elif defined(__x86_64__)
 #include "../x86_64/lib/port.c"

@@ -56,6 +56,12 @@ void lull_context_visit(const struct lull_thread *thread, const void *sp, void (
     lull_shade((word)thread->stack_low);
 }
 
+void lull_mutators_start(struct lull_thread *thread)
+{
+    zero_words(&thread->lull_private, sizeof thread->lull_private);
+    this_cpu()->current = lull_roots.mutators = thread;
+}
+
 lull_status lull_mutator_link(struct lull_thread *thread)
 {
     ASSERT_LOCKED();

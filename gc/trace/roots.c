@@ -96,19 +96,3 @@ void lull_root_remove(struct root *root)
     if (root->allocated)
         lull_free_record(root);
 }
-
-lull_status lull_roots_start(struct lull_thread *thread,
-                             const char *const volatile sections[LULL_START_SECTIONS][2])
-{
-    lull_roots.mutators = thread;
-    for (size_t i = 0; i < LULL_START_SECTIONS; i++) {
-        struct root *root = &lull_roots.sections[i];
-        root->start = (word)sections[i][0];
-        root->end = (word)sections[i][1];
-        if (root->end < root->start || (root->end && !root->start))
-            return LULL_BAD_RANGE;
-        root->next = lull_roots.ranges;
-        lull_roots.ranges = root;
-    }
-    return LULL_OK;
-}

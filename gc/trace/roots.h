@@ -6,7 +6,6 @@
 #include "barrier.h"
 #include "stack.h"
 #include "types.h"
-#include <lull/internal/start.h>
 
 /* A range of memory outside the heap. */
 struct root {
@@ -54,8 +53,6 @@ struct roots {
     /* Who runs this pause, and where its registers were spilled. NULL from a plain idle hook. */
     struct lull_thread *caller;
     const void *caller_sp;
-
-    struct root sections[LULL_START_SECTIONS];
 };
 
 PLACE_STATE(ROOTS, struct roots, CHANGES_END);
@@ -74,11 +71,7 @@ void lull_root_scan_enter(enum stage stage);
  */
 bool lull_root_scan_step(void);
 
-/* In roots.c. Makes the first mutator and ranges, before there is anything to scan or lock. */
-lull_status lull_roots_start(struct lull_thread *thread,
-                             const char *const volatile sections[LULL_START_SECTIONS][2]);
-
-/* Takes a root out, and frees its record. */
+/* In roots.c. Takes a root out, and frees its record. */
 void lull_root_remove(struct root *root);
 
 /* The latest that starts at `start`, or NULL. */
@@ -102,7 +95,10 @@ static inline void ranges_have_new_gap(void)
         lull_roots.scan.mutator = lull_roots.mutators;
 }
 
-/* In mutators.c. The first fails with LULL_OVERLAP; the second says whether it was attached. */
+/* In mutators.c. Makes the first mutator and switches to it, before there is anything to lock. */
+void lull_mutators_start(struct lull_thread *thread);
+
+/* The first fails with LULL_OVERLAP; the second says whether it was attached. */
 lull_status lull_mutator_link(struct lull_thread *thread);
 bool lull_mutator_unlink(struct lull_thread *thread);
 bool lull_mutator_is_attached(const struct lull_thread *thread);

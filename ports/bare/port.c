@@ -21,8 +21,12 @@ __attribute__((weak)) void lull_port_release(enum lull_hold whom)
         lull_port_unmask(mask_before_hold);
 }
 
+/* For a debugger, where there is no log. */
+const char *volatile lull_panic_message;
+
 __attribute__((weak)) void lull_port_panic(const char *message)
 {
+    lull_panic_message = message;
     lull_port_log("lull: ");
     lull_port_log(message);
     lull_port_log("\n");

@@ -157,31 +157,6 @@ __attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *ar
 #endif
 }
 
-__attribute__((weak)) uintptr_t lull_port_mask(void)
-{
-    return lull_host_mask();
-}
-
-__attribute__((weak)) void lull_port_unmask(uintptr_t saved)
-{
-    lull_host_unmask(saved);
-}
-
-__attribute__((weak)) void lull_port_hold(enum lull_hold whom)
-{
-    (void)whom;
-}
-
-__attribute__((weak)) void lull_port_release(enum lull_hold whom)
-{
-    (void)whom;
-}
-
-__attribute__((weak)) bool lull_port_in_handler(void)
-{
-    return false;
-}
-
 __attribute__((weak)) void lull_port_panic(const char *message)
 {
     put_last_words(message);

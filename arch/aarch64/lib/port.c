@@ -23,3 +23,13 @@ __attribute__((weak)) bool lull_port_in_handler(void)
 {
     return false;
 }
+
+__attribute__((weak)) bool lull_port_interrupt_pending(void)
+{
+    enum {
+        IRQ_OR_FIQ = 3 << 6
+    };
+    uintptr_t status;
+    __asm__ volatile("mrs %0, isr_el1" : "=r"(status));
+    return status & IRQ_OR_FIQ;
+}

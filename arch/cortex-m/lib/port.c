@@ -26,3 +26,13 @@ __attribute__((weak)) bool lull_port_in_handler(void)
     __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
     return exception != 0;
 }
+
+__attribute__((weak)) bool lull_port_interrupt_pending(void)
+{
+    enum {
+        VECTPENDING = 0x1FF << 12, /* disregards PRIMASK, but not BASEPRI */
+        PENDSTSET = 1 << 26
+    };
+    const volatile uint32_t *icsr = (const volatile uint32_t *)0xE000ED04;
+    return *icsr & (VECTPENDING | PENDSTSET);
+}

@@ -11,12 +11,13 @@
 #endif
 
 #ifdef LULL_RISCV_SUPERVISOR
-#define LULL_RISCV_STATUS "sstatus"
+#define LULL_RISCV_MODE "s"
 #define LULL_RISCV_INTERRUPT_ENABLE 2
 #else
-#define LULL_RISCV_STATUS "mstatus"
+#define LULL_RISCV_MODE "m"
 #define LULL_RISCV_INTERRUPT_ENABLE 8
 #endif
+#define LULL_RISCV_STATUS LULL_RISCV_MODE "status"
 
 #if __riscv_xlen == 64
 #define LULL_RISCV_WORD "8"

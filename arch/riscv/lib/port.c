@@ -22,3 +22,13 @@ __attribute__((weak)) bool lull_port_in_handler(void)
 {
     return false;
 }
+
+__attribute__((weak)) bool lull_port_interrupt_pending(void)
+{
+    uintptr_t pending;
+    uintptr_t enabled;
+    __asm__ volatile("csrr %0, " LULL_RISCV_MODE "ip\n"
+                     "csrr %1, " LULL_RISCV_MODE "ie"
+                     : "=r"(pending), "=r"(enabled));
+    return pending & enabled;
+}

@@ -25,3 +25,9 @@ __attribute__((weak)) bool lull_port_in_handler(void)
 {
     return false;
 }
+
+/* Only the interrupt controller knows, and only the kernel knows where that is. */
+__attribute__((weak)) bool lull_port_interrupt_pending(void)
+{
+    return false;
+}

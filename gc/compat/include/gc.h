@@ -15,6 +15,7 @@
 #error "lull-gc takes no settings from macros; call GC_expand_hp or GC_set_max_heap_size"
 #endif
 
+#include <lull/internal/compiler.h>
 #include <stddef.h>
 #include <stdint.h>
 

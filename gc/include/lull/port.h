@@ -19,6 +19,10 @@ lull_status lull_port_start(void);
 uintptr_t lull_port_mask(void);
 void lull_port_unmask(uintptr_t saved);
 
+/* Optional. Whether an interrupt waits for lull_port_unmask, so that an idle round can give way to
+ * it. The default asks the CPU on Cortex-M, AArch64 and RISC-V, and is false elsewhere. */
+bool lull_port_interrupt_pending(void);
+
 enum lull_hold {
     /* Keep every other heap thread from running, with interrupts left on. The default does
      * nothing. Asked for around each slice and slow path. */
@@ -35,7 +39,8 @@ void lull_port_release(enum lull_hold whom);
 /* True in an interrupt handler. */
 bool lull_port_in_handler(void);
 
-/* Lull cannot go on without risking a live object. Must not return. */
+/* Lull cannot go on without risking a live object. Must not return. The default logs the message,
+ * leaves it in `lull_panic_message` for a debugger, and traps. */
 __attribute__((noreturn)) void lull_port_panic(const char *message);
 
 /* Optional. A count that never goes back, in any unit; the default is always 0. */

@@ -2,6 +2,8 @@
 #ifndef LULL_STATUS_H
 #define LULL_STATUS_H
 
+#include <lull/internal/compiler.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif

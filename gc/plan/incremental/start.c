@@ -77,16 +77,6 @@ lull_status lull_plan_start(void *base, size_t size, const struct lull_config *c
     return status;
 }
 
-lull_status lull_start_program(struct lull_thread *thread,
-                               const char *const volatile sections[LULL_START_SECTIONS][2])
-{
-    if (!has_stack(thread))
-        return LULL_BAD_STACK;
-    zero_words(&thread->lull_private, sizeof thread->lull_private);
-    this_cpu()->current = thread;
-    return lull_roots_start(thread, sections);
-}
-
 void lull_plan_stop(void)
 {
     DEBUG_HOOK(lull_debug_shutdown());

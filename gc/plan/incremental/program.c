@@ -1,0 +1,23 @@
+/* The stack and static data of a program with one thread. */
+#include "../../trace/roots.h"
+#include <lull/internal/start.h>
+
+lull_status lull_start_program(struct lull_thread *thread,
+                               const char *const volatile sections[LULL_START_SECTIONS][2])
+{
+    static struct root section_roots[LULL_START_SECTIONS];
+    if (!has_stack(thread))
+        return LULL_BAD_STACK;
+    lull_mutators_start(thread);
+    for (size_t i = 0; i < LULL_START_SECTIONS; i++) {
+        struct root *root = &section_roots[i];
+        root->start = (word)sections[i][0];
+        root->end = (word)sections[i][1];
+        if (root->end < root->start || (root->end && !root->start))
+            return LULL_BAD_RANGE;
+        root->scanned_in = 0;
+        root->next = lull_roots.ranges;
+        lull_roots.ranges = root;
+    }
+    return LULL_OK;
+}
