@@ -62,6 +62,15 @@ static void give(struct board_bank bank, size_t limit)
         must_succeed(status, "adding a bank");
 }
 
+/* This kernel's handlers and typed objects use the barrier. */
+static void make_promises(void)
+{
+    struct lull_config config;
+    must_succeed(lull_get_config(&config), "reading the settings");
+    config.promises = LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER;
+    must_succeed(lull_set_config(&config), "making promises");
+}
+
 void memory_start(size_t limit)
 {
     struct board_bank bank = memory_largest_bank();
@@ -72,6 +81,7 @@ void memory_start(size_t limit)
             give(bank, limit - given);
         ram += bank.size;
     } while (next_smaller(&bank));
+    make_promises();
     print("# %s has %llu KiB of free RAM, and the heap takes %zu KiB\n", board_name, ram / 1024,
           heap_size() / 1024);
 }

@@ -3,6 +3,7 @@
 #include "../plan/incremental/pacer.h"
 #include "../plan/incremental/run.h"
 #include "../plan/incremental/termination.h"
+#include "../plan/incremental/world.h"
 #include "../sync/context.h"
 #include "../trace/extension.h"
 
@@ -47,16 +48,34 @@ void lull_extend_unbarriered(struct extension *extension, const struct extension
         lull_port_panic("pointers would be stored without LULL_STORE; turn strict mode off");
 }
 
+static void change_promises(struct lull_config *config, const struct lull_config *wanted)
+{
+    bool had_fields = is_promised(LULL_FIELDS_USE_THE_BARRIER);
+    bool withdraws = config->strict > wanted->strict || config->promises & ~wanted->promises;
+    config->strict = wanted->strict;
+    config->promises = wanted->promises;
+    cycle_pass_promises_on();
+    if (withdraws)
+        lull_termination_withdraw();
+    if (!had_fields || is_promised(LULL_FIELDS_USE_THE_BARRIER))
+        return;
+
+    lull_cycle.withdrawals++;
+    if (lull_cycle.phase == LULL_CLEARING) {
+        lull_world_stop();
+        lull_call_hooks(HOOK_CLEAR_AT_ONCE, NULL);
+        lull_world_resume();
+    }
+}
+
 static void change_config(struct lull_config *config, const struct lull_config *wanted)
 {
-    config->strict = wanted->strict;
+    change_promises(config, wanted);
     config->slice_work = wanted->slice_work ? wanted->slice_work : DEFAULT_SLICE_WORK;
     config->slice_time = wanted->slice_time;
     config->start_after = wanted->start_after;
     config->out_of_memory = wanted->out_of_memory;
     config->out_of_memory_arg = wanted->out_of_memory_arg;
-    if (!wanted->strict)
-        termination_end_strict();
     if (lull_cycle.phase == LULL_RESTING)
         lull_pacer_reset(0);
 }
@@ -73,8 +92,7 @@ lull_status lull_set_config(const struct lull_config *wanted)
         !keeps(wanted->mark_stack_entries, config->mark_stack_entries) ||
         !keeps(wanted->max_types, config->max_types) ||
         (config->max_cpus && !keeps(wanted->max_cpus, config->max_cpus)) || /* 0 on one CPU */
-        !keeps(wanted->no_spare_byte, config->no_spare_byte) ||
-        !keeps(wanted->promises, config->promises))
+        !keeps(wanted->no_spare_byte, config->no_spare_byte) || wanted->promises > ALL_PROMISES)
         return lull_report(LULL_BAD_CONFIG);
 
     lull_lock();
@@ -88,7 +106,7 @@ lull_status lull_set_config(const struct lull_config *wanted)
 
 lull_status lull_inhibit_collection(void)
 {
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_inhibit_collection");
     if (status != LULL_OK)
         return status;
     lull_lock();

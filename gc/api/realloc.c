@@ -1,4 +1,5 @@
 /* Resizing. */
+#include "realloc.h"
 #include "../trace/layout.h"
 #include "../trace/object.h"
 #include "new.h"
@@ -46,6 +47,34 @@ static void *allocate_like(struct request *request, const struct contents *conte
     return status == LULL_OK ? lull_allocate_typed(request, contents->type, count) : fail(status);
 }
 
+lull_status lull_check_resize(const void *object)
+{
+    struct release release;
+    lull_lock();
+    lull_status status = find_to_release(object, &release, HOOK_MAY_FREE);
+    lull_unlock();
+    return status;
+}
+
+void lull_hand_attachments_on(const void *object, const void *copy)
+{
+    if (!is_hooked(HOOK_OBJECT_MOVED))
+        return;
+    const void *volatile old = object; /* or either could move before the lock is taken */
+    const void *volatile moved = copy;
+    struct record_event move;
+    lull_lock();
+    move.object = granule_of((word)old);
+    move.copy = granule_of((word)moved);
+    move.resized = true;
+    move.found = false;
+    lull_call_hooks(HOOK_OBJECT_MOVED, &move);
+    move.object = move.copy;
+    if (move.found)
+        lull_call_hooks(HOOK_RECORD_ADDED, &move);
+    lull_unlock();
+}
+
 void *lull_realloc(void *address, size_t size)
 {
     if (!address)
@@ -86,6 +115,7 @@ void *lull_realloc(void *address, size_t size)
         else
             publish_bytes(moved, old, min_of(size, contents.bytes));
         lull_scan_again(moved);
+        lull_hand_attachments_on(old, moved);
         lull_free(old);
     }
     return moved;

@@ -4,7 +4,7 @@
 
 static lull_status add_root(const void *start, size_t size, bool barriered)
 {
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_add_root_range or _slots");
     if (status != LULL_OK)
         return status;
     if ((!start && size) || (word)start + size < (word)start)
@@ -15,6 +15,7 @@ static lull_status add_root(const void *start, size_t size, bool barriered)
     meanwhile.start = (word)start;
     meanwhile.end = (word)start + size;
     meanwhile.barriered = meanwhile.allocated = false;
+    meanwhile.stacked = true;
     lull_lock();
     lull_root_link(&meanwhile);
     lull_unlock();

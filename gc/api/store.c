@@ -57,8 +57,8 @@ void lull_store_word(volatile uintptr_t *slot, uintptr_t value)
     LULL_STORE(*(volatile any_pointer *)slot, (void *)value);
 }
 
-#ifdef LULL_SMP
-/* The mask would not keep out another CPU's LULL_STORE. */
+#if SEVERAL_CPUS || SOFT_MASK
+/* The mask would not keep out another CPU's LULL_STORE, or a signal's. */
 static inline bool swap_at_once(volatile any_pointer *slot, const void *const *expected,
                                 const void *pointer, void **old)
 {

@@ -4,7 +4,7 @@
 
 lull_status lull_thread_attach(struct lull_thread *thread)
 {
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_thread_attach");
     if (status == LULL_OK)
         status = check_context(thread);
     if (status != LULL_OK)
@@ -62,12 +62,14 @@ void lull_thread_switch(struct lull_thread *next)
 {
     if (!is_started())
         return;
+    if (next && ACQUIRE(next->lull_private.attachment) != attachment())
+        next = NULL; /* it was detached, or refused */
     struct cpu *cpu = this_cpu();
     if (!SEVERAL_CPUS)
         cpu->previous = cpu->current;
     else if (next && !cpu->joined)
         lull_port_panic("a heap thread is to run on a CPU that has not called lull_smp_join");
-    cpu->current = next;
+    mutator_runs(next);
     if (next && !moves_no_pointers(next))
         note_mutator_runs(next);
 }
@@ -103,6 +105,9 @@ static lull_status set_stackless(bool stackless)
 
     compiler_fence(); /* the caller's work with objects stays outside the section */
     RELEASE(self->lull_private.stackless, stackless);
+    word saved = mask_local();
+    mutator_runs(self);
+    unmask_local(saved);
     note_mutator_runs(self); /* after that, so that no switch falls in between */
     compiler_fence();
     return LULL_OK;

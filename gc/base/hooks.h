@@ -51,7 +51,7 @@ enum hook {
      * All extensions are asked again until a pass marks nothing. */
     HOOK_FIXPOINT,
     /* Between marking and sweeping. White objects are dead but intact; one that is made black
-     * survives, without its children. */
+     * survives, with its children if by lull_revival_step. */
     HOOK_CLEAR,
 
     /* NULL: a cycle is about to begin. */
@@ -59,6 +59,10 @@ enum hook {
     /* NULL: marking has just ended, with the other CPUs stopped. Outside strict mode, no mutator
      * has run since the last root scan began. */
     HOOK_MARKING_ENDED,
+
+    /* NULL: clearing is under way, and mutators are about to run that may copy weak fields with
+     * `=`. The other CPUs are stopped. */
+    HOOK_CLEAR_AT_ONCE,
     /* NULL: a pause has done its work. An extension that wants idle time says so here. */
     HOOK_PAUSE_ENDS,
     /* enum lull_event_kind: for observers. */
@@ -80,6 +84,9 @@ enum hook {
     HOOK_MAY_FREE,
     /* The same for a free, which goes ahead unless a hook up to RANK_ROOTS refuses. Any phase. */
     HOOK_FREE,
+
+    /* The same, last of all: true if you have taken its block, to release it later. */
+    HOOK_FREED,
     /* struct handler_free, without the lock: true if you have taken the free over. */
     HOOK_FREE_IN_HANDLER,
 
@@ -103,15 +110,17 @@ enum trait {
     TRAIT_SERIAL_MARKING = 1, /* tracing has side effects that need the lock */
     TRAIT_UNBARRIERED = 2,    /* its users store pointers without the barrier */
     TRAIT_MOVES_OBJECTS = 4,
-    TRAIT_SEES_ALLOCATIONS = 8 /* else HOOK_ALLOCATE may be skipped while no idle time is wanted */
+    TRAIT_SEES_ALLOCATIONS = 8, /* else HOOK_ALLOCATE may be skipped while no idle time is wanted */
+    TRAIT_REVIVES = 16,         /* its HOOK_CLEAR may mark dead objects */
+    TRAIT_BIASED_POINTERS = 32  /* a pointer may lie in the granule before its object */
 };
 
 enum rank {
     RANK_FIRST,
     RANK_ROOTS,
-    RANK_PRE_FINALIZERS,
     RANK_WEAK,
-    RANK_FINALIZERS
+    RANK_FINALIZERS,
+    RANK_EPHEMERONS
 };
 
 struct extension;

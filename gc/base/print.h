@@ -10,6 +10,11 @@
 __attribute__((format(printf, 2, 3))) void lull_print(const struct lull_sink *sink,
                                                       const char *format, ...);
 
+static inline bool is_sink(const struct lull_sink *sink)
+{
+    return !sink || sink->write;
+}
+
 #define lull_log(...) lull_print(NULL, __VA_ARGS__)
 
 #endif

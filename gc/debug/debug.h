@@ -36,10 +36,11 @@ static inline bool damaged(struct lull_fault *fault, const char *what, const voi
 void lull_debug_begin_object(granule start);
 void lull_debug_end_object(const struct object *object);
 void lull_debug_forget_objects(void);
-void lull_debug_check_fence(const struct object *object);
 
-/* Warns unless the caller is a handler, or a mutator outside the collector. */
-void lull_debug_expect_mutator(const char *call);
+/* A typed object is about to become pointer-free, and needs the fence of one. */
+void lull_debug_drop_type(const struct object *object);
+
+void lull_debug_check_fence(const struct object *object);
 
 /* Shows `walk` the links in static data that lie in no root. */
 void lull_walk_unrooted(struct walk *walk);

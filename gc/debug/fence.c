@@ -157,6 +157,12 @@ void lull_debug_check_fence(const struct object *object)
         lull_debug_damage(&fault);
 }
 
+void lull_debug_drop_type(const struct object *object)
+{
+    lull_debug_check_fence(object);
+    bytes_at(block_end(object->bank, object->start))[-1] = FENCE_BYTE;
+}
+
 void lull_debug_unfence(struct bank *bank, granule start)
 {
     struct object object = {bank, start};

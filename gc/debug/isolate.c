@@ -1,7 +1,8 @@
-/* Catches a finalizer that follows a pointer to another collected object, even one that happens to
- * be alive: each such field of the dead object is made an address that faults. */
+/* Catches a strict finalizer that follows a pointer to another collected object, even one that
+ * happens to be alive: each such field of the dead object is made an address that faults. */
 #include "../features/finalizer_record.h"
 #include "../trace/layout.h"
+#include "debug.h"
 
 /* A tag in the low bits is kept. */
 #define ISOLATED ((word)0xDEF1DEF1DEF1DEF0ULL)
@@ -13,7 +14,7 @@ struct isolation {
 };
 
 /* A finalizer may use raw pages, and objects that are rooted, pinned or permanent. A block that is
- * no object has been freed, or queued just before this one. */
+ * no object has been freed. */
 static bool may_be_gone(word address)
 {
     struct object target;
@@ -43,4 +44,5 @@ void lull_debug_isolate(struct bank *bank, granule start)
     dead.bytes = contents.bytes;
     if (contents.type)
         lull_layout_walk(&dead.tracer, isolate_field, address_of(start), &contents);
+    lull_debug_drop_type(&object);
 }

@@ -71,7 +71,7 @@ static bool may_move_under_handler(word address)
 
 void lull_debug_check_store(const volatile void *slot, word value)
 {
-    if (!lull_port_in_handler())
+    if (!lull_port_in_handler() || !is_promised(LULL_HANDLERS_HIDE_NO_POINTERS))
         return;
     word address = may_move_under_handler(value) ? value : (word)slot;
     if (may_move_under_handler(address) && lull_debug_warns())

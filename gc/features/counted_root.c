@@ -1,13 +1,13 @@
 /* Counted roots, pins and groups. A pin is a root in a group of its own. */
 #include "../plan/incremental/allocate.h"
 #include "../trace/layout.h"
-#include "resurrection.h"
 #include "side_record.h"
 #include <lull/keep.h>
 
 struct lull_group {
     struct side_record record; /* links the groups; never indexed */
     struct record_list roots;
+    word seal;
 };
 
 struct counted_root {
@@ -65,15 +65,19 @@ static void list_counted(struct extension *self, struct lull_tracer *tracer)
     }
 }
 
-/* A handler cannot search the index. Its free is deferred, and checked again under the lock. */
 static bool refuse_rooted(struct extension *self, void *event)
 {
     struct release *release = event;
-    if (lull_port_in_handler() ||
-        !lull_record_find((struct feature *)self, NULL, release->object.start))
+    if (!lull_record_find((struct feature *)self, NULL, release->object.start))
         return false;
     release->status = LULL_ROOTED;
     return true;
+}
+
+/* A handler cannot search the index. Its free is checked again under the lock. */
+static bool foresee_refusal(struct extension *self, void *event)
+{
+    return !lull_port_in_handler() && refuse_rooted(self, event);
 }
 
 static const struct root_listing counted_listing = {.roots = list_counted, .as_records = true};
@@ -84,11 +88,12 @@ static const struct feature_model counted_model = {
             .listing = &counted_listing,
             .on = {[HOOK_CYCLE_BEGINS] = begin_counted,
                    [HOOK_SCAN_ROOTS] = scan_counted,
-                   [HOOK_MAY_FREE] = refuse_rooted,
+                   [HOOK_MAY_FREE] = foresee_refusal,
                    [HOOK_FREE] = refuse_rooted,
                    RECORD_HOOKS}},
     .size = sizeof(struct counted_roots),
     .most_tree_bits = 12,
+    .spreads = true,
 };
 
 enum use {
@@ -96,12 +101,18 @@ enum use {
     PINNING
 };
 
-static struct lull_group *group_for(struct counted_roots *roots, struct lull_group *group,
+static bool is_group(const struct lull_group *handle)
+{
+    return lull_handle_is_live(handle, offsetof(struct lull_group, seal));
+}
+
+/* NULL for a handle that has been released. */
+static struct lull_group *group_for(struct counted_roots *roots, const struct lull_group *handle,
                                     enum use use)
 {
-    if (group)
-        return group;
-    group = use == PINNING ? &roots->pins : &roots->ungrouped;
+    if (handle)
+        return is_group(handle) ? record_of_handle(handle) : NULL;
+    struct lull_group *group = use == PINNING ? &roots->pins : &roots->ungrouped;
     if (!group->record.list)
         lull_record_move(&group->record, &roots->groups);
     return group;
@@ -114,10 +125,10 @@ static lull_status find_subject(const void *address, granule *object)
     return status == LULL_INTERIOR_POINTER ? LULL_OK : status;
 }
 
-static lull_status count_up(struct lull_group *group, const void *address, enum use use)
+static lull_status count_up(const struct lull_group *handle, const void *address, enum use use)
 {
     const void *volatile keep_alive = address;
-    lull_status status = lull_check_addition(address);
+    lull_status status = INSIST_ON_THREAD("lull_root, lull_root_in or lull_pin");
     if (status != LULL_OK)
         return status;
     struct counted_roots *roots = lull_feature_start(&counted_model);
@@ -126,9 +137,12 @@ static lull_status count_up(struct lull_group *group, const void *address, enum 
 
     granule object;
     lull_lock();
+    struct lull_group *group = group_for(roots, handle, use);
+    if (!group)
+        lull_port_panic("lull_root_in was given a group that has been released");
     if ((status = find_subject(keep_alive, &object)) == LULL_OK) {
         struct counted_root *root = (struct counted_root *)lull_record_make(
-            &roots->feature, &group_for(roots, group, use)->roots, object, sizeof *root);
+            &roots->feature, &group->roots, object, sizeof *root);
         if (root) {
             root->count++;
             lull_shade((word)keep_alive);
@@ -141,16 +155,16 @@ static lull_status count_up(struct lull_group *group, const void *address, enum 
 }
 
 /* Needs the lock, as it may link a built-in group on its first use. */
-static struct counted_root *find_counted(struct lull_group *group, const void *address,
+static struct counted_root *find_counted(const struct lull_group *handle, const void *address,
                                          enum use use)
 {
     ASSERT_LOCKED();
     struct counted_roots *roots = lull_feature_find(&counted_model);
     granule object;
-    if (!roots || find_subject(address, &object) != LULL_OK)
+    const struct lull_group *group = roots ? group_for(roots, handle, use) : NULL;
+    if (!group || find_subject(address, &object) != LULL_OK)
         return NULL;
-    return (struct counted_root *)lull_record_find(&roots->feature,
-                                                   &group_for(roots, group, use)->roots, object);
+    return (struct counted_root *)lull_record_find(&roots->feature, &group->roots, object);
 }
 
 static lull_status count_down(struct lull_group *group, const void *address, enum use use)
@@ -227,6 +241,7 @@ struct lull_group *lull_group_create(void)
     if (group) {
         lull_lock();
         lull_record_move(&group->record, &roots->groups);
+        group = lull_handle_issue(group, &group->seal);
         lull_unlock();
     }
     return group;
@@ -237,6 +252,17 @@ void lull_group_release(struct lull_group *group)
 {
     if (!group || lull_check_thread() != LULL_OK)
         return;
+    lull_lock();
+    bool known = is_group(group);
+    group = record_of_handle(group);
+    if (known)
+        group->seal = 0;
+    lull_unlock();
+    if (!known) {
+        lull_report(LULL_UNBALANCED);
+        return;
+    }
+
     struct counted_roots *roots = lull_feature_find(&counted_model);
     for (bool empty = false; !empty;) {
         lull_lock();

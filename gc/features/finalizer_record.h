@@ -1,4 +1,4 @@
-/* Finalizer records: side records that hold an object's finalizer or pre-finalizer. */
+/* What the two files for finalizers share. All of it needs the lock. */
 #ifndef LULL_FEATURES_FINALIZER_RECORD_H
 #define LULL_FEATURES_FINALIZER_RECORD_H
 
@@ -6,32 +6,42 @@
 
 struct finalizer_record {
     struct side_record record;
-    union {
-        void (*run)(void *object);
-        const struct lull_thread *runner; /* replaces it once the call has begun */
-    };
-    granule dead; /* the object, once it has been found dead */
+    void (*prefinalizer)(void *object); /* either may be NULL */
+    void (*finalizer)(void *object);
 };
 
-/* Either feature's state starts with this. */
-struct finalizer_records {
+/* The passes of the clearing phase, in order. */
+enum finalizer_pass {
+    FINDING,
+    REVIVING,
+    PREFINALIZING,
+    QUEUEING
+};
+
+struct finalizers {
     struct feature feature;
-    struct record_list waiting; /* for their objects to die */
+    struct record_list waiting;                    /* for their objects to die */
+    struct record_list dying;                      /* found dead by the clearing under way */
+    struct record_list queues[LULL_MAX_HEAPS + 1]; /* by owner; their objects are roots */
+    SHARED uint32_t due;                           /* a bit for each queue that is not empty */
+    uint32_t unscanned; /* likewise, of those that this cycle has yet to */
+    enum finalizer_pass pass;
+    struct revival revival;
 };
 
-/* Records `run` for an object, or drops the record if it is NULL. Takes the lock. */
-lull_status lull_finalizer_set(const struct feature_model *model, void *object,
-                               void (*run)(void *object));
+/* In place of its pre-finalizer, this marks an object that may be freed as soon as its finalizer
+ * returns. */
+void lull_finalizer_is_strict(void *object);
 
-/* HOOK_FREE: an object that is freed by hand is not finalized. */
-bool lull_finalizer_cancel(struct extension *self, void *event);
+/* Moves a record to a list, or drops it if that is NULL. */
+void lull_finalizer_move(struct finalizers *all, struct finalizer_record *record,
+                         struct record_list *list);
 
-/* One step of a HOOK_CLEAR pass: the next record, or NULL at the end. If its object is white, the
- * record has `dead` set and has left the index. Needs the lock. */
-struct finalizer_record *lull_finalizer_next(struct finalizer_records *records,
-                                             struct root_scan *scan);
+/* HOOK_CLEAR. */
+bool lull_finalizers_clear(struct extension *self, void *scan);
 
-/* The debug build makes the fields of a dead object fault, before it is queued. */
+/* The debug build makes the fields of a strict object fault, just before it becomes pointer-free.
+ */
 void lull_debug_isolate(struct bank *bank, granule start);
 
 #endif

@@ -61,6 +61,10 @@ static bool mark_foreign(struct extension *self, void *scan)
     if (!heap)
         return true;
     note_new_work();
+    if (!heap->lull_private.marking) { /* it was added after marking, and this is a revival */
+        mark_from(heap->lull_private.next);
+        return false;
+    }
 
     struct lull_tracer tracer;
     tracer_begin_piece(&tracer, &lull_marker);
@@ -74,11 +78,13 @@ static bool mark_foreign(struct extension *self, void *scan)
 }
 
 /* This cannot wait for the clearing phase: foreign objects that a mutator made in between would be
- * unmarked. */
+ * unmarked. So what finalizers revive, in either heap, must be found now too. */
 static bool end_foreign(struct extension *self, void *event)
 {
     (void)event;
     (void)self;
+    while (foreign.first && any_has_trait(TRAIT_REVIVES) && !lull_root_scan_step())
+        continue;
     for (struct lull_foreign_heap *heap = foreign.first; heap; heap = heap->lull_private.next)
         set_foreign_marking(heap, false);
     return false;
@@ -86,7 +92,7 @@ static bool end_foreign(struct extension *self, void *event)
 
 static void shade_foreign(const struct lull_foreign_heap *heap, void *object)
 {
-    if (object && heap->lull_private.marking && lull_marking) {
+    if (object && heap->lull_private.marking) {
         enter_foreign();
         heap->shade(heap->arg, object);
         leave_foreign();
@@ -136,7 +142,7 @@ lull_status lull_add_foreign_heap(struct lull_foreign_heap *heap)
 {
     if (!heap || !heap->begin || !heap->shade || !heap->mark || !heap->end)
         return lull_report(LULL_BAD_ARGUMENT);
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_add_foreign_heap");
     if (status != LULL_OK)
         return status;
     lull_lock();

@@ -29,6 +29,7 @@ struct permanent_set {
     struct sealed *SHARED tables;
     SHARED granule low;           /* the lowest `from`: most stores are below it */
     volatile SHARED bool sealing; /* any object may be about to join */
+    size_t trusted_until; /* the count of withdrawals, if fields had the barrier at sealing */
     const struct sealed *scanning;
     size_t row;
 };
@@ -127,8 +128,16 @@ static bool begin_permanent(struct extension *self, void *event)
     return false;
 }
 
-/* Scans one remembered row. Once in a cycle is enough: after that the barrier covers typed objects,
- * and root rescans cover conservative ones like any that are marked. */
+/* Every row is due if a field may have been written without the barrier since sealing. */
+static size_t next_row_due(const struct permanent_set *set, const struct sealed *sealed)
+{
+    if (set->trusted_until == lull_cycle.withdrawals && lull_roots.scan.fields_barriered)
+        return lull_bitset_next(&sealed->remembered_rows, set->row);
+    return set->row <= sealed_row(sealed, sealed->bank->end) ? set->row : BITSET_NONE;
+}
+
+/* Scans one remembered row. Once in a cycle is enough: after that the barrier covers them, or root
+ * rescans do, like any that are marked. */
 static bool scan_remembered(struct extension *self, void *event)
 {
     (void)event;
@@ -138,7 +147,7 @@ static bool scan_remembered(struct extension *self, void *event)
         return true;
     note_new_work();
 
-    size_t number = lull_bitset_next(&sealed->remembered_rows, set->row);
+    size_t number = next_row_due(set, sealed);
     set->row = number + 1;
     if (number == BITSET_NONE) {
         set->scanning = sealed->next;
@@ -146,13 +155,13 @@ static bool scan_remembered(struct extension *self, void *event)
     }
     granule at = sealed->from + number * ROW_GRANULES;
     const struct row *row = row_of(sealed->bank, at);
-    if (row_conservative(row) & sealed->starts[number])
+    word unbarriered = unbarriered_in(sealed->bank, row);
+    if (unbarriered & sealed->starts[number])
         lull_marker_rescan_row(&lull_marker, sealed->bank, at);
-    /* The marker assumes that a row with a black conservative object is in `rescan_rows` already,
-     * and permanent objects are always black. So rescans have so far missed the mortal conservative
+    /* The marker assumes that a row with a black unbarriered object is in `rescan_rows` already,
+     * and permanent objects are always black. So rescans have so far missed the mortal unbarriered
      * objects that it marked here: visit those too. */
-    word due = (ACQUIRE(row->kind_scan) & sealed->starts[number]) |
-               (row_conservative(row) & row_marks(row));
+    word due = (ACQUIRE(row->kind_scan) & sealed->starts[number]) | (unbarriered & row_marks(row));
     marker_line_up(&lull_marker, sealed->bank, at, due, false);
     return false;
 }
@@ -274,6 +283,8 @@ static lull_status seal_stopped(void)
     granule low = tables->from;
     for (const struct sealed *each = tables; each; each = each->next)
         low = min_of(low, each->from);
+    set->trusted_until =
+        is_promised(LULL_FIELDS_USE_THE_BARRIER) ? lull_cycle.withdrawals : SIZE_MAX;
     set->low = low;
     set->sealing = true;
     set->tables = tables;

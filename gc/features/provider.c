@@ -92,7 +92,7 @@ lull_status lull_add_provider(struct lull_provider *provider)
 {
     if (!provider || !provider->trace)
         return lull_report(LULL_BAD_ARGUMENT);
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_add_provider");
     if (status != LULL_OK)
         return status;
     lull_lock();

@@ -21,6 +21,7 @@ void *lull_feature_start(const struct feature_model *model)
         return NULL;
 
     feature->trees = (struct side_record **)((char *)feature + model->size);
+    feature->spreads = model->spreads;
     feature->shift = (unsigned)(WORD_BITS - bits);
 
     lull_lock();
@@ -32,13 +33,26 @@ void *lull_feature_start(const struct feature_model *model)
     return lull_feature_find(model);
 }
 
-/* The multiplier is odd, so no two objects have the same hash. */
+/* The multiplier is odd, so no two values have the same hash. */
+static word hash_of(word value)
+{
+    return value * (word)(0x9E3779B97F4A7C15U >> (64 - WORD_BITS));
+}
+
 void lull_search_begin(struct search *search, const struct feature *feature, granule object)
 {
-    word hash = object * (word)(0x9E3779B97F4A7C15U >> (64 - WORD_BITS));
+    word hash = hash_of(object);
     search->object = object;
     search->link = &feature->trees[hash >> feature->shift];
     search->path = hash << (WORD_BITS - feature->shift);
+    search->path_after = 0;
+}
+
+static void begin_in_list(struct search *search, const struct feature *feature,
+                          const struct record_list *list, granule object)
+{
+    lull_search_begin(search, feature, object);
+    search->path_after = feature->spreads ? hash_of((word)list) : 0;
 }
 
 static struct side_record *search_step(struct search *search)
@@ -46,7 +60,8 @@ static struct side_record *search_step(struct search *search)
     struct side_record *record = *search->link;
     if (record) {
         search->link = &record->children[search->path >> (WORD_BITS - 1)];
-        search->path <<= 1;
+        search->path = search->path << 1 | search->path_after >> (WORD_BITS - 1);
+        search->path_after <<= 1;
     }
     return record;
 }
@@ -65,7 +80,7 @@ static struct side_record *search_in(struct search *search, const struct feature
                                      const struct record_list *list, granule object)
 {
     struct side_record *record;
-    lull_search_begin(search, feature, object);
+    begin_in_list(search, feature, list, object);
     do
         record = lull_search_next(search);
     while (record && list && record->list != list);
@@ -114,7 +129,7 @@ void lull_record_unindex(struct feature *feature, struct side_record *record)
     if (!record->object)
         return;
     struct search search;
-    lull_search_begin(&search, feature, record->object);
+    begin_in_list(&search, feature, record->list, record->object);
     while (*search.link != record)
         search_step(&search);
 
@@ -174,7 +189,7 @@ bool lull_records_follow(struct extension *self, void *event)
     for (struct side_record *record; (record = lull_record_find(feature, NULL, move->object));) {
         lull_record_unindex(feature, record);
         struct search search;
-        lull_search_begin(&search, feature, move->copy);
+        begin_in_list(&search, feature, record->list, move->copy);
         while (lull_search_next(&search))
             continue;
         record->children[0] = record->children[1] = NULL;
@@ -199,4 +214,28 @@ lull_status lull_record_subject(const void *address, granule *object)
     lull_status status = lull_object_find(address, &found);
     *object = found.start;
     return status;
+}
+
+lull_status lull_check_release(void)
+{
+    bool clears = lull_cycle.phase == LULL_CLEARING && !lull_port_in_handler() && in_callback();
+    return clears ? LULL_OK : lull_check_thread();
+}
+
+void *lull_handle_issue(const void *record, word *seal)
+{
+    ASSERT_LOCKED();
+    static unsigned char serial;
+    word handle = (word)record + serial++ % GRANULE_BYTES;
+    RELEASE(*seal, ~handle);
+    return (void *)handle;
+}
+
+READS_ANYTHING bool lull_handle_is_live(const void *handle, size_t seal_offset)
+{
+    granule start = granule_of((word)handle);
+    const any_word *seal = (const any_word *)((word)address_of(start) + seal_offset);
+    const struct bank *bank = lull_bank_of(granule_of((word)seal));
+    return bank && bank_has(bank, start) && row_non_objects(row_of(bank, start)) & bit_of(start) &&
+           ACQUIRE(*seal) == ~(word)handle;
 }

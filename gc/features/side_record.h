@@ -34,6 +34,7 @@ struct feature {
     struct extension extension;
     struct side_record **trees;
     unsigned shift; /* from a hash to its tree */
+    bool spreads;
 };
 
 struct feature_model {
@@ -41,6 +42,9 @@ struct feature_model {
     size_t size;             /* of the state, which starts out zero */
     unsigned most_tree_bits; /* at least 1 */
     uint32_t muted;          /* hooks that start turned off */
+    /* An object may be in very many lists, and its records never change lists. A path then goes on
+     * by the list's hash, and lull_search_next finds only some of them. */
+    bool spreads;
 };
 
 /* The hooks through which a moving collection finds a feature's records, and rekeys them. */
@@ -60,6 +64,7 @@ struct search {
     granule object;
     struct side_record **link;
     word path;
+    word path_after;
 };
 
 void lull_search_begin(struct search *search, const struct feature *feature, granule object);
@@ -117,6 +122,22 @@ static inline bool is_white(granule object)
 /* Whether the phase is clearing, and the object around `address` is white. Needs the lock or the
  * mask. */
 bool lull_is_doomed(word address);
+
+/* lull_check_thread for a call that only reads or drops a reference, which a pre-finalizer may make
+ * with the lock held. So the caller must use lock_unless_held. */
+lull_status lull_check_release(void);
+
+/* A handle is a record's address, with a serial number in the bits that alignment leaves free. The
+ * record keeps the handle's complement until it is released, by which a stale one is known. */
+void *lull_handle_issue(const void *record, word *seal);
+
+static inline void *record_of_handle(const void *handle)
+{
+    return address_of(granule_of((word)handle));
+}
+
+/* Whether it is in use, with its seal at that offset. Needs the lock or the mask. */
+bool lull_handle_is_live(const void *handle, size_t seal_offset);
 
 /* The object of HOOK_FREE. */
 static inline granule freed_object(const void *event)

@@ -56,7 +56,7 @@ static const struct extension_ops list_ops = {
 
 struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_thread *thread))
 {
-    if (lull_check_thread() != LULL_OK)
+    if (INSIST_ON_THREAD("lull_thread_list") != LULL_OK)
         return NULL;
     if (SEVERAL_CPUS) /* the one record cannot say which of its threads are running */
         return fail(LULL_BAD_CONFIG);
@@ -68,6 +68,7 @@ struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_
     if (!list)
         return NULL;
     list->describe = describe;
+    list->any.lull_private.attachment = attachment();
     lull_lock();
     lull_extend(&list->extension, &list_ops, 0);
     lull_unlock();

@@ -1,169 +1,67 @@
-/* Weak fields.
- *
- * They cost the objects that hold them nothing: each bank has a set of the rows in which a holder
- * was allocated. The clearing phase scans the marked objects of those rows, and drops a row that
- * has no holder left. */
+/* Weak fields: making their holders, and reading and writing them. */
+#include "weak_field.h"
 #include "../plan/incremental/allocate.h"
-#include "../trace/layout.h"
-#include "resurrection.h"
-#include "weak.h"
 #include <lull/weak.h>
 
-enum {
-    FIELDS_IN_A_STEP = 8,
-    WEAK_FIELD_WORK = 12
-};
-
-/* The rows of a bank in which a holder was made. */
-struct weak_rows {
-    struct weak_rows *SHARED next;
-    struct bank *bank;
-    struct bitset rows;
-    word tree[];
-};
-
-/* The sets, and the clearing's position. As in the marker's visit, `waiting` is only a hint. */
-struct weak_fields {
-    struct feature feature;
-    struct weak_rows *SHARED first; /* only ever appended to; handlers read it */
-    SHARED bool covered;            /* every bank has one */
-    struct weak_rows *clearing;
-    size_t next_row;
-    granule row;
-    word waiting;
-    granule holder;
-    struct progress at[LULL_MAX_NESTING];
-};
-
-static void watch_row(struct weak_rows *rows, granule at)
+/* The link that points to a bank's sets, or the NULL that ends the list. */
+static struct weak_sets *SHARED *link_to_sets(struct weak_fields *weak, const struct bank *bank)
 {
-    word saved = mask();
-    lull_bitset_add(&rows->rows, row_number(rows->bank, at));
-    unmask(saved);
-}
-
-static void clear_if_doomed(struct lull_tracer *tracer, any_word *slot, word value)
-{
-    if (!field_is_weak(tracer->field) || !lull_is_doomed(value))
-        return;
-    word saved = mask_local(); /* it may have been set since it was read */
-    clear_if_still(slot, value);
-    unmask_local(saved);
-}
-
-static void clear_some_fields(struct weak_fields *weak)
-{
-    struct object holder = {weak->clearing->bank, weak->holder};
-    struct contents contents = lull_object_contents(&holder);
-    struct lull_tracer tracer;
-    tracer_init(&tracer, NULL, FIELDS_IN_A_STEP);
-    tracer.found = clear_if_doomed;
-
-    if (!(contents.shape & HAS_WEAK_FIELDS)) {
-        weak->holder = 0;
-        return;
-    }
-    watch_row(weak->clearing, weak->holder);
-    if (lull_layout_trace(&tracer, address_of(weak->holder), &contents, weak->at, weak->at + 1))
-        weak->holder = 0;
-    lull_marker.work += WEAK_FIELD_WORK * (size_t)(FIELDS_IN_A_STEP - tracer.allowance);
-}
-
-/* The row leaves the set in the same masked step that lists its objects, so a holder that is
- * allocated later puts it back. */
-static void take_weak_row(struct weak_fields *weak)
-{
-    struct bank *bank = weak->clearing->bank;
-    size_t number = lull_bitset_next(&weak->clearing->rows, weak->next_row);
-    weak->next_row = number + 1;
-    if (number == BITSET_NONE) {
-        weak->clearing = weak->clearing->next;
-        wait_for_weak_readers();
-        return;
-    }
-    weak->row = numbered_row(bank, number);
-    const struct row *row = row_of(bank, weak->row);
-
-    word saved = mask();
-    lull_bitset_remove(&weak->clearing->rows, number);
-    tile_lock(weak->row);
-    weak->waiting = row->kind_exact & row->kind_scan & row_marks(row);
-    tile_unlock(weak->row);
-    unmask(saved);
-}
-
-static bool clear_weak_fields(struct extension *self, void *scan)
-{
-    struct weak_fields *weak = (struct weak_fields *)self;
-    if (is_first_step(scan))
-        weak->clearing = weak->first;
-    if (!weak->clearing)
-        return true;
-    if (!weak->holder && weak->waiting) {
-        weak->holder = weak->row + lowest_bit(weak->waiting);
-        weak->waiting &= weak->waiting - 1;
-        weak->at->offset = weak->at->field = weak->at->item = 0;
-    }
-    if (weak->holder)
-        clear_some_fields(weak);
-    else
-        take_weak_row(weak);
-    return !weak->clearing;
-}
-
-static bool forget_holder(struct extension *self, void *event)
-{
-    granule start = freed_object(event);
-    struct weak_fields *weak = (struct weak_fields *)self;
-    if (weak->holder == start)
-        weak->holder = 0;
-    if (weak->row == row_start(start))
-        weak->waiting &= ~bit_of(start);
-    return false;
-}
-
-/* The link that points to a bank's set, or the NULL that ends the list. */
-static struct weak_rows *SHARED *link_to_rows(struct weak_fields *weak, const struct bank *bank)
-{
-    struct weak_rows *SHARED *link = &weak->first;
+    struct weak_sets *SHARED *link = &weak->first;
     while (*link && (*link)->bank != bank)
         link = &(*link)->next;
     return link;
 }
 
+struct weak_sets *lull_weak_sets_of(struct weak_fields *weak, const struct bank *bank)
+{
+    return *link_to_sets(weak, bank);
+}
+
+static size_t rows_of(const struct bank *bank)
+{
+    return row_number(bank, bank->end) + 1;
+}
+
 static size_t set_bytes(const struct bank *bank)
 {
-    return sizeof(struct weak_rows) +
-           lull_bitset_words(row_number(bank, bank->end) + 1) * sizeof(word);
+    size_t words = lull_bitset_words(rows_of(bank)) + lull_bitset_words(bank->end - bank->origin);
+    return sizeof(struct weak_sets) + words * sizeof(word);
 }
 
-/* Frees `rows` if another thread was quicker. Needs the lock. */
-static void add_set(struct weak_fields *weak, struct bank *bank, struct weak_rows *rows)
+/* Frees `sets` if another thread was quicker. Needs the lock. */
+static void add_sets(struct weak_fields *weak, struct bank *bank, struct weak_sets *sets)
 {
     ASSERT_LOCKED();
-    struct weak_rows *SHARED *link = link_to_rows(weak, bank);
+    struct weak_sets *SHARED *link = link_to_sets(weak, bank);
     if (*link) {
-        lull_free_record(rows);
+        lull_free_record(sets);
         return;
     }
-    rows->next = NULL;
-    rows->bank = bank;
-    lull_bitset_place(&rows->rows, rows->tree, row_number(bank, bank->end) + 1);
-    bitset_clear(&rows->rows);
+    sets->next = NULL;
+    sets->bank = bank;
+    word *rest = lull_bitset_place(&sets->holders, sets->trees, rows_of(bank));
+    lull_bitset_place(&sets->targets, rest, bank->end - bank->origin);
+    bitset_clear(&sets->holders);
+    bitset_clear(&sets->targets);
     compiler_fence(); /* a handler that finds it finds it whole */
-    *link = rows;
+    *link = sets;
 }
 
-/* Makes the set at once, as a handler may allocate a holder in any bank and cannot make one. A new
- * bank has room for its own. */
+static void request_sets(struct request *request, const struct bank *bank)
+{
+    request_init(request, granule_of(set_bytes(bank) + GRANULE_BYTES - 1), NO_OBJECT);
+}
+
+/* Makes the sets at once, as a handler may allocate a holder in any bank and cannot make them. A
+ * new bank has room for its own. */
 static bool cover_new_bank(struct extension *self, void *bank)
 {
     struct request request;
-    request_init(&request, granule_of(set_bytes(bank) + GRANULE_BYTES - 1), NO_OBJECT);
+    request_sets(&request, bank);
     request.only = bank;
-    struct weak_rows *rows = lull_take_fully(&request);
-    ASSERT(rows);
-    add_set((struct weak_fields *)self, bank, rows);
+    struct weak_sets *sets = lull_take_fully(&request);
+    ASSERT(sets);
+    add_sets((struct weak_fields *)self, bank, sets);
     return false;
 }
 
@@ -171,23 +69,28 @@ static const struct feature_model weak_fields_model = {
     .ops = {.name = "weak fields",
             .rank = RANK_WEAK,
             .on = {[HOOK_BANK_ADDED] = cover_new_bank,
-                   [HOOK_CLEAR] = clear_weak_fields,
-                   [HOOK_FREE] = forget_holder}},
+                   [HOOK_CLEAR] = lull_weak_clear_some,
+                   [HOOK_CLEAR_AT_ONCE] = lull_weak_clear_all,
+                   [HOOK_FREED] = lull_weak_bury,
+                   [HOOK_OBJECT_MOVED] = lull_weak_follow,
+                   [HOOK_EXHAUSTED] = lull_weak_make_room}},
     .size = sizeof(struct weak_fields),
     .most_tree_bits = 1,
 };
 
+/* The sets need no zeroing, which would take time in proportion to the bank. */
 static bool cover_all_banks(struct weak_fields *weak)
 {
     for (struct bank *bank = lull_pool.banks; bank && !weak->covered; bank = bank->next) {
-        if (*link_to_rows(weak, bank))
+        if (lull_weak_sets_of(weak, bank))
             continue;
-        struct weak_rows *rows =
-            lull_check_thread() == LULL_OK ? lull_allocate_record(set_bytes(bank)) : NULL;
-        if (!rows)
+        struct request request;
+        request_sets(&request, bank);
+        struct weak_sets *sets = lull_check_thread() == LULL_OK ? lull_allocate(&request) : NULL;
+        if (!sets)
             return false;
         lull_lock();
-        add_set(weak, bank, rows);
+        add_sets(weak, bank, sets);
         lull_unlock();
     }
     weak->covered = true;
@@ -202,18 +105,40 @@ static bool watch_holder(const void *object)
     if (!weak || !(weak->covered || cover_all_banks(weak)))
         return false;
     granule start = granule_of((word)object);
-    struct weak_rows *rows = *link_to_rows(weak, lull_bank_of(start));
-    if (rows)
-        watch_row(rows, start);
-    return rows;
+    struct weak_sets *sets = lull_weak_sets_of(weak, lull_bank_of(start));
+    if (sets)
+        watch_row(sets, start);
+    return sets;
 }
 
+static void watch_target(word target)
+{
+    const struct bank *bank = lull_bank_of(granule_of(target));
+    struct weak_fields *weak = bank ? lull_feature_find(&weak_fields_model) : NULL;
+    struct weak_sets *sets = weak ? lull_weak_sets_of(weak, bank) : NULL;
+    if (sets) {
+        word saved = mask();
+        lull_bitset_add(&sets->targets, granule_of(target) - bank->origin);
+        unmask(saved);
+    }
+}
+
+/* Only a revival brings the marker here after marking. A tool that changes the field has moved its
+ * target. */
 static bool trace_weak(struct lull_tracer *tracer, const char *holder, size_t *cursor)
 {
     (void)cursor;
     any_word *slot = field_slot(tracer->field, holder);
-    if (!tracer->marker)
-        lull_tracer_take(tracer, slot, ACQUIRE(*slot));
+    if (tracer->marker && lull_marking)
+        return true;
+    word before = ACQUIRE(*slot);
+    if (tracer->marker)
+        lull_weak_clear_field(tracer, slot, before);
+    else
+        lull_tracer_take(tracer, slot, before);
+    word after = ACQUIRE(*slot);
+    if (after && (tracer->marker || after != before))
+        watch_target(after);
     return true;
 }
 
@@ -223,24 +148,10 @@ void *lull_weak_field_get(const volatile void *slot)
 {
     if (!is_started())
         return fail(LULL_NOT_STARTED);
-    /* Clearing skips dead holders, so in a finalizer their fields may dangle. In a pre-finalizer
-     * all targets are still intact. */
-    if (!in_callback() && lull_is_dying((word)slot))
-        return NULL;
-    word saved = mask();
-    void *target = strengthen(ACQUIRE(*(const volatile any_word *)slot));
-    unmask(saved);
-    return target;
-}
-
-/* A moving collection must update weak pointers too, so it alone hears of the store. */
-static void report_weak_store(volatile void *slot, const void *target)
-{
-    struct extension *mover = lull_extension_with(TRAIT_MOVES_OBJECTS);
-    struct store store;
-    store.slot = slot;
-    store.value = (void *)target;
-    mover->ops->on[HOOK_STORED](mover, &store);
+    struct weak_read read;
+    begin_weak_read(&read);
+    word target = ACQUIRE(*(const volatile any_word *)slot);
+    return end_weak_read(&read, is_in_tombstone(target) ? 0 : target);
 }
 
 void lull_weak_field_set(volatile void *slot, const void *target)
@@ -249,10 +160,11 @@ void lull_weak_field_set(volatile void *slot, const void *target)
         lull_report(LULL_NOT_STARTED);
         return;
     }
-    bool resurrects = !in_callback() && lull_is_dying((word)target);
-    RELEASE(*(volatile any_word *)slot, resurrects ? 0 : (word)target);
-    if (resurrects)
-        lull_report(LULL_RESURRECTED);
-    else if (any_has_trait(TRAIT_MOVES_OBJECTS))
-        report_weak_store(slot, target);
+    if (is_reentered())
+        lull_refuse_reentry();
+    const void *volatile keep_alive = target;
+    RELEASE(*(volatile any_word *)slot, (word)target);
+    report_weak_store(slot, target);
+    watch_target((word)keep_alive);
+    (void)keep_alive;
 }

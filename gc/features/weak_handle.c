@@ -1,12 +1,12 @@
 /* Weak handles. All handles to one object share a counted side record, which outlives the
  * object. */
 #include "../sync/context.h"
-#include "resurrection.h"
 #include "weak.h"
 #include <lull/weak.h>
 
 struct lull_weak {
     struct side_record record;
+    word seal;
     size_t count;
 };
 
@@ -54,7 +54,7 @@ struct lull_weak *lull_weak_create(const void *object)
 {
     const void *volatile keep_alive = object;
     struct weak_handles *handles =
-        lull_check_addition(object) == LULL_OK ? lull_feature_start(&weak_handles_model) : NULL;
+        lull_check_thread() == LULL_OK ? lull_feature_start(&weak_handles_model) : NULL;
     if (!handles)
         return NULL;
 
@@ -65,28 +65,40 @@ struct lull_weak *lull_weak_create(const void *object)
         weak = (struct lull_weak *)lull_record_make(&handles->feature, &handles->live, start,
                                                     sizeof *weak);
     if (weak)
-        weak->count++;
+        weak =
+            weak->count++ ? (struct lull_weak *)~weak->seal : lull_handle_issue(weak, &weak->seal);
     lull_unlock();
     return weak;
 }
 
-void *lull_weak_get(const struct lull_weak *weak)
+static struct lull_weak *weak_of(const struct lull_weak *handle)
 {
-    if (!weak)
-        return NULL;
-    word saved = mask();
-    granule object = ACQUIRE(*(const volatile granule *)&weak->record.object);
-    void *target = strengthen((word)address_of(object));
-    unmask(saved);
-    return target;
+    return lull_handle_is_live(handle, offsetof(struct lull_weak, seal)) ? record_of_handle(handle)
+                                                                         : NULL;
 }
 
-void lull_weak_release(struct lull_weak *weak)
+void *lull_weak_get(const struct lull_weak *handle)
 {
-    if (!weak || lull_check_release() != LULL_OK)
+    if (!handle)
+        return NULL;
+    struct weak_read read;
+    begin_weak_read(&read);
+    const struct lull_weak *weak = weak_of(handle);
+    granule object = weak ? ACQUIRE(*(const volatile granule *)&weak->record.object) : 0;
+    void *target = end_weak_read(&read, (word)address_of(object));
+    return weak ? target : fail(LULL_NOT_REGISTERED);
+}
+
+void lull_weak_release(struct lull_weak *handle)
+{
+    if (!handle || lull_check_release() != LULL_OK)
         return;
     bool took = lock_unless_held();
-    if (!--weak->count)
+    struct lull_weak *weak = weak_of(handle);
+    if (weak && !--weak->count) {
+        RELEASE(weak->seal, 0);
         lull_record_drop(lull_feature_find(&weak_handles_model), &weak->record);
+    }
     unlock_if(took);
+    lull_report(weak ? LULL_OK : LULL_UNBALANCED);
 }

@@ -10,7 +10,6 @@
 #include "../sync/context.h"
 #include "../trace/extension.h"
 #include "../trace/layout.h"
-#include "resurrection.h"
 #include "side_record.h"
 #include <lull/weak.h>
 
@@ -47,8 +46,7 @@ static bool table_is_marked(const struct table *table)
     return table->record.object && !is_white(table->record.object);
 }
 
-/* gc.h's finalizers revive objects after marking has ended, within one pause. lull_shade does
- * nothing by then, and HOOK_FIXPOINT will not be called again. */
+/* Finalizers revive objects after marking has ended, by when lull_shade does nothing. */
 static void revive_value(const struct side_record *entry)
 {
     struct object value;
@@ -72,10 +70,7 @@ static void shade_value(const struct side_record *entry)
 
 static void queue_table(struct weak_tables *all, struct table *table)
 {
-    if (!lull_marking) {
-        for (const struct side_record *entry = table->entries.first; entry; entry = entry->next)
-            revive_value(entry);
-    } else if (!table->reached) {
+    if (!table->reached) {
         table->reached = true;
         table->next_queued = all->queued;
         all->queued = table;
@@ -102,6 +97,16 @@ static bool follow_marked_objects(struct extension *self, void *event)
     for (word starts = marked->starts; starts; starts &= starts - 1)
         follow_records_on((struct weak_tables *)self, marked->marker,
                           marked->row + lowest_bit(starts));
+    return false;
+}
+
+/* A resized object's copy was born marked, of which nobody hears. */
+static bool follow_key(struct extension *self, void *event)
+{
+    const struct record_event *move = event;
+    lull_records_follow(self, event);
+    if (move->resized && lull_marking && listens_to(self, HOOK_OBJECTS_MARKED))
+        follow_records_on((struct weak_tables *)self, &lull_marker, move->copy);
     return false;
 }
 
@@ -216,14 +221,15 @@ static const struct root_listing values_listing = {.values = list_values, .slots
 
 static const struct feature_model weak_tables_model = {
     .ops = {.name = "weak table values",
-            .rank = RANK_WEAK,
+            .rank = RANK_EPHEMERONS,
             .listing = &values_listing,
             .on = {[HOOK_CYCLE_BEGINS] = begin_tables,
                    [HOOK_FIXPOINT] = mark_ephemerons,
                    [HOOK_OBJECTS_MARKED] = follow_marked_objects,
                    [HOOK_CLEAR] = clear_tables,
                    [HOOK_FREE] = forget_key,
-                   RECORD_HOOKS}},
+                   [HOOK_FIND_RECORDS] = lull_records_find,
+                   [HOOK_OBJECT_MOVED] = follow_key}},
     .muted = 1U << HOOK_OBJECTS_MARKED,
     .size = sizeof(struct weak_tables),
     .most_tree_bits = 16,
@@ -283,7 +289,7 @@ lull_status lull_table_put(struct lull_table *table, const void *key, const void
     const void *volatile live_value = value;
     if (!value)
         return lull_report(LULL_BAD_ARGUMENT);
-    lull_status status = lull_check_addition(lull_is_dying((word)key) ? key : value);
+    lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;
     lull_lock();

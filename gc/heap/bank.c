@@ -83,8 +83,8 @@ lull_status lull_pool_start(word base, size_t size, size_t taken)
     if (status == LULL_OK) {
         lull_pool.banks = bank;
         lull_pool.capacity = lull_pool.free = bank->end - bank->floor;
-        lull_pool.bounds.lowest = (word)address_of(bank->floor);
-        lull_pool.bounds.span = lull_pool.free * GRANULE_BYTES;
+        lull_pool.bounds.lowest = (word)address_of(bank->floor - 1);
+        lull_pool.bounds.span = (lull_pool.free + 1) * GRANULE_BYTES;
     }
     return status;
 }
@@ -111,7 +111,7 @@ lull_status lull_pool_add(word base, size_t size)
 
     word highest =
         max_of((word)address_of(bank->end), lull_pool.bounds.lowest + lull_pool.bounds.span);
-    lull_pool.bounds.lowest = min_of((word)address_of(bank->floor), lull_pool.bounds.lowest);
+    lull_pool.bounds.lowest = min_of((word)address_of(bank->floor - 1), lull_pool.bounds.lowest);
     lull_pool.bounds.span = highest - lull_pool.bounds.lowest;
     lull_pool.capacity += bank->end - bank->floor;
     lull_pool.free += bank->end - bank->floor;

@@ -38,7 +38,8 @@ struct bank {
     struct tile *tiles;
     uint8_t *owners; /* of the blocks that start in each row */
     struct bitset grey_rows;
-    struct bitset rescan_rows; /* those with marked conservative objects, which have no barrier */
+    struct bitset rescan_rows; /* those with marked objects that have no barrier */
+    word barriered;            /* all ones if typed objects have one in this cycle, else 0 */
     struct free_lists lists;   /* for the blocks that the pool owns */
 
     word base;
@@ -67,6 +68,18 @@ static inline struct bank *bank_among(struct bank *banks, granule at)
 static inline struct row *row_of(const struct bank *bank, granule at)
 {
     return (struct row *)(bank->row_bias + at / ROW_GRANULES * sizeof(struct row));
+}
+
+/* The objects of a row that may be written behind the marker's back. */
+static inline word unbarriered_in(const struct bank *bank, const struct row *row)
+{
+    word scan = ACQUIRE(row->kind_scan); /* as in row_conservative */
+    return scan & ~(ACQUIRE(row->kind_exact) & ACQUIRE(bank->barriered));
+}
+
+static inline bool is_unbarriered(const struct bank *bank, enum kind kind)
+{
+    return kind == CONSERVATIVE || (kind == TYPED && !ACQUIRE(bank->barriered));
 }
 
 static inline size_t row_number(const struct bank *bank, granule at)

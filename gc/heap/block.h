@@ -77,7 +77,7 @@ static inline void inline_block_index(const struct bank *bank, granule start, gr
  * no lock: those tiles are the object's own. */
 void lull_block_index_inside(const struct bank *bank, granule start, granule end);
 
-/* Has later root scans go over the row of a conservative object that has just been marked. Needs
+/* Has later root scans go over the row of an unbarriered object that has just been marked. Needs
  * this CPU masked. */
 void lull_bank_rescan_row(struct bank *bank, granule start);
 
@@ -103,7 +103,7 @@ static inline void inline_block_be_born(struct bank *bank, granule start, enum k
     else if (was_free)
         plane_clear(&row->grey, bit);
     tile_unlock(start);
-    if (kind == CONSERVATIVE && !swept)
+    if (!swept && is_unbarriered(bank, kind))
         lull_bank_rescan_row(bank, start);
 }
 

@@ -23,19 +23,47 @@ enum {
 /* Granules for an untyped object; 0 if the size overflows. */
 static inline size_t granules_for(size_t size)
 {
-    return size > MOST_OBJECT_BYTES ? 0 : granule_of(max_of(size, 1) + lull_buffer.rounding);
+    return size > MOST_OBJECT_BYTES ? 0 : granule_of(max_of(size, 1) + lull_gate.rounding);
 }
 
 static inline size_t spare_bytes(void)
 {
-    return lull_buffer.rounding - (GRANULE_BYTES - 1);
+    return lull_gate.rounding - (GRANULE_BYTES - 1);
 }
 
 static inline void buffers_start(bool no_spare_byte)
 {
-    bool inlines = !(no_spare_byte || DEBUG_BUILD) && !SEVERAL_CPUS;
-    lull_buffer.rounding = GRANULE_BYTES - no_spare_byte;
-    lull_buffer.inline_below = inlines ? TILE_GRANULES * GRANULE_BYTES : 0;
+    lull_gate.rounding = GRANULE_BYTES - no_spare_byte;
+}
+
+/* Opens the fast path to callers on that stack alone. On several CPUs it looks for itself. */
+static inline void buffers_admit(word stack_low, size_t size)
+{
+    if (SEVERAL_CPUS)
+        return;
+    lull_gate.stack_low = stack_low;
+    lull_gate.stack_size = size;
+    lull_gate.inline_size = !DEBUG_BUILD && spare_bytes() ? size : 0;
+}
+
+/* Whether the caller is plainly the running mutator. Needs migration disabled. */
+__attribute__((always_inline)) static inline bool is_on_running_stack(void)
+{
+    if (!SEVERAL_CPUS)
+        return LULL_STACK_POINTER() - lull_gate.stack_low < lull_gate.stack_size;
+    const struct lull_thread *thread = this_cpu()->current;
+    return thread && !ACQUIRE(thread->lull_private.stackless) &&
+           !(SOFT_MASK && ACQUIRE(thread->lull_private.collecting)) &&
+           LULL_STACK_POINTER() - (word)thread->stack_low <
+               (word)thread->stack_high - (word)thread->stack_low;
+}
+
+static inline bool is_plainly_a_mutator(void)
+{
+    word saved = disable_migration();
+    bool is = is_on_running_stack();
+    enable_migration(saved);
+    return is;
 }
 
 /* A CPU's buffer for the default heap, and the one that it gave up at its last handshake. */
@@ -77,10 +105,10 @@ static inline bool buffer_serves(const struct lull_buffer *buffer, size_t granul
     return granules < ACQUIRE(buffer->room) && (!SEVERAL_CPUS || granules < TILE_GRANULES);
 }
 
-/* A hint, which saves masking for nothing. False before lull_init. */
+/* Saves masking for nothing. False before lull_init, and where the buffer must be left alone. */
 static inline bool buffer_may_serve(const struct lull_buffer *named, size_t granules)
 {
-    return SEVERAL_CPUS ? is_started() : granules < named->room;
+    return (SEVERAL_CPUS ? is_started() : granules < named->room) && !is_reentered();
 }
 
 /* Under mask_buffer, in which the block must also be born. On several CPUs, it starts to fetch what
@@ -108,13 +136,15 @@ static inline void *buffer_allocate(struct lull_buffer *buffer, size_t granules,
     return as_address(address_of(start));
 }
 
-/* The same, from anywhere. */
-static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum kind kind)
+/* The same, from anywhere. A caller that has not been `vetted` must be the running mutator. */
+static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum kind kind,
+                               bool vetted)
 {
-    if (FAVOUR_SPEED || SEVERAL_CPUS ? !buffer_may_serve(named, granules) : false)
+    if (FAVOUR_SPEED || SEVERAL_CPUS || SOFT_MASK ? !buffer_may_serve(named, granules) : false)
         return NULL;
     word saved = mask_buffer(named);
-    void *object = buffer_allocate(buffer_for(named), granules, kind);
+    void *object =
+        vetted || is_on_running_stack() ? buffer_allocate(buffer_for(named), granules, kind) : NULL;
     unmask_buffer(named, saved);
     return object;
 }

@@ -11,7 +11,7 @@
 #include "block.h"
 #include "debug_hooks.h"
 
-/* All blocks lie in [lowest, lowest + span). */
+/* All blocks, and the granule before each, lie in [lowest, lowest + span). */
 struct bounds {
     word lowest;
     word span;
@@ -235,6 +235,9 @@ void lull_recycle(struct bank *bank, granule start, granule end);
  */
 void lull_release(struct bank *bank, granule start);
 void lull_release_run(struct bank *bank, granule start, word others);
+
+/* Makes an object a reserved block, which nothing marks, sweeps or finds. */
+void lull_block_reserve(struct bank *bank, granule start);
 
 /* Shortens the object from `start` to `end` so that it ends `at`, and releases the rest. */
 void lull_block_split(struct bank *bank, granule start, granule at, granule end);

@@ -100,3 +100,16 @@ void lull_block_split(struct bank *bank, granule start, granule at, granule end)
     block_index(bank, at, end);
     lull_release(bank, at);
 }
+
+/* The colour bits come before the kind bits go, so that a reader without the row's lock always sees
+ * a block start here. */
+void lull_block_reserve(struct bank *bank, granule start)
+{
+    struct row *row = row_of(bank, start);
+    word saved = lock_row(start);
+    plane_set(&row->grey, bit_of(start));
+    row_blacken(row, bit_of(start));
+    plane_clear(&row->kind_exact, bit_of(start));
+    plane_clear(&row->kind_scan, bit_of(start));
+    unlock_row(start, saved);
+}

@@ -24,7 +24,7 @@ extern "C" {
 /* Starts Lull on one bank of RAM, and makes the caller a heap thread. `base` is aligned to a
  * pointer; a NULL `config` means the defaults. Constant time, whatever the size.
  * Fails with LULL_BAD_RANGE, _BANK_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK or
- * _ALREADY_STARTED. */
+ * _ALREADY_STARTED; or with LULL_TOO_LARGE for a bank of about 64 GiB or more. */
 lull_status lull_init(void *base, size_t size, const struct lull_config *config);
 
 /* Adds a bank, in any phase. Thread; linear in the number of banks.
@@ -38,18 +38,22 @@ void lull_shutdown(void);
 /* Allocation. Objects are aligned to two pointers, and a size of 0 gives a distinct object.
  * A thread may pay for a slice, or for a whole cycle when memory is exhausted. A handler never
  * collects. Fails with LULL_NO_MEMORY, _FRAGMENTED or _TOO_LARGE; the typed ones also with
- * LULL_BAD_LAYOUT or _TOO_MANY_TYPES. */
+ * LULL_BAD_LAYOUT or _TOO_MANY_TYPES. A caller whose stack Lull would not scan is refused, with
+ * LULL_WRONG_CONTEXT or _BAD_STACK. */
 void *lull_alloc(size_t size);                /* plain: zeroed, may hold pointers anywhere */
 void *lull_alloc_data(size_t size);           /* data: never scanned, not zeroed */
 void *lull_new(const struct lull_type *type); /* typed: zeroed, traced precisely */
 void *lull_new_array(const struct lull_type *type, size_t count);
 
-/* Resizes an object, keeping its kind and heap; NULL allocates a plain one. Added bytes are zero,
- * except in data. A typed object takes a whole number of elements. Thread; linear in the size.
- * Fails as allocation and lull_free do, and then leaves the object as it was. */
+/* Resizes an object, keeping its kind, heap, finalizers, weak references and table entries; NULL
+ * allocates a plain one. Added bytes are zero,
+ * except in data. A typed object takes a whole number of elements. Thread; linear in the size, and
+ * if a weak field points to the object, in the weak fields. Fails as allocation and lull_free do,
+ * and then leaves the object as it was. */
 void *lull_realloc(void *address, size_t size);
 
-/* Optional: makes an object's memory reusable at once. Ignores NULL. Thread, or a handler that has
+/* Optional: makes an object's memory reusable at once, or if a weak field has pointed to it, after
+ * the next cycle. Ignores NULL. Thread, or a handler that has
  * a reserve; constant time, unless weak tables or root groups name the object.
  * Refuses with LULL_NOT_IN_HEAP, _INTERIOR_POINTER, _NOT_ALLOCATED or _PERMANENT. */
 void lull_free(void *address);
@@ -60,7 +64,7 @@ void lull_free(void *address);
 void *lull_base(const void *address);
 size_t lull_size(const void *address);
 
-/* The write barrier, for pointer fields of typed objects and for root slots. Each argument is
+/* The write barrier, for the promises of <lull/config.h> that ask for it. Each argument is
  * evaluated once. Thread or handler; constant time.
  *
  * Both accesses are volatile so that the store stays before the test: the other way round, marking
@@ -93,11 +97,11 @@ void lull_barrier(const volatile void *slot, const volatile void *value);
 
 /* Runs slices until `work_pending(arg)` says to stop (NULL: never), and returns true if more
  * remain. Returns false at once when there is nothing worth doing, so that the CPU can sleep.
- * `work_pending` must not touch the heap. Idle or thread. */
+ * `work_pending` must not touch the heap or wait: a masked round asks it too. Idle or thread. */
 bool lull_idle(bool (*work_pending)(void *), void *arg);
 
-/* Runs one slice, and returns true if more remain. When round after round is spoilt, it holds the
- * heap threads off for a whole one. Idle or thread. */
+/* Runs one slice, and returns true if more remain. For a masked round, or when round after round is
+ * spoilt, it holds the heap threads off for a whole one. Idle or thread. */
 bool lull_step(void);
 
 /* Makes the next lull_idle or lull_step start a cycle, however little was allocated.

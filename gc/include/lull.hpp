@@ -208,6 +208,16 @@ template <class T> void destroy(void *object)
     static_cast<T *>(object)->~T();
 }
 
+template <class T> constexpr auto has_strict_destructor(int) -> decltype(bool{T::strict_destructor})
+{
+    return T::strict_destructor;
+}
+
+template <class T> constexpr bool has_strict_destructor(long)
+{
+    return false;
+}
+
 /* The compiler's name for this function ends in "T = name]". */
 template <class T> constexpr auto name_of()
 {
@@ -236,8 +246,9 @@ template <class T, auto... members> struct Fields {
         static_assert(alignof(T) <= 4096, "this type's alignment is too large");
         static constexpr auto name = detail::name_of<T>();
         static lull_field fields[sizeof...(members) + 1];
-        static constexpr lull_type layout = {name.text, sizeof(T),   fields, sizeof...(members),
-                                             {},        finalizer(), false};
+        static constexpr lull_type layout = {
+            name.text, sizeof(T),   fields, sizeof...(members),
+            {},        finalizer(), false,  detail::has_strict_destructor<T>(0)};
         static detail::Once filled;
         detail::once(filled, [] {
             [[maybe_unused]] lull_field *field = fields;
@@ -266,7 +277,8 @@ template <class T, auto... members> struct Fields {
 };
 
 /* A collected T, or nullptr with the cause in lull_take_error. Unless its destructor is trivial,
- * that is its finalizer: lull_run_finalizers runs it, and it must not follow a Member.
+ * that is its finalizer: lull_run_finalizers runs it. A class promises
+ * LULL_STRICT_FINALIZERS by `static constexpr bool strict_destructor = true;`.
  * Thread; costs and fails as lull_new does. */
 template <class T, class... Arguments> T *make(Arguments &&...arguments)
 {

@@ -68,6 +68,8 @@ static void add_to_log(struct lull_observer *observer, const struct lull_event *
 
 lull_status lull_add_cycle_log(struct lull_cycle_log *log, const struct lull_sink *sink)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     if (!log)
         return lull_report(LULL_BAD_ARGUMENT);
     log->lull_private.sink = sink;

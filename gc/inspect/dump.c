@@ -1,6 +1,7 @@
 /* The records of a heap dump: the roots, then each bank block by block.
  *
  * Stored dumps must open for ever, so the numbers here are the format's own and never change. */
+#include "../base/print.h"
 #include "../features/named_heap.h"
 #include "../heap/buffer.h"
 #include "../plan/generational/space.h"
@@ -215,7 +216,7 @@ static void dump_from_spill(void *arg, const void *sp)
 static lull_status run_dump(const struct lull_sink *sink, enum lull_dump_detail detail,
                             bool stopped)
 {
-    if ((sink && !sink->write) || (size_t)detail > LULL_DUMP_CONTENTS)
+    if (!is_sink(sink) || (size_t)detail > LULL_DUMP_CONTENTS)
         return lull_report(LULL_BAD_ARGUMENT);
     struct dump_request request;
     request.walk.root = NULL;

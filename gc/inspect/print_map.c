@@ -86,6 +86,8 @@ static void print_bank(const struct lull_sink *sink, const struct bank *bank)
 
 lull_status lull_print_map(const struct lull_sink *sink)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;

@@ -142,6 +142,8 @@ static size_t print_types(const struct lull_sink *sink, struct batch *batch)
 
 lull_status lull_print_objects(const struct lull_sink *sink)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     lull_status status = lull_check_thread();
     if (status != LULL_OK)
         return status;

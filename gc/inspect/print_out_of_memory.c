@@ -1,5 +1,6 @@
 /* Why an allocation failed, and what would help. */
 #include "../base/print.h"
+#include "../sync/context.h"
 #include "../sync/sync.h"
 #include "print_memory.h"
 #include <lull/report.h>
@@ -27,6 +28,10 @@ static const struct diagnosis {
 
 void lull_print_out_of_memory(const struct lull_sink *sink, size_t size, lull_status why)
 {
+    if (!is_sink(sink)) {
+        lull_report(LULL_BAD_ARGUMENT);
+        return;
+    }
     const struct diagnosis *diagnosis = diagnoses;
     while (diagnosis < diagnoses + LULL_COUNT(diagnoses) && diagnosis->why != why)
         diagnosis++;

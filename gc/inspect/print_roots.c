@@ -1,5 +1,6 @@
 /* The roots, one to a line. */
 #include "../base/print.h"
+#include "../sync/context.h"
 #include "describe.h"
 #include <lull/report.h>
 
@@ -54,6 +55,8 @@ static void list_roots(struct walk *walk)
 
 lull_status lull_print_roots(const struct lull_sink *sink)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     struct root_list list;
     list.walk.root = begin_root_line;
     list.walk.link = count_root_link;

@@ -26,6 +26,9 @@ static void print_cycles(const struct lull_sink *sink, const struct lull_stats *
                lull_percent(counters->idle_work, counters->mark_work + counters->sweep_work));
     lull_print(sink, "escalations  %zu paid slices, %zu forced rounds, %zu full collections\n",
                counters->paid_slices, counters->forced_rounds, counters->full_collections);
+    if (counters->masked_rounds)
+        lull_print(sink, "masked       %zu rounds, the longest for %llu %s\n",
+                   counters->masked_rounds, lull_time_in_units(counters->longest_mask), unit);
     lull_print(sink, "allocated    %llu bytes; out of memory %zu times, %zu of them for good\n",
                (unsigned long long)counters->allocated, counters->out_of_memory,
                counters->failures);
@@ -91,6 +94,8 @@ static void print_copy_of_profile(const struct lull_sink *sink, const struct lul
 
 lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_profile *profile)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     struct lull_stats stats;
     lull_status status = lull_check_thread();
     if (status == LULL_OK)
@@ -107,6 +112,8 @@ lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_pro
 
 lull_status lull_print_config(const struct lull_sink *sink)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     struct lull_config config;
     lull_status status = lull_get_config(&config);
     if (status != LULL_OK)
@@ -114,6 +121,9 @@ lull_status lull_print_config(const struct lull_sink *sink)
     lull_print(sink, "strict %s\nslice_work %zu\nslice_time %zu\nstart_after %zu\n",
                config.strict ? "on" : "off", config.slice_work, config.slice_time,
                config.start_after);
+    lull_print(sink, "promise_handlers %s\npromise_fields %s\n",
+               config.promises & LULL_HANDLERS_HIDE_NO_POINTERS ? "on" : "off",
+               config.promises & LULL_FIELDS_USE_THE_BARRIER ? "on" : "off");
     lull_print(sink, "fixed: page_size %zu, mark_stack_entries %zu, max_types %zu%s\n",
                config.page_size, config.mark_stack_entries, config.max_types,
                config.no_spare_byte ? ", no_spare_byte" : "");

@@ -181,6 +181,8 @@ static void inquire(struct walk *walk)
 
 lull_status lull_print_why(const struct lull_sink *sink, const void *address)
 {
+    if (!is_sink(sink))
+        return lull_report(LULL_BAD_ARGUMENT);
     struct inquiry inquiry;
     inquiry.survey.follows = seek;
     inquiry.sink = sink;

@@ -5,16 +5,27 @@
 #include "../heap/buffer.h"
 #include "../plan/incremental/cycle.h"
 #include "../plan/incremental/world.h"
+#include "../plan/plan.h"
 #include "../sync/context.h"
 #include "../trace/layout.h"
+#include "survey.h"
 
 static const char written_to[] = "free memory was written to";
 
 struct audit {
-    struct lull_tracer tracer;
+    struct survey survey;
+    bool sound;
+    bool suspects; /* a field points into free memory, in what may be garbage */
+    bool surveyed; /* so what is reachable is black */
     struct lull_fault *fault;
     size_t free_blocks; /* as the side table has them */
     size_t free;
+};
+
+/* On a frame below the spill, since the survey would take what it holds for roots. */
+struct field_check {
+    struct lull_tracer tracer;
+    struct audit *audit;
 };
 
 static bool faulty(struct audit *audit, const char *what, granule where)
@@ -47,13 +58,24 @@ static bool points_to_free_memory(word value)
 /* A field that points into free memory is what a missing barrier or an early lull_free leaves. */
 static void check_field(struct lull_tracer *tracer, any_word *slot, word value)
 {
-    struct lull_fault *fault = ((struct audit *)tracer)->fault;
-    if (!fault->type && points_to_free_memory(value)) {
+    struct audit *audit = ((struct field_check *)tracer)->audit;
+    struct lull_fault *fault = audit->fault;
+    if (fault->type || !points_to_free_memory(value))
+        return;
+    audit->suspects = true;
+    if (audit->surveyed) {
         fault->what = "a field points into free memory";
         fault->where = slot ? slot : (const void *)value;
         fault->type = tracer->type->name ? tracer->type->name : "unnamed type";
         fault->field = tracer->field->name;
     }
+}
+
+static void check_fields(struct audit *audit, granule start, const struct contents *contents)
+{
+    struct field_check check;
+    check.audit = audit;
+    lull_layout_walk(&check.tracer, check_field, address_of(start), contents);
 }
 
 static bool check_typed(struct audit *audit, const struct bank *bank, struct extent block)
@@ -65,8 +87,8 @@ static bool check_typed(struct audit *audit, const struct bank *bank, struct ext
     bool known_dead = lull_cycle.phase >= LULL_CLEARING && block.start >= bank->swept &&
                       row_white(row_of(bank, block.start)) & bit_of(block.start);
     if (!known_dead)
-        lull_layout_walk(&audit->tracer, check_field, address_of(block.start), &contents);
-    return !audit->fault->type;
+        check_fields(audit, block.start, &contents);
+    return true;
 }
 
 static bool check_object(struct audit *audit, const struct bank *bank, struct extent block)
@@ -186,6 +208,44 @@ static bool check_all(struct audit *audit)
     return audit->free == lull_pool.free || faulty(audit, "the count of free memory is wrong", 0);
 }
 
+static bool is_strong(struct survey *survey, const struct link *link)
+{
+    (void)survey;
+    return link->strength != LINK_WEAK;
+}
+
+/* Garbage may well point at what was freed by hand. The survey needs the marks to itself, and if a
+ * cycle cannot end, nothing is known. */
+static bool check_reachable_fields(struct audit *audit)
+{
+    if (lull_cycle.phase != LULL_RESTING) {
+        lull_world_resume(); /* a pre-finalizer may need a lock that a stopped mutator holds */
+        lull_plan_collect(true);
+        lull_world_stop();
+    }
+    if (lull_cycle.phase != LULL_RESTING)
+        return true;
+
+    audit->survey.follows = is_strong;
+    lull_survey(&audit->survey);
+    audit->surveyed = true;
+    struct object object;
+    for (walk_rewind(&object); !audit->fault->type && lull_walk_next(&object);) {
+        struct contents contents = lull_object_contents(&object);
+        if (contents.type && row_of(object.bank, object.start)->black & bit_of(object.start))
+            check_fields(audit, object.start, &contents);
+    }
+    lull_survey_erase();
+    return !audit->fault->type;
+}
+
+static void run_audit(struct walk *walk)
+{
+    struct audit *audit = (struct audit *)walk;
+    audit->sound = check_all(audit) && (!DEBUG_BUILD || lull_debug_verify(audit->fault)) &&
+                   (!audit->suspects || check_reachable_fields(audit));
+}
+
 lull_status lull_verify(struct lull_fault *fault)
 {
     lull_status status = lull_check_thread();
@@ -193,17 +253,13 @@ lull_status lull_verify(struct lull_fault *fault)
         return status;
     struct lull_fault unwanted;
     struct audit audit;
+    zero_words(&audit, sizeof audit); /* the survey scans this frame too */
     audit.fault = fault = fault ? fault : &unwanted;
-    audit.free_blocks = audit.free = 0;
     fault->what = fault->type = fault->field = NULL;
     fault->where = NULL;
 
-    lull_lock();
-    lull_world_stop();
-    bool sound = check_all(&audit) && (!DEBUG_BUILD || lull_debug_verify(fault));
-    lull_world_resume();
-    lull_unlock();
-    if (sound)
+    lull_walk_locked(&audit.survey.walk, run_audit);
+    if (audit.sound)
         return LULL_OK;
     lull_log("lull: %s, at %p", fault->what, fault->where);
     if (fault->type && fault->field)

@@ -25,11 +25,11 @@ static struct gap next_gap(word start, word at, word end)
         if (start <= bank->base || end > bank->base + bank->size)
             consider_gap(&gap, at, bank->base, bank->base + bank->size);
     }
-    for (const struct lull_thread *thread = lull_roots.mutators; thread;
-         thread = thread->lull_private.next) {
-        if (start <= (word)thread->stack_low)
-            consider_gap(&gap, at, (word)thread->stack_low, (word)thread->stack_high);
-    }
+    const struct lull_thread *thread = lull_mutator_above(at);
+    if (thread && (word)thread->stack_low < start)
+        thread = thread->lull_private.next;
+    if (thread && has_stack_inside(start, end, thread))
+        consider_gap(&gap, at, (word)thread->stack_low, (word)thread->stack_high);
     return gap;
 }
 
@@ -65,6 +65,11 @@ static void walk_place(struct walk *walk, const struct root_place *place)
         walk_permanent(walk, &link);
     } else if (place->kind == ROOT_RANGE) {
         lull_walk_static(walk, &link, place->start, place->end);
+    } else if (place->kind == ROOT_STACK) {
+        for (word at = place->start, limit; at < place->end; at = limit) {
+            limit = stack_stretch(place->thread, &at);
+            lull_walk_words(walk, &link, at, limit);
+        }
     } else {
         lull_walk_words(walk, &link, place->start, place->end);
     }

@@ -40,7 +40,7 @@ lull_status lull_check_thread(void)
     if (!is_started())
         return lull_report(LULL_NOT_STARTED);
     DEBUG_HOOK(lull_debug_check_call(__builtin_return_address(0)));
-    if (lull_port_in_handler())
+    if (lull_port_in_handler() || is_reentered())
         return lull_report(LULL_WRONG_CONTEXT);
     if (may_lock())
         return LULL_OK;
@@ -51,4 +51,12 @@ lull_status lull_check_reader(void)
 {
     bool observes = is_started() && !lull_port_in_handler() && holds_lock() && !in_callback();
     return observes ? LULL_OK : lull_check_thread();
+}
+
+lull_status lull_insist_on_thread(const char *message)
+{
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK && status != LULL_NOT_STARTED)
+        lull_port_panic(message);
+    return status;
 }

@@ -22,11 +22,20 @@ static inline lull_status reported_error(void)
 /* Whether the caller may take the lock; if not, reports why. */
 lull_status lull_check_thread(void);
 
-/* The same for a call that only reads, and that an observer may make with the lock held. */
+/* The same for a call that keeps objects alive. Few callers look at its status, so from the wrong
+ * context it panics. */
+lull_status lull_insist_on_thread(const char *message);
+#define INSIST_ON_THREAD(call) \
+    lull_insist_on_thread(call \
+                          " was called from a handler, a callback or a CPU that has not joined")
+
+/* lull_check_thread for a call that only reads, and that an observer may make with the lock held.
+ */
 lull_status lull_check_reader(void);
 
 /* The debug build warns of calls from the wrong place, and of frees that were refused. */
 void lull_debug_check_call(const void *function);
+void lull_debug_expect_mutator(const char *call);
 void lull_debug_free(const void *address, lull_status status);
 
 #endif

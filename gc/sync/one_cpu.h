@@ -9,6 +9,13 @@ struct cpu {
     bool locked; /* by the running mutator, since the lock keeps any other from running */
     bool in_callback;
     uint16_t hidden_room; /* its buffer's, during a callback */
+#ifndef LULL_SMALL
+    /* The lock masks interrupts if handlers may want it, unless they have promised not to. */
+    bool handlers_want_lock;
+    bool handlers_spare_lock;
+    bool lock_has_masked;
+    word mask_before_lock;
+#endif
 };
 
 extern struct cpu lull_cpu;
@@ -50,6 +57,7 @@ static inline bool holds_mask(void)
 }
 
 #define lull_lock_to_allocate lull_lock
+#define is_near_the_lock(cpu) false
 #define COUNT_ON_CPU(counter, amount) ((void)0)
 
 /* Forgets the mutators and the lock. Needs the mask. */

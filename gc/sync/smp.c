@@ -105,9 +105,18 @@ static void queue_up(enum lock_mode mode)
     RELEASE(lull_smp.served, lull_smp.served + 1);
 }
 
+static inline void set_queued(struct cpu *cpu, bool queued)
+{
+    compiler_fence();
+    if (SOFT_MASK)
+        cpu->queued = queued;
+    compiler_fence();
+}
+
 static void enter(struct cpu *cpu, enum lock_mode mode)
 {
     cpu->busy++;
+    set_queued(cpu, false);
     compiler_fence(); /* a handshake from here on would retire a buffer that nobody releases */
     cpu->locked = true;
     cpu->acquisitions_seen = lull_smp.acquisitions + 1;
@@ -119,9 +128,11 @@ static inline void lock_as(enum lock_mode mode)
 {
     ASSERT(!holds_lock() && !lull_port_in_handler());
     lull_port_hold(LULL_HOLD_THREADS);
+    struct cpu *cpu = this_cpu();
+    set_queued(cpu, true);
     if (!grab_unless_queued(mode))
         queue_up(mode);
-    enter(this_cpu(), mode);
+    enter(cpu, mode);
 }
 
 void lull_lock(void)
@@ -148,7 +159,9 @@ bool lull_try_lock(void)
     struct cpu *cpu = this_cpu();
     unsigned seen = cpu->acquisitions_seen;
     cpu->acquisitions_seen = ACQUIRE(lull_smp.acquisitions);
+    set_queued(cpu, true);
     if (cpu->acquisitions_seen != seen || !grab_unless_queued(LOCKED_EXCLUSIVELY)) {
+        set_queued(cpu, false);
         lull_port_release(LULL_HOLD_THREADS);
         back_off();
         return false;

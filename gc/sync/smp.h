@@ -19,6 +19,7 @@ struct cpu {
     uint16_t hidden_room; /* that buffer's, during a callback */
     bool locked;          /* it has the lock, or is marking in parallel */
     bool in_callback;
+    volatile bool queued;       /* for the lock; kept only with SOFT_MASK */
     unsigned busy;              /* above 0, it puts handshakes off */
     unsigned acquisitions_seen; /* at its last look at the lock */
     lull_status errors[2];      /* of threads that are not attached, and of handlers */
@@ -109,6 +110,12 @@ static inline void unmask(word saved)
 static inline bool holds_mask(void)
 {
     return lull_smp_holds_mask();
+}
+
+/* A signal's handler that waited for the lock here would wait for its own thread. */
+static inline bool is_near_the_lock(const struct cpu *cpu)
+{
+    return SOFT_MASK && (cpu->queued || cpu->busy);
 }
 
 /* lull_lock, but parallel markers go on. Its holder may only cut objects from free blocks, and list

@@ -3,7 +3,7 @@
  *   the lock   holds off other mutators, and leaves interrupts on. It covers all of Lull's state,
  *              unless a comment says otherwise. It does not nest, and no handler takes it.
  *   the mask   holds off interrupts too. It covers the little that handlers share, is held only for
- *              a constant time, and nests. Only the small plan holds it for longer, to mark.
+ *              a constant time, and nests. Only shut_handlers_out is for longer.
  *
  * On several CPUs each is also a spin lock. The order is the lock, the mask, a row's lock. */
 #ifndef LULL_SYNC_SYNC_H
@@ -19,10 +19,23 @@ void lull_unlock(void);
 /* The debug build counts how deeply each CPU is masked, for its assertions. */
 SHARED unsigned *lull_mask_depth(void);
 
+/* In a process, to keep signals out would cost a system call. There the mask only counts, so that a
+ * handler can tell that it has interrupted a masked step, and must change nothing. */
+#ifdef LULL_CPU_MASK_COUNT
+#define SOFT_MASK 1
+#define count_mask(by) (compiler_fence(), LULL_CPU_MASK_COUNT += (by), compiler_fence())
+#define is_reentered() UNLIKELY(LULL_CPU_MASK_COUNT)
+#else
+#define SOFT_MASK 0
+#define count_mask(by) ((void)0)
+#define is_reentered() false
+#endif
+
 /* Masks this CPU's interrupts, which on one CPU is the whole mask. */
 static inline word mask_local(void)
 {
     word saved = LULL_CPU_MASK();
+    count_mask(1);
     if (DEBUG_BUILD)
         ++*lull_mask_depth();
     return saved;
@@ -32,7 +45,23 @@ static inline void unmask_local(word saved)
 {
     if (DEBUG_BUILD)
         --*lull_mask_depth();
+    count_mask(-1);
     LULL_CPU_UNMASK(saved);
+}
+
+/* Keeps every handler off this CPU, for longer than a step. */
+static inline word shut_handlers_out(void)
+{
+    if (SOFT_MASK)
+        lull_port_hold(LULL_HOLD_HANDLERS);
+    return lull_port_mask();
+}
+
+static inline void let_handlers_in(word saved)
+{
+    lull_port_unmask(saved);
+    if (SOFT_MASK)
+        lull_port_release(LULL_HOLD_HANDLERS);
 }
 
 static inline bool is_masked_locally(void)
@@ -108,9 +137,9 @@ static inline bool may_lock(void)
 {
     word saved = disable_migration();
     const struct cpu *cpu = this_cpu();
-    bool may = cpu->joined && !cpu->locked;
+    bool may = cpu->joined && !cpu->locked && !is_near_the_lock(cpu);
     enable_migration(saved);
-    return may;
+    return may && !is_reentered();
 }
 
 /* For the few public calls that are allowed inside a callback, which runs under the lock. */

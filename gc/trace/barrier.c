@@ -58,9 +58,19 @@ NOINLINE static void barrier_with_hooks(const volatile void *slot, const volatil
         lull_shade((word)store.value);
 }
 
+void lull_refuse_reentry(void)
+{
+    lull_port_panic("a signal's handler interrupted Lull, and used weak references, regions or the "
+                    "permanent set");
+}
+
 void lull_barrier(const volatile void *slot, const volatile void *value)
 {
-    if (is_hooked(HOOK_STORED))
+    if (is_reentered() && is_hooked(HOOK_STORED))
+        lull_refuse_reentry();
+    else if (is_reentered())
+        note_missed_barrier();
+    else if (is_hooked(HOOK_STORED))
         barrier_with_hooks(slot, value);
     else if (value && lull_marking)
         lull_shade((word)value);

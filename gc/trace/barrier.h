@@ -32,6 +32,9 @@ void lull_shade(word address);
 /* An object was written without the barrier: has it scanned even if it is marked. Anywhere. */
 void lull_scan_again(const void *object);
 
+/* For a call that can neither be served nor fail where is_reentered. */
+__attribute__((noreturn)) void lull_refuse_reentry(void);
+
 /* Tells extensions of a store that needs no shading. Anywhere. */
 static inline void report_store(const volatile void *slot, const volatile void *value)
 {

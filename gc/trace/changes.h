@@ -12,9 +12,10 @@ struct changes {
         marking; /* the barrier shades; it falls only with the mask held */
 
     OWN_CACHE_LINE volatile SHARED bool
-        unbarriered;                 /* memory that has no barrier may have been written */
-    volatile SHARED bool new_work;   /* an object may have been reachable and still white */
-    volatile SHARED bool by_handler; /* lull_handler_ran was called, for a trace in one pause */
+        unbarriered;                     /* memory that has no barrier may have been written */
+    volatile SHARED bool new_work;       /* an object may have been reachable and still white */
+    volatile SHARED bool by_handler;     /* lull_handler_ran was called, for a trace in one pause */
+    volatile SHARED bool missed_barrier; /* a handler could not shade: see SOFT_MASK */
 };
 
 PLACE_STATE(CHANGES, struct changes, TYPES_END);
@@ -36,6 +37,13 @@ static inline void note_untracked_change(void)
 {
     note_unbarriered_change();
     note_new_work();
+}
+
+/* The rest of this cycle must then do without any barrier. */
+static inline void note_missed_barrier(void)
+{
+    lull_changes.missed_barrier = true;
+    note_untracked_change();
 }
 
 /* A mutator is about to run. */

@@ -28,6 +28,7 @@ static inline bool is_opaque(const struct root_listing *listing)
 struct record_event {
     granule object;
     granule copy; /* where it has moved to */
+    bool resized; /* by a mutator, so the copy is new and marked */
     size_t asked; /* extensions, */
     bool found;   /* of which some have a record, */
     bool pins;    /* and one needs the object to stay where it is */

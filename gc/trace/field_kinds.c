@@ -1,6 +1,8 @@
 /* Fields other than plain pointers. Each kind is linked only if some table names it. */
 #include "extension.h"
 #include "layout.h"
+#include "object.h"
+#include "roots.h"
 
 static struct span nested_span(const struct lull_field *field, const char *holder, size_t room)
 {
@@ -65,7 +67,22 @@ static struct span vector_span(const struct lull_field *field, const char *holde
     return span;
 }
 
-const struct lull_field_kind lull_vector_kind = {.span = vector_span, .outward = true};
+/* Without LULL_SET, a mutator may be preempted with its last pointer just past the length. */
+static size_t vector_slack(const struct span *span)
+{
+    const struct lull_thread *first = lull_roots.mutators;
+    bool preempted = (first && first->lull_private.next) || first != lull_roots.caller ||
+                     is_hooked(HOOK_LISTED_MUTATOR);
+    struct object buffer;
+    buffer.start = 0;
+    if (preempted && !lull_roots.scan.fields_barriered && (word)span->start % sizeof(word) == 0)
+        lull_object_find(span->start, &buffer);
+    word end = buffer.start ? (word)address_of(block_end(buffer.bank, buffer.start)) : 0;
+    return end - min_of((word)span->start + span->bytes, end);
+}
+
+const struct lull_field_kind lull_vector_kind = {
+    .span = vector_span, .slack = vector_slack, .outward = true};
 
 static bool trace_tagged(struct lull_tracer *tracer, const char *holder, size_t *cursor)
 {

@@ -99,6 +99,16 @@ static void next_field(const struct level *level)
     }
 }
 
+/* Comes before a span of structs. Meanwhile `*item` is the words done plus two, and in the end 0.
+ */
+static bool trace_slack(struct lull_tracer *tracer, const char *start, size_t bytes, size_t *item)
+{
+    size_t done = *item - min_of(*item, 2);
+    bool ends = !bytes || trace_pointers(tracer, (struct span){start, bytes}, &done);
+    *item = ends ? 0 : done + 2;
+    return ends;
+}
+
 /* Does some of the field that `level` is at. True if that holds structs, and has become the next
  * level. */
 static bool trace_field(struct lull_tracer *tracer, struct level *level, struct progress *inner)
@@ -117,9 +127,15 @@ static bool trace_field(struct lull_tracer *tracer, struct level *level, struct 
         span = kind->span(field, holder, level->stride); /* first, as a tool may write the slot */
         if (kind->outward && !at->item)
             lull_tracer_take(tracer, field_slot(field, holder), field_value(field, holder));
-        if (field->detail.element) {
+        size_t slack = kind->slack && tracer->marker ? kind->slack(&span) : 0;
+        if (!field->detail.element) {
+            span.bytes += slack;
+        } else if (at->item == 1 ||
+                   trace_slack(tracer, span.start + span.bytes, slack, &at->item)) {
             descend(tracer, level, field->detail.element, span, inner);
             return true;
+        } else {
+            return false;
         }
     }
     if (kind && kind->trace

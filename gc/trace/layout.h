@@ -39,11 +39,13 @@ struct span {
 };
 
 /* A field holds elements, which `span` finds, or else `trace` reports what it holds. `room` is the
- * holder's size, trailing array included. */
+ * holder's size, trailing array included. `slack` gives the bytes after the span that the marker is
+ * to scan conservatively. */
 struct lull_field_kind {
     struct span (*span)(const struct lull_field *field, const char *holder, size_t room);
     bool (*trace)(struct lull_tracer *tracer, const char *holder, size_t *cursor);
     bool (*watch)(const void *object); /* a weak field's: told of each new object that has one */
+    size_t (*slack)(const struct span *span);
     bool outward; /* it leads beyond the holder; if to a span, the field points to that */
     bool trailing;
 };

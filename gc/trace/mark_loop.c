@@ -85,24 +85,43 @@ READS_ANYTHING bool lull_marker_scan(struct marker *marker, word *at, word end)
     return words == left;
 }
 
+/* Pushes what a short typed object holds and returns the work, if its type's map can tell. */
+static inline size_t push_typed(struct pusher *pusher, granule start, size_t granules)
+{
+    const struct type_slot *slot = mapped_slot(&lull_types, start, granules);
+    if (UNLIKELY(!slot))
+        return 0;
+    const any_word *words = address_of(start);
+    size_t work = OBJECT_WORK + QUICK_WORK;
+    for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1, work++)
+        push_one(pusher, ACQUIRE(words[lowest_bit(map)]));
+    return work;
+}
+
 READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget)
 {
     struct visit *visit = &marker->visit;
     const struct bank *bank = visit->bank;
-    const word conservative = row_conservative(row_of(bank, visit->row));
+    const struct row *row = row_of(bank, visit->row);
+    const word scanned = visit->repeat && ACQUIRE(lull_types.last) ? ACQUIRE(row->kind_scan) : 0;
+    const word conservative = row_conservative(row);
     struct pusher pusher = pusher_of(marker);
     word waiting = visit->waiting;
     size_t work = 0;
 
-    for (; waiting & -waiting & conservative && marker->work + work < budget;
+    for (; waiting & -waiting & (conservative | scanned) && marker->work + work < budget;
          waiting &= waiting - 1) {
         granule start = visit->row + lowest_bit(waiting);
         size_t granules = block_end(bank, start) - start;
         if (granules * GRANULE_WORDS > marker->conservative_piece ||
             pusher.top + granules * GRANULE_WORDS > marker->limit)
             break;
-        push_granules(&pusher, address_of(start), granules);
-        work += QUICK_WORK + granules;
+        size_t more = QUICK_WORK + granules;
+        if (LIKELY(waiting & -waiting & conservative))
+            push_granules(&pusher, address_of(start), granules);
+        else if (!(more = push_typed(&pusher, start, granules)))
+            break;
+        work += more;
     }
     visit->waiting = waiting;
     marker->top = pusher.top;
@@ -154,22 +173,21 @@ READS_ANYTHING static inline void scan_object(struct marker *marker, granule sta
     }
 }
 
-/* Pushes what a short typed object holds and returns the work, if its type's map can tell. */
-static inline size_t push_typed(struct pusher *pusher, granule start, size_t granules)
+/* For TRAIT_BIASED_POINTERS. Pushing the next object would go on to the one after it. */
+static inline void keep_object_at(struct marker *marker, granule start)
 {
-    const struct type_slot *slot = mapped_slot(&lull_types, start, granules);
-    if (UNLIKELY(!slot))
-        return 0;
-    const any_word *words = address_of(start);
-    size_t work = OBJECT_WORK + QUICK_WORK;
-    for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1, work++)
-        push_one(pusher, ACQUIRE(words[lowest_bit(map)]));
-    return work;
+    struct bank *bank = lull_bank_of(start);
+    if (bank && row_white(row_of(bank, start)) & bit_of(start)) {
+        marker->bank = bank;
+        postpone(marker, start);
+    }
 }
 
 /* Marks and scans what any candidate points into. */
 READS_ANYTHING NOINLINE static void mark_candidate(struct marker *marker, granule start)
 {
+    if (UNLIKELY(any_has_trait(TRAIT_BIASED_POINTERS)))
+        keep_object_at(marker, start + 1);
     struct bank *bank = marker->bank;
     marker->work += CANDIDATE_WORK;
     if (UNLIKELY(!bank_has(bank, start) || !block_is_object(bank, start))) {
@@ -193,7 +211,8 @@ READS_ANYTHING NOINLINE static void mark_candidate(struct marker *marker, granul
     if (!(ACQUIRE(row->kind_scan) & bit))
         return;
     bool typed = ACQUIRE(row->kind_exact) & bit;
-    if (!typed && !(black & row_conservative(row)))
+    word unbarriered = unbarriered_in(bank, row);
+    if (unbarriered & bit && !(black & unbarriered))
         lull_marker_rescan_row(marker, bank, start);
     scan_object(marker, start, typed);
 }
@@ -238,6 +257,9 @@ READS_ANYTHING static inline size_t mark_quickly(struct marker *marker, struct p
     if (ACQUIRE(row->kind_scan) >> place & 1) {
         if (!(ACQUIRE(row->kind_exact) >> place & 1))
             return 0; /* conservative, and born since the test above */
+        if (UNLIKELY(!ACQUIRE(marker->bank->barriered)) &&
+            !(ACQUIRE(row->black) & ACQUIRE(row->kind_scan)))
+            return 0;
         const size_t granules = short_length(row, row_starts(row), place);
         work = granules ? push_typed(pusher, start, granules) : 0;
     } else if (ACQUIRE(row->kind_exact) >> place & 1) {
@@ -258,6 +280,7 @@ struct fetch_queue {
     word near;      /* the span around the last candidate that need not wait */
     word quick_low; /* the addresses that mark_quickly may take */
     word quick_span;
+    word wary_span; /* in its place, if those before an object may not */
     word candidates[QUEUE_LENGTH];
 };
 
@@ -267,6 +290,17 @@ static inline void aim_quick_path(struct fetch_queue *queue, const struct bank *
     queue->quick_span = (word)address_of(bank->end) - queue->quick_low;
     if (UNLIKELY(is_hooked(HOOK_OBJECTS_MARKED)))
         queue->quick_span = 0;
+    queue->wary_span = queue->quick_span;
+    if (UNLIKELY(any_has_trait(TRAIT_BIASED_POINTERS)))
+        queue->quick_span = 0;
+}
+
+static inline bool suits_quick_path(const struct marker *marker, const struct fetch_queue *queue,
+                                    word candidate)
+{
+    return LIKELY(candidate - queue->quick_low < queue->quick_span) ||
+           (candidate - queue->quick_low < queue->wary_span &&
+            !block_is_object(marker->bank, granule_of(candidate) + 1));
 }
 
 static inline void enqueue(struct marker *marker, struct fetch_queue *queue, word candidate)
@@ -320,7 +354,7 @@ mark_while_quick(struct marker *marker, struct fetch_queue *queue, word candidat
     fresh.row = NULL;
     fresh.bits = 0;
     while (work && left > 0 && next_candidate(marker, &pusher, queue, &candidate)) {
-        work = candidate - queue->quick_low < queue->quick_span
+        work = suits_quick_path(marker, queue, candidate)
                    ? mark_quickly(marker, &pusher, &fresh, candidate)
                    : 0;
         left -= (intptr_t)work;

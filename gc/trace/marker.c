@@ -70,7 +70,7 @@ NOINLINE static void take_grey_row(struct marker *marker, struct bank *bank)
     unlock_row(at, saved);
     admit_other_cpus(excluded);
 
-    if (grey & row_conservative(row))
+    if (grey & unbarriered_in(bank, row))
         lull_marker_rescan_row(marker, bank, at);
     report_marked(marker, at, grey);
     marker->visited += OBJECT_WORK;

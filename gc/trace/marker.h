@@ -160,12 +160,10 @@ bool lull_marker_scan(struct marker *marker, word *at, word end);
 /* Pops and marks until the stack is empty or `marker->work` reaches `budget`. */
 void lull_marker_pop(struct marker *marker, size_t budget);
 
-/* Visits the waiting objects for as long as they are short and conservative, and there is room and
- * time.
- */
+/* Visits the waiting objects for as long as they are short, and there is room and time. */
 void lull_marker_visit_short(struct marker *marker, size_t budget);
 
-/* Has later rescans scan the marked conservative objects of a row again. */
+/* Has later rescans scan the marked unbarriered objects of a row again. */
 void lull_marker_rescan_row(struct marker *marker, struct bank *bank, granule start);
 
 /* Works until `marker->work` reaches `budget` or nothing is grey; true in the second case. */

@@ -1,4 +1,4 @@
-/* The list of mutators, and the scan of their contexts. */
+/* Mutators that come and go, and the scan of their contexts. */
 #include "roots.h"
 
 /* The parts of a context. */
@@ -29,7 +29,12 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
             scan->error = LULL_BAD_STACK;
     }
     scan->at = max_of(scan->at, start);
-    if (!lull_marker_scan(&lull_marker, &scan->at, end))
+    word limit = end;
+    lull_marker.work += lull_leave_banks_out(&scan->at, &limit, start, end) / 4;
+    if (!lull_marker_scan(&lull_marker, &scan->at, limit))
+        return false;
+    scan->at = limit;
+    if (limit < end)
         return false;
     scan->at = 0;
     scan->part = scan->part == STACK ? ANCHORS : STACK;
@@ -51,51 +56,48 @@ void lull_context_visit(const struct lull_thread *thread, const void *sp, void (
     word registers = (word)thread->registers;
     sp = stack_top(thread, sp);
     visit_words(registers, registers + thread->registers_size, visit);
-    visit_words((word)(sp ? sp : thread->stack_low), (word)thread->stack_high, visit);
+    for (word at = (word)(sp ? sp : thread->stack_low), limit; at < (word)thread->stack_high;
+         at = limit) {
+        limit = stack_stretch(thread, &at);
+        visit_words(at, limit, visit);
+    }
     lull_shade((word)thread);
     lull_shade((word)thread->stack_low);
 }
 
-void lull_mutators_start(struct lull_thread *thread)
+static void enrol_mutator(struct lull_thread *thread)
 {
     zero_words(&thread->lull_private, sizeof thread->lull_private);
-    this_cpu()->current = lull_roots.mutators = thread;
+    thread->lull_private.attachment = attachment();
+}
+
+void lull_mutators_start(struct lull_thread *thread)
+{
+    enrol_mutator(thread);
+    mutator_runs(lull_roots.mutators = lull_roots.tree = thread);
 }
 
 lull_status lull_mutator_link(struct lull_thread *thread)
 {
     ASSERT_LOCKED();
-    struct lull_thread **link = &lull_roots.mutators;
-    while (*link && (word)(*link)->stack_high <= (word)thread->stack_low)
-        link = &(*link)->lull_private.next;
-    if (*link && (word)(*link)->stack_low < (word)thread->stack_high)
+    const struct lull_thread *above = lull_mutator_above((word)thread->stack_low);
+    if (above && (word)above->stack_low < (word)thread->stack_high)
         return LULL_OVERLAP;
-    zero_words(&thread->lull_private, sizeof thread->lull_private);
-    thread->lull_private.next = *link;
-    *link = thread;
+
+    enrol_mutator(thread);
+    lull_mutator_insert(thread);
     ranges_have_new_gap();
     note_unbarriered_change();
     return LULL_OK;
 }
 
-static struct lull_thread **link_to(const struct lull_thread *thread)
-{
-    ASSERT_LOCKED();
-    struct lull_thread **link = &lull_roots.mutators;
-    while (*link && *link != thread)
-        link = &(*link)->lull_private.next;
-    return *link ? link : NULL;
-}
-
-bool lull_mutator_is_attached(const struct lull_thread *thread)
-{
-    return link_to(thread);
-}
-
 /* The mask is against a switch to a thread that is not held off. */
-static void forget_on_cpus(const struct lull_thread *thread)
+static void forget_on_cpus(struct lull_thread *thread)
 {
     word saved = mask();
+    RELEASE(thread->lull_private.attachment, 0);
+    if (this_cpu()->current == thread)
+        mutator_runs(NULL);
     for (struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu)) {
         if (cpu->current == thread)
             cpu->current = NULL;
@@ -108,18 +110,17 @@ static void forget_on_cpus(const struct lull_thread *thread)
 bool lull_mutator_unlink(struct lull_thread *thread)
 {
     struct root_scan *scan = &lull_roots.scan;
-    struct lull_thread **link = link_to(thread);
-    if (!link)
+    if (!lull_mutator_remove(thread))
         return false;
-    *link = thread->lull_private.next;
+
     if (scan->mutator == thread) {
-        scan->mutator = *link;
+        scan->mutator = thread->lull_private.next;
         if (scan->stage == STAGE_MUTATORS)
             scan->at = scan->part = 0;
     }
     /* It may have been killed while it was adding a range. */
-    for (struct root *root = lull_roots.ranges; root; root = root->next) {
-        if (!root->allocated && on_stack_of(thread, root))
+    for (struct root *root = lull_roots.ranges; root && lull_roots.stacked; root = root->next) {
+        if (root->stacked && on_stack_of(thread, root))
             lull_root_remove(root);
     }
     lull_call_hooks(HOOK_DETACH, thread);

@@ -36,9 +36,10 @@ void lull_become(void *object, enum kind kind)
         tile_lock(start);
         plane_clear(&row_of(bank, start)->kind_exact, bit_of(start));
         tile_unlock(start);
-        if (SEVERAL_CPUS && lull_marking) /* the barrier is seen before the bank's position is */
-            lull_bank_rescan_row(bank, start);
     }
+    /* The barrier is seen before the bank's position is. */
+    if (SEVERAL_CPUS && lull_marking && is_unbarriered(bank, kind))
+        lull_bank_rescan_row(bank, start);
     unmask_local(saved);
     call_hooks(HOOK_KIND_CHANGED, object);
 }

@@ -12,17 +12,24 @@ void lull_root_scan_enter(enum stage stage)
     scan->part = scan->at = scan->limit = 0;
 }
 
-/* Lines up the next row's marked conservative objects for a visit. */
+static size_t row_in_use(const struct bank *bank, size_t from)
+{
+    size_t number = max_of(from, row_number(bank, bank->low));
+    return numbered_row(bank, number) < bank->end ? number : BITSET_NONE;
+}
+
+/* Lines up the next row's marked unbarriered objects for a visit. */
 static bool rescan_objects(struct root_scan *scan)
 {
     struct bank *bank = scan->bank;
-    size_t number = bitset_next_after(&bank->rescan_rows, scan->part);
+    size_t number = UNLIKELY(scan->every_row) ? row_in_use(bank, scan->part)
+                                              : bitset_next_after(&bank->rescan_rows, scan->part);
     scan->part = number + 1;
     if (number == BITSET_NONE)
         return !(scan->bank = bank->next);
     granule at = numbered_row(bank, number);
     const struct row *row = row_of(bank, at);
-    marker_line_up(&lull_marker, bank, at, row_conservative(row) & row_marks(row), true);
+    marker_line_up(&lull_marker, bank, at, unbarriered_in(bank, row) & row_marks(row), true);
     return false;
 }
 
@@ -50,4 +57,18 @@ bool lull_root_scan_step(void)
                                     [STAGE_FIXPOINT] = HOOK_FIXPOINT,
                                     [STAGE_CLEARING] = HOOK_CLEAR};
     return step_extension(scan, (enum hook)hooks[scan->stage]);
+}
+
+bool lull_revival_step(struct revival *revival)
+{
+    struct marker *marker = &lull_marker;
+    if (!lull_marker_drain(marker, marker->work + marker->piece) ||
+        !step_extension(&revival->pass, HOOK_FIXPOINT))
+        return false;
+    if (revival->progress == marker_progress(marker) || !is_hooked(HOOK_FIXPOINT))
+        return true;
+    revival->progress = marker_progress(marker);
+    revival->pass.extension = lull_extensions.first;
+    revival->pass.part = revival->pass.at = 0;
+    return false;
 }

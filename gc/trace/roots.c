@@ -1,12 +1,22 @@
 /* Static ranges and barriered root slots. */
 #include "roots.h"
 
-static void leave_out(struct root_scan *scan, word low, size_t size)
+static void leave_out(word *at, word *limit, word low, size_t size)
 {
-    if (scan->at - low < size)
-        scan->limit = scan->at = low + size;
-    else if (scan->at < low && low < scan->limit)
-        scan->limit = low;
+    if (*at - low < size)
+        *limit = *at = low + size;
+    else if (*at < low && low < *limit)
+        *limit = low;
+}
+
+size_t lull_leave_banks_out(word *at, word *limit, word start, word end)
+{
+    size_t work = 0;
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next, work += 2) {
+        if (start <= bank->base || end > bank->base + bank->size)
+            leave_out(at, limit, bank->base, bank->size);
+    }
+    return work;
 }
 
 /* The pool is often a static array, and so are stacks. Scanning the former would keep everything
@@ -18,29 +28,20 @@ size_t lull_range_advance(struct root_scan *scan, const struct root *root)
     scan->limit = root->end;
     if (root->barriered)
         return 0;
-    const struct lull_thread *thread = scan->mutator;
-    if (thread && (word)thread->stack_high <= scan->at) { /* they are sorted, so it is behind us */
-        scan->mutator = thread->lull_private.next;
-        scan->limit = 0;
-        return 1;
+    const struct lull_thread *thread = lull_mutator_above(scan->at);
+    if (thread) { /* if it is not left out, the stretch still ends where the next may begin */
+        word high = (word)thread->stack_high;
+        word low =
+            has_stack_inside(root->start, root->end, thread) ? (word)thread->stack_low : high;
+        leave_out(&scan->at, &scan->limit, low, high - low);
     }
-    size_t work = STEP_WORK;
-    leave_out(scan, (word)&lull_state, lull_roots.own_bytes);
-    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
-        work += 2;
-        if (root->start <= bank->base || root->end > bank->base + bank->size)
-            leave_out(scan, bank->base, bank->size);
-    }
-    if (thread && root->start <= (word)thread->stack_low)
-        leave_out(scan, (word)thread->stack_low,
-                  (word)thread->stack_high - (word)thread->stack_low);
-    return work;
+    leave_out(&scan->at, &scan->limit, (word)&lull_state, lull_roots.own_bytes);
+    return STEP_WORK + lull_leave_banks_out(&scan->at, &scan->limit, root->start, root->end);
 }
 
 static void next_range(struct root_scan *scan)
 {
     scan->root = scan->root->next;
-    scan->mutator = lull_roots.mutators;
     scan->at = scan->limit = 0;
 }
 
@@ -50,7 +51,8 @@ bool lull_ranges_scan(void)
     struct root *root = scan->root;
     if (!root)
         return true;
-    if (root->scanned_in != scan->cycle || !(root->barriered || scan->all_barriered)) {
+    if (root->scanned_in != scan->cycle ||
+        !(root->barriered ? scan->fields_barriered : scan->all_barriered)) {
         note_new_work();
         if (scan->at >= scan->limit)
             lull_marker.work += lull_range_advance(scan, root);
@@ -70,6 +72,7 @@ void lull_root_link(struct root *root)
     root->scanned_in = 0;
     root->next = lull_roots.ranges;
     lull_roots.ranges = root;
+    lull_roots.stacked += root->stacked;
     note_untracked_change(); /* the scan has passed the head of the list */
 }
 
@@ -77,6 +80,14 @@ struct root *lull_root_at(word start)
 {
     struct root *root = lull_roots.ranges;
     while (root && root->start != start)
+        root = root->next;
+    return root;
+}
+
+const struct root *lull_root_around(const void *address)
+{
+    const struct root *root = lull_roots.ranges;
+    while (root && (word)address - root->start >= root->end - root->start)
         root = root->next;
     return root;
 }
@@ -93,6 +104,7 @@ void lull_root_remove(struct root *root)
     if (lull_roots.scan.root == root && lull_roots.scan.stage == STAGE_RANGES)
         next_range(&lull_roots.scan);
     *link = root->next;
+    lull_roots.stacked -= root->stacked;
     if (root->allocated)
         lull_free_record(root);
 }

@@ -3,7 +3,9 @@
 #ifndef LULL_TRACE_ROOTS_H
 #define LULL_TRACE_ROOTS_H
 
+#include "../heap/buffer.h"
 #include "barrier.h"
+#include "extension.h"
 #include "stack.h"
 #include "types.h"
 
@@ -14,13 +16,13 @@ struct root {
     word end;
     size_t scanned_in; /* the scan's `cycle`; once in each is enough if it is barriered */
     bool barriered;
-    bool
-        allocated; /* it is a record in the pool; or else static, or on a stack while one is made */
+    bool allocated; /* it is a record in the pool */
+    bool stacked;   /* it stands in for one that is being made */
 };
 
 /* In the order of a scan. */
 enum stage {
-    STAGE_OBJECTS, /* marked conservative objects, which have no barrier either */
+    STAGE_OBJECTS, /* marked objects that have no barrier either */
     STAGE_RANGES,
     STAGE_EXTENSIONS,
     STAGE_MUTATORS,
@@ -31,23 +33,27 @@ enum stage {
 
 struct root_scan {
     enum stage stage;
-    lull_status error;  /* why this scan cannot see all roots */
-    bool all_barriered; /* strict mode, for this cycle: only stacks need scanning again */
+    lull_status error;     /* why this scan cannot see all roots */
+    bool all_barriered;    /* strict mode, for this cycle: only stacks need scanning again */
+    bool fields_barriered; /* for this cycle: typed objects and root slots need no rescan */
+    bool every_row;        /* they had one at first, so no set knows where they are */
     size_t cycle;
 
     struct bank *bank;
     struct root *root;
     struct extension *extension;
-    struct lull_thread *mutator; /* in STAGE_RANGES, the next stack to leave out */
-    size_t part;                 /* the next row; or of a context, or an extension's own */
-    word at;                     /* the next address in the range or part; 0 at its start */
-    word limit;                  /* of a stretch of the range with nothing to leave out */
+    struct lull_thread *mutator;
+    size_t part; /* the next row; or of a context, or an extension's own */
+    word at;     /* the next address in the range or part; 0 at its start */
+    word limit;  /* of a stretch of the range with nothing to leave out */
 };
 
 struct roots {
     struct root_scan scan;
     struct root *ranges;
     struct lull_thread *mutators; /* by the address of their stacks */
+    struct lull_thread *tree;     /* the same, as a treap */
+    size_t stacked;               /* ranges whose record is on a stack */
     size_t own_bytes;             /* of lull_state */
 
     /* Who runs this pause, and where its registers were spilled. NULL from a plain idle hook. */
@@ -71,11 +77,29 @@ void lull_root_scan_enter(enum stage stage);
  */
 bool lull_root_scan_step(void);
 
+/* Marking from dead objects, once it has ended for the live ones. No mutator can reach those, so
+ * this needs no barrier. */
+struct revival {
+    struct root_scan pass; /* of HOOK_FIXPOINT */
+    size_t progress;       /* the marker's, when that began */
+};
+
+static inline void revival_begin(struct revival *revival)
+{
+    revival->pass.extension = NULL;
+    revival->progress = marker_progress(&lull_marker);
+}
+
+/* One bounded step. True once all is marked that has been pushed or made grey since the beginning.
+ */
+bool lull_revival_step(struct revival *revival);
+
 /* In roots.c. Takes a root out, and frees its record. */
 void lull_root_remove(struct root *root);
 
-/* The latest that starts at `start`, or NULL. */
+/* The latest that starts at `start`, and that holds `address`; or NULL. */
 struct root *lull_root_at(word start);
+const struct root *lull_root_around(const void *address);
 
 /* Adds a root whose other members are set. */
 void lull_root_link(struct root *root);
@@ -84,15 +108,61 @@ void lull_root_link(struct root *root);
 bool lull_ranges_scan(void);
 
 /* Moves a scan's `at` over what is left out there, and sets its `limit`. The two may be equal: one
- * call takes bounded time. Its `mutator` is the first at the start of a range. Returns the work. */
+ * call takes bounded time. Returns the work. */
 size_t lull_range_advance(struct root_scan *scan, const struct root *root);
+
+/* The same for the banks in memory that lies from `start` to `end`. Anywhere. */
+size_t lull_leave_banks_out(word *at, word *limit, word start, word end);
+
+/* Moves `*at` over a bank that lies inside a stack, and returns how far to scan from there. */
+static inline word stack_stretch(const struct lull_thread *thread, word *at)
+{
+    word limit = (word)thread->stack_high;
+    lull_leave_banks_out(at, &limit, (word)thread->stack_low, limit);
+    return limit;
+}
+
+/* A range that is no more than a stack, or a part of one, was put there on purpose. */
+static inline bool has_stack_inside(word start, word end, const struct lull_thread *thread)
+{
+    word low = (word)thread->stack_low;
+    word high = (word)thread->stack_high;
+    return start <= low && high <= end && end - start > high - low;
+}
 
 /* A bank or a stack has been added, which ranges must leave out. */
 static inline void ranges_have_new_gap(void)
 {
     lull_roots.scan.limit = 0;
-    if (lull_roots.scan.stage == STAGE_RANGES)
-        lull_roots.scan.mutator = lull_roots.mutators;
+}
+
+/* In mutator_tree.c. The first mutator whose stack ends above `at`, or NULL. */
+struct lull_thread *lull_mutator_above(word at);
+
+/* Each keeps both the list and the tree. The second does nothing, and is false, for a stranger. */
+void lull_mutator_insert(struct lull_thread *thread);
+bool lull_mutator_remove(const struct lull_thread *thread);
+bool lull_mutator_is_attached(const struct lull_thread *thread);
+
+/* In caller.c. Whether a scan would see an object that the caller is given, for one that is no
+ * handler and has passed lull_check_thread; if not, reports why. Without the lock. */
+lull_status lull_check_mutator(void);
+
+/* Makes it this CPU's mutator; NULL stands for any other thread. With no switch possible. */
+static inline void mutator_runs(struct lull_thread *thread)
+{
+    this_cpu()->current = thread;
+    if (!thread || thread->lull_private.stackless)
+        buffers_admit(0, 0);
+    else /* the record of listed mutators has no bounds, and admits all */
+        buffers_admit((word)thread->stack_low,
+                      (word)thread->stack_high - 1 - (word)thread->stack_low);
+}
+
+/* What a mutator's record holds while it is attached. */
+static inline unsigned char attachment(void)
+{
+    return (unsigned char)(lull_epoch | 0x80);
 }
 
 /* In mutators.c. Makes the first mutator and switches to it, before there is anything to lock. */
@@ -101,7 +171,6 @@ void lull_mutators_start(struct lull_thread *thread);
 /* The first fails with LULL_OVERLAP; the second says whether it was attached. */
 lull_status lull_mutator_link(struct lull_thread *thread);
 bool lull_mutator_unlink(struct lull_thread *thread);
-bool lull_mutator_is_attached(const struct lull_thread *thread);
 
 /* Scans a piece of one context, with `sp` in place of the saved one if it is not NULL. True at its
  * end. */

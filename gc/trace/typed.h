@@ -28,14 +28,17 @@ static inline void init_typed(granule start, size_t granules, uint16_t low_half)
     *type_word_of(start + granules) = type_word_seal(start, low_half);
 }
 
-/* One struct of a type that is_made_in_one_step, ready for use; or NULL. Anywhere. */
+/* One struct of a type that is_made_in_one_step, ready for use; or NULL, also for any
+ * caller but the running mutator. */
 static inline void *try_buffer_typed(struct lull_buffer *named, const struct type_slot *slot,
                                      size_t granules)
 {
     void *object = NULL;
+    if (is_reentered())
+        return NULL;
     word saved = mask_buffer(named);
     struct lull_buffer *buffer = buffer_for(named);
-    if (LIKELY(buffer_serves(buffer, granules))) {
+    if (LIKELY(buffer_serves(buffer, granules) && is_on_running_stack())) {
         granule start = buffer_cut(buffer, granules, TYPED);
         init_typed(start, granules, slot->lone); /* before another CPU can scan it */
         block_be_born(buffer->bank, start, TYPED, false);

@@ -52,6 +52,15 @@ static bool set_stress(struct text value)
     return true;
 }
 
+static bool set_promise(struct lull_config *config, enum lull_promise promise, struct text value)
+{
+    size_t on;
+    if (!choose(value, switch_names, &on))
+        return false;
+    config->promises = on ? config->promises | promise : config->promises & ~(unsigned)promise;
+    return true;
+}
+
 static bool edit_config(struct lull_config *config, struct text name, struct text value)
 {
     size_t strict;
@@ -61,7 +70,11 @@ static bool edit_config(struct lull_config *config, struct text name, struct tex
         config->strict = strict;
         return true;
     }
-    return (text_equals(name, "slice_work") && text_to_size(value, &config->slice_work)) ||
+    return (text_equals(name, "promise_handlers") &&
+            set_promise(config, LULL_HANDLERS_HIDE_NO_POINTERS, value)) ||
+           (text_equals(name, "promise_fields") &&
+            set_promise(config, LULL_FIELDS_USE_THE_BARRIER, value)) ||
+           (text_equals(name, "slice_work") && text_to_size(value, &config->slice_work)) ||
            (text_equals(name, "slice_time") && text_to_size(value, &config->slice_time)) ||
            (text_equals(name, "start_after") && text_to_size(value, &config->start_after));
 }
@@ -88,7 +101,8 @@ static void gc_set(struct text arguments)
         succeeded(lull_print_config(NULL));
     } else if (!set(name, text_take(&arguments, ';'))) {
         fail("gc set takes: log on|off, stress off|slice|cycle [INTERVAL], strict on|off, "
-             "slice_work N, slice_time TICKS, start_after SIZE");
+             "promise_handlers on|off, promise_fields on|off, slice_work N, slice_time TICKS, "
+             "start_after SIZE");
     }
 }
 COMMAND("gc set", "[NAME VALUE]: show the settings, or change one", gc_set);

@@ -2,13 +2,14 @@
 #ifndef LULL_HOST_INLINE_H
 #define LULL_HOST_INLINE_H
 
-/* Signal handlers may not use the heap, so the only interrupt is the one between threads. Masking
- * it is a note to its handler, which costs no system call. */
+/* The mask costs no system call. For the signal between threads it is a note to its handler. The
+ * program's own signals get through, and find Lull busy. */
 #ifdef LULL_SMP
 struct lull_host_cpu {
     unsigned number; /* plus one; 0 until it is asked for */
     _Bool masked;
     _Bool pending;
+    signed char busy;
 };
 
 extern _Thread_local volatile struct lull_host_cpu lull_host_cpu
@@ -39,6 +40,11 @@ static inline void lull_host_unmask(__UINTPTR_TYPE__ saved)
 #ifndef LULL_HOST_INTERRUPTS
 #define LULL_CPU_MASK lull_host_mask
 #define LULL_CPU_UNMASK lull_host_unmask
+#ifdef LULL_SMP
+#define LULL_CPU_MASK_COUNT lull_host_cpu.busy
+#else
+#define LULL_CPU_MASK_COUNT lull_gate.busy
+#endif
 #endif
 
 /* libc has vector code for it, which is quicker than a loop for all but short objects. A build

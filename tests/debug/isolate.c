@@ -1,10 +1,15 @@
-/* A finalizer that follows a pointer to another collected object. */
+/* A strict finalizer that follows a pointer to another collected object. */
 #define _DEFAULT_SOURCE
 #include "mistakes.h"
 #include <lull/finalize.h>
 #include <lull/keep.h>
 #include <signal.h>
 
+static const struct lull_field fields[] = {LULL_REF(struct node, next)};
+static const struct lull_type strict_type = {LULL_LAYOUT(struct node, fields),
+                                             LULL_STRICT_FINALIZERS};
+
+static const struct lull_type *dying_type = &strict_type;
 static sigjmp_buf landing;
 static uintptr_t value_read;
 
@@ -22,7 +27,7 @@ static void read_next(void *object)
 /* Whether the finalizer of an object that points to `next` gets to read it. */
 static bool can_be_read(struct node *next)
 {
-    struct node *dead = keep(lull_new(&node_type));
+    struct node *dead = keep(lull_new(dying_type));
     LULL_STORE(dead->next, next ? next : dead);
     dead->next->value = 7;
     CHECK_OK(lull_set_finalizer(dead, read_next));
@@ -35,14 +40,23 @@ static bool can_be_read(struct node *next)
     return value_read == 7;
 }
 
-TEST(a_finalizer_faults_on_another_object_even_if_that_is_alive)
+TEST(a_strict_finalizer_faults_on_another_object_even_if_that_is_alive)
 {
     CHECK(!can_be_read(lull_new(&node_type)));
     CHECK(!can_be_read(keep(lull_new(&node_type))));
 }
 
-TEST(a_finalizer_may_use_itself_pinned_objects_and_other_memory)
+TEST(any_other_finalizer_may_read_what_it_likes)
 {
+    dying_type = &node_type;
+    CHECK(can_be_read(lull_new(&node_type)));
+}
+
+TEST(a_strict_finalizer_may_use_itself_rooted_and_pinned_objects_and_other_memory)
+{
+    struct node *rooted = lull_new(&node_type);
+    CHECK_OK(lull_root(rooted));
+    CHECK(can_be_read(rooted));
     static struct node outside;
     struct node *pinned = lull_new(&node_type);
     CHECK_OK(lull_pin(pinned));

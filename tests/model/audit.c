@@ -51,7 +51,9 @@ static bool has_gone(struct shadow *shadow)
 {
     if (shadow->form == FOREIGN)
         return true;
-    if (lull_base(shadow->address) == shadow->address)
+    /* One that waits for a strict finalizer has lost its type, and so has another size. */
+    if (lull_base(shadow->address) == shadow->address &&
+        !(shadow->finalizer && lull_size(shadow->address) != shadow->size))
         return false;
     if (!shadow->finalizer)
         shadow_forget(shadow);
@@ -82,7 +84,8 @@ static bool garbage_points_at(const void *address)
     return false;
 }
 
-/* Garbage may point at an object that was then freed by hand, and the verifier cannot tell. */
+/* Garbage may point at an object that was then freed by hand. That is no fault, unless the garbage
+ * is sealed, or waits for a handler's free. */
 void verify(void)
 {
     struct lull_fault fault;
@@ -93,7 +96,8 @@ void verify(void)
     if (status == LULL_OK)
         return;
     const struct shadow *holder = fault.field ? shadow_at(fault.where) : NULL;
-    if (holder ? !holder->dead : !fault.field || !garbage_points_at(fault.where))
+    bool excusable = model.lingering || model.doubted_until == SIZE_MAX;
+    if (!excusable || (holder ? !holder->dead : !fault.field || !garbage_points_at(fault.where)))
         FAIL("the verifier says: %s, at %p", fault.what, fault.where);
     CHECK_ERROR(LULL_CORRUPT);
     sim.log[0] = '\0';

@@ -64,7 +64,7 @@ static bool incremental_plan_met_trouble(void)
            tally.young_collections, tally.mixed_collections, tally.abandoned, tally.short_of_room,
            tally.compactions, tally.moves);
     bool ok = counters->idle_work && counters->paid_slices && counters->forced_rounds &&
-              counters->full_collections && counters->failures;
+              counters->masked_rounds && counters->full_collections && counters->failures;
     if (tally.always_regions)
         ok &= tally.young_collections && tally.mixed_collections && tally.abandoned &&
               tally.short_of_room && tally.compactions && tally.moves;

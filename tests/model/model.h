@@ -86,16 +86,18 @@ struct shadow {
     size_t links;            /* targets that are not NULL */
     size_t holders;          /* links to it, from shadows that are not dead */
 
-    bool owned;      /* only its holder may point to it, and it is written by the barrier */
-    bool noted;      /* features want to hear of its end, and it cannot be resized */
-    bool unfreeable; /* by hand */
-    bool weak_tail;  /* Lull may clear its last word */
-    bool finalizer;  /* these two have yet to run */
+    bool owned; /* only its holder may point to it, and it is written by the barrier */
+    bool noted; /* features want to hear of its end */
+    bool resizing;
+    bool guarded;   /* a provider or foreign heap that has promised the barrier */
+    bool weak_tail; /* Lull may clear its last word */
+    bool finalizer; /* these two have yet to run */
     bool prefinalizer;
     bool permanent;
     bool movable;   /* so no handler may use it */
     bool lingering; /* freed by a handler, and waiting for a thread to carry that out */
     bool dead;      /* a trace found it unreachable; Lull may not have noticed yet */
+    bool lost;      /* it has been unreachable, though perhaps kept for a finalizer */
     size_t trace;   /* the last that reached it */
     size_t due;     /* if dead: the count of cycles by which it must be gone, or 0 */
     size_t index;   /* in `shadows` */
@@ -118,9 +120,13 @@ struct shadow *shadow_at(const void *address);
 /* The last address that keeps it alive, as an offset. */
 size_t shadow_reach(const struct shadow *shadow);
 
-/* Stamps each shadow that a root leads to; the second also buries the rest. Neither calls Lull. */
+/* Stamps each shadow that a root or a finalizer leads to; the second also buries the rest. Neither
+ * calls Lull. */
 void mark_shadows(void);
 void trace_shadows(void);
+
+/* Whether an object's finalizers, if it has any, keep nothing else. */
+bool has_strict_type(const struct shadow *shadow);
 
 /* For a feature's `reach`. */
 bool is_reached(const struct shadow *shadow);
@@ -145,11 +151,11 @@ static inline struct shadow *target_of(struct place place)
     return place.holder ? place.holder->targets[place.word] : NULL;
 }
 
-/* A handler must leave a movable object alone, and every pointer to one. */
-static inline bool is_off_limits(const struct shadow *object)
-{
-    return sim.in_handler && object && object->movable;
-}
+/* A handler that has made its promise must leave a movable object alone, and every pointer to one.
+ */
+bool is_off_limits(const struct shadow *object);
+
+bool has_promised(enum lull_promise promise);
 
 /* Stores a pointer to somewhere in `target`, or NULL, by the rules for that place. */
 void store(struct place place, struct shadow *target);
@@ -204,8 +210,9 @@ struct feature {
     void (*reach)(void); /* adds to a trace, whenever that has run dry */
     void (*bury)(struct shadow *noted);
     void (*forget)(struct shadow *noted); /* it is freed by hand unless it is dead */
-    void (*finish)(void);                 /* lets go of everything */
-    void (*tidy)(void);                   /* after the last collection */
+    void (*resized)(struct shadow *noted, struct shadow *copy);
+    void (*finish)(void); /* lets go of everything */
+    void (*tidy)(void);   /* after the last collection */
 };
 
 void register_operation(struct operation *operation);
@@ -300,6 +307,7 @@ extern const struct feature *features[];
     (model.interruptible = true, (void)({ __VA_ARGS__; }), (void)(model.interruptible = false))
 
 void run_operation(void);
+void collect_everything(void);
 void run_seeded_program(uint64_t seed);
 void run_fuzzed_program(const uint8_t *bytes, size_t count);
 const struct operation *operation_never_run(void);

@@ -22,6 +22,18 @@ void unshare_root(const struct shadow *root)
     shared_roots[i] = shared_roots[--shared_root_count];
 }
 
+bool has_promised(enum lull_promise promise)
+{
+    return model.config.strict || model.config.promises & promise ||
+           (promise == LULL_FIELDS_USE_THE_BARRIER && model.regions);
+}
+
+bool is_off_limits(const struct shadow *object)
+{
+    return sim.in_handler && object && object->movable &&
+           has_promised(LULL_HANDLERS_HIDE_NO_POINTERS);
+}
+
 bool has_places(const struct shadow *shadow)
 {
     return shadow->form != DATA && shadow->form != RAW_PAGES &&
@@ -131,7 +143,8 @@ void store(struct place place, struct shadow *target)
     model.stores++;
 
     void **slot = (void **)holder->address + place.word;
-    if (holder->form == TYPED || holder->form == ROOT_SLOTS || holder->owned ||
+    bool is_field = holder->form == TYPED || holder->form == ROOT_SLOTS || holder->owned;
+    if ((is_field && (has_promised(LULL_FIELDS_USE_THE_BARRIER) || holder->guarded || one_in(4))) ||
         ((model.barrier_everywhere || model.config.strict) && holder->form != CONTEXT))
         LULL_STORE(*slot, value);
     else

@@ -95,7 +95,7 @@ static void start_program(uint64_t seed)
     TELL_FEATURES(start, );
 }
 
-static void collect_everything(void)
+void collect_everything(void)
 {
     trace_shadows();
     lull_collect();
@@ -130,6 +130,7 @@ static void add_to_tally(const struct lull_counters *counters)
     tally.counters.cycles += counters->cycles;
     tally.counters.idle_work += counters->idle_work;
     tally.counters.paid_slices += counters->paid_slices;
+    tally.counters.masked_rounds += counters->masked_rounds;
     tally.counters.forced_rounds += counters->forced_rounds;
     tally.counters.full_collections += counters->full_collections;
     tally.counters.failures += counters->failures;

@@ -91,7 +91,7 @@ void shadow_bury(struct shadow *shadow)
         TELL_FEATURES(bury, shadow);
     for (size_t word = 0; shadow->links; word++)
         shadow_link(shadow, word, NULL);
-    shadow->dead = true;
+    shadow->dead = shadow->lost = true;
     shadow->trace = model.traces;
 }
 
@@ -139,6 +139,20 @@ static void reach_targets(const struct shadow *shadow)
     }
 }
 
+static void drain_waiting(void)
+{
+    while (waiting_count) {
+        reach_targets(waiting[--waiting_count]);
+        if (!waiting_count)
+            TELL_FEATURES(reach, );
+    }
+}
+
+bool has_strict_type(const struct shadow *shadow)
+{
+    return shadow->shape && shadow->shape->type->strict_finalizers;
+}
+
 void mark_shadows(void)
 {
     model.traces++;
@@ -146,11 +160,15 @@ void mark_shadows(void)
         if ((shadows[i]->form >= RAW_PAGES && shadows[i]->form <= CONTEXT) || shadows[i]->permanent)
             reach(shadows[i]);
     }
-    while (waiting_count) {
-        reach_targets(waiting[--waiting_count]);
-        if (!waiting_count)
-            TELL_FEATURES(reach, );
+    drain_waiting();
+
+    for (size_t i = 0; i < shadow_count; i++) {
+        struct shadow *shadow = shadows[i];
+        shadow->lost |= !is_reached(shadow);
+        if ((shadow->finalizer || shadow->prefinalizer) && !has_strict_type(shadow))
+            reach(shadow);
     }
+    drain_waiting();
 }
 
 void trace_shadows(void)

@@ -58,7 +58,8 @@ static void handler_moves_silently(void)
 static void handler_moves_and_says_so(void)
 {
     scatter(assign);
-    lull_handler_ran();
+    if (scene.mode != NO_PROMISES)
+        lull_handler_ran();
 }
 
 static void handler_frees_and_allocates(void)

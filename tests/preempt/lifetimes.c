@@ -1,6 +1,7 @@
 /* The operations that keep objects alive in other ways, or let them go: copies, counted roots,
  * providers, weak references, tables, finalizers and foreign heaps. */
 #include "cast.h"
+#include "peek.h"
 
 #include <lull/finalize.h>
 #include <lull/foreign.h>
@@ -228,7 +229,7 @@ static void make_finalizable(void)
 static void make_finalizer_due(void)
 {
     make_finalizable();
-    lull_collect();
+    OFFSTAGE(lull_collect());
 }
 
 static void run_finalizers(void)

@@ -3,6 +3,14 @@
 
 #include "../../gc/plan/incremental/pacer.h"
 
+static bool posing;
+
+void pose_as_rival(bool poses)
+{
+    posing = poses;
+    mutator_runs(poses ? &scene.rival : NULL);
+}
+
 static bool is_marking(void)
 {
     return lull_cycle.phase == LULL_MARKING;
@@ -12,7 +20,7 @@ static bool at_last_root(void *unused)
 {
     (void)unused;
     const struct root_scan *scan = &lull_roots.scan;
-    return is_marking() && !lull_changes.unbarriered &&
+    return is_marking() && (!lull_changes.unbarriered || scene.mode == NO_PROMISES) &&
            (scan->stage > STAGE_RANGES ||
             (scan->stage == STAGE_RANGES && !(scan->root && scan->root->next)));
 }
@@ -46,7 +54,10 @@ static void idle_until(bool (*reached)(void *), const void *arg)
 {
     for (unsigned tries = 0; !reached((void *)arg) && !(victim_runs_on() && tries > 2); tries++) {
         lull_request_cycle();
-        lull_idle(reached, (void *)arg);
+        if (posing)
+            OFFSTAGE(lull_idle(reached, (void *)arg));
+        else
+            lull_idle(reached, (void *)arg);
     }
     lull_pacer.requested = false;
 }

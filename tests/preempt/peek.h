@@ -5,6 +5,11 @@
 
 #include <stdbool.h>
 
+/* Only a heap thread may allocate, so the director builds a scene as the rival, which no scan is
+ * told of. It collects offstage, where its own stack keeps nothing alive. */
+void pose_as_rival(bool poses);
+#define OFFSTAGE(call) (pose_as_rival(false), (void)(call), pose_as_rival(true))
+
 /* Each runs the collector as the idle hook would. Those that mark start a cycle if need be. */
 void mark_until_last_root(void);
 void mark_until_round_ends(void);

@@ -1,5 +1,6 @@
 /* The part of Lull's port that every machine shares. */
 #include "machine.h"
+#include "peek.h"
 #include "scene.h"
 
 #include <lull/port.h>
@@ -21,6 +22,7 @@ void attach_threads(const void *director_stack_top)
     scene.rival.registers = (const void *)scene.rival_context;
     scene.rival.registers_size = sizeof scene.rival_context;
     succeeds(lull_thread_attach(&scene.rival));
+    pose_as_rival(true);
 
     victim.sp = victim.stack + VICTIM_STACK_WORDS;
     scene.victim.stack_low = victim.stack;

@@ -1,4 +1,4 @@
-# A fault at every instruction. `make test` runs all of it on the host, and a sample on each board.
+# A fault at every instruction. `make test` runs it on the host, and a sample on each board.
 # There `make soak` stops at every instruction, and with SWEEP=every=1 tries every adversary too.
 # PREEMPT=name keeps the host to one operation, of the scene without regions.
 BARE_METAL_TESTS += tests/preempt/board
@@ -43,7 +43,9 @@ endif
 # Another compiler or level keeps other things in registers, and -Os leaves the short cuts out.
 stepped-Os.variant := $(stepped.variant) OPT=-Os
 stepped-clang.variant := $(stepped.variant) CC=clang
-SOAKS += preempt-Os preempt-clang
+SOAKS += preempt-all preempt-Os preempt-clang
+preempt-all.needs := $(preempt.needs)
+preempt-all.run := $(preempt.needs) 'every=1 $(PREEMPT)'
 SOAK_PACKAGES += clang:clang
 $(foreach name,Os clang,$(eval preempt-$(name).needs := $(BUILD)/with-stepped-$(name)/preempt) \
 	$(eval preempt-$(name).run = $$(preempt-$(name).needs)))

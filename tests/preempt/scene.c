@@ -12,7 +12,7 @@
 #define STAMP ((uintptr_t)0x7a570000)
 
 enum {
-    POOL_WORDS = 1792 + CPU_STATE_BYTES / sizeof(uintptr_t),
+    POOL_WORDS = 1920 + CPU_STATE_BYTES / sizeof(uintptr_t),
     ROW_BYTES = 16 * sizeof(void *) * sizeof(void *),
     SPACER_CELLS = 2 * sizeof(void *) /* half a row */
 };
@@ -37,7 +37,7 @@ const char *const state_names[STATES] = {
     "evaded",  "second round", "unswept",   "half swept",
 };
 
-const char *const mode_names[MODES] = {"plain C", "strict", "sealed", "no reserve"};
+const char *const mode_names[MODES] = {"plain C", "strict", "sealed", "no reserve", "no promises"};
 
 struct scene scene;
 struct victim victim;
@@ -143,7 +143,10 @@ struct cell *volatile *slot_in(enum place place)
 
 void store(struct cell *volatile *slot, struct cell *value)
 {
-    LULL_STORE(*slot, value);
+    if (scene.mode == NO_PROMISES)
+        *slot = value;
+    else
+        LULL_STORE(*slot, value);
 }
 
 void assign(struct cell *volatile *slot, struct cell *value)
@@ -166,11 +169,14 @@ static void fill(void *start, size_t bytes, uintptr_t value)
 
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
-    const struct lull_config config = {.mark_stack_entries = 24,
-                                       .max_types = 4,
-                                       .max_cpus = 2,
-                                       .slice_work = 40,
-                                       .strict = mode == STRICT};
+    const struct lull_config config = {
+        .mark_stack_entries = 24,
+        .max_types = 4,
+        .max_cpus = 2,
+        .slice_work = 40,
+        .strict = mode == STRICT,
+        .promises =
+            mode == NO_PROMISES ? 0 : LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER};
 
     lull_shutdown();
     fill(&scene, sizeof scene, 0);
@@ -212,7 +218,7 @@ static void make_objects(void)
         store(&scene.guarded.place[place], make(place, styles[place], lengths[place]));
     }
     if (scene.mode == SEALED)
-        succeeds(lull_seal());
+        OFFSTAGE(succeeds(lull_seal()));
     make_garbage(FIRST_GARBAGE, AS_PLAIN, SPACER_CELLS);
     *home_of(FIRST_TOKEN) = make(FIRST_TOKEN, AS_TYPED, 1);
     *home_of(FIRST_TOKEN + 1) = make(FIRST_TOKEN + 1, AS_PLAIN, 1);

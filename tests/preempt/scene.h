@@ -74,10 +74,11 @@ enum state {
 };
 
 enum mode {
-    PLAIN_C,
+    PLAIN_C, /* with the promises of handlers and fields */
     STRICT,
-    SEALED,     /* the places are permanent, and the tokens are not */
-    NO_RESERVE, /* plain C, with the short cuts that a reserve for handlers turns off */
+    SEALED,      /* the places are permanent, and the tokens are not */
+    NO_RESERVE,  /* plain C, with the short cuts that a reserve for handlers turns off */
+    NO_PROMISES, /* plain C, and no store has the barrier, even in a handler */
     MODES
 };
 
@@ -137,7 +138,7 @@ bool is_stamped(const struct cell *object, int name, size_t cells);
 struct cell *volatile *home_of(int token);
 struct cell *volatile *slot_in(enum place place);
 
-/* Stores with the barrier, and with `=` unless the scene is strict. */
+/* Stores with `=` unless the scene promises the barrier for fields; and unless it is strict. */
 void store(struct cell *volatile *slot, struct cell *value);
 void assign(struct cell *volatile *slot, struct cell *value);
 

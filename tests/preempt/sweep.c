@@ -2,16 +2,20 @@
  * instruction, then 2, and so on, and each adversary that could come in there does. */
 #include "cast.h"
 #include "machine.h"
+#include "peek.h"
 
 #include "console.h"
 #include "text.h"
 
 enum {
-    REPEATS_STRIDE = 13
+    REPEATS_STRIDE = 13,
+    SAMPLE_STRIDE = 7
 };
 
 struct manner {
     size_t stride;
+    size_t unpromised_stride; /* each state of plain C is tried with no promises too, unless this is
+                                 0 */
     bool lean;
     bool expects_losses;
 };
@@ -53,6 +57,7 @@ static struct lull_thread *victim_thread(void)
 static void prepare(void)
 {
     scene_build(under_way->mode, under_way->state, under_way->operation->furnish, under_way);
+    pose_as_rival(false);
     if (victim_thread())
         expect(lull_thread_attach(&scene.victim) == LULL_OK, "the victim was not attached");
     lull_thread_switch(victim_thread());
@@ -125,11 +130,13 @@ static void try_point(struct sweep *sweep, const struct play *play)
 static void sweep_state(struct sweep *sweep)
 {
     const struct play play = {prepare, sweep->operation->run};
-    const size_t first = 1 + sweep->state * sweep->manner.stride / STATES % 16;
+    const size_t stride =
+        sweep->mode == NO_PROMISES ? sweep->manner.unpromised_stride : sweep->manner.stride;
+    const size_t first = 1 + sweep->state * stride / STATES % 16;
     uintptr_t last = 0;
 
     for (sweep->count = first; machine_stop_after(&play, sweep->count, sweep->count == first);
-         sweep->count += sweep->manner.stride) {
+         sweep->count += stride) {
         const uintptr_t context = hash_of_context();
         if (context != last)
             try_point(sweep, &play);
@@ -147,7 +154,9 @@ static struct tally sweep_operation(const struct operation *operation, const str
     for (unsigned bit = 0; bit < MODES * STATES && !sweep.tally.failures; bit++) {
         sweep.mode = bit / STATES;
         sweep.state = bit % STATES;
-        if (operation->states & IN(bit))
+        if (sweep.mode == NO_PROMISES
+                ? manner.unpromised_stride && operation->states & IN(sweep.state)
+                : operation->states & IN(bit))
             sweep_state(&sweep);
     }
     under_way = NULL;
@@ -207,9 +216,9 @@ static void run_controls(struct results *results)
     begin_result(results, stops_between_any_two_stores());
     print("the machine stops between any two instructions\n");
     begin_result(results, sweep_operation(&store_without_barrier, adversaries, closely).failures);
-    print("a store without the barrier is seen to lose an object\n");
+    print("a store that breaks the promise of fields is seen to lose an object\n");
     begin_result(results, sweep_operation(&idle_cycle, silent_handler, roughly).failures);
-    print("a handler that does not say that it ran is seen to lose an object\n");
+    print("a handler that breaks its promise is seen to lose an object\n");
 }
 
 static void run_operations(struct results *results, const struct operation *operation,
@@ -221,7 +230,7 @@ static void run_operations(struct results *results, const struct operation *oper
             continue;
         struct manner manner = usual;
         if (manner.lean && operation->repeats && manner.stride < REPEATS_STRIDE)
-            manner.stride = REPEATS_STRIDE;
+            manner.stride = manner.unpromised_stride = REPEATS_STRIDE;
         const struct tally tally =
             sweep_operation(operation, operation->cast ? operation->cast : adversaries, manner);
         begin_result(results, tally.trials && !tally.failures);
@@ -245,11 +254,13 @@ bool sweep_all(const char *arguments)
 {
     struct text line = text_of(arguments);
     struct manner manner = {.stride = 1, .lean = text_take_prefix(&line, "lean ")};
-    if (text_take_prefix(&line, "every=") &&
-        !(text_to_size(text_take(&line, ' '), &manner.stride) && manner.stride)) {
+    const bool chosen = text_take_prefix(&line, "every=");
+    if (chosen && !(text_to_size(text_take(&line, ' '), &manner.stride) && manner.stride)) {
         print("Bail out! every= takes a number from 1 up\n");
         return false;
     }
+    manner.unpromised_stride = chosen ? manner.stride : SAMPLE_STRIDE;
+
     struct results results = {.all_passed = true};
     const struct text only = text_take(&line, ' ');
     run_controls(&results);

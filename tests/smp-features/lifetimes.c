@@ -132,18 +132,17 @@ TEST(a_weak_table_keeps_the_values_of_live_keys_only)
 
 static _Thread_local struct cell *holder;
 
-static void try_to_return(void *object)
+static void end_and_return(void *object)
 {
+    const struct mortal *last = (const struct mortal *)holder->next;
+    CHECK(!last || (lull_base(last) == last && last->self == last));
     end_mortal(object);
     LULL_STORE(holder->next, object);
-    CHECK(!holder->next && lull_take_error() == LULL_RESURRECTED);
-    LULL_STORE(holder->next, holder);
-    CHECK(holder->next == holder);
 }
 
 static void finalize_anywhere(unsigned worker, size_t count)
 {
-    static const struct lull_type type = {LULL_LEAF(struct mortal), LULL_FINALIZER(try_to_return)};
+    static const struct lull_type type = {LULL_LEAF(struct mortal), LULL_FINALIZER(end_and_return)};
     (void)worker;
     if (!count)
         CHECK_OK(lull_root(holder = new_cell(0)));
@@ -153,9 +152,8 @@ static void finalize_anywhere(unsigned worker, size_t count)
         lull_run_finalizers(NULL, 3);
 }
 
-TEST(each_finalizer_runs_once_and_keeps_nothing)
+TEST(each_finalizer_runs_once_and_may_keep_its_object)
 {
-    CHECK(freopen("/dev/null", "w", stdout)); /* each attempt is logged */
     crew_run(finalize_anywhere);
     CHECK_OK(lull_root(holder = new_cell(0)));
     check_that_all_end();

@@ -113,7 +113,8 @@ struct world {
 
     unsigned workers; /* that the machine is to run at a time */
     bool strict;
-    bool handlers_use_barrier; /* or else lull_handler_ran */
+    unsigned promises;
+    bool handlers_use_barrier; /* or else lull_handler_ran, if that is promised */
     bool moves_everything;
     unsigned rest_odds; /* a thread rests between one in this many claims, at least 1 */
 

@@ -52,8 +52,9 @@ void put(struct actor *actor, struct place to, node_id id, void *pointer)
     actor->estate->nodes[*to.id].holders--;
     actor->estate->nodes[id].holders++;
     *to.id = id;
-    bool barrier =
-        to.guarded || world->strict || (actor->in_handler && world->handlers_use_barrier);
+    bool fields = world->regions || world->promises & LULL_FIELDS_USE_THE_BARRIER;
+    bool barrier = (to.guarded && fields) || world->strict ||
+                   (actor->in_handler && world->handlers_use_barrier);
     if (barrier && !to.on_stack)
         LULL_STORE(*(void **)to.slot, pointer);
     else

@@ -199,7 +199,8 @@ void world_interrupt(struct world *world, uint32_t seed)
         return;
     operate(&actor, below(&actor, MOST_OPERATIONS_IN_HANDLER));
     leave(&actor);
-    if (!world->strict && !world->handlers_use_barrier)
+    if (!world->strict && !world->handlers_use_barrier &&
+        world->promises & LULL_HANDLERS_HIDE_NO_POINTERS)
         lull_handler_ran();
     report(&actor);
 }
@@ -213,6 +214,7 @@ void world_choose(struct world *world, uint32_t seed, struct lull_config *config
     config->strict = world->strict = seed % 2;
     config->slice_work = slices[below(&actor, LULL_COUNT(slices))];
     config->start_after = below(&actor, 2) ? 0 : 4096;
+    config->promises = world->promises = below(&actor, 4);
     world->handlers_use_barrier = below(&actor, 2);
     world->rest_odds = rest_odds[below(&actor, LULL_COUNT(rest_odds))];
     world->workers = 2 + below(&actor, MOST_WORKERS - 1);
@@ -298,6 +300,7 @@ static void require_only_the_reachable(struct actor *actor)
     audit_all(actor);
     collect_exactly();
     run_finalizers(actor);
+    collect_exactly(); /* for what the finalizers had */
     MUST(lull_inhibit_collection());
     audit_all(actor);
     size_t lingering = 0;

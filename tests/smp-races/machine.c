@@ -10,23 +10,36 @@
 struct machine machine;
 static jmp_buf *end_of_stall;
 
-void machine_start(bool strict)
-{
-    static _Alignas(4096) char ram[256 << 10];
-    memset(&machine, 0, sizeof machine);
-    lull_shutdown();
-    struct lull_config config = {.strict = strict, .slice_work = 64, .max_cpus = 2};
-    CHECK(lull_init(ram, sizeof ram, &config) == LULL_OK);
-    ON_SECOND_CPU(CHECK(lull_smp_join() == LULL_OK));
-}
+static struct task builder;
 
-void machine_run(struct task *task)
+static void attach(struct task *task)
 {
     memset(task, 0, sizeof *task);
     task->lull.stack_low = task->stack;
     task->lull.stack_high = task->saved_sp = task->stack + STACK_WORDS;
     task->lull.saved_sp = &task->saved_sp;
     CHECK(lull_thread_attach(&task->lull) == LULL_OK);
+}
+
+void machine_start(bool strict)
+{
+    static _Alignas(4096) char ram[256 << 10];
+    memset(&machine, 0, sizeof machine);
+    lull_shutdown();
+    struct lull_config config = {.strict = strict,
+                                 .slice_work = 64,
+                                 .max_cpus = 2,
+                                 .promises =
+                                     LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER};
+    CHECK(lull_init(ram, sizeof ram, &config) == LULL_OK);
+    ON_SECOND_CPU(CHECK(lull_smp_join() == LULL_OK));
+    attach(&builder);
+    lull_thread_switch(&builder.lull);
+}
+
+void machine_run(struct task *task)
+{
+    attach(task);
     machine.running = task;
     ON_SECOND_CPU(lull_thread_switch(&task->lull));
 }
@@ -43,7 +56,8 @@ void machine_answer(void)
 void __wrap_lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg);
 void __wrap_lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg)
 {
-    body(arg, machine.cpu && machine.running ? machine.running->stack : NULL);
+    const struct task *task = machine.cpu ? machine.running : &builder;
+    body(arg, task ? task->stack + (machine.cpu ? 0 : STACK_WORDS - 1) : NULL);
 }
 
 granule __real_lull_block_around(const struct bank *bank, granule at);

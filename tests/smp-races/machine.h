@@ -1,5 +1,6 @@
-/* Two CPUs in one thread: a test says which of them acts. The first is idle, and collects. Only the
- * stacks that a test makes are scanned, so a C variable keeps nothing alive. */
+/* Two CPUs in one thread: a test says which of them acts. The first allocates and collects, in a
+ * thread with an empty stack. Only the stacks that a test makes are scanned, so a C variable keeps
+ * nothing alive. */
 #ifndef TESTS_SMP_RACES_MACHINE_H
 #define TESTS_SMP_RACES_MACHINE_H
 

@@ -197,6 +197,10 @@ static void mask_in_mid_cycle(void)
 /* It may be in a handler that has moved a pointer, and has yet to say so. */
 MODE_TEST(marking_does_not_end_while_a_cpu_is_masked)
 {
+    struct lull_config config;
+    CHECK_OK(lull_get_config(&config));
+    config.promises = LULL_HANDLERS_HIDE_NO_POINTERS;
+    CHECK_OK(lull_set_config(&config));
     pthread_t other = start_thread(mask_in_mid_cycle);
     await_step(1);
     CHECK_OK(lull_stackless_begin());

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "sim.h"
 #include "check.h"
+#include <lull/internal/buffer.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -10,6 +11,7 @@ enum {
 };
 
 struct sim sim;
+unsigned sim_promises;
 
 void *sim_ram(size_t size)
 {
@@ -36,7 +38,9 @@ static void start_on(char *ram, size_t size, const struct lull_config *config)
     sim_reset();
     sim.ram = ram;
     sim.ram_size = size;
-    CHECK_OK(lull_init(ram, size, config));
+    struct lull_config promising = config ? *config : (struct lull_config){0};
+    promising.promises |= sim_promises;
+    CHECK_OK(lull_init(ram, size, config || sim_promises ? &promising : NULL));
 }
 
 void sim_start(size_t size, const struct lull_config *config)
@@ -70,6 +74,14 @@ void sim_switch(struct sim_thread *thread)
     CHECK(!sim.masked && !sim.held[LULL_HOLD_THREADS]);
     sim.running = thread;
     lull_thread_switch(thread ? &thread->lull : NULL);
+    sim_open_fast_path();
+}
+
+void sim_open_fast_path(void)
+{
+    lull_gate.stack_low = 0;
+    lull_gate.stack_size = lull_gate.stack_size ? UINTPTR_MAX : 0;
+    lull_gate.inline_size = lull_gate.inline_size ? UINTPTR_MAX : 0;
 }
 
 void sim_enter_handler(void)
@@ -159,6 +171,11 @@ void lull_port_release(enum lull_hold whom)
 bool lull_port_in_handler(void)
 {
     return sim.in_handler;
+}
+
+bool lull_port_interrupt_pending(void)
+{
+    return sim.pending && sim.pending();
 }
 
 void lull_port_panic(const char *message)

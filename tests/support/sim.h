@@ -43,10 +43,18 @@ struct sim {
     /* Each of these is optional. */
     void (*interrupt)(void);    /* runs as a handler on each side of each mask and hold */
     void (*released)(void);     /* runs whenever the heap threads are let go */
+    bool (*pending)(void);      /* whether an interrupt waits */
     lull_status (*start)(void); /* in place of the usual lull_port_start */
 };
 
 extern struct sim sim;
+
+enum {
+    BOTH_PROMISES = LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER
+};
+
+/* What sim_start and sim_restart promise, besides what their `config` does. */
+extern unsigned sim_promises;
 
 /* RAM full of junk, between two pages that fault. It starts on a 1 MiB border, and stays mapped. */
 void *sim_ram(size_t size);
@@ -66,6 +74,10 @@ void sim_attach(struct sim_thread *thread);
 
 /* What follows runs in `thread`, or in the idle hook if that is NULL. */
 void sim_switch(struct sim_thread *thread);
+
+/* After a switch: lets the real stack stand for the running thread's, or every allocation would
+ * take the slow path. */
+void sim_open_fast_path(void);
 
 /* Runs the statements as an interrupt handler. */
 #define AS_HANDLER(...) (sim_enter_handler(), (void)({ __VA_ARGS__; }), sim_leave_handler())

@@ -30,6 +30,11 @@ static const struct lull_type file_type = {LULL_LAYOUT(struct file, file_fields)
 static const struct lull_type early_type = {LULL_LAYOUT(struct file, file_fields),
                                             LULL_PREFINALIZER(close_file)};
 
+static const struct lull_type strict_type = {LULL_LAYOUT(struct file, file_fields),
+                                             LULL_FINALIZER(close_file), LULL_STRICT_FINALIZERS};
+static const struct lull_type strict_early_type = {
+    LULL_LAYOUT(struct file, file_fields), LULL_PREFINALIZER(close_file), LULL_STRICT_FINALIZERS};
+
 static struct file *open_file(const struct lull_type *type, uintptr_t number)
 {
     struct file *file = lull_new(type);
@@ -69,9 +74,65 @@ TEST(each_dead_object_is_finalized_once_even_in_a_cycle)
     CHECK_EQ(stats_now().used, used);
 }
 
-TEST(a_queued_object_is_not_reused_and_keeps_nothing_alive)
+static void check_peer_and_owner(struct file *file)
+{
+    check_list((struct node *)file->peer, 100);
+    CHECK_EQ(LULL_WEAK_GET(file->owner), sim.main.stack[1]);
+}
+
+TEST(what_a_dead_object_reaches_stays_whole_until_its_finalizer_has_run)
+{
+    also = check_peer_and_owner;
+    struct file *file = keep(open_file(&file_type, 7));
+    struct node *list = make_list((void **)&file->peer, 100);
+    LULL_WEAK_SET(file->owner, make_list(&sim.main.stack[1], 1));
+    drop(file);
+    for (size_t i = 0; i < 50000; i++)
+        memset(lull_alloc_data(24), 0, 24);
+    CHECK_OK(lull_verify(NULL));
+    CHECK_EQ(collect_and_finalize(), 1);
+    lull_collect();
+    CHECK(!is_alive(list) && !is_alive(file));
+}
+
+TEST(a_long_list_is_revived_in_short_slices)
 {
     struct file *file = keep(open_file(&file_type, 7));
+    struct node *list = make_list((void **)&file->peer, 3000);
+    drop(file);
+    CHECK_LE(longest_marking_slice(), 2 * slice_work());
+    check_list(list, 3000);
+}
+
+static void look_in_the_table(struct file *file)
+{
+    check_list(lull_table_get((struct lull_table *)file->peer, file), 3);
+}
+
+TEST(a_table_that_only_a_dead_object_reaches_keeps_its_entries)
+{
+    also = look_in_the_table;
+    struct file *file = keep(open_file(&file_type, 7));
+    LULL_STORE(file->peer, (struct file *)lull_table_create());
+    CHECK_OK(
+        lull_table_put((struct lull_table *)file->peer, file, make_list(&sim.main.stack[0], 3)));
+    sim.main.stack[0] = NULL;
+    drop(file);
+    CHECK_EQ(collect_and_finalize(), 1);
+}
+
+TEST(a_strict_object_that_another_reaches_waits_for_that_one)
+{
+    struct file *file = keep(open_file(&file_type, 1));
+    LULL_STORE(file->peer, open_file(&strict_type, 2));
+    drop(file);
+    CHECK(collect_and_finalize() == 1 && closed[1] && !closed[2]);
+    CHECK(collect_and_finalize() == 1 && closed[2]);
+}
+
+TEST(a_strict_object_keeps_nothing_alive_and_goes_when_its_finalizer_returns)
+{
+    struct file *file = keep(open_file(&strict_type, 7));
     void *held = lull_alloc(1);
     LULL_STORE(file->peer, held);
     drop(file);
@@ -81,12 +142,13 @@ TEST(a_queued_object_is_not_reused_and_keeps_nothing_alive)
         memset(lull_alloc_data(24), 0, 24);
     CHECK_OK(lull_verify(NULL));
     CHECK_EQ(collect_and_finalize(), 1);
-    CHECK_EQ(closed[7], 1);
+    CHECK(closed[7] == 1 && !is_alive(file));
 }
 
 static void allocate_and_collect(struct file *file)
 {
     sim_check_at_rest();
+    keep(file); /* as the real stack would */
     CHECK(lull_alloc(100));
     lull_collect();
     lull_run_finalizers(NULL, SIZE_MAX);
@@ -113,6 +175,7 @@ TEST(each_heap_has_its_own_queue_which_only_threads_run)
     CHECK_FAILS(lull_run_finalizers(heap, 1), LULL_WRONG_CONTEXT);
     sim_switch(&sim.main);
     CHECK_EQ(lull_run_finalizers(heap, SIZE_MAX), 1);
+    lull_collect();
     struct lull_heap_stats stats;
     CHECK_OK(lull_get_heap_stats(heap, &stats));
     CHECK_EQ(stats.held, 0);
@@ -149,28 +212,105 @@ TEST(any_one_object_can_be_given_a_finalizer_or_lose_it)
 
 static struct node *survivor;
 
-static void try_to_come_back(struct file *file)
+static void come_back(struct file *file)
 {
-    LULL_STORE(file->peer, file);
-    CHECK_ERROR(LULL_OK);
-    LULL_STORE(survivor->other, file);
-    CHECK_ERROR(LULL_RESURRECTED);
-    CHECK(!survivor->other && sim_logged("LULL_RESURRECTED"));
-    CHECK_REFUSES(lull_root(file), LULL_RESURRECTED);
-    CHECK_REFUSES(lull_set_finalizer(file, close_file), LULL_RESURRECTED);
-    CHECK_FAILS(lull_weak_create(file), LULL_RESURRECTED);
-    LULL_STORE(survivor->other, survivor);
-    CHECK_EQ(survivor->other, survivor);
+    sim.main.stack[file->number] = file;
 }
 
-TEST(a_resurrection_is_named_and_undone)
+TEST(an_object_that_its_finalizer_saves_lives_on)
 {
-    also = try_to_come_back;
-    survivor = keep(lull_new(&node_type));
-    open_file(&file_type, 1);
-    open_file(&early_type, 2);
+    also = come_back;
+    for (size_t i = 1; i <= 2; i++) {
+        struct file *file = keep(open_file(i == 1 ? &file_type : &early_type, i));
+        make_list((void **)&file->peer, 10);
+        drop(file);
+    }
     CHECK_EQ(collect_and_finalize(), 1);
-    CHECK(closed[1] && closed[2] && !lull_barrier_on);
+    CHECK_EQ(collect_and_finalize(), 0);
+    for (size_t i = 1; i <= 2; i++) {
+        struct file *file = sim.main.stack[i];
+        CHECK(is_alive(file) && closed[i] == 1);
+        check_list((struct node *)file->peer, 10);
+    }
+
+    CHECK_OK(lull_set_finalizer(sim.main.stack[1], close_file));
+    sim.main.stack[1] = NULL;
+    CHECK(collect_and_finalize() == 1 && closed[1] == 2);
+}
+
+static void root_it(struct file *file)
+{
+    lull_root(file);
+}
+
+TEST(a_strict_finalizer_that_roots_its_object_stops_the_program)
+{
+    also = root_it;
+    open_file(&strict_type, 1);
+    CHECK_PANICS(collect_and_finalize(), "LULL_STRICT_FINALIZERS");
+}
+
+static jmp_buf protected_call;
+
+static void raise_an_error(struct file *file)
+{
+    (void)file;
+    longjmp(protected_call, 1);
+}
+
+TEST(a_finalizer_may_leave_by_longjmp)
+{
+    open_file(&file_type, 0);
+    collect_and_finalize();
+    lull_collect();
+    const size_t used = stats_now().used;
+
+    also = raise_an_error;
+    for (size_t i = 1; i <= 20; i++)
+        open_file(i % 2 ? &file_type : &strict_type, i);
+    lull_collect();
+    (void)setjmp(protected_call);
+    lull_run_finalizers(NULL, SIZE_MAX);
+    for (size_t i = 1; i <= 20; i++)
+        CHECK_EQ(closed[i], 1);
+    lull_collect();
+    CHECK(stats_now().used == used && !lull_barrier_on);
+}
+
+static void free_the_peer(struct file *file)
+{
+    lull_free(file->peer);
+    CHECK_ERROR(LULL_OK);
+}
+
+TEST(an_object_that_is_freed_while_it_is_due_is_not_finalized)
+{
+    also = free_the_peer;
+    struct file *one = keep(open_file(&file_type, 1));
+    LULL_STORE(one->peer, open_file(&file_type, 2));
+    LULL_STORE(one->peer->peer, one);
+    drop(one);
+    CHECK(collect_and_finalize() == 1 && !lull_finalizers_due(NULL));
+}
+
+TEST(a_resized_object_keeps_its_finalizers)
+{
+    struct file *file = keep(lull_alloc(sizeof *file));
+    file->number = 1;
+    CHECK_OK(lull_set_finalizer(file, close_file));
+    CHECK_OK(lull_set_prefinalizer(file, close_file));
+    struct file *moved = keep(lull_realloc(file, 1000));
+    drop(file);
+    CHECK(moved != file && !collect_and_finalize());
+    drop(moved);
+    CHECK(collect_and_finalize() == 1 && closed[1] == 2);
+}
+
+TEST(one_collection_reclaims_what_a_prefinalizer_was_shown)
+{
+    struct file *file = open_file(&early_type, 1);
+    lull_collect();
+    CHECK(closed[1] == 1 && !is_alive(file));
 }
 
 static void read_the_peer(struct file *file)
@@ -188,7 +328,7 @@ TEST(prefinalizers_find_the_garbage_whole_and_run_one_in_a_slice)
     struct file *files[2];
     for (size_t i = 0; i < 2; i++) {
         CHECK_OK(lull_root(survivor));
-        files[i] = keep(open_file(&early_type, i));
+        files[i] = keep(open_file(&strict_early_type, i));
         LULL_WEAK_SET(files[i]->owner, survivor);
     }
     LULL_STORE(files[0]->peer, files[1]);

@@ -55,6 +55,14 @@ void drop(const void *object)
     }
 }
 
+void promise(unsigned promises)
+{
+    struct lull_config config;
+    CHECK_OK(lull_get_config(&config));
+    config.promises = sim_promises = promises;
+    CHECK_OK(lull_set_config(&config));
+}
+
 bool is_alive(const void *object)
 {
     return object && lull_base(object) == object;

@@ -95,21 +95,14 @@ static void check_thread_calls_refuse(lull_status why)
 {
     struct lull_stats stats;
     struct lull_config config = {0};
-    struct sim_thread thread;
-    sim_make_context(&thread);
     CHECK_REFUSES(lull_add_memory(sim_ram(16 * KIB), 16 * KIB), why);
     CHECK_REFUSES(lull_free_pages(&sim, 1), why);
-    CHECK_REFUSES(lull_add_root_range(&sim, 8), why);
-    CHECK_REFUSES(lull_add_root_slots(&sim, 1), why);
     CHECK_REFUSES(lull_remove_roots(&sim), why);
-    CHECK_REFUSES(lull_thread_attach(&thread.lull), why);
     CHECK_REFUSES(lull_thread_detach(&sim.main.lull), why);
-    CHECK_FAILS(lull_thread_list(NULL), why);
     CHECK_REFUSES(lull_get_stats(&stats), why);
     CHECK_REFUSES(lull_verify(NULL), why);
     CHECK_REFUSES(lull_get_config(&config), why);
     CHECK_REFUSES(lull_set_config(&config), why);
-    CHECK_REFUSES(lull_inhibit_collection(), why);
     CHECK_REFUSES(lull_allow_collection(), why);
     CHECK_REFUSES(lull_seal(), why);
     CHECK_REFUSES(lull_stackless_begin(), why);
@@ -127,8 +120,15 @@ static void check_thread_calls_refuse(lull_status why)
 
 TEST(every_other_call_before_init_says_so)
 {
+    struct sim_thread thread;
+    sim_make_context(&thread);
     sim_reset();
     check_thread_calls_refuse(LULL_NOT_STARTED);
+    CHECK_REFUSES(lull_add_root_range(&sim, 8), LULL_NOT_STARTED);
+    CHECK_REFUSES(lull_add_root_slots(&sim, 1), LULL_NOT_STARTED);
+    CHECK_REFUSES(lull_thread_attach(&thread.lull), LULL_NOT_STARTED);
+    CHECK_FAILS(lull_thread_list(NULL), LULL_NOT_STARTED);
+    CHECK_REFUSES(lull_inhibit_collection(), LULL_NOT_STARTED);
     CHECK_FAILS(lull_base(&sim), LULL_NOT_STARTED);
     CHECK_FAILS(lull_size(&sim), LULL_NOT_STARTED);
     lull_request_cycle();

@@ -43,12 +43,11 @@ TEST(a_buffer_that_only_a_device_knows_stays_until_it_is_unpinned)
     CHECK(!is_alive(buffer));
 }
 
-TEST(only_objects_can_be_rooted_and_only_by_threads)
+TEST(only_objects_can_be_rooted)
 {
     void *object = keep(lull_alloc(1));
     CHECK_REFUSES(lull_root(NULL), LULL_NOT_IN_HEAP);
     CHECK_REFUSES(lull_root_in(NULL, object), LULL_BAD_ARGUMENT);
-    AS_HANDLER(CHECK_REFUSES(lull_root(object), LULL_WRONG_CONTEXT));
     lull_free(object);
     CHECK_REFUSES(lull_pin(object), LULL_NOT_ALLOCATED);
     sim_reset();
@@ -164,5 +163,45 @@ TEST(a_plain_provider_needs_no_barrier_and_a_guarded_one_is_asked_once)
         step_until(LULL_RESTING);
         CHECK(is_alive(moved));
         CHECK_EQ(passes == 1, guarded);
+    }
+}
+
+TEST(a_group_that_has_been_released_is_refused)
+{
+    void *object = keep(lull_alloc(1));
+    struct lull_group *stale = lull_group_create();
+    lull_group_release(stale);
+    struct lull_group *successor = lull_group_create();
+    CHECK_OK(lull_root_in(successor, object));
+    lull_group_release(stale);
+    CHECK_ERROR(LULL_UNBALANCED);
+    CHECK_REFUSES(lull_unroot_in(stale, object), LULL_UNBALANCED);
+    CHECK(lull_is_rooted(object));
+    CHECK_OK(lull_verify(NULL));
+    CHECK_PANICS(lull_root_in(stale, object), "has been released");
+}
+
+/* Each record that a search passes lies on a page of its own. */
+TEST(rooting_one_object_in_many_groups_does_not_pass_them_all)
+{
+    enum {
+        GROUPS = 2000
+    };
+    static struct lull_group *groups[GROUPS];
+    sim_start(16 * MIB, NULL);
+    CHECK_OK(lull_inhibit_collection());
+    void *shared = keep(lull_alloc(1));
+    for (size_t i = 0; i < GROUPS; i++) {
+        CHECK_OK(lull_root_in(groups[i] = lull_group_create(), shared));
+        for (size_t filler = 0; filler < 32; filler++)
+            CHECK(lull_alloc_data(120));
+    }
+    watch_pages(sim.ram, sim.ram_size);
+    CHECK_OK(lull_root_in(lull_group_create(), shared));
+    CHECK_LT(pages_touched(), GROUPS / 16);
+
+    for (size_t i = 0; i < GROUPS; i++) {
+        CHECK_OK(lull_unroot_in(groups[i * 7 % GROUPS], shared));
+        CHECK(lull_is_rooted(shared));
     }
 }

@@ -80,6 +80,7 @@ static enum lull_cause first_cause(void (*action)(void))
 
 TEST(each_cycle_names_its_cause)
 {
+    promise(BOTH_PROMISES);
     CHECK_EQ(first_cause(allocate_and_idle), LULL_BY_IDLE);
     CHECK_EQ(first_cause(allocate_and_step), LULL_BY_STEP);
     CHECK_EQ(first_cause(allocate_typed), LULL_BY_ALLOCATION);

@@ -58,6 +58,7 @@ TEST(start_after_sets_when_idle_time_begins_a_cycle)
 
 TEST(without_idle_time_a_typed_program_pays_in_slices)
 {
+    promise(BOTH_PROMISES);
     struct node *list = make_list(&sim.main.stack[0], 1000);
     churn(new_node, SIZE_MAX);
     check_list(list, 1000);
@@ -157,6 +158,7 @@ TEST(step_forces_a_round_when_every_one_is_spoilt)
 
 TEST(a_forced_round_that_uncovers_much_lets_the_threads_go)
 {
+    promise(BOTH_PROMISES);
     sim_start(MIB, NULL);
     struct node *list = make_list(&sim.main.stack[0], 5000);
     sim.main.stack[0] = NULL;
@@ -172,6 +174,7 @@ TEST(a_forced_round_that_uncovers_much_lets_the_threads_go)
 
 TEST(threads_that_never_touch_the_heap_and_barrier_handlers_spoil_no_round)
 {
+    promise(BOTH_PROMISES);
     void **array = keep(lull_alloc(40 * KIB));
     lull_request_cycle();
     sim_switch(NULL);
@@ -188,6 +191,7 @@ static void report_unless_held(void)
 
 TEST(handlers_are_held_off_only_once_one_has_spoilt_a_forced_round)
 {
+    promise(BOTH_PROMISES);
     keep(lull_alloc(40 * KIB));
     lull_collect();
     CHECK_EQ(sim.holds[LULL_HOLD_HANDLERS], 0);
@@ -198,6 +202,7 @@ TEST(handlers_are_held_off_only_once_one_has_spoilt_a_forced_round)
 
 TEST(a_port_that_cannot_hold_handlers_off_ends_in_a_panic)
 {
+    promise(BOTH_PROMISES);
     keep(lull_alloc(40 * KIB));
     sim.interrupt = lull_handler_ran;
     CHECK_PANICS(lull_collect(), "lull_port_hold does not hold");

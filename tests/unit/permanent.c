@@ -48,6 +48,7 @@ static size_t work_of_a_cycle(void)
 
 TEST(a_cycle_skips_the_typed_objects_in_the_set)
 {
+    promise(BOTH_PROMISES);
     sim_start(4 * MIB, NULL);
     make_list(&sim.main.stack[0], 50000);
     size_t unsealed = work_of_a_cycle();

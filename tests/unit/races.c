@@ -1,5 +1,5 @@
 /* What threads and handlers may do between two slices. Each scene is played at every such gap of a
- * cycle, with slices as short as they get, in both modes. */
+ * cycle, with slices as short as they get, strict and not. */
 #include "unit.h"
 
 enum {
@@ -56,7 +56,7 @@ static struct spot *from, *to;
 
 static void put(const struct spot *spot, void *value)
 {
-    if (spot->guarded || (strict && !spot->own))
+    if ((spot->guarded && sim_promises) || (strict && !spot->own))
         LULL_STORE(*spot->slot, value);
     else
         *spot->slot = value;

@@ -133,6 +133,21 @@ TEST(every_kind_of_field_follows_a_move_and_a_number_does_not)
     }
 }
 
+TEST(an_old_weak_field_follows_its_target_through_a_resize_and_a_move)
+{
+    start_regions(MIB, NULL);
+    LULL_STORE(held[1], lull_new_array(&varied_type, 0));
+    struct node *node = push_node(0, &mover_type, 7);
+    LULL_WEAK_SET(((struct varied *)held[1])->weak, node);
+    make_old(1);
+    make_old(0);
+    CHECK_OK(lull_collect_young()); /* so that the holder's card is clean */
+    LULL_STORE(held[0], lull_realloc(held[0], 2 * sizeof *node));
+    void *before = held[0];
+    CHECK_OK(lull_collect_young());
+    CHECK(held[0] != before && LULL_WEAK_GET(((struct varied *)held[1])->weak) == held[0]);
+}
+
 TEST(a_weak_field_is_still_cleared_after_its_holder_has_moved)
 {
     start_regions(MIB, NULL);
@@ -173,10 +188,12 @@ TEST(weak_handles_finalizers_and_table_entries_follow_a_move)
     }
     LULL_STORE(held[0], NULL);
     lull_collect();
-    CHECK(!lull_weak_get(weak) && !lull_table_count(table) && !is_alive(value));
+    CHECK(!lull_weak_get(weak));
     CHECK_OK(lull_collect_young());
     CHECK_EQ(lull_run_finalizers(NULL, 9), 1);
     CHECK_EQ(finalized, 14);
+    lull_collect();
+    CHECK(!lull_table_count(table) && !is_alive(value));
     CHECK_OK(lull_verify(NULL));
 }
 
@@ -389,6 +406,7 @@ static bool interrupt_and_report(const void *holder, size_t *cursor, struct lull
 /* Providers are asked after the stacks are scanned, and before plain objects are. */
 TEST(a_handler_without_the_barrier_has_the_roots_scanned_again)
 {
+    promise(BOTH_PROMISES);
     static struct lull_provider provider = {.trace = interrupt_and_report};
     start_regions(256 * KIB, NULL);
     CHECK_OK(lull_add_provider(&provider));

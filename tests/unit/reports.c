@@ -224,3 +224,18 @@ TEST(an_object_found_by_type_survives_even_a_clean_round)
         CHECK(!sim.main.stack[0] || is_alive(sim.main.stack[0]));
     }
 }
+
+TEST(each_report_refuses_a_sink_that_cannot_write)
+{
+    static const struct lull_sink mute;
+    static struct lull_cycle_log log;
+    CHECK_REFUSES(lull_print_objects(&mute), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_print_map(&mute), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_print_roots(&mute), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_print_config(&mute), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_print_stats(&mute, NULL), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_print_why(&mute, keep(lull_alloc(8))), LULL_BAD_ARGUMENT);
+    CHECK_REFUSES(lull_add_cycle_log(&log, &mute), LULL_BAD_ARGUMENT);
+    lull_print_out_of_memory(&mute, 8, LULL_NO_MEMORY);
+    CHECK_ERROR(LULL_BAD_ARGUMENT);
+}

@@ -9,6 +9,7 @@ enum {
 static size_t longest_slice(void)
 {
     size_t longest = 0;
+    promise(BOTH_PROMISES);
     sim_switch(NULL);
     finish_cycle();
     lull_request_cycle();

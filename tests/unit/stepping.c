@@ -21,6 +21,7 @@ size_t longest_marking_slice(void)
 {
     struct sim_thread *caller = sim.running;
     size_t longest = 0;
+    promise(BOTH_PROMISES);
     step_into_cycle(0);
     sim_switch(NULL);
     while (lull_current_phase() != LULL_RESTING) {

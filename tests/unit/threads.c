@@ -232,6 +232,7 @@ TEST(a_stackless_thread_is_not_scanned_when_it_is_killed_either)
 
 TEST(a_stackless_thread_spoils_no_round)
 {
+    promise(BOTH_PROMISES);
     sim_restart(&(struct lull_config){.slice_work = 1});
     CHECK_OK(lull_stackless_begin());
     lull_request_cycle();

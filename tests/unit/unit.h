@@ -1,8 +1,8 @@
 /* Unit tests. Every file in this folder is linked in, and its tests register themselves.
  *
  * Each test runs in its own process, as the main thread of a simulated machine on which Lull has
- * just started with the defaults. Call sim_start for another size or other settings, or sim_reset
- * to be before lull_init. */
+ * just started with the defaults, but for `sim_promises`. Call sim_start for another size or other
+ * settings, or sim_reset to be before lull_init. */
 #ifndef TESTS_UNIT_UNIT_H
 #define TESTS_UNIT_UNIT_H
 
@@ -51,6 +51,9 @@ void *keep(void *object);
 /* Clears each slot of that stack that points to it. */
 void drop(const void *object);
 
+/* Just these, now and after each later start: for a test that depends on them. */
+void promise(unsigned promises);
+
 bool is_alive(const void *object);
 bool is_filled(const void *start, size_t size, unsigned char byte);
 struct lull_stats stats_now(void);
@@ -83,7 +86,8 @@ size_t slice_work(void);
 /* Starts a cycle and runs that many slices of it; false if it is over by then. */
 bool step_into_cycle(size_t steps);
 
-/* Runs a whole cycle from the idle hook, and returns the most marking that one slice did. */
+/* Makes the promises that short slices need, runs a whole cycle from the idle hook, and returns the
+ * most marking that one slice did. */
 size_t longest_marking_slice(void);
 
 #endif

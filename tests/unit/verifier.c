@@ -39,6 +39,7 @@ static void make_holes(char **holes, size_t count)
 
 TEST(the_verifier_names_the_field_whose_barrier_is_missing)
 {
+    promise(BOTH_PROMISES);
     static struct sim_thread late;
     static void *early;
     sim_restart(&(struct lull_config){.slice_work = 1});
@@ -184,4 +185,17 @@ TEST(the_verifier_finds_wrong_statistics)
 {
     lull_pool.free--;
     check_fault("count of free memory", NULL);
+}
+
+TEST(garbage_may_point_at_what_was_freed_in_any_phase)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_restart(&(struct lull_config){.slice_work = 8});
+        struct node *request = keep(lull_new(&node_type));
+        LULL_STORE(request->other, lull_alloc_data(100));
+        more = step_into_cycle(steps);
+        lull_free(request->other);
+        drop(request);
+        CHECK_OK(lull_verify(NULL));
+    }
 }

@@ -261,3 +261,122 @@ TEST(a_holder_in_a_bank_that_came_later_is_cleared)
     lull_collect();
     CHECK(!LULL_WEAK_GET(watchers[1].target));
 }
+
+struct link {
+    LULL_WEAK_PTR(char) target;
+};
+
+static const struct lull_field link_fields[] = {LULL_WEAK(struct link, target)};
+static const struct lull_type link_type = {LULL_LAYOUT(struct link, link_fields)};
+
+TEST(a_weak_field_gives_null_once_its_target_is_freed_in_any_phase)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_restart(&(struct lull_config){.slice_work = 8});
+        struct link *links = keep(lull_new_array(&link_type, 2));
+        const size_t used = stats_now().used;
+        char *target = keep(lull_alloc(100));
+        LULL_WEAK_SET(links[0].target, target);
+        LULL_WEAK_SET(links[1].target, target + 70);
+        more = step_into_cycle(steps);
+        drop(target);
+        lull_free(target);
+        for (size_t i = 0; i < 50; i++) {
+            CHECK(!LULL_WEAK_GET(links[0].target) && !LULL_WEAK_GET(links[1].target));
+            CHECK(lull_alloc(100));
+            lull_step();
+        }
+        CHECK_OK(lull_verify(NULL));
+        lull_collect();
+        CHECK_EQ(stats_now().used, used);
+    }
+}
+
+TEST(only_the_target_of_a_weak_field_is_held_back_by_a_free)
+{
+    struct link *link = keep(lull_new(&link_type));
+    void *neighbour = keep(lull_alloc(1));
+    LULL_WEAK_SET(link->target, keep(lull_alloc(1)));
+    const size_t used = stats_now().used;
+    lull_free(neighbour);
+    CHECK_EQ(stats_now().used, used - GRANULE_SIZE);
+}
+
+TEST(freed_targets_come_back_while_collection_is_inhibited)
+{
+    struct link *link = keep(lull_new(&link_type));
+    CHECK_OK(lull_inhibit_collection());
+    for (size_t i = 0; i < 10 * UNIT_RAM / KIB; i++) {
+        char *target = lull_alloc(KIB);
+        CHECK(target && !LULL_WEAK_GET(link->target));
+        LULL_WEAK_SET(link->target, target);
+        lull_free(target);
+    }
+}
+
+TEST(a_resized_object_keeps_its_weak_references_and_entries_in_any_phase)
+{
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_restart(&(struct lull_config){.slice_work = 8});
+        struct link *link = keep(lull_new(&link_type));
+        struct lull_table *table = keep(lull_table_create());
+        char *object = sim.main.stack[1] = lull_alloc_data(100);
+        struct lull_weak *handle = lull_weak_create(object);
+        LULL_WEAK_SET(link->target, object + 3);
+        CHECK_OK(lull_table_put(table, object, make_list(&sim.main.stack[0], 2)));
+        sim.main.stack[0] = NULL;
+
+        more = step_into_cycle(steps);
+        char *moved = sim.main.stack[1] = lull_realloc(object, 1000);
+        finish_cycle();
+        CHECK(moved != object && lull_weak_get(handle) == moved);
+        CHECK_EQ(LULL_WEAK_GET(link->target), moved + 3);
+        check_list(lull_table_get(table, moved), 2);
+        lull_free(moved);
+        CHECK(!LULL_WEAK_GET(link->target) && !lull_weak_get(handle) && !lull_table_count(table));
+    }
+}
+
+static void copy_links_after(size_t steps, unsigned promises_at_first)
+{
+    enum {
+        LINKS = 40
+    };
+    promise(promises_at_first);
+    struct link *cache = keep(lull_new_array(&link_type, LINKS));
+    for (size_t i = 0; i < LINKS; i++)
+        LULL_WEAK_SET(cache[i].target, lull_alloc_data(1));
+    step_into_cycle(steps);
+    promise(0);
+    struct link *copy = keep(lull_new_array(&link_type, LINKS));
+    for (size_t i = 0; i < LINKS; i++)
+        copy[i] = cache[LINKS - 1 - i];
+    finish_cycle();
+    for (size_t i = 0; i < LINKS; i++)
+        CHECK(!copy[i].target.lull_target || is_alive(copy[i].target.lull_target));
+}
+
+TEST(weak_fields_may_be_copied_by_assignment_unless_that_is_promised_away)
+{
+    for (size_t steps = 0; steps < 200; steps++) {
+        sim_restart(&(struct lull_config){.slice_work = 8});
+        copy_links_after(steps / 2, steps % 2 ? BOTH_PROMISES : 0);
+    }
+}
+
+TEST(a_handle_that_has_been_released_is_refused)
+{
+    struct lull_weak *stale = lull_weak_create(keep(lull_alloc(8)));
+    lull_weak_release(stale);
+    void *object = keep(lull_alloc(8));
+    struct lull_weak *successor = lull_weak_create(object);
+    for (size_t i = 0; i < 2; i++) {
+        lull_weak_release(stale);
+        CHECK_ERROR(LULL_UNBALANCED);
+        CHECK_FAILS(lull_weak_get(stale), LULL_NOT_REGISTERED);
+        CHECK_EQ(lull_weak_get(successor), object);
+        lull_weak_release(successor);
+        successor = lull_weak_create(object);
+    }
+    CHECK_OK(lull_verify(NULL));
+}

@@ -46,7 +46,7 @@ struct boehm {
     /* Set by the first finalizer or link, so that a program with none links none of their code. */
     void (*SHARED process_unreachable)(void);
     void (*SHARED finalize)(void);
-    void (*SHARED forget)(const void *object);
+    void (*SHARED move_finalizer)(const void *object, const void *copy); /* NULL drops it */
 };
 
 extern struct boehm lull_gc;

@@ -2,16 +2,17 @@
  * resurrect what they find. So all that they can reach is marked too, in the pause that ends
  * marking. */
 #include "../../inspect/walk.h"
+#include "../../trace/roots.h"
 #include "boehm.h"
 
 enum {
-    REVIVING_BUDGET = 1 << 16
+    REVIVING_BUDGET = 1 << 16,
+    CYCLES_BEFORE_NESTING = 2
 };
 
 static struct records finalizers;
 static struct record *SHARED queue;
 static SHARED bool on_demand;
-static bool invoking;
 static SHARED GC_finalizer_notifier_proc notifier;
 static GC_word notified_in; /* by GC_get_gc_no */
 
@@ -26,10 +27,12 @@ static void revive(word address)
 {
     struct marker *marker = &lull_marker;
     size_t work = marker->work;
+    struct revival revival;
+    revival_begin(&revival);
     marker_push(marker, address);
     do
         marker_begin_slice(marker, REVIVING_BUDGET);
-    while (!lull_marker_drain(marker, REVIVING_BUDGET));
+    while (!lull_revival_step(&revival));
     marker->work = work;
 }
 
@@ -118,17 +121,53 @@ int GC_invoke_finalizers(void)
     return count;
 }
 
+/* The call that is running finalizers by itself, or that one of them has left by longjmp. */
+static struct {
+    const struct lull_thread *thread;
+    const volatile word *token; /* in its frame; or NULL */
+    GC_word since;              /* by GC_get_gc_no */
+    unsigned depth;             /* of the calls that may lie above it */
+} invoker;
+
+/* A frame is gone if its thread is, or is now above it, or has written over it. */
+READS_ANYTHING static bool invoker_has_left(const volatile word *here)
+{
+    bool own = invoker.thread == current_mutator();
+    if (!invoker.token || (own ? (word)here >= (word)invoker.token
+                               : invoker.thread && invoker.thread->stack_high &&
+                                     !lull_mutator_is_attached(invoker.thread)))
+        return true;
+    return read_conservatively((const any_word *)invoker.token) != ~(word)invoker.token;
+}
+
+/* A finalizer that allocates must not start the next, or a long queue would overflow the stack. But
+ * a frame that was left can look whole for ever. So a call may nest after some cycles, twice as
+ * many at each depth. */
+static bool may_invoke(const volatile word *here)
+{
+    if (invoker_has_left(here)) {
+        invoker.depth = 0;
+        return true;
+    }
+    GC_word waited = GC_get_gc_no() - invoker.since;
+    return invoker.thread == current_mutator() && waited >> invoker.depth >= CYCLES_BEFORE_NESTING;
+}
+
 /* These two need the lock, and release it around the program's code. */
-static void invoke_all(void)
+static void invoke_all(volatile word *token)
 {
     ASSERT_LOCKED();
-    invoking = true;
-    do {
+    *token = ~(word)token;
+    invoker.depth++;
+    do { /* again if another mutator has left some to this one */
+        invoker.thread = current_mutator();
+        invoker.token = token;
+        invoker.since = GC_get_gc_no();
         lull_unlock();
-        GC_invoke_finalizers();
+        invoke_one();
         gc_lock();
-    } while (queue); /* another mutator saw `invoking`, and left them to this one */
-    invoking = false;
+    } while (queue);
+    invoker.token = NULL;
 }
 
 static void notify(GC_finalizer_notifier_proc function)
@@ -140,24 +179,29 @@ static void notify(GC_finalizer_notifier_proc function)
     gc_lock();
 }
 
-/* A finalizer that allocates must not start the next, or a long queue would overflow the stack. */
 static void invoke_or_notify(void)
 {
     if (!queue)
         return;
     gc_lock();
     GC_finalizer_notifier_proc function = notifier;
-    if (!invoking && !on_demand)
-        invoke_all();
-    else if (!invoking && function && notified_in != GC_get_gc_no())
+    volatile word token;
+    bool may = may_invoke(&token);
+    if (may && !on_demand)
+        invoke_all(&token);
+    else if (may && function && notified_in != GC_get_gc_no())
         notify(function);
     lull_unlock();
 }
 
-static void forget_finalizer(const void *object)
+static void move_finalizer(const void *object, const void *copy)
 {
     gc_lock();
-    lull_gc_take(&finalizers, object);
+    struct record *record = lull_gc_take(&finalizers, object);
+    if (record && copy) {
+        record->key = GC_HIDE_POINTER(copy);
+        lull_gc_insert(&finalizers, record);
+    }
     lull_unlock();
 }
 
@@ -166,7 +210,7 @@ void lull_gc_enable_finalization(void)
     GC_init();
     lull_gc.process_unreachable = process_unreachable;
     lull_gc.finalize = invoke_or_notify;
-    lull_gc.forget = forget_finalizer;
+    lull_gc.move_finalizer = move_finalizer;
 }
 
 /* If memory is short, nothing changes and the old values are not given. */

@@ -1,5 +1,7 @@
 /* The malloc family. An atomic object is pointer-free, and an uncollectable one has a counted
  * root. */
+#include "../../api/realloc.h"
+#include "../../sync/context.h"
 #include "../../trace/extension.h"
 #include "../../trace/object.h"
 #include "boehm.h"
@@ -35,7 +37,9 @@ GC_oom_func GC_get_oom_fn(void)
 static inline void *failed(size_t size)
 {
     refuse_under_lock();
-    if (!cpu_has_joined())
+    lull_status why = reported_error();
+    if (!cpu_has_joined() || why == LULL_BAD_STACK ||
+        (why == LULL_WRONG_CONTEXT && !is_reentered()))
         lull_port_panic("a thread that is not registered called gc.h; define GC_THREADS, and "
                         "include gc.h where threads are created");
     return (*on_failure)(size);
@@ -133,8 +137,8 @@ void GC_free(void *object)
 {
     if (!object)
         return;
-    if (lull_gc.forget)
-        (*lull_gc.forget)(object);
+    if (lull_gc.move_finalizer)
+        (*lull_gc.move_finalizer)(object, NULL);
     if (lull_is_rooted(object))
         lull_unroot(object);
     lull_free(object);
@@ -170,6 +174,11 @@ void *GC_realloc(void *object, size_t size)
     void *moved = allocate_like(object, size);
     if (moved) {
         copy_bytes(moved, object, min_of(size, usable));
+        if (lull_gc.move_finalizer)
+            (*lull_gc.move_finalizer)(object, moved);
+        if (lull_is_rooted(object)) /* its copy has a root of its own */
+            lull_unroot(object);
+        lull_hand_attachments_on(object, moved);
         GC_free(object);
     }
     return moved;

@@ -1,18 +1,41 @@
 /* malloc under each lull_malloc_policy. Its blocks are conservative objects, since nothing says
  * where their pointers lie. */
 #include "../../api/control.h"
+#include "../../api/realloc.h"
 #include "../../base/print.h"
 #include "../../plan/incremental/cycle.h"
 #include "../../sync/context.h"
+#include "../../trace/barrier.h"
+#include "handlers.h"
 #include "label.h"
 #include <lull/malloc.h>
 
 static struct extension extension;
-static const struct extension_ops malloc_ops = {.name = "malloc", .traits = TRAIT_UNBARRIERED};
+static const struct extension_ops malloc_ops = {
+    .name = "malloc",
+    .rank = RANK_WEAK, /* after a reserve for handlers, which takes constant time */
+    .traits = TRAIT_UNBARRIERED,
+    .on = {[HOOK_ALLOCATE_IN_HANDLER] = lull_malloc_serve_handler,
+           [HOOK_IDLE] = lull_malloc_free_waiting,
+           [HOOK_FLUSH] = lull_malloc_free_waiting}};
 
 __attribute__((weak)) enum lull_malloc_policy lull_malloc_policy(void)
 {
     return LULL_FREE_FREES;
+}
+
+/* Compilers, and code for arrays that count from 1, keep pointers just before a block. */
+static void join_as_malloc(void *unused)
+{
+    (void)unused;
+    if (is_extended_by(&extension))
+        return;
+    lull_malloc_reset_handlers();
+    lull_extend_unbarriered(&extension, &malloc_ops);
+    if (lull_malloc_policy() == LULL_REPORT_LEAKS)
+        cycle_inhibit();
+    else
+        lull_set_trait(&extension, TRAIT_BIASED_POINTERS, true);
 }
 
 /* Panics on failure, as NULL would pass a badly linked program off as a full heap. */
@@ -23,19 +46,18 @@ static void begin_serving(void)
         lull_log("lull: %s from lull_malloc_start\n", lull_status_name(status));
         lull_port_panic("malloc cannot start Lull; is lull-picolibc.ld or lull.ld linked?");
     }
-    if (lull_check_thread() != LULL_OK)
-        return;
-    lull_lock();
-    if (!is_extended_by(&extension)) {
-        if (lull_malloc_policy() == LULL_REPORT_LEAKS)
-            cycle_inhibit();
-        lull_extend_unbarriered(&extension, &malloc_ops);
-    }
-    lull_unlock();
+    lull_malloc_with_lock(join_as_malloc, NULL);
+}
+
+/* Two granules at least, or every pointer to it would lie just before the next block too. */
+static size_t block_size(size_t size)
+{
+    return max_of(size, GRANULE_BYTES + 1 - spare_bytes());
 }
 
 static void *allocate_block(size_t size, size_t alignment)
 {
+    size = block_size(size);
     alignment = max_of(alignment, _Alignof(max_align_t));
     return alignment > GRANULE_BYTES ? lull_heap_alloc(NULL, size, alignment) : lull_alloc(size);
 }
@@ -44,6 +66,8 @@ void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
 {
     if (UNLIKELY(!is_extended_by(&extension)))
         begin_serving();
+    if (!lull_port_in_handler())
+        lull_malloc_provide_for_handlers();
     if (!is_power_of_two(alignment))
         return fail(LULL_BAD_ALIGNMENT);
     if (lull_malloc_policy() != LULL_REPORT_LEAKS)
@@ -70,7 +94,11 @@ size_t lull_malloc_size(const void *block)
 
 void lull_malloc_release(void *block)
 {
-    if (lull_malloc_policy() != LULL_FREE_IGNORED)
+    if (!block || lull_malloc_policy() == LULL_FREE_IGNORED)
+        return;
+    if (is_started() && (lull_port_in_handler() || holds_lock()))
+        lull_malloc_free_soon(block);
+    else
         lull_free(block);
 }
 
@@ -81,14 +109,21 @@ void *lull_malloc_resize(const void *caller, void *block, size_t size)
     if (block && lull_base(block) != block)
         return fail(LULL_BAD_ARGUMENT);
     size_t usable = lull_malloc_size(block);
+    bool by_thread = block && !lull_port_in_handler() && may_lock();
+    lull_status status = by_thread ? lull_check_resize(block) : LULL_OK;
+    if (status != LULL_OK) /* its copy would have no root */
+        return size <= usable ? block : fail(status);
     if (block && size <= usable && lull_malloc_policy() == LULL_FREE_FREES)
-        return lull_realloc(block, size);
+        return by_thread ? lull_realloc(block, block_size(size)) : block;
     if (block && size <= usable && size >= usable / 2 && lull_malloc_policy() == LULL_FREE_IGNORED)
         return block;
 
     void *moved = lull_malloc_for(caller, size, 0);
     if (moved) {
         copy_bytes(moved, block, min_of(size, usable));
+        lull_scan_again(moved);
+        if (by_thread)
+            lull_hand_attachments_on(block, moved);
         lull_malloc_release(block);
     }
     return moved;

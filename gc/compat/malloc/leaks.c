@@ -31,23 +31,23 @@ static void list_if_block(const struct object *object)
     leaks.bytes += label->size;
 }
 
-/* HOOK_CLEAR in one unbounded step, as the report holds the lock throughout anyway. */
-static bool list_and_spare(struct extension *self, void *scan)
+/* One unbounded step, as the report holds the lock throughout anyway. */
+static bool list_and_spare(struct extension *self, void *event)
 {
     (void)self;
-    (void)scan;
+    (void)event;
     for (struct object object = {NULL, 0}; lull_walk_next(&object);) {
         if (lull_walk_is_garbage(&object)) {
             list_if_block(&object);
             plane_set(&row_of(object.bank, object.start)->black, bit_of(object.start));
         }
     }
-    return true;
+    return false;
 }
 
 /* First, so that no weak reference is cleared and no finalizer is queued. */
 static const struct extension_ops leak_ops = {
-    .name = "leak report", .rank = RANK_FIRST, .on[HOOK_CLEAR] = list_and_spare};
+    .name = "leak report", .rank = RANK_FIRST, .on[HOOK_MARKING_ENDED] = list_and_spare};
 
 /* LULL_REPORT_LEAKS inhibits collection, except for this one cycle. Needs the lock. */
 static lull_status run_sparing_cycle(void)
@@ -64,6 +64,10 @@ static lull_status run_sparing_cycle(void)
 
 size_t lull_print_leaks(const struct lull_sink *sink)
 {
+    if (!is_sink(sink)) {
+        lull_report(LULL_BAD_ARGUMENT);
+        return 0;
+    }
     if (lull_malloc_policy() != LULL_REPORT_LEAKS) {
         lull_report(LULL_BAD_CONFIG);
         lull_print(sink, "leaks: no report without LULL_MALLOC_POLICY(LULL_REPORT_LEAKS)\n");

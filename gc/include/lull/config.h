@@ -6,12 +6,21 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* What a program may promise, so that Lull can do less. A broken promise loses live objects. */
+/* What a program may promise, so that pauses are shorter. With none, any C is safe; a promise that
+ * is broken loses live objects. */
 enum lull_promise {
     /* Each handler either moves no heap pointer, or stores it with LULL_STORE, or calls
-     * lull_handler_ran. The small plan then marks with interrupts on; if a handler does use one of
-     * those two meanwhile, it marks once more, masked. */
-    LULL_HANDLERS_HIDE_NO_POINTERS = 1
+     * lull_handler_ran. Interrupts then stay on in the last round of a cycle, and while the small
+     * plan marks. */
+    LULL_HANDLERS_HIDE_NO_POINTERS = 1,
+
+    /* Typed fields and root slots are written only with LULL_STORE or <lull/store.h>, and weak
+     * fields only with LULL_WEAK_SET. Rounds then leave them out. Regions imply it. */
+    LULL_FIELDS_USE_THE_BARRIER = 2,
+
+    /* No handler calls malloc or free. The malloc layer then leaves interrupts on while a thread is
+     * inside Lull. */
+    LULL_HANDLERS_CALL_NO_MALLOC = 4
 };
 
 struct lull_config {
@@ -34,9 +43,10 @@ struct lull_config {
 
     /* The rest can be changed later, with lull_set_config. */
 
-    /* Your promise that every store to a slot that may hold a heap pointer, a store of NULL
-     * included, uses LULL_STORE. Only stack slots that no other thread reads are exempt. In return
-     * no round needs the threads to stand still. Refused beside the malloc and gc.h layers. */
+    /* All the promises below, and one more: every store to a slot that may hold a heap pointer, a
+     * store of NULL included, uses LULL_STORE. Only stack slots that no other thread reads are
+     * exempt. In return no round needs the threads to stand still. Refused beside the malloc and
+     * gc.h layers. */
     bool strict;
 
     /* The work in one slice. A unit is about a dozen instructions. */
@@ -54,7 +64,7 @@ struct lull_config {
     bool (*out_of_memory)(size_t size, lull_status why, void *arg);
     void *out_of_memory_arg;
 
-    /* Any of enum lull_promise, joined with `|`. Fixed at lull_init. */
+    /* Any of enum lull_promise, joined with `|`. */
     unsigned promises;
 };
 

@@ -3,16 +3,17 @@
  *     static const struct lull_type file_type = {LULL_LEAF(struct file), LULL_FINALIZER(on_close)};
  *
  * A *finalizer* is run later, by a thread that asks for it, outside every lock. It may do whatever
- * a thread may, except follow a pointer to another collected object, which may be gone by then.
+ * a thread may, and may leave by longjmp.
  *
  * A *pre-finalizer* runs inside the collector, with the heap threads held off, before any of the
- * cycle's garbage is reclaimed. It may read any object but a foreign heap's. It must be brief, and
- * of Lull may only read, store, unroot, unpin, release a weak handle and remove a table entry.
- * The threads of other CPUs go on running.
+ * cycle's garbage is reclaimed. It must be brief, must return, and of Lull may only read, store,
+ * unroot, unpin, release a weak handle and remove a table entry. The threads of other CPUs go on
+ * running.
  *
- * Neither may keep a dead object. LULL_STORE then stores NULL, rooting is refused, and both leave
- * LULL_RESURRECTED. Neither runs for an object that is permanent, or is freed by hand, unless a
- * handler's free is left to the collector: see lull_reserve_for_handlers. */
+ * Both find whole all that the object reaches, and may keep any of it. What they do not keep goes
+ * in a later cycle. Weak references to it are NULL already. Neither runs for an object that is
+ * permanent, or is freed by hand, unless a handler's free is left to the collector: see
+ * lull_reserve_for_handlers. */
 #ifndef LULL_FINALIZE_H
 #define LULL_FINALIZE_H
 
@@ -27,8 +28,14 @@ extern "C" {
 #define LULL_PREFINALIZER(function) .prefinalizer = {function, lull_set_prefinalizer}
 #define LULL_FINALIZER(function) .finalizer = {function, lull_set_finalizer}
 
-/* The same for one object of any kind, in place of what it had; NULL takes that away, and so does a
- * lull_realloc that moves it. Thread; costs one allocation. Fails as allocation and lull_free do.
+/* The last member of a struct lull_type, and a promise: its finalizer follows no field, weak or
+ * not, to another object, unless that is rooted, pinned or permanent; and neither function keeps
+ * any dead object. What the object reaches then goes at once, and the object itself when its
+ * finalizer returns. */
+#define LULL_STRICT_FINALIZERS .strict_finalizers = true
+
+/* A function for one object of any kind, in place of what it had; NULL takes that away.
+ * Thread; costs one allocation. Fails as allocation and lull_free do.
  */
 lull_status lull_set_prefinalizer(void *object, void (*run)(void *object));
 lull_status lull_set_finalizer(void *object, void (*run)(void *object));
@@ -36,7 +43,7 @@ lull_status lull_set_finalizer(void *object, void (*run)(void *object));
 /* Whether a heap's queue holds anything; NULL is the default heap. Anywhere; constant time. */
 bool lull_finalizers_due(const struct lull_heap *heap);
 
-/* Runs up to `most` from that queue, frees each object afterwards, and returns how many it ran.
+/* Runs up to `most` from that queue, and returns how many it ran.
  * Thread. In a handler, or an idle hook that is no heap thread, it fails with LULL_WRONG_CONTEXT.
  */
 size_t lull_run_finalizers(struct lull_heap *heap, size_t most);

@@ -11,8 +11,8 @@ extern "C" {
 /* Counted roots: an object lives until it is unrooted as often as it was rooted, and meanwhile
  * lull_free and lull_realloc refuse it with LULL_ROOTED. Any address inside it will do.
  *
- * Thread; an object's first root costs one allocation. Rooting fails as allocation does, or with
- * LULL_NOT_IN_HEAP, _NOT_ALLOCATED or _RESURRECTED; unrooting with LULL_UNBALANCED. */
+ * Thread, or else rooting panics; an object's first root costs one allocation. Rooting fails as
+ * allocation does, or with LULL_NOT_IN_HEAP or _NOT_ALLOCATED; unrooting with LULL_UNBALANCED. */
 lull_status lull_root(const void *object);
 lull_status lull_unroot(const void *object);
 
@@ -26,7 +26,8 @@ bool lull_is_pinned(const void *object);
 
 /* Roots that are let go together, as when a driver unloads. Each group has its own counts.
  * Thread; creating costs one allocation. Releasing ends the group, ignores NULL, and is linear in
- * its roots, but holds the other threads off for only one at a time. */
+ * its roots, but holds the other threads off for only one at a time. A second release fails with
+ * LULL_UNBALANCED. */
 struct lull_group;
 struct lull_group *lull_group_create(void);
 void lull_group_release(struct lull_group *group);
@@ -46,8 +47,9 @@ struct lull_provider {
     } lull_private;
 };
 
-/* Adding one twice changes nothing, and neither call allocates. Thread; linear in the number of
- * providers. Fail with LULL_BAD_ARGUMENT and LULL_NOT_REGISTERED respectively. */
+/* Adding one twice changes nothing, and neither call allocates. Thread, or else adding panics;
+ * linear in the number of providers. Fail with LULL_BAD_ARGUMENT and LULL_NOT_REGISTERED
+ * respectively. */
 lull_status lull_add_provider(struct lull_provider *provider);
 lull_status lull_remove_provider(struct lull_provider *provider);
 

@@ -33,7 +33,7 @@ enum lull_malloc_policy lull_malloc_policy(void);
 size_t lull_print_leaks(const struct lull_sink *sink);
 
 /* For wrappers such as operator new: a zeroed block that the report puts down to `caller`, or NULL.
- * `alignment` is a power of two, or 0 for malloc's. Thread; costs and fails as lull_alloc does. */
+ * `alignment` is a power of two, or 0 for malloc's. Thread or handler; fails as lull_alloc does. */
 void *lull_malloc_for(const void *caller, size_t size, size_t alignment);
 
 /* The rest of the family, less errno. A size of 0 is like any other. */

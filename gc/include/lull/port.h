@@ -28,7 +28,8 @@ enum lull_hold {
      * nothing. Asked for around each slice and slow path. */
     LULL_HOLD_THREADS,
     /* Also keep off the handlers that call lull_handler_ran. The default masks interrupts. Asked
-     * for inside the former, and only after such a handler has spoilt a forced round. */
+     * for inside the former, and only after such a handler has spoilt a forced round. In a Linux
+     * process it blocks signals, and is also asked for in each masked round. */
     LULL_HOLD_HANDLERS
 };
 
@@ -36,7 +37,8 @@ enum lull_hold {
 void lull_port_hold(enum lull_hold whom);
 void lull_port_release(enum lull_hold whom);
 
-/* True in an interrupt handler. */
+/* True in an interrupt handler. If it is always false, a handler's call is served as one of the
+ * thread that it interrupted, or refused if that is inside Lull. */
 bool lull_port_in_handler(void);
 
 /* Lull cannot go on without risking a live object. Must not return. The default logs the message,

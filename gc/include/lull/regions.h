@@ -1,8 +1,9 @@
 /* Regions: young collections and compaction, for heaps of typed objects. See docs/regions.md.
  *
  * An object moves only if its type says LULL_MOVABLE, and even then not while it is rooted or
- * pinned, or while a stack, a register, plain memory or a callback shows an address inside it. A
- * handler may use a movable object, or a pointer to one, only while it is pinned. */
+ * pinned, or while a stack, a register, plain memory or a callback shows an address inside it.
+ * Under LULL_HANDLERS_HIDE_NO_POINTERS, a handler may use a movable object, or a pointer to one,
+ * only while it is pinned. */
 #ifndef LULL_REGIONS_H
 #define LULL_REGIONS_H
 
@@ -49,8 +50,9 @@ struct lull_region_config {
 };
 
 /* From now until lull_shutdown, a thread's typed objects in the default heap are made in regions,
- * and LULL_STORE makes a call. A NULL `config` means the defaults. Thread; costs one allocation for
- * each bank. Fails as that does, or with LULL_BAD_CONFIG or _ALREADY_STARTED. */
+ * and LULL_STORE makes a call. This promises LULL_FIELDS_USE_THE_BARRIER. A NULL `config` means the
+ * defaults. Thread; costs one allocation for each bank. Fails as that does, or with LULL_BAD_CONFIG
+ * or _ALREADY_STARTED. */
 lull_status lull_regions_start(const struct lull_region_config *config);
 
 /* All that follow are for idle or a thread, and fail with LULL_NOT_STARTED before that call. */

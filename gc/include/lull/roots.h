@@ -9,12 +9,14 @@ extern "C" {
 #endif
 
 /* Plain memory, such as a data section: every aligned word is scanned, and may be written with `=`.
- * Banks and attached stacks inside it are left out. Thread; costs one allocation.
+ * Banks and attached stacks that lie wholly inside it are left out. Thread, or else it panics;
+ * costs one allocation.
  * Fails with LULL_BAD_RANGE. */
 lull_status lull_add_root_range(const void *start, size_t size);
 
-/* Guarded pointers side by side, written with LULL_STORE. They are scanned once in a cycle, not in
- * every round. Thread; costs one allocation. Fails with LULL_BAD_RANGE or _MISALIGNED. */
+/* Pointers side by side. Under LULL_FIELDS_USE_THE_BARRIER they are scanned once in a cycle, not in
+ * every round. Thread, or else it panics; costs one allocation. Fails with LULL_BAD_RANGE or
+ * _MISALIGNED. */
 lull_status lull_add_root_slots(const void *slots, size_t count);
 
 /* Removes the range or slots most recently added at `start`, which Lull then never reads again.

@@ -1,4 +1,5 @@
-/* Where Lull writes text. A function that takes a sink takes NULL for the port's log. */
+/* Where Lull writes text. A function that takes a sink takes NULL for the port's log, and
+ * refuses one that has no `write` with LULL_BAD_ARGUMENT. */
 #ifndef LULL_SINK_H
 #define LULL_SINK_H
 

@@ -28,6 +28,10 @@ struct lull_counters {
     size_t full_collections; /* for an allocation that a forced round did not satisfy */
     size_t out_of_memory;    /* times that even this did not help */
     size_t failures;         /* times that the handler did not either */
+
+    /* Without LULL_HANDLERS_HIDE_NO_POINTERS: rounds with interrupts masked, and the longest. */
+    size_t masked_rounds;
+    uint64_t longest_mask;
 };
 
 /* Sizes are in bytes: total = overhead + used + free. */
@@ -60,7 +64,8 @@ struct lull_fault {
 };
 
 /* Walks every table, list and typed object, in any phase, and checks the statistics against them.
- * A field that points at something freed by hand is a fault, even in an object that is garbage.
+ * A field that points at free memory is a fault only if its object is reachable; to tell, this may
+ * first finish the cycle under way.
  * Describes the first fault to the log and in `fault` (which may be NULL), and returns
  * LULL_CORRUPT. Idle or thread; holds the heap threads off for time linear in the memory in use. */
 lull_status lull_verify(struct lull_fault *fault);

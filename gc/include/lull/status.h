@@ -16,7 +16,7 @@ typedef enum lull_status {
     LULL_BAD_CONFIG,      /* a setting is out of range */
     LULL_BAD_ARGUMENT,    /* NULL, or a count of 0, where neither makes sense */
     LULL_WRONG_CONTEXT,   /* not allowed in a handler, or outside a heap thread */
-    LULL_IN_CALLBACK,     /* not allowed while the collector is calling you */
+    LULL_IN_CALLBACK,     /* not allowed in a callback, or a handler that interrupts Lull */
     LULL_NOT_JOINED,      /* the calling CPU has not called lull_smp_join */
     LULL_UNBALANCED,      /* the end of something that was not begun */
 
@@ -43,7 +43,7 @@ typedef enum lull_status {
     LULL_NOT_ALLOCATED,    /* in free memory: freed or collected already */
     LULL_PERMANENT,        /* the object is sealed */
     LULL_ROOTED,           /* a rooted or pinned object cannot be freed or resized */
-    LULL_RESURRECTED,      /* a finalizer tried to keep a dead object */
+    LULL_RESURRECTED,      /* no call gives this */
     LULL_NOT_REGISTERED,   /* no such root or thread */
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */

@@ -1,7 +1,7 @@
 /* What a scheduler tells Lull. A program with one thread and no scheduler needs none of it.
  *
  * A heap thread is one that may hold a pointer to an object. Other threads are never attached:
- * they spoil no round, and need not be held off. Stacks grow downwards. */
+ * they cannot allocate objects, spoil no round, and need not be held off. Stacks grow downwards. */
 #ifndef LULL_THREAD_H
 #define LULL_THREAD_H
 
@@ -27,10 +27,12 @@ struct lull_thread {
 
     struct {
         struct lull_thread *next;
+        struct lull_thread *children[2];
         lull_status error;
         volatile bool collecting;
         volatile bool stackless;
         volatile bool ran;
+        unsigned char attachment;
         size_t reservation;
         const void *sp; /* the rest serves several CPUs */
         size_t asked;
@@ -42,12 +44,13 @@ struct lull_thread {
 
 /* Makes a heap thread. Call it once the first context is built, and before the thread runs. Until
  * it returns, keep what that context points to alive yourself.
- * Thread; linear in the number of threads. Fails with LULL_BAD_STACK, _BAD_RANGE or _OVERLAP. */
+ * Idle or thread, or else it panics; logarithmic in the number of threads.
+ * Fails with LULL_BAD_STACK, _BAD_RANGE or _OVERLAP. */
 lull_status lull_thread_attach(struct lull_thread *thread);
 
 /* Lull never reads the thread again. A thread may detach itself, if it then touches no object.
  * One that is killed inside a call to Lull may leak what that call was taking, and its locks
- * against collection stay held. Idle or thread; linear in the number of threads and roots. Fails
+ * against collection stay held. Idle or thread; logarithmic in the number of threads. Fails
  * with LULL_NOT_REGISTERED. */
 lull_status lull_thread_detach(struct lull_thread *thread);
 
@@ -78,7 +81,8 @@ struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_
 lull_status lull_stackless_begin(void);
 lull_status lull_stackless_end(void);
 
-/* A handler, or scheduler, that moves heap pointers without the barrier calls this each time it
+/* Under LULL_HANDLERS_HIDE_NO_POINTERS, a handler or scheduler that moves heap pointers without the
+ * barrier calls this each time it
  * runs; on several CPUs, after its last such move. Handler; constant time. */
 void lull_handler_ran(void);
 

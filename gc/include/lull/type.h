@@ -65,7 +65,8 @@ struct lull_type {
     size_t field_count;
     struct lull_ending prefinalizer;
     struct lull_ending finalizer;
-    bool movable; /* see <lull/regions.h> */
+    bool movable;           /* see <lull/regions.h> */
+    bool strict_finalizers; /* see <lull/finalize.h> */
 };
 
 /* One pointer; lull_new_array(&lull_ref_type, n) is a guarded array of n. */
@@ -106,8 +107,9 @@ extern const struct lull_type lull_ref_type;
                sizeof LULL_MEMBER(type, member)[0], &lull_trailing_data_kind, NULL)
 
 /* `member` points to `length` pointers or structs, in a data object or outside the heap. Their
- * references belong to the holder, so a buffer is never handed to another. Grow it by lull_copy
- * into a new buffer, and raise the length with LULL_SET before you store into the new places. */
+ * references belong to the holder, so a buffer is never handed to another. Under
+ * LULL_FIELDS_USE_THE_BARRIER, grow it by lull_copy into a new buffer, and raise the length with
+ * LULL_SET before you store into the new places. */
 #define LULL_VECTOR_REFS(type, member, length)                                             \
     LULL_SPAN(type, member,                                                                \
               LULL_WHERE(type, member, length) + LULL_POINTER(*LULL_MEMBER(type, member)), \

@@ -1,5 +1,5 @@
-/* References that keep nothing alive. Each reads as NULL from the moment that its target is found
- * dead, so before any finalizer runs. What a read returns is an ordinary pointer. */
+/* References that keep nothing alive. Each reads as NULL from the moment that its target is freed
+ * or found dead, so before any finalizer runs. What a read returns is an ordinary pointer. */
 #ifndef LULL_WEAK_H
 #define LULL_WEAK_H
 
@@ -13,8 +13,8 @@ extern "C" {
  *
  *     struct child { LULL_WEAK_PTR(struct parent) parent; };      LULL_WEAK(struct child, parent)
  *
- * Its target must not be freed by hand, nor its holder copied or resized. The first holder of
- * all is made by a thread, not a handler. */
+ * lull_realloc refuses its holder, with LULL_BAD_LAYOUT. The first holder of all is made by a
+ * thread, not a handler. */
 #define LULL_WEAK_PTR(type) \
     struct {                \
         type *lull_target;  \
@@ -28,10 +28,10 @@ extern "C" {
 #define LULL_WEAK_SET(lvalue, pointer) \
     lull_weak_field_set(&(lvalue), 1 ? (pointer) : (lvalue).lull_target)
 
-/* A weak handle can be kept anywhere, and also breaks when its target is freed by hand; if by a
- * handler, only once a thread has carried that out. Release it once for each time that it was
- * created; both other calls take NULL.
- * Thread; reading also in a handler. Creating fails as allocation and lull_free do. */
+/* A weak handle can be kept anywhere. A handler's free breaks it only once a thread has carried
+ * that out. Release it once for each time that it was created; both other calls take NULL.
+ * Thread; reading also in a handler. Creating fails as allocation and lull_free do. After the last
+ * release, reading fails with LULL_NOT_REGISTERED, and releasing with LULL_UNBALANCED. */
 struct lull_weak;
 struct lull_weak *lull_weak_create(const void *object);
 void *lull_weak_get(const struct lull_weak *weak);

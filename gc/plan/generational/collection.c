@@ -1,5 +1,6 @@
 /* The course of a collection. */
 #include "collection.h"
+#include "../incremental/termination.h"
 #include "../incremental/world.h"
 
 static bool has_immortals(const struct regions *all, const struct region *region)
@@ -65,6 +66,8 @@ void lull_collection_begin(struct collection *collection, struct regions *all, s
     all->moving = true; /* each CPU has seen this by the time that it has stopped */
     compiler_fence();
     lull_world_stop();
+    if (!is_promised(LULL_HANDLERS_HIDE_NO_POINTERS))
+        lull_masked_round_begin();
     scan_init(&collection->scan, all, COLLECTED, NULL);
     collection->scan.work = 3 * REGION_WORK;
     collection->regions = NULL;
@@ -95,6 +98,8 @@ static void end_collection(struct collection *collection)
     all->counters.copied += collection->copied * GRANULE_BYTES;
     all->counters.promoted += collection->promoted * GRANULE_BYTES;
     all->counters.short_of_room += collection->short_of_room;
+    if (lull_termination.masked)
+        lull_masked_round_end();
     lull_world_resume();
 }
 

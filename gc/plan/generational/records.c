@@ -62,7 +62,7 @@ void lull_records_move(struct regions *all, struct zone *zone, granule start, gr
     struct record_event move;
     move.object = start;
     move.copy = copy;
-    move.found = false;
+    move.found = move.resized = false;
     lull_call_hooks(HOOK_OBJECT_MOVED, &move);
     if (move.found)
         lull_card_add(zone_at(all, copy), RECORDED, copy);

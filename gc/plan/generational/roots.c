@@ -5,7 +5,6 @@
 static void scan_range(struct scan *scan, const struct root *root)
 {
     struct root_scan cursor;
-    cursor.mutator = lull_roots.mutators;
     for (cursor.at = 0; cursor.at < root->end; cursor.at = max_of(cursor.at, cursor.limit)) {
         scan->work += lull_range_advance(&cursor, root);
         if (cursor.at < cursor.limit)
@@ -26,8 +25,10 @@ static bool scan_context(struct scan *scan, const struct lull_thread *thread)
     word registers = (word)thread->registers;
     if (thread->registers_size)
         lull_scan_words(scan, registers, registers + thread->registers_size, true);
-    if (sp)
-        lull_scan_words(scan, (word)sp, (word)thread->stack_high, true);
+    for (word at = (word)sp, limit; sp && at < (word)thread->stack_high; at = limit) {
+        limit = stack_stretch(thread, &at);
+        lull_scan_words(scan, at, limit, true);
+    }
     return sp;
 }
 

@@ -1,4 +1,5 @@
 /* Finding what is alive in the collected regions, and what must stay where it is. */
+#include "../incremental/termination.h"
 #include "../incremental/world.h"
 #include "collection.h"
 
@@ -157,14 +158,14 @@ static bool trace_to_the_end(struct collection *collection, lull_status *why)
            !(ended = try_to_end_trace(collection->scan.all))) {
         if (!lull_changes.by_handler)
             continue;
-        if (!rescans++)
+        if (!rescans++ && !masks_by_hold())
             lull_world_hold_handlers();
         lull_changes.by_handler = false;
         collection->limit -= collection->root_work;
         trace_ambiguous_roots(collection, why);
         collection->limit += collection->root_work;
     }
-    if (rescans)
+    if (rescans && !masks_by_hold())
         lull_world_release_handlers();
     return ended;
 }

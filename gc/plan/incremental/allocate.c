@@ -1,5 +1,6 @@
 /* What an allocation does when its buffer cannot serve it, mildest first. */
 #include "allocate.h"
+#include "../../base/debug.h"
 #include "../../trace/extension.h"
 #include "../../trace/object.h"
 #include "../plan.h"
@@ -44,7 +45,7 @@ static bool collect_and_take(struct request *request)
     if (run_and_take(request, lull_job_finish_marking, false))
         return true;
     if (request->why == LULL_INHIBITED || request->why == LULL_BAD_STACK ||
-        (!old_marks && ACQUIRE(lull_pacer.charges) == charges))
+        (!old_marks && !lull_pacer.spared && ACQUIRE(lull_pacer.charges) == charges))
         return false;
     lull_lock();
     lull_cycle.counters.full_collections++;
@@ -133,10 +134,16 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
 {
     if (!handler && !(FAVOUR_SPEED && is_started() && may_lock()) && lull_check_thread() != LULL_OK)
         return NULL;
+    if (!handler && request->kind != NO_OBJECT && !is_plainly_a_mutator() &&
+        lull_check_mutator() != LULL_OK) {
+        DEBUG_HOOK(lull_debug_expect_mutator("an allocation"));
+        return NULL;
+    }
     if (!request->granules)
         return fail(LULL_TOO_LARGE);
-    void *block =
-        request->buffer ? try_buffer(request->buffer, request->granules, request->kind) : NULL;
+    void *block = request->buffer
+                      ? try_buffer(request->buffer, request->granules, request->kind, true)
+                      : NULL;
     if (block)
         return request->block = block;
     return handler ? allocate_from_reserve(request) : allocate_with_lock(request);
@@ -195,8 +202,8 @@ NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
 {
     if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
         return NULL;
-    size_t granules = granule_of(size + lull_buffer.rounding);
-    void *object = try_buffer(&lull_buffer, granules, kind);
+    size_t granules = granule_of(size + lull_gate.rounding);
+    void *object = try_buffer(&lull_buffer, granules, kind, false);
     if (!object && lock_to_take_quickly()) {
         object = take_quickly(granules, kind);
         lull_unlock();

@@ -30,8 +30,9 @@ static inline void see_allocations(struct extension *extension, bool on)
 /* Takes the lock, if the general path would have nothing to see to before it looks for a block. */
 static inline bool lock_to_take_quickly(void)
 {
-    if (!FAVOUR_SPEED || lull_port_in_handler() || !is_started() || !may_lock() ||
-        any_has_trait(TRAIT_SEES_ALLOCATIONS) || lull_pacer.idle_work || assist_may_be_owed())
+    if (!FAVOUR_SPEED || lull_port_in_handler() || !is_started() || !is_plainly_a_mutator() ||
+        !may_lock() || any_has_trait(TRAIT_SEES_ALLOCATIONS) || lull_pacer.idle_work ||
+        assist_may_be_owed())
         return false;
     lull_lock_to_allocate();
     return true;

@@ -25,6 +25,7 @@ void lull_cycle_begin(void)
     marker_begin_cycle(&lull_marker);
     for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         bitset_clear(&bank->rescan_rows);
+    lull_termination_trust_fields(is_promised(LULL_FIELDS_USE_THE_BARRIER));
     compiler_fence();
     lull_cycle.phase = LULL_MARKING;
     barrier_set(true);
@@ -41,7 +42,9 @@ void lull_cycle_begin(void)
  * anyone is to be told, the other CPUs stop before it, or a mutator could wake in between. */
 NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
 {
-    bool stops = SEVERAL_CPUS && (DEBUG_BUILD || is_hooked(HOOK_MARKING_ENDED));
+    bool at_once = !lull_roots.scan.fields_barriered;
+    bool stops = SEVERAL_CPUS && (DEBUG_BUILD || is_hooked(HOOK_MARKING_ENDED) ||
+                                  (at_once && is_hooked(HOOK_CLEAR_AT_ONCE)));
     if (stops)
         lull_world_stop();
     word saved = mask();
@@ -57,6 +60,8 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
         lull_pacer_end_marking();
         lull_root_scan_enter(STAGE_CLEARING);
         lull_call_hooks(HOOK_MARKING_ENDED, NULL);
+        if (at_once)
+            lull_call_hooks(HOOK_CLEAR_AT_ONCE, NULL);
     }
     if (stops)
         lull_world_resume();

@@ -15,12 +15,32 @@ struct cycle {
     OWN_CACHE_LINE SHARED enum lull_phase phase; /* leaves MARKING only with the mask held */
     enum lull_cause cause;                       /* of the pause under way */
     unsigned inhibitions;                        /* by lull_inhibit_collection */
+    unsigned withdrawals;                        /* of LULL_FIELDS_USE_THE_BARRIER */
     struct lull_config config;                   /* with the defaults filled in */
     OWN_CACHE_LINE struct lull_counters counters;
 };
 
 PLACE_STATE(CYCLE, struct cycle, ROOTS_END);
 #define lull_cycle STATE(CYCLE, struct cycle)
+
+enum {
+    ALL_PROMISES =
+        LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER | LULL_HANDLERS_CALL_NO_MALLOC
+};
+
+static inline bool is_promised(enum lull_promise promise)
+{
+    return lull_cycle.config.strict || lull_cycle.config.promises & promise ||
+           (promise == LULL_FIELDS_USE_THE_BARRIER && any_has_trait(TRAIT_MOVES_OBJECTS));
+}
+
+/* Tells the lock, which lies below the settings. */
+static inline void cycle_pass_promises_on(void)
+{
+#ifndef LULL_SMP
+    lull_cpu.handlers_spare_lock = lull_cycle.config.promises & LULL_HANDLERS_CALL_NO_MALLOC;
+#endif
+}
 
 void lull_cycle_begin(void);
 

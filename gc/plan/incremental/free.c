@@ -13,7 +13,7 @@ lull_status lull_plan_free(const void *address)
     struct bank *bank = release.object.bank;
     granule start = release.object.start;
 
-    if (!FAVOUR_SPEED || lull_marking) {
+    if (!FAVOUR_SPEED || lull_cycle.phase - 1U < LULL_CLEARING) { /* or marking */
         struct cpu *cpu = first_cpu();
         for (struct marker *marker = &lull_marker; marker; marker = next_marker(&cpu))
             marker_forget(marker, start);
@@ -23,7 +23,8 @@ lull_status lull_plan_free(const void *address)
             note_new_work();
     }
     DEBUG_HOOK(lull_debug_note_free());
-    lull_release(bank, start);
+    if (!call_hooks(HOOK_FREED, &release))
+        lull_release(bank, start);
     return LULL_OK;
 }
 

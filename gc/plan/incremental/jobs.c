@@ -14,15 +14,28 @@ bool lull_has_work(void)
     return lull_pacer.requested || lull_pacer.idle_work || cycle_may_be_due();
 }
 
+static size_t most_to_find(void)
+{
+    return FORCED_FIND_SLICES * min_of(lull_cycle.config.slice_work, SIZE_MAX / 16);
+}
+
 void lull_slice_or_force(void)
 {
-    if (lull_rescans_keep_failing()) {
+    if (lull_rescans_keep_failing() || lull_rescan_needs_mask()) {
         pacer_cancel_force();
-        lull_termination_force(FORCED_FIND_SLICES *
-                               min_of(lull_cycle.config.slice_work, SIZE_MAX / 8));
+        lull_termination_force(most_to_find());
     } else {
         lull_cycle_slice();
     }
+}
+
+static size_t work_in_idle_time(struct run *run)
+{
+    if (!lull_rescan_needs_mask())
+        return SEVERAL_CPUS ? lull_parallel_idle_slice() : lull_cycle_slice();
+    size_t before = lull_pacer.mark_work;
+    lull_termination_try_masked(most_to_find(), run);
+    return lull_pacer.mark_work - before;
 }
 
 /* Idle time gives up on rescans that keep failing, so that the CPU can sleep. */
@@ -51,8 +64,8 @@ bool lull_job_spare_time(struct run *run)
             return false;
         lull_cycle_begin();
     } else if (run->cause == LULL_BY_IDLE && !idle_gives_up()) {
-        lull_cycle.counters.idle_work +=
-            SEVERAL_CPUS ? lull_parallel_idle_slice() : lull_cycle_slice();
+        size_t work = work_in_idle_time(run);
+        lull_cycle.counters.idle_work += work;
     } else if (run->cause == LULL_BY_STEP || assist_is_owed()) {
         lull_slice_or_force(); /* also for handlers, which run up a debt that they cannot pay */
     } else {
@@ -114,8 +127,12 @@ bool lull_job_collect(struct run *run)
 {
     if (!run->goal)
         run->goal = cycle_that_reclaims_all();
-    if (lull_cycle.counters.cycles >= run->goal)
-        return false;
+    if (lull_cycle.counters.cycles >= run->goal) {
+        if (!lull_pacer.spared || run->repeated)
+            return false;
+        run->repeated = true;
+        run->goal = cycle_that_reclaims_all();
+    }
     if (is_reclaiming())
         lull_cycle_slice();
     else

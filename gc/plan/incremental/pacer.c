@@ -37,7 +37,8 @@ void lull_pacer_reset(size_t granules)
 static inline bool assists_help(void)
 {
     return lull_cycle.config.strict ||
-           (lull_cycle.counters.cycles ? lull_pacer.assists_help : lull_types.last != 0);
+           ((lull_cycle.counters.cycles ? lull_pacer.assists_help : lull_types.last != 0) &&
+            is_promised(LULL_FIELDS_USE_THE_BARRIER));
 }
 
 bool lull_assists_help(void)
@@ -98,6 +99,7 @@ void lull_pacer_begin_cycle(void)
     if (!lull_cycle.counters.cycles) /* all that is in use may be live, and full of pointers */
         pacer->expected_work = min_of(lull_pool.capacity - lull_pool.free, SIZE_MAX / 16) * 8;
     pacer->requested = false;
+    pacer->spared = false;
     pacer->headroom = lull_pool.free; /* the sweep adds what it reclaims */
     pacer->mark_work = 0;
 }

@@ -16,7 +16,8 @@ struct pacer {
     OWN_CACHE_LINE volatile SHARED bool requested; /* by lull_request_cycle */
 
     volatile SHARED bool idle_work; /* HOOK_IDLE may have some; each pause clears it first */
-    bool assists_help; /* false if the last rescan would only repeat what assists had done */
+    bool assists_help;  /* false if the last rescan would only repeat what assists had done */
+    SHARED bool spared; /* this cycle, or the last, has kept garbage that the next will free */
 #ifdef LULL_SMP
     SHARED bool was_due; /* for CPUs without the lock: how things stood when it was released */
     SHARED bool was_owed;
@@ -134,6 +135,11 @@ static inline void pacer_add_debt(size_t granules)
 static inline void pacer_demand_assist(void)
 {
     lull_pacer.debt = 1;
+}
+
+static inline void pacer_note_spared(void)
+{
+    lull_pacer.spared = true;
 }
 
 static inline void pacer_expect_more(size_t work)

@@ -20,6 +20,9 @@ bool lull_parallel_confirm_end(void);
 bool lull_parallel_is_worth_waiting(const struct run *run);
 void lull_parallel_wait_if_stalled(unsigned *turns);
 
+/* Whether any mutator is running outside the collector. */
+bool lull_any_mutator_runs(void);
+
 /* Whether a mutator runs on another CPU, so that a new root scan is invalid from its start; and
  * whether that was why scans failed, and none runs any more. */
 bool lull_parallel_blocks_scan(void);

@@ -19,6 +19,8 @@ void *lull_plan_look_up(const void *address, size_t *size)
 {
     if (!is_started())
         return fail(LULL_NOT_STARTED);
+    if (SEVERAL_CPUS && SOFT_MASK && !holds_lock() && cpu_has_joined() && !may_lock())
+        return fail(LULL_WRONG_CONTEXT); /* a signal's handler, inside Lull */
     bool in_handler = lull_port_in_handler();
     if (!in_handler && !cpu_has_joined())
         return fail(LULL_NOT_JOINED);

@@ -97,7 +97,7 @@ static void run_spilled(void *arg, const void *sp)
     run->caller = mutator_on(sp);
     if (SEVERAL_CPUS && run->caller)
         park_mutator(run->caller, sp);
-    while (!(run->work_pending && run->work_pending(run->arg))) {
+    while (!run->ended && !(run->work_pending && run->work_pending(run->arg))) {
         take_turn(run);
         if (!run->scanning_self && (!run->more || run->cause == LULL_BY_STEP))
             break;

@@ -22,6 +22,9 @@ struct run {
     lull_status status; /* LULL_BAD_STACK or _INHIBITED; the caller reports it, if it must */
     bool locked;        /* the caller holds the lock throughout */
     bool more;
+    bool ended;         /* `work_pending` has said so, inside a pause */
+    bool was_masked;    /* by the caller */
+    bool repeated;      /* the job's own; false at first */
     bool scanning_self; /* the caller's stack is half scanned, and it must see that out */
 
 #ifdef LULL_SMP

@@ -15,8 +15,5 @@ void lull_plan_resume_world(void)
 
 bool lull_plan_is_in_a_root(const void *address)
 {
-    const struct root *root = lull_roots.ranges;
-    while (root && (word)address - root->start >= root->end - root->start)
-        root = root->next;
-    return root;
+    return lull_root_around(address);
 }

@@ -48,9 +48,11 @@ static bool configure(struct lull_config *config, const struct lull_config *give
     if (!config->slice_work)
         config->slice_work = DEFAULT_SLICE_WORK;
 
-    return is_power_of_two(config->page_size) && config->page_size >= ROW_BYTES &&
-           config->page_size <= MOST_PAGE_SIZE && config->max_types <= MOST_TYPES &&
-           config->mark_stack_entries >= LEAST_MARK_STACK &&
+    cycle_pass_promises_on();
+
+    return config->promises <= ALL_PROMISES && is_power_of_two(config->page_size) &&
+           config->page_size >= ROW_BYTES && config->page_size <= MOST_PAGE_SIZE &&
+           config->max_types <= MOST_TYPES && config->mark_stack_entries >= LEAST_MARK_STACK &&
            config->mark_stack_entries <= pool_size / sizeof(word);
 }
 
@@ -85,6 +87,7 @@ void lull_plan_stop(void)
 
     RELEASE(lull_barrier_on, false);
     lull_buffer.room = 0;
+    buffers_admit(0, 0);
     unmask(saved);
     zero_words(&lull_state, sizeof lull_state);
 

@@ -35,6 +35,33 @@ bool lull_rescans_keep_failing(void)
                (lull_roots.scan.all_barriered ? MOST_STRICT_FAILURES : MOST_FAILURES);
 }
 
+/* Whether a handler could move a pointer now, and say nothing. */
+static bool is_exposed(void)
+{
+    return !lull_termination.masked && !is_promised(LULL_HANDLERS_HIDE_NO_POINTERS);
+}
+
+bool lull_rescan_needs_mask(void)
+{
+    return lull_marking && lull_termination.failures && is_exposed();
+}
+
+void lull_termination_trust_fields(bool trusted)
+{
+    lull_roots.scan.fields_barriered = trusted;
+    lull_roots.scan.every_row = lull_marking;
+    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
+        RELEASE(bank->barriered, -(word)trusted);
+}
+
+void lull_termination_withdraw(void)
+{
+    lull_roots.scan.all_barriered &= lull_cycle.config.strict;
+    if (lull_roots.scan.fields_barriered && !is_promised(LULL_FIELDS_USE_THE_BARRIER))
+        lull_termination_trust_fields(false);
+    note_untracked_change();
+}
+
 lull_status lull_termination_take_error(void)
 {
     if (lull_roots.scan.error == LULL_OK || !lull_root_scan_holds())
@@ -48,13 +75,19 @@ static void begin_scan(bool first)
     lull_changes.unbarriered = false;
     lull_changes.new_work = first;
     compiler_fence(); /* a handler that runs from here on must invalidate this scan, not the last */
+    if (SOFT_MASK && lull_changes.missed_barrier) {
+        lull_changes.missed_barrier = lull_roots.scan.all_barriered = false;
+        lull_termination_trust_fields(false);
+    }
     if (SEVERAL_CPUS && lull_parallel_blocks_scan())
         note_unbarriered_change();
     lull_termination.first = first;
     lull_termination.restarts = 0;
     lull_termination.found_before = lull_marker.found;
     lull_roots.scan.error = LULL_OK;
-    lull_root_scan_enter(first || lull_roots.scan.all_barriered ? STAGE_RANGES : STAGE_OBJECTS);
+    bool skips_objects =
+        (first && !is_exposed() && !lull_roots.scan.every_row) || lull_roots.scan.all_barriered;
+    lull_root_scan_enter(skips_objects ? STAGE_RANGES : STAGE_OBJECTS);
     lull_cycle.counters.rounds++;
 }
 
@@ -124,6 +157,9 @@ bool lull_termination_mark(size_t budget)
 {
     struct marker *marker = &lull_marker;
     struct root_scan *scan = &lull_roots.scan;
+    const bool exposed = is_exposed();
+    if (exposed && !lull_termination.forced)
+        note_unbarriered_change();
     if (lull_changes.unbarriered && marker->visit.repeat)
         marker->visit.object = marker->visit.waiting = 0;
     const bool at_caller = is_at(lull_roots.caller);
@@ -135,9 +171,13 @@ bool lull_termination_mark(size_t budget)
         if (scan->all_barriered && is_at(lull_roots.caller) != at_caller)
             break;
         enum stage next = (enum stage)(scan->stage + 1);
+        if (exposed && scan->stage == STAGE_DONE)
+            note_unbarriered_change();
         if (is_abandoned(scan)) {
             lull_termination.failures++;
             begin_scan(false);
+            if (exposed) /* untouched, it can still be the masked one */
+                break;
             continue;
         }
         if (scan->stage == STAGE_DONE) {
@@ -154,37 +194,105 @@ bool lull_termination_mark(size_t budget)
     return false;
 }
 
-/* With the mutators held off, only a handler can invalidate a scan. The handlers that do are held
- * off too, but only once one has, since that may mean masking interrupts for a whole scan. */
-void lull_termination_force(size_t most_found)
+void lull_masked_round_begin(void)
+{
+    lull_termination.before_mask = lull_world_mask();
+    lull_termination.masked_at = (size_t)lull_port_clock();
+    lull_termination.masked = true;
+    lull_cycle.counters.masked_rounds++;
+}
+
+void lull_masked_round_end(void)
+{
+    size_t time = (size_t)lull_port_clock() - lull_termination.masked_at;
+    lull_termination.masked = false;
+    lull_world_unmask(lull_termination.before_mask);
+    if (time > lull_cycle.counters.longest_mask)
+        lull_cycle.counters.longest_mask = time;
+}
+
+/* On several CPUs `work_pending` might want a lock that a stopped mutator holds. */
+static bool must_give_way(struct run *idle)
+{
+    if (!SEVERAL_CPUS && idle->work_pending && idle->work_pending(idle->arg))
+        return idle->ended = true;
+    return !idle->was_masked && lull_world_is_interrupted();
+}
+
+/* With the mutators held off, only a handler can invalidate a scan. Those that have promised to say
+ * so are held off only once one has, since that may mean masking interrupts for a whole scan. */
+static void keep_handlers_out(unsigned *failures)
+{
+    if (is_exposed())
+        lull_masked_round_begin();
+    else if (!(*failures)++ && !masks_by_hold())
+        lull_world_hold_handlers();
+    else if (*failures > MOST_FORCED_FAILURES)
+        lull_port_panic("lull_port_hold does not hold others off");
+}
+
+/* True if it gave way for `idle`, which may be NULL. */
+static bool remark(size_t most_found, struct run *idle)
 {
     struct termination *state = &lull_termination;
     size_t before = marker_progress(&lull_marker);
+    size_t budget = min_of(idle ? lull_cycle.config.slice_work : most_found, FORCED_SLICE_WORK);
     unsigned failures = 0;
+    bool interrupted = false;
 
     lull_world_stop();
-    lull_cycle.counters.forced_rounds++;
     state->forced = true;
     note_new_work(); /* so that it is a quiet scan, which is now the quicker way */
     state->failures = !lull_changes.unbarriered; /* to count one for the scan that has the chance */
+    /* Where a rescan is much shorter than all of marking, a first scan goes unmasked. */
+    if (is_exposed() && !(most_found == SIZE_MAX && lull_assists_help()))
+        lull_masked_round_begin();
+
     for (unsigned turns = 0;
-         lull_marking && marker_progress(&lull_marker) - before <= most_found;) {
+         lull_marking && marker_progress(&lull_marker) - before <= most_found && !interrupted;) {
         if (SEVERAL_CPUS)
             lull_parallel_wait_if_stalled(&turns);
-        lull_cycle_work(min_of(most_found, FORCED_SLICE_WORK));
+        size_t work = lull_cycle_work(budget);
+        if (state->masked &&
+            most_found != SIZE_MAX) /* or each little find would waste a long scan */
+            most_found += work / 2;
         if (lull_roots.scan.error != LULL_OK && !lull_changes.unbarriered)
             break;
         if (state->failures > 1) {
             state->failures = 1;
-            if (!failures++)
-                lull_world_hold_handlers();
-            if (failures > MOST_FORCED_FAILURES)
-                lull_port_panic("lull_port_hold does not hold others off");
+            keep_handlers_out(&failures);
         }
+        interrupted = idle && lull_marking && must_give_way(idle);
     }
+
     state->forced = false;
     note_new_work(); /* if it gave way, some roots may never have been scanned whole */
-    if (failures)
+    if (failures && !masks_by_hold())
         lull_world_release_handlers();
+    if (state->masked) {
+        if (lull_roots.scan.error == LULL_OK) /* else lull_termination_take_error does this */
+            note_unbarriered_change();
+        state->failures = 0; /* what it has found is for slices */
+        lull_masked_round_end();
+    }
     lull_world_resume();
+    return interrupted;
+}
+
+void lull_termination_force(size_t most_found)
+{
+    lull_cycle.counters.forced_rounds++;
+    remark(most_found, NULL);
+}
+
+/* An interrupt that stays pending before the mask is kept off by the caller, and must not count. */
+void lull_termination_try_masked(size_t most_found, struct run *idle)
+{
+    unsigned failures = lull_termination.failures + 1;
+    idle->was_masked = lull_port_interrupt_pending();
+    idle->was_masked &= lull_port_interrupt_pending();
+    if ((SEVERAL_CPUS && lull_parallel_blocks_scan()) || remark(most_found, idle)) {
+        note_unbarriered_change();
+        lull_termination.failures = failures;
+    }
 }

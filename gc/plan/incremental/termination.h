@@ -8,11 +8,13 @@
  *   clean   it began with nothing grey, found nothing white, and saw each stack while its owner
  *           stood still. A mutator could get a white pointer only from another, and none was left.
  *
- * If rescans keep failing, one is forced: a stop-the-world remark. */
+ * If rescans keep failing, one is forced: a stop-the-world remark. Unless handlers have promised to
+ * tell of what they move, only a scan that was masked from start to end is quiet. */
 #ifndef LULL_PLAN_INCREMENTAL_TERMINATION_H
 #define LULL_PLAN_INCREMENTAL_TERMINATION_H
 
 #include "pacer.h"
+#include "run.h"
 
 struct termination {
     size_t found_before; /* the marker's count when this scan began */
@@ -21,10 +23,19 @@ struct termination {
     uint8_t restarts;    /* of the current context's scan */
     bool first;
     bool forced;
+    bool masked;
+    word before_mask;
+    size_t masked_at; /* by the clock */
 };
 
 PLACE_STATE(TERMINATION, struct termination, PACER_END);
 #define lull_termination STATE(TERMINATION, struct termination)
+
+/* Whether rescans may leave typed objects and root slots out, from now to the cycle's end. */
+void lull_termination_trust_fields(bool trusted);
+
+/* The program has withdrawn a promise. */
+void lull_termination_withdraw(void);
 
 /* Begins a cycle's first root scan. */
 void lull_termination_begin(void);
@@ -37,6 +48,21 @@ bool lull_termination_is_certain(void);
 /* Marks without letting any mutator run, until marking ends or more than `most_found` work has
  * turned out to be new: that can be done in slices, and the rescan tried again. */
 void lull_termination_force(size_t most_found);
+
+/* Whether slices have done what they can, and a masked rescan is next. Idle time's try at one gives
+ * way to an interrupt, and to the run's `work_pending`. */
+bool lull_rescan_needs_mask(void);
+void lull_termination_try_masked(size_t most_found, struct run *idle);
+
+/* lull_world_mask and its end, with the statistics. */
+void lull_masked_round_begin(void);
+void lull_masked_round_end(void);
+
+/* Whether such a round has LULL_HOLD_HANDLERS already, which does not nest. */
+static inline bool masks_by_hold(void)
+{
+    return SOFT_MASK && lull_termination.masked;
+}
 
 /* Whether what the scan has seen so far still stands; and whether it does even if mutators run. */
 bool lull_root_scan_holds(void);
@@ -51,12 +77,6 @@ bool lull_rescans_keep_failing(void);
 static inline void termination_retry(void)
 {
     lull_termination.failures = 0;
-}
-
-/* The program has withdrawn its promise of strict mode. */
-static inline void termination_end_strict(void)
-{
-    lull_roots.scan.all_barriered = false;
 }
 
 /* Whether a clean scan is partway through this mutator's context. */

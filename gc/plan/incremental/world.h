@@ -16,6 +16,11 @@ void lull_world_resume(void);
 void lull_world_hold_handlers(void);
 void lull_world_release_handlers(void);
 
+/* shut_handlers_out on every CPU, likewise; and whether an interrupt waits on any meanwhile. */
+word lull_world_mask(void);
+void lull_world_unmask(word saved);
+bool lull_world_is_interrupted(void);
+
 /* Waits until every other CPU has seen what was stored so far, and has left any handler or section
  * with migration disabled that it was in. */
 void lull_world_synchronize(void);
@@ -26,6 +31,9 @@ void lull_world_synchronize(void);
 #define lull_world_resume() ASSERT_LOCKED()
 #define lull_world_hold_handlers() lull_port_hold(LULL_HOLD_HANDLERS)
 #define lull_world_release_handlers() lull_port_release(LULL_HOLD_HANDLERS)
+#define lull_world_mask shut_handlers_out
+#define lull_world_unmask let_handlers_in
+#define lull_world_is_interrupted lull_port_interrupt_pending
 #define lull_world_synchronize() ASSERT_LOCKED()
 
 #endif

@@ -58,6 +58,8 @@ bool lull_parallel_may_mark(void)
 bool lull_parallel_confirm_end(void)
 {
     struct parallel *state = &lull_parallel;
+    if (state->masked)
+        return true;
     size_t progress = marker_progress(&lull_marker);
     if (state->confirmed_scan != lull_cycle.counters.rounds ||
         (state->confirmed_at != progress && !lull_root_scan_is_clean())) {
@@ -97,6 +99,25 @@ void lull_world_release_handlers(void)
     lull_port_release(LULL_HOLD_HANDLERS);
 }
 
+word lull_world_mask(void)
+{
+    lull_parallel.interrupted = false;
+    lull_parallel.masked = true;
+    lull_world_synchronize();
+    return shut_handlers_out();
+}
+
+void lull_world_unmask(word saved)
+{
+    lull_parallel.masked = false;
+    let_handlers_in(saved);
+}
+
+bool lull_world_is_interrupted(void)
+{
+    return lull_parallel.interrupted || lull_port_interrupt_pending();
+}
+
 /* A buffer that is kept would stop its neighbours from coalescing, and is out of reach when memory
  * is short. */
 static void retire_buffer(struct cpu *cpu)
@@ -116,17 +137,51 @@ static void retire_buffer(struct cpu *cpu)
 struct parking {
     struct lull_thread *thread;
     bool holds_handlers;
+    bool masked;
+    word saved;
+    const void *first_sp; /* of a mutator that was parked already */
 };
+
+/* A signal's handler may have come after a mutator parked, and now lie between the two places. */
+static void set_parked_sp(struct parking *parking, struct lull_thread *thread, bool masks,
+                          const void *sp)
+{
+    if (!SOFT_MASK || !thread || parking->thread || !on_stack_of(thread, sp))
+        return;
+    if (masks)
+        parking->first_sp = thread->lull_private.sp;
+    RELEASE(thread->lull_private.sp, masks ? sp : parking->first_sp);
+}
+
+static void mask_as_ordered(struct parking *parking, struct cpu *cpu, bool masks, const void *sp)
+{
+    if (masks != parking->masked) {
+        set_parked_sp(parking, cpu->current, masks, sp);
+        if (masks)
+            parking->saved = shut_handlers_out();
+        else
+            let_handlers_in(parking->saved);
+        parking->masked = masks;
+    }
+    if (masks && !lull_parallel.interrupted && lull_port_interrupt_pending())
+        lull_parallel.interrupted = true;
+}
 
 static void follow_orders(struct parking *parking, struct cpu *cpu, bool stop, const void *sp)
 {
     struct lull_thread *thread = cpu->current;
     if (stop && thread && !ACQUIRE(thread->lull_private.collecting))
         park_mutator(parking->thread = thread, sp);
+    /* Either may itself be a mask, so the hold nests inside. */
+    bool masks = stop && lull_parallel.masked;
     bool hold = stop && lull_parallel.handlers_held;
+    if (masks)
+        mask_as_ordered(parking, cpu, true, sp);
     if (hold != parking->holds_handlers)
         (hold ? lull_port_hold : lull_port_release)(LULL_HOLD_HANDLERS);
     parking->holds_handlers = hold;
+    if (!masks && !hold)
+        mask_as_ordered(parking, cpu, false, sp);
 }
 
 /* The orders are read after the request, so it is never acknowledged before they are obeyed. */
@@ -135,7 +190,7 @@ static void acknowledge_spilled(void *arg, const void *sp)
     struct cpu *cpu = arg;
     struct parking parking;
     parking.thread = NULL;
-    parking.holds_handlers = false;
+    parking.holds_handlers = parking.masked = false;
 
     for (unsigned turns = 0;; turns++) {
         unsigned handshake = lull_smp.handshake;

@@ -1,5 +1,7 @@
 /* Next fit: one lap of the side table serves all the requests that fit on the way. */
 #include "allocate.h"
+#include "../../trace/stack.h"
+#include <lull/cpu.h>
 
 /* Moves it on to a run of that many free granules. False if the heap ends first. */
 static bool move_rover_to_fit(struct small_heap *heap, size_t granules)
@@ -41,18 +43,33 @@ lull_status lull_small_take(size_t granules, enum kind kind, void **block)
     return LULL_OK;
 }
 
+/* Leaves `*arg` alone if a scan would see the caller's stack. */
+static void check_stack(void *arg, const void *sp)
+{
+    const struct lull_thread *thread = lull_small_heap->mutators;
+    while (thread && thread != lull_cpu.current)
+        thread = thread->lull_private.next;
+    if (!thread)
+        *(lull_status *)arg = LULL_WRONG_CONTEXT;
+    else if (!on_stack_of(thread, sp))
+        *(lull_status *)arg = LULL_BAD_STACK;
+}
+
 void *lull_plan_allocate(size_t size, enum kind kind)
 {
     void *object = NULL;
-    if (lull_check_thread() != LULL_OK)
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
         return NULL;
     const struct small_heap *heap = lull_small_heap;
     size_t granules = granules_to_hold(heap, size);
     size_t bytes = granules * GRANULE_BYTES; /* 0 if it overflows */
-    lull_status status;
     do {
         lull_lock();
-        status = lull_small_take(granules, kind, &object);
+        status = LULL_OK;
+        lull_cpu_spill(check_stack, &status);
+        if (status == LULL_OK)
+            status = lull_small_take(granules, kind, &object);
         lull_unlock();
     } while (status != LULL_OK && bytes && heap->out_of_memory &&
              heap->out_of_memory(bytes, status, heap->out_of_memory_arg));

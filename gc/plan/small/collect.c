@@ -17,11 +17,11 @@ static const struct lull_thread *mutator_running_on(const void *sp)
  * marking is masked, unless handlers have promised to tell of each move. False if one has told. */
 static bool mark_from_roots(struct small_heap *heap, const void *sp, bool unmasked)
 {
-    word saved = mask();
+    word saved = shut_handlers_out();
     const struct lull_thread *caller = mutator_running_on(sp);
     lull_barrier_on = unmasked;
     if (unmasked)
-        unmask(saved);
+        let_handlers_in(saved);
 
     lull_small_scan_ranges(heap);
     heap->outcome = lull_small_scan_mutators(heap, caller, sp);
@@ -31,7 +31,7 @@ static bool mark_from_roots(struct small_heap *heap, const void *sp, bool unmask
     bool valid = lull_barrier_on == unmasked;
     lull_barrier_on = false;
     if (!unmasked)
-        unmask(saved);
+        let_handlers_in(saved);
     return valid;
 }
 

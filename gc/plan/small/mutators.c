@@ -35,7 +35,7 @@ static lull_status link_mutator(struct lull_thread *thread)
 
 lull_status lull_thread_attach(struct lull_thread *thread)
 {
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_thread_attach");
     if (status == LULL_OK)
         status = check_context(thread);
     if (status == LULL_OK) {

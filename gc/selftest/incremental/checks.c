@@ -77,6 +77,8 @@ static const char *idle_time_reclaims(struct trial *trial)
     lull_request_cycle();
     if (lull_idle(NULL, NULL))
         return "lull_idle did not finish a cycle";
+    while (lull_selftest_stats()->phase != LULL_RESTING && lull_step())
+        continue; /* each masked round has given way to an interrupt */
     return lull_selftest_stats()->used < used ? NULL : lull_advice_on_garbage;
 }
 

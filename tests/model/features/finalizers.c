@@ -10,7 +10,7 @@ static struct shadow *check_is_garbage(const void *object)
     CHECK(shadow && shadow->address == object);
     if (!shadow->dead)
         trace_shadows();
-    if (!shadow->dead)
+    if (!shadow->lost)
         FAIL("the reachable object at %p was finalized", object);
     return shadow;
 }
@@ -23,21 +23,51 @@ static void prefinalize(void *object)
     shadow->prefinalizer = false;
 }
 
-/* The debug build spoils its pointers, so only data is compared. */
+static void do_other_work(void)
+{
+    if (!model.finishing && one_in(4)) {
+        insert(allocate());
+        preempt();
+    }
+}
+
+/* The object is on the real stack, which nothing scans here; a register stands for that. */
+static void finalize_strictly(struct shadow *shadow)
+{
+    CHECK(shadow->dead && !shadow->prefinalizer);
+    if (!model.finishing) {
+        store_integer(model.registers, MOST_HELD - 1, (uintptr_t)shadow->address);
+        do_other_work();
+        store_integer(model.registers, MOST_HELD - 1, 0);
+    }
+    shadow->finalizer = false;
+    shadow_forget(shadow);
+}
+
+static void finalize_and_perhaps_keep(struct shadow *shadow)
+{
+    check_reachable();
+    shadow->finalizer = false;
+    if (model.finishing)
+        return;
+    hold(shadow);
+    do_other_work();
+    if (one_in(4))
+        store(pick_place(), shadow);
+    let_go();
+}
+
 static void finalize(void *object)
 {
     bool interruptible = model.interruptible;
     model.interruptible = false;
     struct shadow *shadow = check_is_garbage(object);
-    CHECK(shadow->finalizer && !shadow->prefinalizer);
+    CHECK(shadow->finalizer);
     sim_check_at_rest();
-    if (!model.finishing && one_in(4)) {
-        insert(allocate());
-        preempt();
-    }
-    CHECK(shadow->form != DATA || memcmp(object, shadow->copy, shadow->size) == 0);
-    shadow->finalizer = false;
-    shadow_forget(shadow);
+    if (!has_strict_type(shadow))
+        finalize_and_perhaps_keep(shadow);
+    else
+        finalize_strictly(shadow);
     model.interruptible = interruptible;
 }
 
@@ -82,11 +112,29 @@ static void start(void)
     in_use = one_in(2);
 }
 
-static void tidy(void)
+static void resized(struct shadow *noted, struct shadow *copy)
 {
-    lull_run_finalizers(NULL, SIZE_MAX);
-    for (size_t i = 0; numbered_heap(i); i++)
-        lull_run_finalizers(numbered_heap(i)->lull, SIZE_MAX);
+    copy->finalizer = noted->finalizer;
+    copy->prefinalizer = noted->prefinalizer;
+    copy->lost = noted->lost;
 }
 
-FEATURE(.start = start, .forget = forget, .tidy = tidy)
+static size_t run_all_finalizers(void)
+{
+    size_t count = lull_run_finalizers(NULL, SIZE_MAX);
+    for (size_t i = 0; numbered_heap(i); i++)
+        count += lull_run_finalizers(numbered_heap(i)->lull, SIZE_MAX);
+    return count;
+}
+
+/* What one finalizer reaches may hold up another. */
+static void tidy(void)
+{
+    do {
+        run_all_finalizers();
+        collect_everything();
+    } while (run_all_finalizers());
+    collect_everything();
+}
+
+FEATURE(.resized = resized, .start = start, .forget = forget, .tidy = tidy)

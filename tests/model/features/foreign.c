@@ -81,7 +81,7 @@ static struct cell *new_cell(void)
         return NULL;
     *cell = (struct cell){.marked = true, .scanned = CELL_WORDS};
     cell->shadow = shadow_add(cell->words, sizeof cell->words, FOREIGN);
-    cell->shadow->owned = true;
+    cell->shadow->owned = cell->shadow->guarded = true;
     return cell;
 }
 

@@ -10,8 +10,7 @@ static void handle(void)
 {
     bool barrier_everywhere = model.barrier_everywhere;
     bool reports = some_report && !sim.held[LULL_HOLD_HANDLERS] && one_in(2);
-    /* The small plan asks for neither, unless it has been promised. */
-    model.barrier_everywhere |= !reports && (!SMALL_PLAN || model.config.promises);
+    model.barrier_everywhere |= !reports && has_promised(LULL_HANDLERS_HIDE_NO_POINTERS);
     if (reports)
         lull_handler_ran();
     for (size_t count = 1 + choose(2); count; count--)
@@ -36,8 +35,14 @@ OPERATION(interrupt, IN_THREAD | IN_IDLE, 20)
     AS_HANDLER(handle());
 }
 
+static bool now_and_then(void)
+{
+    return sim.masked && one_in(period);
+}
+
 static void start(void)
 {
+    sim.pending = one_in(2) ? now_and_then : NULL;
     some_report = one_in(2);
     countdown = period = (size_t)4 << choose(6);
     sim.interrupt = one_in(3) ? NULL : maybe_interrupt;

@@ -185,9 +185,7 @@ struct place pick_sole_pointer(void)
 {
     struct place place = pick_place();
     const struct shadow *object = target_of(place);
-    return object && object->holders == 1 && !object->permanent && !object->unfreeable
-               ? place
-               : (struct place){NULL, 0};
+    return object && object->holders == 1 && !object->permanent ? place : (struct place){NULL, 0};
 }
 
 OPERATION(free_by_hand, IN_THREAD, 40)
@@ -214,6 +212,9 @@ static struct shadow *follow(struct shadow *old, char *moved, const struct order
     struct shadow *object = adopt(moved, order, kept);
     for (size_t word = 0; old->links && word < kept / WORD; word++)
         shadow_link(object, word, old->targets[word]);
+    object->noted = old->noted;
+    if (old->noted)
+        TELL_FEATURES(resized, old, object);
     let_go();
     hold(object);
     shadow_forget(old);
@@ -233,7 +234,7 @@ OPERATION(reallocate, IN_THREAD, 30)
 {
     struct place place = pick_sole_pointer();
     struct shadow *object = target_of(place);
-    if (!object || object->noted)
+    if (!object || (object->shape && object->shape->special))
         return;
     hold(object);
     store(place, NULL);
@@ -246,7 +247,9 @@ OPERATION(reallocate, IN_THREAD, 30)
     size_t stores = model.stores;
     void *moved;
     shadow_unmap(object);
+    object->resizing = true;
     INTERRUPTIBLY(moved = lull_realloc(object->address, order.size));
+    object->resizing = false;
     if (model.regions && object->form == TYPED && has_decoy(object))
         revive_garbage(); /* it is moved by lull_copy, which takes a decoy for a pointer */
     if (moved) {

@@ -36,6 +36,7 @@ OPERATION(seal, IN_THREAD, 1)
     }
     model.sealed = true;
     check_reclaimed(trace);
+    trace_shadows(); /* a pre-finalizer may have let go of more */
     note_the_sealed(model.stores == stores);
 }
 

@@ -45,6 +45,7 @@ static lull_status tell_lull(struct root *root, bool guarded)
 {
     root->provider =
         (struct lull_provider){!SMALL_PLAN && one_in(4) ? provide : NULL, root, guarded, {0}};
+    root->shadow->guarded = guarded && root->provider.trace;
     if (!SMALL_PLAN && root->provider.trace)
         return lull_add_provider(&root->provider);
     size_t before = guarded ? 0 : choose(WORD);

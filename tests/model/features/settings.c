@@ -6,7 +6,8 @@ static bool may_stress;
 
 static void choose_settings(struct lull_config *config)
 {
-    config->strict = one_in(2);
+    config->strict = one_in(3);
+    config->promises = choose(BOTH_PROMISES + 1);
     config->slice_work = choose_scaled(2000);
     config->slice_time = one_in(4) ? choose(8) : 0;
     config->start_after = one_in(4) ? choose_scaled(32 << 10) : 0;

@@ -152,6 +152,16 @@ static void bury(struct shadow *noted)
     }
 }
 
+static void resized(struct shadow *noted, struct shadow *copy)
+{
+    for (struct entry *entry = entries; entry < entries + ENTRIES; entry++) {
+        entry->table = entry->table == noted ? copy : entry->table;
+        entry->key = entry->key == noted ? copy : entry->key;
+    }
+    for (size_t i = 0; i < TABLES; i++)
+        tables[i] = tables[i] == noted ? copy : tables[i];
+}
+
 static void start(void)
 {
     known = NULL;
@@ -170,4 +180,4 @@ static void finish(void)
     }
 }
 
-FEATURE(.start = start, .reach = reach_values, .bury = bury, .finish = finish)
+FEATURE(.start = start, .reach = reach_values, .bury = bury, .resized = resized, .finish = finish)

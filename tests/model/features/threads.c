@@ -41,6 +41,8 @@ static void switch_to(struct thread *thread)
     INTERRUPTIBLY(lull_thread_switch(!thread          ? NULL
                                      : thread->listed ? any_listed
                                                       : &thread->sim->lull));
+    if (!one_in(8))
+        sim_open_fast_path();
 }
 
 static void shadow_context(struct thread *thread)
@@ -193,6 +195,8 @@ static void finish(void)
             end(&threads[i]);
     }
     switch_to(threads);
+    if (!SMALL_PLAN && threads->stackless)
+        end_stackless();
     wipe(threads->stack);
     wipe(threads->registers);
     forget_context(threads);

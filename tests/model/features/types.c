@@ -88,6 +88,7 @@ static void make_up(struct shape *shape, struct lull_type *type, struct lull_fie
         (struct shape){.type = type, .words = 1 + choose_scaled(one_in(4) ? MOST_WORDS - 1 : 7)};
     *type = (struct lull_type){.name = "made up", .size = shape->words * WORD, .fields = table};
     type->movable = model.regions && !one_in(4);
+    type->strict_finalizers = one_in(2);
     bool fancy = one_in(2);
     for (size_t word = choose(2); word < shape->words; word += choose_scaled(3))
         word = make_field(shape, &table[type->field_count++], word, fancy);

@@ -41,7 +41,7 @@ static void make_handle(struct reference *reference, struct shadow *target)
 
 static void set_field(struct reference *reference, struct shadow *target)
 {
-    target->noted = target->unfreeable = true;
+    target->noted = true;
     reference->target = target;
     LULL_WEAK_SET(((struct holder *)reference->holder->address)->weak, target->address);
 }
@@ -89,6 +89,18 @@ OPERATION(set_a_weak_field, IN_THREAD | IN_HANDLER, 5)
         set_field(reference, target);
 }
 
+OPERATION(copy_a_weak_field, IN_THREAD | IN_HANDLER, 20)
+{
+    struct reference *to = &references[choose(REFERENCES)];
+    const struct reference *from = &references[choose(REFERENCES)];
+    if (!to->holder || !from->holder || has_promised(LULL_FIELDS_USE_THE_BARRIER) ||
+        (sim.in_handler && has_promised(LULL_HANDLERS_HIDE_NO_POINTERS)) ||
+        (from->target && from->target->resizing) || model.freeing)
+        return;
+    ((struct holder *)to->holder->address)->weak = ((struct holder *)from->holder->address)->weak;
+    to->target = from->target;
+}
+
 static bool is_being_freed(const void *address)
 {
     const struct freeing *freeing = model.freeing;
@@ -102,15 +114,15 @@ OPERATION(read_a_weak_reference, IN_THREAD | IN_HANDLER, 30)
 {
     const struct reference *reference = &references[choose(REFERENCES)];
     struct shadow *target = reference->target;
-    if (is_off_limits(target) || is_off_limits(reference->holder))
+    if (is_off_limits(target) || is_off_limits(reference->holder) || (target && target->resizing))
         return;
     void *read = reference->holder
                      ? LULL_WEAK_GET(((struct holder *)reference->holder->address)->weak)
                      : lull_weak_get(reference->handle);
     if (!read) {
-        if (target && !target->dead)
+        if (target && !target->lost)
             trace_shadows();
-        CHECK(!target || target->dead);
+        CHECK(!target || target->lost);
     } else if (target ? read != target->address : !is_being_freed(read)) {
         FAIL("a weak reference gives %p, which is gone", read);
     } else if (!target || target->dead) {
@@ -126,6 +138,14 @@ static void forget(struct shadow *noted)
     for (size_t i = 0; i < REFERENCES; i++) {
         if (references[i].target == noted)
             references[i].target = NULL;
+    }
+}
+
+static void resized(struct shadow *noted, struct shadow *copy)
+{
+    for (size_t i = 0; i < REFERENCES; i++) {
+        if (references[i].target == noted)
+            references[i].target = copy;
     }
 }
 
@@ -152,4 +172,4 @@ static void finish(void)
     shadow_forget(holders);
 }
 
-FEATURE(.start = start, .forget = forget, .finish = finish)
+FEATURE(.start = start, .forget = forget, .resized = resized, .finish = finish)

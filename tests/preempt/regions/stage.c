@@ -87,11 +87,13 @@ static void wipe(void *start, size_t bytes)
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     static const struct lull_region_config regions = {.region_size = REGION_BYTES};
-    const struct lull_config config = {.mark_stack_entries = 24,
-                                       .max_types = 4,
-                                       .max_cpus = 2,
-                                       .slice_work = 40,
-                                       .strict = mode == STRICT};
+    const struct lull_config config = {
+        .mark_stack_entries = 24,
+        .max_types = 4,
+        .max_cpus = 2,
+        .slice_work = 40,
+        .strict = mode == STRICT,
+        .promises = mode == NO_PROMISES ? 0 : LULL_HANDLERS_HIDE_NO_POINTERS};
 
     lull_shutdown();
     wipe(&scene, sizeof scene);
@@ -118,14 +120,14 @@ static bool is_old(enum actor actor)
     return lull_get_region(holder(actor), &region) == LULL_OK && region.role == LULL_ROLE_OLD;
 }
 
-/* The director is no heap thread here, so nothing may be collected under its feet. */
+/* A collection under the director's feet would scan its stack, and so pin what is to move. */
 static void make_objects(void)
 {
     make_holder(HUMONGOUS, &cell_type, HUMONGOUS_CELLS);
     make_holder(OLD_FIXED, &cell_type, 1);
     make_holder(OLD_MOVABLE, &movable_cell_type, 1);
     for (unsigned i = 0; i < 4 && !(is_old(OLD_FIXED) && is_old(OLD_MOVABLE)); i++)
-        succeeds(lull_collect_young());
+        OFFSTAGE(succeeds(lull_collect_young()));
 
     succeeds(lull_inhibit_collection());
     make_holder(YOUNG_FIXED, &cell_type, 1);

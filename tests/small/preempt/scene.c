@@ -33,6 +33,7 @@ static struct {
 
 static struct {
     struct lull_thread victim;
+    struct lull_thread director;
     struct lull_thread guest;
     void *guest_stack[2];
     void *old_range;
@@ -239,7 +240,7 @@ static void wipe(void *start, size_t bytes)
         ((volatile char *)start)[i] = 0;
 }
 
-void scene_build(const struct operation *operation, bool promised)
+void scene_build(const struct operation *operation, bool promised, const void *director_stack_top)
 {
     static const struct lull_config config = {.promises = LULL_HANDLERS_HIDE_NO_POINTERS};
     lull_shutdown();
@@ -248,6 +249,11 @@ void scene_build(const struct operation *operation, bool promised)
     for (size_t i = 0; i < VICTIM_STACK_WORDS; i++)
         ((volatile uintptr_t *)victim.stack)[i] = 0;
     succeeds(lull_init(pool, sizeof pool, promised ? &config : NULL));
+    scene.director.stack_low = machine_stack_low();
+    scene.director.stack_high = director_stack_top;
+    scene.director.saved_sp = (void *const *)&scene.director.stack_high;
+    succeeds(lull_thread_attach(&scene.director));
+    lull_thread_switch(&scene.director);
     succeeds(lull_add_root_range((const void *)&roots, sizeof roots));
     succeeds(lull_add_root_range(&scene.old_range, WORD));
 
@@ -266,10 +272,9 @@ void scene_build(const struct operation *operation, bool promised)
     lull_thread_switch(&scene.victim);
 }
 
-/* The director keeps its pointers in roots, so it need not be attached. */
 void act_as_thread(void (*act)(void))
 {
-    lull_thread_switch(NULL);
+    lull_thread_switch(&scene.director);
     act();
     succeeds(lull_take_error());
     lull_thread_switch(&scene.victim);

@@ -32,7 +32,7 @@ extern const struct operation operations[];
 extern const struct adversary adversaries[];
 
 /* Leaves the victim as the current thread. */
-void scene_build(const struct operation *operation, bool promised);
+void scene_build(const struct operation *operation, bool promised, const void *director_stack_top);
 
 void act_as_thread(void (*act)(void));
 bool threads_are_held(void);

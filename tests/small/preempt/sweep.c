@@ -29,7 +29,7 @@ void sweep_describe_trial(void)
 
 static void prepare(void)
 {
-    scene_build(under_way->operation, under_way->promised);
+    scene_build(under_way->operation, under_way->promised, under_way);
 }
 
 /* Without the promise, the silent handler stands for the others. */

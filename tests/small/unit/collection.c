@@ -34,6 +34,8 @@ uintptr_t __wrap_lull_small_block_end(const void *heap, uintptr_t start)
 
 TEST(marking_is_masked_unless_handlers_have_promised)
 {
+    sim_promises = 0;
+    sim_restart(NULL);
     lull_collect();
     CHECK(marking.masked == 1 && !marking.unmasked);
     sim_restart(&promised);

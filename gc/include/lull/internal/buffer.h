@@ -20,11 +20,21 @@ struct lull_buffer {
     size_t room; /* granules; 0 if there is no block */
     uintptr_t start;
     void *bank;
-
-    /* In the default heap's alone. */
-    size_t rounding;     /* what is added to a size, the spare byte included */
-    size_t inline_below; /* sizes that lull_bump_white may serve */
 };
+
+/* Who may take the fast path, on one CPU: a caller on the running thread's stack, unless it has
+ * interrupted Lull. Any other could get an object that no scan would see. */
+struct lull_gate {
+    uintptr_t stack_low;
+    uintptr_t stack_size;
+    uintptr_t inline_size;     /* the same, or 0 if lull_bump_white may not serve */
+    unsigned char rounding;    /* what is added to a size, the spare byte included */
+    volatile signed char busy; /* in a process, where no mask keeps signals out */
+};
+extern struct lull_gate lull_gate;
+
+/* An address on the caller's stack, at the cost of no frame. */
+#define LULL_STACK_POINTER() ((uintptr_t)__builtin_dwarf_cfa())
 
 /* The default heap's. It is empty before lull_init, so the fast path need not test for that. */
 extern struct lull_buffer lull_buffer;
@@ -51,19 +61,41 @@ static inline uintptr_t lull_bump(struct lull_buffer *buffer, size_t granules)
     return buffer->start + room;
 }
 
+static inline uintptr_t lull_close_gate(void)
+{
+    const uintptr_t saved = LULL_CPU_MASK();
+    if (__STDC_HOSTED__)
+        lull_gate.busy = 1;
+    __asm__ volatile("" ::: "memory");
+    return saved;
+}
+
+static inline void lull_open_gate(uintptr_t saved)
+{
+    if (__STDC_HOSTED__)
+        lull_gate.busy = 0;
+    LULL_CPU_UNMASK(saved);
+}
+
 /* Makes an object that needs no mark, since no cycle has yet to pass it; or returns false. */
 static inline bool lull_bump_white(size_t size, size_t plane, void **object)
 {
+    if (__builtin_expect(LULL_STACK_POINTER() - lull_gate.stack_low >= lull_gate.inline_size ||
+                             (__STDC_HOSTED__ && lull_gate.busy),
+                         0))
+        return false;
+
     const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
-    const uintptr_t saved = LULL_CPU_MASK();
+    const uintptr_t saved = lull_close_gate();
     const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
-    if (__builtin_expect(size >= lull_buffer.inline_below || granules >= lull_buffer.room ||
+    if (__builtin_expect(granules >= lull_buffer.room ||
                              lull_buffer.start + lull_buffer.room - granules >=
                                  bank[LULL_BANK_SWEPT],
                          0)) {
-        LULL_CPU_UNMASK(saved);
+        lull_open_gate(saved);
         return false;
     }
+
     const uintptr_t start = lull_bump(&lull_buffer, granules);
     uintptr_t row =
         bank[LULL_BANK_ROW_BIAS] + start / LULL_ROW_GRANULES * LULL_ROW_WORDS * sizeof row;
@@ -72,7 +104,7 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
     /* It must be an address that a scan can recognise before anything else runs. */
     uintptr_t *words = (uintptr_t *)(start * 2 * sizeof(uintptr_t));
     __asm__ volatile("" : "+r"(words)::"memory");
-    LULL_CPU_UNMASK(saved);
+    lull_open_gate(saved);
 
     __builtin_prefetch((const void *)((uintptr_t)words - 512), 1); /* for objects to come */
     for (size_t i = 0; plane == LULL_ROW_CONSERVATIVE && i < granules; i++) {

@@ -1,0 +1,158 @@
+#include "handlers.h"
+#include "../../plan/incremental/pacer.h"
+#include "../../plan/incremental/run.h"
+#include "../../plan/plan.h"
+#include "../../sync/context.h"
+#include "../../trace/object.h"
+#include <lull/reserve.h>
+
+enum {
+    /* Handlers cannot collect, so threads do before less than this part of the pool is free. */
+    HANDLERS_SHARE = 16,
+    MOST_RESERVE_BYTES = 4096
+};
+
+static void *SHARED waiting_frees; /* linked through their first words; changes under the mask */
+static SHARED bool handlers_allocate;
+static SHARED bool has_reserve;
+
+#ifndef LULL_SMP
+/* From before main, as a handler may call malloc while a thread is in some other call of Lull's. */
+__attribute__((constructor)) static void want_lock(void)
+{
+    lull_cpu.handlers_want_lock = true;
+}
+#else
+#define want_lock() ((void)0)
+#endif
+
+void lull_malloc_reset_handlers(void)
+{
+    want_lock();
+    waiting_frees = NULL;
+    handlers_allocate = has_reserve = false;
+}
+
+/* The mask keeps a more urgent handler from finding the lock taken. */
+bool lull_malloc_with_lock(void (*body)(void *arg), void *arg)
+{
+    bool in_handler = lull_port_in_handler();
+    if (!may_lock() || (in_handler && SEVERAL_CPUS))
+        return false;
+    if (!in_handler) {
+        lull_lock();
+        body(arg);
+        lull_unlock();
+        return true;
+    }
+    word saved = lull_port_mask();
+    this_cpu()->locked = true;
+    compiler_fence();
+    body(arg);
+    compiler_fence();
+    this_cpu()->locked = false;
+    lull_port_unmask(saved);
+    return true;
+}
+
+/* One block at a time, so that a pause stays short. A block that was freed twice ends the list. */
+static bool free_first_waiting(void)
+{
+    word saved = mask();
+    void *block = waiting_frees;
+    struct object object;
+    if (block && lull_object_find(block, &object) != LULL_OK)
+        block = NULL;
+    void *next = block ? *(void **)block : NULL;
+    waiting_frees = next;
+    unmask(saved);
+    lull_shade((word)next);
+    if (block)
+        lull_plan_free(block);
+    return block;
+}
+
+static void free_all_waiting(void *unused)
+{
+    (void)unused;
+    while (free_first_waiting())
+        continue;
+}
+
+bool lull_malloc_free_waiting(struct extension *self, void *run)
+{
+    (void)self;
+    if (!run) {
+        free_all_waiting(NULL);
+        return false;
+    }
+    bool frees = free_first_waiting();
+    if (waiting_frees)
+        want_idle_time();
+    return frees;
+}
+
+static void free_now(void *block)
+{
+    lull_report(lull_plan_free(block));
+}
+
+void lull_malloc_free_soon(void *block)
+{
+    struct object object;
+    if (lull_malloc_with_lock(free_now, block) ||
+        lull_report(lull_object_find(block, &object)) != LULL_OK)
+        return;
+    word saved = mask();
+    void *next = *(void **)block = waiting_frees;
+    waiting_frees = block;
+    unmask(saved);
+    lull_shade((word)block);
+    lull_shade((word)next);
+    want_idle_time();
+}
+
+/* It sweeps if it must, as that needs no roots. */
+static void take_for_handler(void *arg)
+{
+    struct request *request = arg;
+    struct run run;
+    run_init(&run, lull_job_sweep, LULL_BY_ALLOCATION);
+    free_all_waiting(NULL);
+    while (!lull_take_fully(request) && lull_cycle.phase == LULL_SWEEPING)
+        lull_pause(&run);
+    granule start = granule_of((word)request->block);
+    if (start && request->granules > TILE_GRANULES)
+        lull_block_index_inside(lull_bank_of(start), start, start + request->granules);
+    lull_pacer_charge();
+}
+
+bool lull_malloc_serve_handler(struct extension *self, void *request)
+{
+    (void)self;
+    handlers_allocate = true;
+    return lull_malloc_with_lock(take_for_handler, request) && ((struct request *)request)->block;
+}
+
+static void check_share(void *is_short)
+{
+    size_t share = lull_pool.capacity / HANDLERS_SHARE;
+    *(bool *)is_short =
+        lull_pool.free < share && lull_pacer.headroom > 2 * share && !lull_cycle.inhibitions;
+}
+
+void lull_malloc_provide_for_handlers(void)
+{
+    if (SEVERAL_CPUS && !has_reserve &&
+        !(lull_cycle.config.promises & LULL_HANDLERS_CALL_NO_MALLOC)) {
+        has_reserve = true;
+        lull_reserve_for_handlers(
+            min_of(lull_pool.capacity * GRANULE_BYTES / HANDLERS_SHARE, MOST_RESERVE_BYTES));
+        lull_take_error(); /* the program may have made one */
+    }
+    if (waiting_frees)
+        lull_malloc_with_lock(free_all_waiting, NULL);
+    bool is_short = false;
+    if (handlers_allocate && lull_malloc_with_lock(check_share, &is_short) && is_short)
+        lull_collect();
+}
