@@ -15,7 +15,20 @@ export TESTING := yes
 endif
 SYMBOLS ?= $(if $(and $(TESTING),$(filter-out $(GDB_TESTED),$(TARGET))),-g1,-g)
 
-INSTALL_PACKAGES ?= yes
+# From here on each switch that was given is 1 or empty, however it was spelt.
+YES := 1 y Y yes Yes YES true True TRUE on On ON
+NO := 0 n N no No NO false False FALSE off Off OFF
+define switch
+ifneq ($$(filter-out $(YES) $(NO),$$($1))$$(word 2,$$($1)),)
+$$(error $1 must be yes or no (or 1, true, on; 0, false, off), but is '$$($1)', from the $(origin $1))
+endif
+TURNED_OFF += $$(if $$(filter $(NO),$$($1)),$1)
+override $1 := $$(if $$(filter $(YES),$$($1)),1)
+export $1
+endef
+TURNED_OFF :=
+$(foreach name,DEBUG SMP SMALL FLOAT V INSTALL_PACKAGES,$(if $($(name)),$(eval $(call switch,$(name)))))
+override INSTALL_PACKAGES := $(if $(filter INSTALL_PACKAGES,$(TURNED_OFF)),no,yes)
 export INSTALL_PACKAGES
 
 ifeq ($(filter $(TARGET),$(TARGETS)),)
@@ -134,3 +147,4 @@ help:
 	@printf '%s\n' $(HELP) | awk -F'|' '{ printf "make %-28s %s\n", $$1, $$2 }'
 	@echo 'Targets: $(TARGETS)'
 	@echo 'INSTALL_PACKAGES=no only names missing Debian packages; V=1 shows each command.'
+	@echo 'Each such switch takes yes, true, on or 1, and no, false, off or 0.'

@@ -8,6 +8,9 @@ $(error CPUS must be a number from 1 to 8, and is '$(CPUS)')
 endif
 
 ifneq ($(CPUS),1)
+ifneq ($(filter SMP,$(TURNED_OFF)),)
+$(error CPUS=$(CPUS) needs SMP, which was turned off)
+endif
 override SMP := 1
 ifneq ($(filter test,$(MAKECMDGOALS)),)
 $(error the tests choose their own numbers of CPUs; try make test ONLY=cpus)

@@ -31,7 +31,8 @@ compilers.run = $(matrix) $(if $(filter i386,$(TARGET)),liblull.a,single-file.a)
 compilers-all.run = $(matrix) liblull.a $(ALL_WAYS)
 
 ifeq ($(TARGET),host)
-TESTS += selftest install-packages readme include-rules
+TESTS += selftest install-packages readme include-rules switches
+switches.run := tests/build/switches.sh
 include-rules.run := tests/build/layout.sh
 readme.needs := $(LIB)
 readme.run := tests/build/readme.sh $(BUILD)
