@@ -9,6 +9,7 @@ import sys
 import threading
 
 import ktap
+from terminal import run_tool
 
 ISOLATED = "-accel tcg -nic none -display none -monitor none -no-reboot".split()
 
@@ -18,7 +19,7 @@ def run(command: list[str], seconds: float) -> tuple[int | None, str]:
     timed_out = threading.Event()
     lines = []
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace") as qemu:
+                          stderr=subprocess.STDOUT, encoding="utf-8", errors="replace") as qemu:
         def stop() -> None:
             timed_out.set()
             qemu.kill()
@@ -46,6 +47,8 @@ def main() -> int:
     serial = [] if "-serial" in options.qemu else ["-serial", "stdio"]
     try:
         code, output = run(options.qemu + ISOLATED + serial, options.timeout)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         parser.exit(1, f"run failed: {error}\n")
 
@@ -60,4 +63,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_tool(main)

@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from boot import ISOLATED
+from terminal import run_tool
 
 
 def gdb_command(image: str, stub: Path) -> list[str]:
@@ -60,4 +61,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_tool(main)

@@ -4,17 +4,25 @@
 import argparse
 import gc
 import sys
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from heapdump import page, snapshot, text
 from heapdump.capture import MARK, DumpError, Found, find_dumps
 from heapdump.census import Census
 from heapdump.decode import decode
 from heapdump.heap import Heap
+from heapdump.identities import identities
+from terminal import run_tool
 
 
-def address(word: str) -> int:
-    return int(word, 16)
+class Identity(NamedTuple):
+    number: int
+
+
+def address(word: str) -> int | Identity:
+    return Identity(int(word[1:])) if word.startswith("@") else int(word, 16)
 
 
 def parse_options() -> argparse.Namespace:
@@ -23,7 +31,7 @@ def parse_options() -> argparse.Namespace:
     listing = commands.add_parser("list", help="print the totals, and the types by retained size")
     listing.add_argument("--type", help="print the objects of this type that retain most")
     why = commands.add_parser("why", help="describe an address, and print its path from a root")
-    why.add_argument("address", type=address, help="in hexadecimal")
+    why.add_argument("address", type=address, help="in hexadecimal, or an @id from DevTools")
     html = commands.add_parser("page", help="write one HTML page")
     html.add_argument("--since", type=int, metavar="N",
                       help="show the growth since this dump (default: the first that is whole)")
@@ -62,12 +70,26 @@ def load(dumps: list[Found], number: int) -> Heap:
     return decode(found)
 
 
+def identities_in(dumps: list[Found], chosen: int, heap: Heap) -> list[int]:
+    earlier = (load(dumps, number) for number in whole(dumps) if number < chosen)
+    return identities(chain(earlier, [heap]))
+
+
+def locate(place: int | Identity, dumps: list[Found], chosen: int, heap: Heap) -> int:
+    if not isinstance(place, Identity):
+        return place
+    for node, identity in zip(heap.objects, identities_in(dumps, chosen, heap)):
+        if identity == place.number:
+            return heap.address[node]
+    raise DumpError(f"no object has the id @{place.number} in dump {chosen}")
+
+
 def convert(options: argparse.Namespace, dumps: list[Found], chosen: int, heap: Heap) -> None:
     if options.output.exists() and any(log.exists() and log.samefile(options.output)
                                        for log in options.logs):
         raise DumpError(f"{options.output} is one of the logs, and would be overwritten")
     if options.command == "snapshot":
-        result = snapshot.render(heap)
+        result = snapshot.render(heap, identities_in(dumps, chosen, heap))
     else:
         since = whole(dumps)[0] if options.since is None else options.since
         result = page.render(heap, None if since == chosen else load(dumps, since))
@@ -82,7 +104,7 @@ def answer(options: argparse.Namespace) -> list[str]:
         if found.problem:
             print(f"warning: the dump at {found.where} {found.problem}", file=sys.stderr)
     if options.command == "why":
-        return text.explain(Census(heap), options.address)
+        return text.explain(Census(heap), locate(options.address, dumps, chosen, heap))
     if options.command == "list":
         census = Census(heap)
         return text.largest(census, options.type) if options.type else text.types(census)
@@ -100,4 +122,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_tool(main)

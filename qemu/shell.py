@@ -7,9 +7,11 @@ import argparse
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from typing import IO
 
 from boot import ISOLATED
+from terminal import run_tool
 
 PROMPT = b"\nlull> "
 END_OF_INPUT = b"\x04"
@@ -24,7 +26,8 @@ def type_at_prompts(screen: IO[bytes], keyboard: IO[bytes]) -> None:
             sys.stdout.buffer.flush()
         if recent == PROMPT:
             line = sys.stdin.buffer.readline()
-            keyboard.write(line.removesuffix(b"\n") + b"\n" if line else END_OF_INPUT)
+            with suppress(BrokenPipeError):  # QEMU has ended, and its exit code says how
+                keyboard.write(line.removesuffix(b"\n") + b"\n" if line else END_OF_INPUT)
 
 
 def run(command: list[str], seconds: float) -> int:
@@ -58,9 +61,11 @@ def main() -> int:
         return int(run(options.qemu + ISOLATED + serial, options.timeout) != options.pass_code)
     except KeyboardInterrupt:
         return 0
+    except BrokenPipeError:
+        raise
     except OSError as error:
         parser.exit(1, f"run failed: {error}\n")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_tool(main)

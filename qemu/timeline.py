@@ -7,6 +7,8 @@ import re
 import sys
 from pathlib import Path
 
+from terminal import run_tool
+
 EVENT = re.compile(r"@trace ([0-9a-f]+) (\w+) ?(.*)")
 INTERRUPTS, PAUSES, PHASES = "interrupts", "collector slices", "collector phase"
 
@@ -66,9 +68,10 @@ class Timeline:
             case "used":
                 self.events.append({"ph": "C", "pid": 1, "name": "heap", "ts": self.now,
                                     "args": {"used bytes": int(detail)}})
-            case "collection" if PAUSES in self.open:
-                cause, start = self.open[PAUSES]
-                self.open[PAUSES] = (f"{detail} ({cause})", start)
+            case "collection":
+                if pause := self.open.get(self.cpu + PAUSES):  # it may be older than the trace
+                    cause, start = pause
+                    self.open[self.cpu + PAUSES] = (f"{detail} ({cause})", start)
             case "eden" | "survivor" | "old" | "humongous":
                 self.events.append({"ph": "C", "pid": 1, "name": f"{kind} regions", "ts": self.now,
                                     "args": {"bytes": int(detail)}})
@@ -113,4 +116,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_tool(main)

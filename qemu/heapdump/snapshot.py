@@ -22,15 +22,6 @@ META = {
 }
 
 
-def identities(heap: Heap) -> list[int]:
-    """DevTools compares snapshots by these 32-bit numbers, so objects go by their addresses. The
-    roots take odd numbers, which no object has."""
-    low_halves = [address % (1 << 32) for address in heap.address[heap.objects.start:]]
-    if len(set(low_halves)) < len(low_halves):
-        low_halves = [2 * node for node in heap.objects]
-    return [2 * node + 3 for node in range(heap.objects.start)] + low_halves
-
-
 class Snapshot:
     """Garbage hangs from a last node of its own and has no edges, so that it counts in the totals
     and retains nothing. DevTools measures distances only from roots that are not synthetic."""
@@ -59,9 +50,11 @@ class Snapshot:
                                self.strings[f"{label} (a guess)" if strength == GUESS else label],
                                heap.target[link] * len(NODE_FIELDS))
 
-    def build(self) -> None:
-        heap, depth, identity = self.heap, Paths(self.heap).depth, identities(self.heap)
+    def build(self, identities: list[int]) -> None:
+        """What is no object takes an even id, which no object has."""
+        heap, depth = self.heap, Paths(self.heap).depth
         first_object, last = heap.objects.start, heap.objects.stop
+        identity = [2 * node + 4 for node in range(first_object)] + identities
         self.add_group(SYNTHETIC, "", identity[0], [*range(1, first_object), last])
         for node in range(1, last):
             first_edge, name = len(self.edges), heap.name[node]
@@ -70,14 +63,14 @@ class Snapshot:
             if node < first_object:
                 name = f"({name} {heap.address[node]:#x})" if heap.address[node] else f"({name})"
             self.add_node(OBJECT, name, identity[node], heap.size[node], first_edge)
-        self.add_group(SYNTHETIC, "(garbage)", 1,
+        self.add_group(SYNTHETIC, "(garbage)", 2,
                        [node for node in heap.objects if depth[node] == UNREACHED])
 
 
-def render(heap: Heap) -> str:
+def render(heap: Heap, identities: list[int]) -> str:
     """The loader reads the members in this order."""
     snapshot = Snapshot(heap)
-    snapshot.build()
+    snapshot.build(identities)
     return json.dumps({
         "snapshot": {"meta": META, "node_count": len(snapshot.nodes) // len(NODE_FIELDS),
                      "edge_count": len(snapshot.edges) // 3, "trace_function_count": 0},

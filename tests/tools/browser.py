@@ -14,7 +14,7 @@ OFFLINE = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "-
 
 # Runs in the DevTools front end, and feeds its worker as the Memory panel does.
 LOAD_SNAPSHOT = """
-const [text, done] = arguments;
+const [text, after, done] = arguments;
 (async () => {
   const url = (path) => `devtools://devtools/bundled/entrypoints/heap_snapshot_worker/${path}`;
   const {HeapSnapshotLoader} = await import(url("heap_snapshot_worker.js"));
@@ -29,8 +29,10 @@ const [text, done] = arguments;
   const {port1, port2} = new MessageChannel();
   second.postMessage({disposition: "setupForSecondaryInit", objectId: 0, callId: 1}, [port2]);
   const snapshot = await loader.buildSnapshot(port1);
-  const classes = Object.values(snapshot.aggregatesWithFilter({}));
-  done({problems, classes: classes.map(({name, count, self, maxRet, distance}) =>
+  const {maxJSObjectId} = snapshot.updateStaticData();
+  const filter = after === null ? {} : {minNodeId: after, maxNodeId: maxJSObjectId};
+  const classes = Object.values(snapshot.aggregatesWithFilter(filter));
+  done({problems, maxJSObjectId, classes: classes.map(({name, count, self, maxRet, distance}) =>
     ({name, count, self, maxRet, distance}))});
 })().catch((error) => done({problems: [error.stack]}));
 """
@@ -89,12 +91,26 @@ def test_the_page_shows_markup_in_a_name_as_text():
     assert BROWSER.title == "Lull heap" and not every("img") and not BROWSER.get_log("browser")
 
 
+def in_devtools(*arguments, after=None):
+    text = converted("snapshot", *arguments).read_text()
+    loaded = BROWSER.execute_async_script(LOAD_SNAPSHOT, text, after)
+    assert not loaded["problems"], loaded["problems"]
+    return loaded
+
+
+def test_devtools_shows_what_was_allocated_between_two_snapshots():
+    BROWSER.get("devtools://devtools/bundled/devtools_app.html")
+    for log in sorted(SAMPLES.glob("*.log")):
+        new = in_devtools(log, after=in_devtools("--dump", 1, log)["maxJSObjectId"])
+        counts = {entry["name"]: entry["count"] for entry in new["classes"]}
+        assert counts.get("struct session") == by_name(page_data(log))["struct session"][
+            "moreCount"], counts
+
+
 def test_devtools_loads_the_snapshot_and_finds_the_same_sizes():
     BROWSER.get("devtools://devtools/bundled/devtools_app.html")
     for log in *sorted(SAMPLES.glob("*.log")), scene("links"), scene("tables"), scene("names"):
-        loaded = BROWSER.execute_async_script(LOAD_SNAPSHOT, converted("snapshot", log).read_text())
-        assert not loaded["problems"], loaded["problems"]
-        ours = by_name(page_data(log))
+        loaded, ours = in_devtools(log), by_name(page_data(log))
         if AWKWARD in ours:  # DevTools takes it for an element, and drops the attributes
             ours["</script><!--<img>"] = ours.pop(AWKWARD)
         assert {entry["name"] for entry in loaded["classes"]} == set(ours), loaded["classes"]

@@ -9,6 +9,7 @@ from support import (SAMPLES, SCRATCH, by_name, converted, expect, page_data, sa
 from heapdump import page, snapshot
 from heapdump.capture import DumpError, Found, find_dumps
 from heapdump.decode import DIGITS, decode
+from heapdump.identities import identities
 
 SAMPLE = SAMPLES / "v1-32-bit.log"
 LINES = SAMPLE.read_bytes().splitlines()
@@ -117,5 +118,5 @@ def test_nonsense_with_a_good_checksum_converts_or_is_refused():
             refused += 1
             continue
         page.render(heap, heap)
-        snapshot.render(heap)
+        snapshot.render(heap, identities([heap, heap]))
     assert 0 < refused < 300

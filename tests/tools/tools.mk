@@ -6,7 +6,7 @@ $(BUILD)/scenes: $(call objects,tests/tools/scenes.c) $(SIM_PARTS)
 
 TESTS += tools
 tools.needs := $(BUILD)/scenes
-tools.run := tests/tools/run.py $(BUILD) captures graphs scenes
+tools.run := tests/tools/run.py $(BUILD) captures graphs scenes snapshots terminals traces
 
 SOAKS += tools-browser
 tools-browser.needs := $(BUILD)/scenes
