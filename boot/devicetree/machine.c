@@ -43,10 +43,10 @@ static enum dt_fault for_each_range(struct dt_bytes list, struct cells cells, ra
 }
 
 /* RAM of the secure world is listed too, as "disabled". */
-static bool is_usable_memory(const struct dt_tree *tree, dt_node node)
+static bool is_usable(const struct dt_tree *tree, dt_node node, const char *type)
 {
     struct dt_bytes status = dt_property(tree, node, "status");
-    return dt_equals(dt_property(tree, node, "device_type"), "memory") &&
+    return dt_equals(dt_property(tree, node, "device_type"), type) &&
            (status.data == NULL || dt_equals(status, "okay") || dt_equals(status, "ok"));
 }
 
@@ -56,7 +56,7 @@ static enum dt_fault add_memory_nodes(const struct dt_tree *tree, struct dt_rang
     enum dt_fault fault = read_cells(tree, dt_root(tree), &cells);
     dt_node node = dt_first_child(tree, dt_root(tree));
     for (; fault == DT_OK && node != DT_NO_NODE; node = dt_next_sibling(tree, node)) {
-        if (!is_usable_memory(tree, node))
+        if (!is_usable(tree, node, "memory"))
             continue;
         struct dt_bytes reg = dt_property(tree, node, "reg");
         fault = reg.size == 0 ? DT_BAD_REG : for_each_range(reg, cells, dt_ranges_add, set);
@@ -67,18 +67,21 @@ static enum dt_fault add_memory_nodes(const struct dt_tree *tree, struct dt_rang
 /* A child with a size and no reg asks the kernel to pick a place for a driver, so nothing is there
  * yet. Any doubt goes the other way: only a plain "disabled" cancels a reservation. */
 static enum dt_fault remove_reserved_node(const struct dt_tree *tree, dt_node node,
-                                          struct cells cells, struct dt_ranges *set)
+                                          struct cells cells, struct dt_machine *machine)
 {
     if (dt_equals(dt_property(tree, node, "status"), "disabled"))
         return DT_OK;
     struct dt_bytes reg = dt_property(tree, node, "reg");
     if (reg.size == 0)
         return dt_property(tree, node, "size").size > 0 ? DT_OK : DT_BAD_REG;
-    return for_each_range(reg, cells, dt_ranges_remove, set);
+    enum dt_fault fault = for_each_range(reg, cells, dt_ranges_remove, &machine->free);
+    if (fault == DT_OK && dt_property(tree, node, "no-map").data != NULL)
+        fault = for_each_range(reg, cells, dt_ranges_remove, &machine->mappable);
+    return fault;
 }
 
 static enum dt_fault remove_reserved_children(const struct dt_tree *tree, dt_node parent,
-                                              struct dt_ranges *set)
+                                              struct dt_machine *machine)
 {
     if (dt_property(tree, parent, "ranges").size > 0)
         return DT_TRANSLATED_RESERVATIONS;
@@ -86,18 +89,18 @@ static enum dt_fault remove_reserved_children(const struct dt_tree *tree, dt_nod
     enum dt_fault fault = read_cells(tree, parent, &cells);
     dt_node node = dt_first_child(tree, parent);
     for (; fault == DT_OK && node != DT_NO_NODE; node = dt_next_sibling(tree, node))
-        fault = remove_reserved_node(tree, node, cells, set);
+        fault = remove_reserved_node(tree, node, cells, machine);
     return fault;
 }
 
-static enum dt_fault remove_reserved(const struct dt_tree *tree, struct dt_ranges *set)
+static enum dt_fault remove_reserved(const struct dt_tree *tree, struct dt_machine *machine)
 {
     enum dt_fault fault =
-        for_each_range(tree->reservations, (struct cells){2, 2}, dt_ranges_remove, set);
+        for_each_range(tree->reservations, (struct cells){2, 2}, dt_ranges_remove, &machine->free);
     dt_node node = dt_first_child(tree, dt_root(tree));
     for (; fault == DT_OK && node != DT_NO_NODE; node = dt_next_sibling(tree, node))
         if (dt_is_named(tree, node, "reserved-memory"))
-            fault = remove_reserved_children(tree, node, set);
+            fault = remove_reserved_children(tree, node, machine);
     return fault;
 }
 
@@ -108,7 +111,8 @@ static enum dt_fault read_memory(const struct dt_tree *tree, struct dt_machine *
     if (fault != DT_OK)
         return fault;
     machine->free = machine->ram;
-    fault = remove_reserved(tree, &machine->free);
+    machine->mappable = machine->ram;
+    fault = remove_reserved(tree, machine);
     return fault == DT_OK && machine->free.count == 0 ? DT_ALL_RESERVED : fault;
 }
 
@@ -119,10 +123,16 @@ static enum dt_fault read_bootargs(const struct dt_tree *tree, const char **boot
     return value.size > 0 && value.data[value.size - 1] != '\0' ? DT_BAD_STRING : DT_OK;
 }
 
+/* A CPU's own node comes before /cpus. The CPUs share one timebase, so the first speaks for all. */
 static enum dt_fault read_timebase(const struct dt_tree *tree, uint32_t *hz)
 {
     dt_node cpus = dt_child(tree, dt_root(tree), "cpus");
-    struct dt_bytes value = dt_property(tree, cpus, "timebase-frequency");
+    dt_node cpu = dt_first_child(tree, cpus);
+    while (cpu != DT_NO_NODE && !is_usable(tree, cpu, "cpu"))
+        cpu = dt_next_sibling(tree, cpu);
+    struct dt_bytes value = dt_property(tree, cpu, "timebase-frequency");
+    if (value.data == NULL)
+        value = dt_property(tree, cpus, "timebase-frequency");
     uint64_t number =
         value.size == 4 || value.size == 8 ? dt_number(value.data, value.size / 4) : 0;
     *hz = (uint32_t)number;

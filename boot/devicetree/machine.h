@@ -5,10 +5,11 @@
 #include "ranges.h"
 
 struct dt_machine {
-    struct dt_ranges ram;  /* every enabled memory node */
-    struct dt_ranges free; /* that, less /memreserve/ and /reserved-memory */
-    const char *bootargs;  /* in the tree; "" if there are none */
-    uint32_t timebase_hz;  /* 0 if the tree does not say */
+    struct dt_ranges ram;      /* every enabled memory node */
+    struct dt_ranges free;     /* that, less /memreserve/ and /reserved-memory */
+    struct dt_ranges mappable; /* the RAM, less the no-map regions */
+    const char *bootargs;      /* in the tree; "" if there are none */
+    uint32_t timebase_hz;      /* 0 if the tree does not say */
     uint32_t tree_size;
 };
 

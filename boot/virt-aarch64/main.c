@@ -20,14 +20,22 @@ static void start_cycle_counter(void)
     SYSREG_WRITE(pmcntenset_el0, PMCNTEN_CYCLES);
 }
 
-static void map_banks(void)
+static void *take_page(void)
 {
-    struct board_bank bank;
-    for (size_t i = 0; board_memory(i, &bank); i++) {
-        uintptr_t start = (uintptr_t)bank.base;
-        if (start < RAM)
-            kernel_panic("bad device tree: it has memory at %p, among the devices", bank.base);
-        mmu_map_ram(start, start + bank.size);
+    return virt_take_page(MMU_PAGE_SIZE);
+}
+
+/* A CPU may fetch from whatever is mapped as memory, unasked, so nothing else may be. */
+static void map_ram(const struct dt_machine *machine)
+{
+    virt_keep_to_pages(MMU_PAGE_SIZE);
+    struct board_bank lowest;
+    if (board_memory(0, &lowest) && (uintptr_t)lowest.base < RAM)
+        kernel_panic("bad device tree: it has memory at %p, among the devices", lowest.base);
+    for (size_t i = 0; i < machine->mappable.count; i++) {
+        const struct dt_range range = machine->mappable.at[i];
+        mmu_map_ram(range.start > RAM ? range.start : RAM,
+                    range.end < MMU_REACH ? range.end : MMU_REACH, take_page);
     }
 }
 
@@ -43,9 +51,8 @@ void virt_main(const void *tree)
 
     mmu_map_device(GIC_DISTRIBUTOR);
     mmu_map_device(UART);
-    mmu_map_ram((uintptr_t)image_start, (uintptr_t)image_end);
-    mmu_map_ram((uintptr_t)tree, (uintptr_t)tree + machine->tree_size);
-    map_banks();
+    map_ram(machine);
+    mmu_map_ram((uintptr_t)tree, (uintptr_t)tree + machine->tree_size, take_page);
     mmu_start();
 
 #ifdef LULL_SMP

@@ -22,7 +22,7 @@ void virt_main(const void *tree)
 {
     timebase_hz = virt_read_tree(tree, REACH)->timebase_hz;
     if (timebase_hz < 1000)
-        kernel_panic("bad device tree: /cpus has no timebase-frequency of 1 kHz or more");
+        kernel_panic("bad device tree: its CPUs have no timebase-frequency of 1 kHz or more");
 #ifdef LULL_SMP
     virt_find_cpus(tree);
 #endif

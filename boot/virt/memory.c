@@ -37,6 +37,45 @@ const struct dt_machine *virt_read_tree(const void *tree, uint64_t reach)
     return &machine;
 }
 
+static void never_map(uint64_t start, uint64_t size)
+{
+    require(dt_ranges_remove(&machine.mappable, start, size));
+    require(dt_ranges_remove(&machine.free, start, size));
+}
+
+/* From the top down, since a range may vanish. */
+void virt_keep_to_pages(uint64_t page_size)
+{
+    for (size_t i = machine.mappable.count; i-- > 0;) {
+        const struct dt_range range = machine.mappable.at[i];
+        const uint64_t size = range.end - range.start;
+        const uint64_t head = -range.start & (page_size - 1);
+        const uint64_t tail = range.end & (page_size - 1);
+        if (head + tail >= size) {
+            never_map(range.start, size);
+        } else {
+            never_map(range.start, head);
+            never_map(range.end - tail, tail);
+        }
+    }
+    if (!dt_ranges_hold(&machine.mappable, (uintptr_t)image_start,
+                        (uintptr_t)image_end - (uintptr_t)image_start))
+        kernel_panic("bad device tree: the kernel, at %p, is in a no-map region", image_start);
+}
+
+void *virt_take_page(uint64_t page_size)
+{
+    for (size_t i = 0; i < machine.free.count; i++) {
+        const struct dt_range range = machine.free.at[i];
+        const uint64_t gap = -range.start & (page_size - 1);
+        if (range.end - range.start >= gap + page_size) {
+            require(dt_ranges_remove(&machine.free, range.start, gap + page_size));
+            return (void *)(uintptr_t)(range.start + gap);
+        }
+    }
+    kernel_panic("bad device tree: it leaves no RAM for page tables");
+}
+
 bool board_memory(size_t index, struct board_bank *bank)
 {
     if (index >= machine.free.count)

@@ -12,6 +12,11 @@ extern char image_start[], image_end[];
 /* Finds the banks below `reach` and the command line, or stops the boot and names the fault. */
 const struct dt_machine *virt_read_tree(const void *tree, uint64_t reach);
 
+/* For an MMU, before the banks are used. The first leaves only whole pages in `mappable`, and cuts
+ * the banks to fit. The second takes a page out of them. */
+void virt_keep_to_pages(uint64_t page_size);
+void *virt_take_page(uint64_t page_size);
+
 /* Each CPU's folder supplies the rest. Its entry code calls virt_main with a stack, zeroed static
  * data and working fault vectors. */
 _Noreturn void virt_main(const void *tree);

@@ -60,9 +60,9 @@ def tree_with(nodes="", reservations=""):
     return "-dtb", tree
 
 
-def reserved(reg):
+def reserved(reg, more=""):
     return ("reserved-memory { #address-cells = <2>; #size-cells = <2>; ranges;"
-            f"firmware {{ reg = <{reg}>; }}; }};")
+            f"firmware {{ reg = <{reg}>; {more} }}; }};")
 
 
 def refuses_tree(fault, *options):
@@ -104,6 +104,36 @@ def both_kinds_of_reservation_are_kept_out_of_the_heap():
     for start in first, second:
         edges = [is_free(start + offset, found) for offset in (-1, 0, 0x2fff, 0x3000)]
         assert edges == [True, False, False, True], found
+
+
+def no_map(*ranges):
+    cells = (cell for pair in ranges for number in pair for cell in divmod(number, 1 << 32))
+    return tree_with(reserved(" ".join(map(hex, cells)), "no-map;"))
+
+
+@test("aarch64")
+def no_map_regions_are_not_mapped():
+    """Even an idle CPU may fetch from what is mapped as memory. `banks` tries each bank's ends."""
+    odd, block, far = RAM + 16 * MIB + 0x800, RAM + 32 * MIB, RAM + 2 * GIB - 0x1000
+    options = *no_map((odd, 0x2000), (block, 2 * MIB), (far, GIB + 0x2000)), "-m", "4G"
+    for address in odd, far + GIB // 2:
+        stops_with("CPU fault: data abort on a write", f"write {address}", *options)
+    found = banks(*options)
+    assert [(one.stop, other.start) for one, other in zip(found, found[1:])][-3:] == [
+        (odd - 0x800, odd + 0x2800), (block, block + 2 * MIB), (far, far + GIB + 0x2000)], found
+
+
+@test("aarch64")
+def a_kernel_in_a_no_map_region_stops_the_boot():
+    refuses_tree("the kernel, at 0x0000000040200000, is in a no-map region",
+                 *no_map((RAM + 2 * MIB + 0x1000, 1)))
+
+
+@test("riscv64", "riscv32")
+def a_cpus_own_timebase_comes_first():
+    options = tree_with("cpus { timebase-frequency = <5000000>;"
+                        "cpu@0 { timebase-frequency = <10000000>; }; };")
+    passes("timer-keeps-an-odd-rate", *options, *ICOUNT)
 
 
 @test()

@@ -61,6 +61,7 @@ static void check_machine(const struct dt_machine *machine, const char *tree, si
     for (size_t i = 0; i < machine->free.count; i++) {
         struct dt_range range = machine->free.at[i];
         assert(dt_ranges_hold(&machine->ram, range.start, range.end - range.start));
+        assert(dt_ranges_hold(&machine->mappable, range.start, range.end - range.start));
     }
     assert(machine->tree_size <= size && strlen(machine->bootargs) < size);
     assert(fdt_check_header(tree) == 0);

@@ -106,6 +106,17 @@ static void free_memory_is_the_banks_less_both_kinds_of_reservation(void)
     CHECK(machine.ram.count == 2 && dt_ranges_hold(&machine.ram, 0x40000000, 0x1000000));
 }
 
+static void only_no_map_regions_may_not_be_mapped(void)
+{
+    CHECK(gives(DT_OK));
+    static const struct dt_range expected[] = {
+        {0x40000000, 0x40200000}, {0x40210000, 0x40ff0000}, {0x100000000, 0x200000000}};
+    CHECK(machine.mappable.count == COUNT(expected) &&
+          memcmp(machine.mappable.at, expected, sizeof expected) == 0);
+    AFTER(drop(FIRMWARE, "no-map"), DT_OK);
+    CHECK(dt_ranges_hold(&machine.mappable, 0x40000000, 0x1000000) && !is_free(0x40200000));
+}
+
 static void bootargs_timebase_and_size_are_read(void)
 {
     CHECK(gives(DT_OK));
@@ -113,6 +124,23 @@ static void bootargs_timebase_and_size_are_read(void)
     CHECK(machine.timebase_hz == 10000000 && machine.tree_size == SAMPLE_ROOM);
     AFTER(SET("/cpus", "timebase-frequency", 0, 32768), DT_OK);
     CHECK(machine.timebase_hz == 32768);
+}
+
+static void a_cpus_own_timebase_comes_first(void)
+{
+    AFTER(SET("/cpus/cpu@0", "timebase-frequency", 32768), DT_OK);
+    CHECK(machine.timebase_hz == 32768);
+    drop("/cpus", "timebase-frequency");
+    AFTER(SET("/cpus/cpu@0", "timebase-frequency", 0, 1000), DT_OK);
+    CHECK(machine.timebase_hz == 1000);
+    AFTER(SET("/cpus/cpu@0", "timebase-frequency", 0), DT_BAD_TIMEBASE);
+
+    fdt_add_subnode(tree, node("/cpus"), "cpu-map"); /* goes in front */
+    AFTER(SET("/cpus/cpu@0", "timebase-frequency", 32768), DT_OK);
+    CHECK(machine.timebase_hz == 32768);
+    set_bytes("/cpus/cpu@0", "status", "disabled", sizeof "disabled");
+    AFTER(SET("/cpus/cpu@0", "timebase-frequency", 32768), DT_OK);
+    CHECK(machine.timebase_hz == 10000000);
 }
 
 static void only_memory_is_required(void)
@@ -316,7 +344,9 @@ static const struct {
     void (*run)(void);
 } tests[] = {
     TEST(free_memory_is_the_banks_less_both_kinds_of_reservation),
+    TEST(only_no_map_regions_may_not_be_mapped),
     TEST(bootargs_timebase_and_size_are_read),
+    TEST(a_cpus_own_timebase_comes_first),
     TEST(only_memory_is_required),
     TEST(cell_counts_default_to_two_and_one),
     TEST(a_doubtful_reservation_is_kept),

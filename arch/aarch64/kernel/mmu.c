@@ -3,8 +3,10 @@
 
 enum {
     ENTRIES = 512,
+    INDEX_BITS = 9,
     GIB_SHIFT = 30,
-    BLOCK_SHIFT = 21
+    BLOCK_SHIFT = 21,
+    PAGE_SHIFT = 12
 };
 
 /* Attribute 0 is a device (nGnRnE), and 1 is write-back memory. */
@@ -12,10 +14,13 @@ enum {
 
 #define BLOCK 1
 #define TABLE 3
+#define PAGE 3
+#define KIND 3
 #define ATTRIBUTE(index) ((index) << 2)
 #define INNER_SHAREABLE (3 << 8)
 #define ACCESSED (1 << 10)
 #define NEVER_EXECUTE (UINT64_C(3) << 53)
+#define MEMORY (ATTRIBUTE(1) | INNER_SHAREABLE | ACCESSED)
 
 /* 4 KiB granules, 39-bit addresses from TTBR0 alone, cached and shared walks, 40-bit RAM. */
 #define TCR \
@@ -30,25 +35,47 @@ static _Alignas(4096) struct {
     uint64_t devices[ENTRIES];
 } tables __attribute__((section(".unscanned")));
 
-/* The TLB never holds an invalid entry, so a new one only has to be visible to the table walker. */
-static void publish(void)
-{
-    __asm__ volatile("dsb ish; isb" : : : "memory");
-}
-
 void mmu_map_device(uint64_t address)
 {
     uint64_t block = address >> BLOCK_SHIFT;
     tables.devices[block] = block << BLOCK_SHIFT | BLOCK | ATTRIBUTE(0) | ACCESSED | NEVER_EXECUTE;
-    publish();
 }
 
-void mmu_map_ram(uint64_t start, uint64_t end)
+/* These stores bypass the cache, which must then keep no older line of the loader's. */
+static uint64_t *new_table(mmu_page_source *take_page)
 {
-    for (uint64_t gib = start >> GIB_SHIFT; gib << GIB_SHIFT < end; gib++)
-        tables.gibibytes[gib] =
-            gib << GIB_SHIFT | BLOCK | ATTRIBUTE(1) | INNER_SHAREABLE | ACCESSED;
-    publish();
+    uint64_t *table = take_page();
+    for (unsigned i = 0; i < ENTRIES; i++)
+        __asm__ volatile("dc civac, %0" : : "r"(&table[i]) : "memory");
+    __asm__ volatile("dsb sy" : : : "memory");
+    for (unsigned i = 0; i < ENTRIES; i++)
+        table[i] = 0;
+    return table;
+}
+
+/* Maps the largest piece that starts at `start` and fits, and returns where that ends. */
+static uint64_t map_piece(uint64_t start, uint64_t end, mmu_page_source *take_page)
+{
+    uint64_t *table = tables.gibibytes;
+    for (unsigned shift = GIB_SHIFT;; shift -= INDEX_BITS) {
+        uint64_t *entry = &table[(start >> shift) % ENTRIES];
+        const uint64_t size = UINT64_C(1) << shift;
+        if (shift == PAGE_SHIFT)
+            *entry = start | PAGE | MEMORY;
+        else if (*entry == 0 && start % size == 0 && end - start >= size)
+            *entry = start | BLOCK | MEMORY;
+        else if (*entry == 0)
+            *entry = (uintptr_t)new_table(take_page) | TABLE;
+        if (shift == PAGE_SHIFT || (*entry & KIND) == BLOCK)
+            return (start | (size - 1)) + 1;
+        table = (uint64_t *)(*entry - TABLE);
+    }
+}
+
+void mmu_map_ram(uint64_t start, uint64_t end, mmu_page_source *take_page)
+{
+    for (start -= start % MMU_PAGE_SIZE; start < end;)
+        start = map_piece(start, end, take_page);
 }
 
 void mmu_start(void)
