@@ -5,7 +5,7 @@ ENTRY(_start)
 SECTIONS {
     ImageBase = .;
     . = 4K;
-    .text : { *(.text .text.*) }
+    .text : { code_start = .; *(.text .text.*) code_end = .; }
     .reloc : ALIGN(4K) { KEEP(*(.reloc)) }
     .rodata : ALIGN(4K) { *(.rodata .rodata.* .data.rel.ro .data.rel.ro.* .got .got.plt) }
     kernel_commands : ALIGN(4K) { KEEP(*(kernel_commands)) }

@@ -16,6 +16,10 @@ struct memory_map {
     size_t count;
     struct region (*region)(size_t index);
 
+    /* What the loader has left in free RAM, in any order. */
+    size_t occupied_count;
+    struct region (*occupied)(size_t index);
+
     /* RAM outside these physical addresses is left alone. */
     uint64_t floor;
     uint64_t ceiling;
@@ -24,6 +28,8 @@ struct memory_map {
 };
 
 void memory_map_check(const struct memory_map *map);
+
+bool memory_map_is_occupied(const struct memory_map *map, struct region region);
 
 /* For board_memory. */
 bool memory_map_bank(const struct memory_map *map, size_t index, struct board_bank *bank);

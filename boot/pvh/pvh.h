@@ -8,6 +8,7 @@
 #define MAPPED_GIB 64
 
 #ifndef __ASSEMBLER__
+#include <stdbool.h>
 #include <stdint.h>
 
 #define PVH_MAGIC 0x336ec578
@@ -26,12 +27,25 @@ struct pvh_start_info {
     uint32_t region_count;
 };
 
+struct pvh_module {
+    uint64_t start;
+    uint64_t size;
+    uint64_t command_line;
+    uint64_t reserved;
+};
+
 struct pvh_region {
     uint64_t start;
     uint64_t size;
     uint32_t type;
     uint32_t reserved;
 };
+
+static inline bool is_mapped(uint64_t address, uint64_t size)
+{
+    const uint64_t end = (uint64_t)MAPPED_GIB << 30;
+    return address <= end && size <= end - address;
+}
 
 static inline void *from_physical(uint64_t address)
 {

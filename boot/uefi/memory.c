@@ -10,10 +10,15 @@
 static char *descriptors;
 static UINTN stride; /* more than the size of the struct, on most firmware */
 
-/* Memory of the boot services is free too by now, but the page tables that we run on are in it. */
+static const EFI_MEMORY_DESCRIPTOR *descriptor(size_t index)
+{
+    return (void *)(descriptors + index * stride);
+}
+
+/* Memory of the boot services is left alone, since some firmware goes on using it. */
 static struct region read_region(size_t index)
 {
-    const EFI_MEMORY_DESCRIPTOR *entry = (void *)(descriptors + index * stride);
+    const EFI_MEMORY_DESCRIPTOR *entry = descriptor(index);
     if (entry->NumberOfPages > UINT64_MAX / EFI_PAGE_SIZE)
         kernel_panic("damaged memory map: entry %zu wraps round the address space", index);
     return (struct region){entry->PhysicalStart, entry->NumberOfPages * EFI_PAGE_SIZE,
@@ -39,9 +44,22 @@ static UINTN read_map(EFI_BOOT_SERVICES *boot)
     return key;
 }
 
+/* What is ours, and whatever may be free by the time that boot services end. */
+static void map_ram(EFI_BOOT_SERVICES *boot)
+{
+    read_map(boot);
+    paging_prepare(boot);
+    for (size_t i = 0; i < map.count; i++) {
+        const struct region region = read_region(i);
+        if (descriptor(i)->Type >= EfiLoaderCode && descriptor(i)->Type <= EfiConventionalMemory)
+            paging_map(boot, region.start, region.start + region.size);
+    }
+}
+
 /* The key goes stale whenever the firmware allocates, which its timers may do at any moment. */
 void leave_boot_services(EFI_HANDLE image, EFI_BOOT_SERVICES *boot)
 {
+    map_ram(boot);
     EFI_STATUS status = EFI_INVALID_PARAMETER;
     for (unsigned i = 0; i < MOST_ATTEMPTS && status == EFI_INVALID_PARAMETER; i++)
         status = boot->ExitBootServices(image, read_map(boot));

@@ -66,7 +66,8 @@ __attribute__((used)) void uefi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
     leave_boot_services(image, system->BootServices);
     lull_port_log("# collected garbage under boot services, and left them\n");
 
-    /* The firmware's page tables stay in use, and map each address to itself. */
+    lull_port_mask();
+    paging_start();
     pc_run_kernel(0);
 }
 

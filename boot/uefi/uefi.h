@@ -17,6 +17,11 @@ struct keepsake {
 extern struct keepsake *keepsakes;
 void make_keepsakes(void);
 
+/* The tables are built under boot services, and used after them. The first call maps 4 GiB. */
+void paging_prepare(EFI_BOOT_SERVICES *boot);
+void paging_map(EFI_BOOT_SERVICES *boot, uint64_t start, uint64_t end);
+void paging_start(void);
+
 /* Afterwards board_memory works, and the firmware does not. */
 void leave_boot_services(EFI_HANDLE image, EFI_BOOT_SERVICES *boot);
 

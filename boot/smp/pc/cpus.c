@@ -55,24 +55,14 @@ static void add_cpu(uint8_t apic_id)
         cpus[count++].apic_id = apic_id;
 }
 
-static void check_clear_of_trampoline(uint64_t start, uint64_t size)
-{
-    if (start < TRAMPOLINE + PAGE_SIZE && start + size > TRAMPOLINE)
-        kernel_panic("boot information lies at %x, where the other CPUs start", TRAMPOLINE);
-}
-
-void pc_find_cpus(const struct pvh_start_info *info)
+void pc_find_cpus(uint64_t acpi_root, const struct memory_map *map)
 {
     become(0);
     cpus[0].apic_id = own_apic_id();
-    acpi_list_cpus(info->acpi_root, add_cpu);
+    acpi_list_cpus(acpi_root, add_cpu);
 
-    size_t line_size = 0;
-    while (board_command_line()[line_size++]) {
-    }
-    check_clear_of_trampoline(info->command_line, line_size);
-    check_clear_of_trampoline(info->regions, info->region_count * sizeof(struct pvh_region));
-    check_clear_of_trampoline((uintptr_t)info - PHYSICAL_MEMORY, sizeof(*info));
+    if (memory_map_is_occupied(map, (struct region){TRAMPOLINE, PAGE_SIZE, true}))
+        kernel_panic("boot information lies at %x, where the other CPUs start", TRAMPOLINE);
     __builtin_memcpy(from_physical(TRAMPOLINE), trampoline_start,
                      (uintptr_t)trampoline_end - (uintptr_t)trampoline_start);
 

@@ -6,12 +6,13 @@
 #define TRAMPOLINE 0x8000
 
 #ifndef __ASSEMBLER__
+#include "../../pc/memory_map.h"
 #include "../../pvh/pvh.h"
 
 #include <stdbool.h>
 
 /* Call before the first trap. */
-void pc_find_cpus(const struct pvh_start_info *info);
+void pc_find_cpus(uint64_t acpi_root, const struct memory_map *map);
 
 /* Between cpus.c and entry.S. */
 extern const char trampoline_start[], trampoline_end[];
