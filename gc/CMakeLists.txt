@@ -13,7 +13,7 @@ get_filename_component(ports ../ports ABSOLUTE)
 function(lull_library name alias)
   add_library(${name} STATIC ${ARGN})
   add_library(lull::${alias} ALIAS ${name})
-  set_target_properties(${name} PROPERTIES C_STANDARD 11)
+  set_target_properties(${name} PROPERTIES C_STANDARD 11 LULL_ITSELF ON)
   target_include_directories(${name} PUBLIC include)
   target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>)
   target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMP}>:LULL_SMP>)
@@ -38,6 +38,28 @@ set_source_files_properties(${arch}/any/side.c PROPERTIES COMPILE_OPTIONS -fno-l
 # For INCLUDE lull.ld and -l:lull-picolibc.ld.
 get_filename_component(linker ../linker ABSOLUTE)
 target_link_options(lull INTERFACE -L${linker})
+
+# Whatever links Lull is compiled so that it hides no pointers; see <lull/internal/compiler.h>.
+target_compile_definitions(lull PUBLIC LULL_NO_PRAGMA)
+set(program $<NOT:$<BOOL:$<TARGET_PROPERTY:LULL_ITSELF>>>)
+set(clangs Clang,AppleClang,ARMClang,IntelLLVM)
+# With link-time optimisation, clang's loops are compiled by the linker. A linker without the plugin
+# refuses the option, so it is given only then.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+get_directory_property(link_options LINK_OPTIONS)
+string(REGEX MATCH "-flto" lto "${link_options} ${CMAKE_EXE_LINKER_FLAGS} ${CMAKE_C_FLAGS} \
+  ${CMAKE_CXX_FLAGS} ${CMAKE_C_FLAGS_${config}} ${CMAKE_CXX_FLAGS_${config}}")
+set(ipo TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION)
+set(lto $<OR:$<BOOL:${lto}>,$<BOOL:$<${ipo}>>,$<BOOL:$<${ipo}_$<UPPER_CASE:$<CONFIG>>>>>)
+foreach(language C CXX)
+  set(by_gcc $<AND:${program},$<COMPILE_LANG_AND_ID:${language},GNU>>)
+  set(by_clang $<AND:${program},$<COMPILE_LANG_AND_ID:${language},${clangs}>>)
+  target_compile_options(lull INTERFACE
+    "$<${by_gcc}:SHELL:-fno-ivopts -fno-tree-ter -fno-schedule-insns2>"
+    "$<${by_clang}:SHELL:-mllvm -disable-lsr>")
+  target_link_options(lull INTERFACE
+    $<$<AND:${lto},$<LINK_LANG_AND_ID:${language},${clangs}>>:LINKER:-plugin-opt=-disable-lsr>)
+endforeach()
 
 if(LULL_SMALL)
   return()

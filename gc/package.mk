@@ -7,6 +7,10 @@ HELP += 'install PREFIX=p [TARGET=t]|install libraries, headers, linker and pkg-
 VERSION := $(shell sed -n 's/^.define LULL_VERSION "\(.*\)"/\1/p' gc/include/lull/version.h)
 FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
 
+# The library sees to its own pointers, and its bounds are those of the compiler's best code.
+NO_PRAGMA := -DLULL_NO_PRAGMA
+LIB_FLAGS += $(NO_PRAGMA)
+
 # The layers that define other people's names. Each is an archive, or a source file, of its own.
 # The threads come first in the single file, before gc.h can redirect the calls that they make.
 GC_SOURCES := ports/libc/gc_threads.c $(call sources,gc/compat/boehm) ports/libc/gc_memory.c
@@ -16,7 +20,7 @@ LIBRARIES := lull $(if $(WITH_SMALL),,lull-gc $(if $(MALLOC_FOR),lull-malloc))
 
 $(call objects,$(LAYER_SOURCES)) $(call tidied,$(LAYER_SOURCES)): FILE_FLAGS = $(LIB_FLAGS)
 $(call objects,ports/libc/malloc.c) $(call tidied,ports/libc/malloc.c): \
-	FILE_FLAGS = $(if $(filter picolibc,$(MALLOC_FOR)),--specs=picolibc.specs)
+	FILE_FLAGS = $(NO_PRAGMA) $(if $(filter picolibc,$(MALLOC_FOR)),--specs=picolibc.specs)
 $(BUILD)/liblull-gc.a: $(call objects,$(GC_SOURCES))
 $(BUILD)/liblull-malloc.a: $(call objects,$(MALLOC_SOURCES))
 $(BUILD)/liblull-gc.a $(BUILD)/liblull-malloc.a:
@@ -34,8 +38,12 @@ dist:
 	$(Q)$(call amalgamate,: gc.h,$(GC_SOURCES),lull-gc.c)
 
 WITH_SMP := $(filter 1,$(SMP))
+# These keep either compiler from hiding pointers, in files without a header of Lull's too.
+IN_SIGHT = $(NO_PRAGMA) --start-no-unused-arguments -specs=$1/lull.specs -mllvm -disable-lsr \
+	--end-no-unused-arguments
 lull.about := A freestanding allocator and garbage collector
-lull.pc := 'Cflags: -I$${includedir}$(if $(WITH_SMP), -DLULL_SMP)$(if $(WITH_SMALL), -DLULL_SMALL)' \
+lull.pc := 'Cflags: -I$${includedir}$(if $(WITH_SMP), -DLULL_SMP)$(if $(WITH_SMALL), -DLULL_SMALL) \
+	$(call IN_SIGHT,$${libdir})' \
 	'Libs: -L$${libdir} -llull$(if $(and $(WITH_SMP),$(filter host,$(TARGET))), -pthread)'
 lull-gc.about := The Boehm interface on Lull
 lull-gc.pc := 'Requires: lull' 'Cflags: -I$${includedir}/lull-gc' 'Libs: -L$${libdir} -llull-gc'
@@ -56,7 +64,7 @@ endif
 # The shell does not expand the tilde in PREFIX=~/lull for make.
 into = $(call quote,$(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))/$1)
 install: $(INSTALLED)
-	$(Q)install -D -m 644 -t $(call into,lib) $(filter %.a,$^) $(FRAGMENTS)
+	$(Q)install -D -m 644 -t $(call into,lib) $(filter %.a,$^) $(FRAGMENTS) gc/lull.specs
 	$(Q)install -D -m 644 -t $(call into,lib/pkgconfig) $(filter %.pc,$^)
 	$(Q)install -D -m 644 -t $(call into,include) $(wildcard gc/include/*.h*)
 	$(Q)install -D -m 644 -t $(call into,include/lull) $(wildcard gc/include/lull/*.h*)

@@ -109,6 +109,8 @@ def main() -> None:
     print(f"/* {options.title}. Written by `make dist`: change the sources, not this file. */")
     print("/* Inline functions from headers now count as the main file's. */")
     print('#pragma GCC diagnostic ignored "-Wunused-function"')
+    print("/* The pragma is for programs, such as one that includes this file. */")
+    print("#if !__INCLUDE_LEVEL__ && !defined(LULL_NO_PRAGMA)\n#define LULL_NO_PRAGMA\n#endif")
     print(amalgamate(options.files, choice, options.after), end="")
 
 

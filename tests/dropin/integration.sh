@@ -15,6 +15,28 @@ by_cmake() {
         cmake --build out >/dev/null && out/boehm && out/first
 }
 
+# Clang hides nothing across a call on x86-64, so its commands are read instead.
+cmake_tells_clang() {
+    CC=clang cmake -S . -B by-clang -DWITH_LTO=ON >/dev/null &&
+        grep -q -- '-mllvm -disable-lsr' by-clang/CMakeFiles/hidden_loop.dir/flags.make &&
+        grep -q -- '-plugin-opt=-disable-lsr' by-clang/CMakeFiles/hidden_loop.dir/link.txt &&
+        ! grep -- -plugin-opt by-clang/CMakeFiles/first.dir/link.txt
+}
+
+# The library's bounds are those of the code that it has without the cure.
+library_is_left_alone() {
+    ! gcc -O2 -Idist -E dist/lull.c dist/lull-gc.c | grep 'pragma GCC optimize' &&
+        ! grep -L -- -DLULL_NO_PRAGMA out/lull/gc/CMakeFiles/lull*.dir/flags.make | grep . &&
+        ! grep ivopts out/lull/gc/CMakeFiles/lull*.dir/flags.make &&
+        lull_make -n -W gc/api/alloc.c "$build/gc/api/alloc.c.o" | grep -q -- -DLULL_NO_PRAGMA
+}
+
+# After `headers`, which writes these files.
+headers_bring_the_cure() {
+    ! gcc -O2 -ffreestanding -Iprefix/include -MM only-*.c | tr -d '\\\n' | sed 's/only-[a-z]*\.o/\n&/g' |
+        grep . | grep -v internal/compiler.h
+}
+
 # headers COMPILER FLAGS...: each compiles alone. Warnings in a header are not hidden under -I.
 headers() {
     for header in prefix/include/*.h prefix/include/lull/*.h prefix/include/lull-gc/gc/gc.h; do
@@ -46,6 +68,9 @@ fails 'it refuses a CPU that it does not know' 'does not know this CPU' \
 succeeds 'the library has no malloc and no GC_malloc' \
     defines_none_of_the_layers lull.o prefix/lib/liblull.a
 passes 'CMake, by add_subdirectory' "$greeting" by_cmake
+succeeds 'it keeps the arrays of unchanged code in sight' out/hidden_loop
+succeeds 'and tells clang to' cmake_tells_clang
+succeeds 'no build changes how the library itself is optimised' library_is_left_alone
 
 for compiler in gcc clang; do
     succeeds "$compiler: the headers are clean as C11" headers $compiler -std=c11 -Wstrict-prototypes
@@ -53,6 +78,14 @@ for compiler in gcc clang; do
     succeeds "$compiler: so are those for C++ alone" $compiler -x c++ -std=c++17 $strict \
         -Iprefix/include -fsyntax-only prefix/include/lull.hpp prefix/include/lull/new.hpp
 done
+succeeds 'each header brings the cure for hidden pointers' headers_bring_the_cure
+
+fails 'GCC hides the array of a loop' '^[0-9]+ of 20 samples' \
+    run gcc -Os hidden_loop.c $(pkg-config --libs lull-gc)
+succeeds 'but not after a header' \
+    run gcc -Os -Iprefix/include -include lull-gc/gc.h hidden_loop.c $(pkg-config --libs lull-gc)
+succeeds 'nor with the flags of pkg-config' run gcc -Os -Werror hidden_loop.c $lull_gc
+passes 'which reach clang too' '"-cc1".*"-disable-lsr"' clang -### -Werror -Os hidden_loop.c $lull_gc
 
 cxx="-std=c++17 -O2 -fno-exceptions -fno-rtti $strict"
 suite 'classes in C++' run g++ $cxx -DMISTAKE=0 classes.cpp $lull

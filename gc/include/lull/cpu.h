@@ -13,6 +13,7 @@
 #ifndef LULL_CPU_H
 #define LULL_CPU_H
 
+#include <lull/internal/compiler.h>
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -3,6 +3,8 @@
 #ifndef LULL_SINK_H
 #define LULL_SINK_H
 
+#include <lull/internal/compiler.h>
+
 /* `write` gets a piece of a line, and lines end with '\n'. It may run with the heap threads held
  * off, on every CPU, so it must not wait for one of them or for a lock of theirs, nor call Lull. */
 struct lull_sink {

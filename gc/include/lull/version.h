@@ -2,6 +2,8 @@
 #ifndef LULL_VERSION_H
 #define LULL_VERSION_H
 
+#include <lull/internal/compiler.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
