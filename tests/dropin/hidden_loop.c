@@ -10,7 +10,12 @@ struct sample {
     short value, low, high;
 };
 
-__attribute__((weak)) struct sample *take_samples(long count, short value)
+__attribute__((weak)) struct sample *take_samples(long count, short value);
+__attribute__((weak)) void scrub(void);
+__attribute__((weak)) void churn(long count);
+__attribute__((weak)) long add_up(long first, long count);
+
+struct sample *take_samples(long count, short value)
 {
     struct sample *samples = GC_malloc_atomic(count * sizeof *samples);
     for (long i = 0; i < count; i++)
@@ -19,21 +24,21 @@ __attribute__((weak)) struct sample *take_samples(long count, short value)
 }
 
 /* Overwrites old copies on the stack, and then whatever a collection frees. */
-__attribute__((weak)) void scrub(void)
+void scrub(void)
 {
     volatile long words[512];
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         words[i] = 0;
 }
 
-__attribute__((weak)) void churn(long count)
+void churn(long count)
 {
     GC_gcollect();
     for (int i = 0; i < 100; i++)
         take_samples(count, 0);
 }
 
-__attribute__((weak)) long add_up(long first, long count)
+long add_up(long first, long count)
 {
     const struct sample *samples = take_samples(count, 1);
     long sum = 0;

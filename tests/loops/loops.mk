@@ -1,0 +1,36 @@
+# Whether the compilers keep the arrays of generated loops in sight. The host stands for x86-64.
+ifeq ($(filter x86_64 uefi,$(TARGET)),)
+# One judge serves every target, whose makes may build it at the same time.
+LOOP_JUDGE := build/loop-judge
+$(LOOP_JUDGE): $(addprefix tests/loops/,judge.c cpus.h device.h)
+	$(Q)mkdir -p $(@D) && gcc -O2 $< -lunicorn -o $@.$$$$ && mv $@.$$$$ $@
+
+# Programs may use the vector registers that the test kernel does without.
+LOOP_FLAGS := $(filter-out -mgeneral-regs-only -mstrict-align,$(CPU_FLAGS))
+CHECK_LOOPS = tests/loops/check.py --judge $(LOOP_JUDGE) --cpu $(CPU)$(XLEN) \
+	--gcc '$(CROSS)gcc $(GCC_FLAGS) $(LOOP_FLAGS)' --clang 'clang $(CLANG) $(LOOP_FLAGS)' \
+	--flags '$(call IN_SIGHT,gc)'
+
+# Loops that lose an array without the cure: between them on each CPU, and by each pass.
+TESTS += loops
+loops.needs := $(LOOP_JUDGE)
+loops.run = $(CHECK_LOOPS) --only 0 34 55 65 83 111 196 320 \
+	$(if $(filter i386,$(CPU)),--levels s --compilers gcc,--levels 2)
+
+SOAKS += loops-corpus
+loops-corpus.needs := $(LOOP_JUDGE)
+loops-corpus.run = $(CHECK_LOOPS) $(if $(filter i386,$(CPU)),--harmless clang)
+
+LOOP_PACKAGES := gcc:gcc clang:clang libunicorn-dev $(if $(filter i386,$(CPU)),lib32gcc-12-dev)
+TEST_PACKAGES += $(LOOP_PACKAGES)
+SOAK_PACKAGES += $(LOOP_PACKAGES) g++:g++
+
+# The pragma against the flags that it stands for. Each target's GCC has its own defaults to lose.
+PRAGMA = tests/loops/pragma.sh '$(CROSS)gcc $(GCC_FLAGS) $(LOOP_FLAGS)'
+SOAKS += loops-pragma-all
+loops-pragma-all.run = $(PRAGMA) all $(if $(filter host,$(TARGET)),hosted)
+ifeq ($(TARGET),host)
+TESTS += loops-pragma
+loops-pragma.run = $(PRAGMA)
+endif
+endif
