@@ -5,6 +5,7 @@
 #define LULL_CPU_HAS_BIT_SCAN 1
 #define LULL_CPU_HAS_DIVIDE 1
 #define LULL_CPU_PREFETCH_DEPTH 8
+#define LULL_CPU_SWITCHES_LAZILY 1
 
 /* Brackets a function in top-level assembly. `hint 34` is the landing pad that branch target
  * identification asks for, and does nothing on a CPU without it. */

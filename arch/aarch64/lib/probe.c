@@ -1,7 +1,7 @@
 /* Keeps a pointer in one chosen register, for the self-test.
  *
  * Each probe is a chain with one link for each register. A link counts `index` down, and acts
- * when it finds 0. */
+ * when it finds 0. x18 is left alone: a platform may reserve it, and no macro says so. */
 #include "inline.h"
 #include <lull/cpu.h>
 
@@ -21,7 +21,7 @@
     V(20) V(21) V(22) V(23) V(24) V(25) V(26) V(27) V(28) V(29) V(30) V(31)
 #define PROBE_CALLER_SAVED(X, LOOP, LOW, HIGH)                                              \
     X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) LOOP(9)                                    \
-    LOOP(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) X(30)                          \
+    LOOP(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(30)                                \
     PROBE_IF_FP(PROBE_ALL_BUT_8_TO_15(LOW) PROBE_ALL_BUT_8_TO_15(HIGH)                                  \
                 HIGH(8) HIGH(9) HIGH(10) HIGH(11) HIGH(12) HIGH(13) HIGH(14) HIGH(15))
 
@@ -37,7 +37,6 @@ const unsigned lull_cpu_callee_saved_count =
     sizeof(const char *[]){PROBE_CALLEE_SAVED(PROBE_NAME_X, PROBE_NAME_LOW)} / sizeof(char *);
 const unsigned lull_cpu_register_count = sizeof lull_cpu_register_names / sizeof(char *);
 
-/* x18 is here because a platform may keep its own state in it. */
 #define PROBE_FRAME(op)                         \
     "    " op " x29, x30, [sp]\n"               \
     "    " op " x19, x20, [sp, #16]\n"          \
@@ -45,13 +44,12 @@ const unsigned lull_cpu_register_count = sizeof lull_cpu_register_names / sizeof
     "    " op " x23, x24, [sp, #48]\n"          \
     "    " op " x25, x26, [sp, #64]\n"          \
     "    " op " x27, x28, [sp, #80]\n"          \
-    "    " op " x18, xzr, [sp, #96]\n"          \
-    PROBE_IF_FP("    " op " d8, d9, [sp, #112]\n"   \
-                "    " op " d10, d11, [sp, #128]\n" \
-                "    " op " d12, d13, [sp, #144]\n" \
-                "    " op " d14, d15, [sp, #160]\n")
-#define PROBE_ENTER "    sub sp, sp, #176\n" PROBE_FRAME("stp")
-#define PROBE_LEAVE PROBE_FRAME("ldp") "    add sp, sp, #176\n    ret\n"
+    PROBE_IF_FP("    " op " d8, d9, [sp, #96]\n"    \
+                "    " op " d10, d11, [sp, #112]\n" \
+                "    " op " d12, d13, [sp, #128]\n" \
+                "    " op " d14, d15, [sp, #144]\n")
+#define PROBE_ENTER "    sub sp, sp, #160\n" PROBE_FRAME("stp")
+#define PROBE_LEAVE PROBE_FRAME("ldp") "    add sp, sp, #160\n    ret\n"
 
 #define PROBE_CALL_X(n) "lull_call_link x" #n "\n"
 #define PROBE_CALL_LOW(n) "lull_call_link v" #n ".d[0]\n"

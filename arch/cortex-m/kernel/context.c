@@ -1,5 +1,6 @@
 /* Threads run on PSP and handlers on MSP. PendSV switches threads: it has the lowest priority, so
  * it never runs on top of another handler. */
+#include "../lib/thumb.h"
 #include "system.h"
 #include <hal/cpu.h>
 #include <hal/kernel.h>
@@ -68,7 +69,7 @@ void *cpu_context_create(void *stack, size_t size, void (*entry)(void *arg), voi
 #endif
 
 /* The M0 can store only r0-r7 at once, so the high registers go by way of the low ones. */
-__attribute__((naked)) void arm_pendsv_isr(void)
+LULL_NAKED void arm_pendsv_isr(void)
 {
     __asm__(".syntax unified\n"
             "    cpsid i\n"

@@ -1,18 +1,27 @@
 /* The defaults for privileged code: unprivileged code cannot write PRIMASK. A port that must leave
  * its most urgent interrupts on replaces the pair with one that raises BASEPRI. */
+#include "inline.h"
+#include <lull/cpu.h>
 #include <lull/port.h>
 
-__attribute__((weak)) uintptr_t lull_port_mask(void)
+uintptr_t lull_default_mask(void)
 {
-    uintptr_t primask;
+    uintptr_t before;
+    uintptr_t after;
 
     __asm__ volatile("mrs %0, primask\n"
-                     "cpsid i"
-                     : "=r"(primask)
+                     "cpsid i\n"
+                     "mrs %1, primask"
+                     : "=r"(before), "=r"(after)
                      :
                      : "memory");
-    return primask;
+    /* The caller has given up its privilege since lull_init. A panic would mask, and recur. */
+    if (!after)
+        __builtin_trap();
+    return before;
 }
+
+uintptr_t lull_port_mask(void) __attribute__((weak, alias("lull_default_mask")));
 
 __attribute__((weak)) void lull_port_unmask(uintptr_t saved)
 {
@@ -27,6 +36,7 @@ __attribute__((weak)) bool lull_port_in_handler(void)
     return exception != 0;
 }
 
+/* Unprivileged code may not read ICSR. */
 __attribute__((weak)) bool lull_port_interrupt_pending(void)
 {
     enum {
@@ -34,5 +44,5 @@ __attribute__((weak)) bool lull_port_interrupt_pending(void)
         PENDSTSET = 1 << 26
     };
     const volatile uint32_t *icsr = (const volatile uint32_t *)0xE000ED04;
-    return *icsr & (VECTPENDING | PENDSTSET);
+    return (lull_is_privileged() ? *icsr : 0) & (VECTPENDING | PENDSTSET);
 }

@@ -1,10 +1,11 @@
-/* Keeps a pointer in one register and nowhere else, for the self-test. */
+/* Keeps a pointer in one register and nowhere else, for the self-test. r9 is left alone: a platform
+ * may reserve it, and no macro says so. */
 #include "thumb.h"
 #include <lull/cpu.h>
 
 /* clang-format off */
 const char *const lull_cpu_register_names[] = {
-    "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11",
+    "r4", "r5", "r6", "r7", "r8", "r10", "r11",
     LULL_IF_FPU("s16", "s17", "s18", "s19", "s20", "s21", "s22", "s23",
                 "s24", "s25", "s26", "s27", "s28", "s29", "s30", "s31",)
     "r0", "r3", "r12", "lr",
@@ -13,9 +14,27 @@ const char *const lull_cpu_register_names[] = {
     "r1", "r2",
 };
 
-const unsigned lull_cpu_callee_saved_count = 8 LULL_IF_FPU(+ 16);
+const unsigned lull_cpu_callee_saved_count = 7 LULL_IF_FPU(+ 16);
 const unsigned lull_cpu_register_count =
     sizeof lull_cpu_register_names / sizeof lull_cpu_register_names[0];
+
+/* Saves lr and those callee-saved registers, and changes only r3. */
+#define LULL_PUSH_CALLEE_SAVED \
+    ".syntax unified\n"        \
+    "    push {r4-r7, lr}\n"   \
+    "    .irp n, 11, 10, 8\n"  \
+    "    mov r3, r\\n\n"       \
+    "    push {r3}\n"          \
+    "    .endr\n"              \
+    LULL_IF_FPU("    vpush {s16-s31}\n")
+
+#define LULL_POP_CALLEE_SAVED_AND_RETURN \
+    LULL_IF_FPU("    vpop {s16-s31}\n")  \
+    "    pop {r4-r6}\n"                  \
+    "    mov r8, r4\n"                   \
+    "    mov r10, r5\n"                  \
+    "    mov r11, r6\n"                  \
+    "    pop {r4-r7, pc}\n"
 
 /* Each probe jumps into a table with eight bytes for a register, in the order of the names. An
  * entry copies the pointer from r1, and goes on at label 2, where r1 is overwritten. */
@@ -34,7 +53,7 @@ const unsigned lull_cpu_register_count =
     "    mov pc, r3\n"                                                            \
     "    .balign 8\n"                                                             \
     "1:\n"                                                                        \
-    LULL_ENTRIES("mov", "r4, r5, r6, r7, r8, r9, r10, r11")                       \
+    LULL_ENTRIES("mov", "r4, r5, r6, r7, r8, r10, r11")                           \
     LULL_IF_FPU(LULL_ENTRIES("vmov", "s16, s17, s18, s19, s20, s21, s22, s23, "   \
                                      "s24, s25, s26, s27, s28, s29, s30, s31"))
 

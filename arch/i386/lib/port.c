@@ -1,14 +1,17 @@
 /* Defaults for code in ring 0. */
+#include <lull/cpu.h>
 #include <lull/port.h>
 
 #define INTERRUPT_FLAG 0x200
 
-__attribute__((weak)) uintptr_t lull_port_mask(void)
+uintptr_t lull_default_mask(void)
 {
     uintptr_t flags;
     __asm__ volatile("pushfl; pop %0; cli" : "=r"(flags) : : "memory");
     return flags & INTERRUPT_FLAG;
 }
+
+uintptr_t lull_port_mask(void) __attribute__((weak, alias("lull_default_mask")));
 
 __attribute__((weak)) void lull_port_unmask(uintptr_t saved)
 {

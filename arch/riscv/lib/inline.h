@@ -2,7 +2,7 @@
  *
  * Code cannot ask which privilege mode it runs in. The library assumes machine mode; define
  * LULL_RISCV_SUPERVISOR for supervisor mode. Leaving it out there ends in an illegal instruction,
- * where the opposite default would leave interrupts silently unmasked. */
+ * where the opposite default would leave interrupts unmasked. */
 #ifndef LULL_RISCV_INLINE_H
 #define LULL_RISCV_INLINE_H
 
@@ -10,9 +10,28 @@
 #define LULL_CPU_HAS_BIT_SCAN 1
 #endif
 
+#ifndef __riscv_float_abi_soft
+#define LULL_CPU_SWITCHES_LAZILY 1
+#endif
+
 #ifdef LULL_RISCV_SUPERVISOR
 #define LULL_RISCV_MODE "s"
 #define LULL_RISCV_INTERRUPT_ENABLE 2
+
+/* Machine mode may write sstatus too, but that masks only the interrupts that it has delegated.
+ * The bits of the others in sie stay 0. */
+static inline int lull_has_delegated_interrupts(void)
+{
+    unsigned long status;
+    unsigned long enabled = ~0UL;
+    __asm__ volatile("csrrci %0, sstatus, 2\n"
+                     "csrrw %1, sie, %1\n"
+                     "csrrw %1, sie, %1\n"
+                     "csrw sstatus, %0"
+                     : "=&r"(status), "+r"(enabled));
+    return enabled != 0;
+}
+#define LULL_CPU_MASK_WORKS() lull_has_delegated_interrupts()
 #else
 #define LULL_RISCV_MODE "m"
 #define LULL_RISCV_INTERRUPT_ENABLE 8

@@ -1,7 +1,11 @@
 /* Keeps a pointer in one chosen register, for the self-test.
  *
  * Each probe is a chain with one link for each register. A link counts `index` down, and acts
- * when it finds 0. gp and tp are left out: compilers keep no values of their own there. */
+ * when it finds 0. gp and tp are left out: compilers keep no values of their own there.
+ *
+ * A thread whose floating-point unit is off can put nothing there, so those links then hand over to
+ * the first. t2 says whether it is on. */
+#include "fpu.h"
 #include "inline.h"
 #include <lull/cpu.h>
 
@@ -46,17 +50,27 @@ const unsigned lull_cpu_callee_saved_count =
     sizeof(const char *[]){PROBE_CALLEE_SAVED(PROBE_NAME, PROBE_NAME)} / sizeof(char *);
 const unsigned lull_cpu_register_count = sizeof lull_cpu_register_names / sizeof(char *);
 
-#define PROBE_FRAME(op, float_op)                                           \
-    "    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11\n"                    \
-    "    " op " s\\n, \\n * 8(sp)\n"                                        \
-    PROBE_IF_FP("    " float_op PROBE_FLOAT_SUFFIX " fs\\n, 112 + \\n * 8(sp)\n") \
-    "    .endr\n"                                                           \
-    "    " op " ra, 96(sp)\n"
-#define PROBE_ENTER "    addi sp, sp, -208\n" PROBE_FRAME(LULL_RISCV_STORE, "fs")
+#define PROBE_FRAME(op, float_op)                                                       \
+    "    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11\n"                                \
+    "    " op " s\\n, \\n * 8(sp)\n"                                                    \
+    "    .endr\n"                                                                       \
+    "    " op " ra, 96(sp)\n"                                                           \
+    PROBE_IF_FP("    " op " t2, 104(sp)\n"                                              \
+                "    beqz t2, 8f\n"                                                     \
+                "    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11\n"                    \
+                "    " float_op PROBE_FLOAT_SUFFIX " fs\\n, 112 + \\n * 8(sp)\n"        \
+                "    .endr\n"                                                           \
+                "8:\n")
+#define PROBE_ENTER                     \
+    "    addi sp, sp, -208\n"           \
+    PROBE_IF_FP(LULL_FLOAT_STATE("t2")) \
+    PROBE_FRAME(LULL_RISCV_STORE, "fs")
 #define PROBE_LEAVE PROBE_FRAME(LULL_RISCV_LOAD, "fl") "    addi sp, sp, 208\n    ret\n"
 
+#define PROBE_TO_FIRST_LINK_IF_OFF "    or t0, a0, t2\n    beqz t0, 8b\n"
+
 #define PROBE_CALL_X(r) "lull_call_link " #r ", mv\n"
-#define PROBE_CALL_F(r) "lull_call_link " #r ", " PROBE_TO_FLOAT "\n"
+#define PROBE_CALL_F(r) PROBE_TO_FIRST_LINK_IF_OFF "lull_call_link " #r ", " PROBE_TO_FLOAT "\n"
 
 __asm__(LULL_ASM_BEGIN(lull_cpu_call_holding)
         ".macro lull_call_link register, move\n"
@@ -78,7 +92,7 @@ __asm__(LULL_ASM_BEGIN(lull_cpu_call_holding)
 /* The loop needs two registers of its own, and takes another pair when those are under test. */
 #define PROBE_SPIN_X(r) "lull_spin_link " #r ", mv\n"
 #define PROBE_SPIN_LOOP(r) "lull_spin_link " #r ", mv, t3, t4\n"
-#define PROBE_SPIN_F(r) "lull_spin_link " #r ", " PROBE_TO_FLOAT "\n"
+#define PROBE_SPIN_F(r) PROBE_TO_FIRST_LINK_IF_OFF "lull_spin_link " #r ", " PROBE_TO_FLOAT "\n"
 
 __asm__(LULL_ASM_BEGIN(lull_cpu_spin_holding)
         ".macro lull_spin_link register, move, stage=t5, scratch=t6\n"

@@ -3,12 +3,14 @@
 #include "traps.h"
 
 #include <hal/smp.h>
+#include <lull/port.h>
 
 /* Indexes of 32-bit words. */
 enum {
     TASK_PRIORITY = 0x80 / 4,
     END_OF_INTERRUPT = 0xb0 / 4,
     SPURIOUS = 0xf0 / 4,
+    REQUESTS_32_TO_63 = 0x210 / 4,
     COMMAND = 0x300 / 4,
     DESTINATION = 0x310 / 4,
     TIMER_VECTOR = 0x320 / 4,
@@ -53,6 +55,14 @@ uint32_t apic_timer_remaining(void)
 void apic_end_interrupt(void)
 {
     registers[END_OF_INTERRUPT] = 0;
+}
+
+_Static_assert(VECTOR_TIMER >= 32 && VECTOR_COUNT <= 64, "one word has the kernel's requests");
+
+/* Under UEFI, Lull runs before the APIC is ours. */
+bool lull_port_interrupt_pending(void)
+{
+    return registers && registers[REQUESTS_32_TO_63];
 }
 
 #ifdef LULL_SMP

@@ -1,10 +1,11 @@
 /* Defaults for code in ring 0. */
+#include <lull/cpu.h>
 #include <lull/port.h>
 
 #define INTERRUPT_FLAG 0x200
 
 /* Stepping over the red zone keeps this right for code that was compiled with one. */
-__attribute__((weak)) uintptr_t lull_port_mask(void)
+uintptr_t lull_default_mask(void)
 {
     uintptr_t flags;
     __asm__ volatile("lea -128(%%rsp), %%rsp; pushfq; pop %0; lea 128(%%rsp), %%rsp; cli"
@@ -13,6 +14,8 @@ __attribute__((weak)) uintptr_t lull_port_mask(void)
                      : "memory");
     return flags & INTERRUPT_FLAG;
 }
+
+uintptr_t lull_port_mask(void) __attribute__((weak, alias("lull_default_mask")));
 
 __attribute__((weak)) void lull_port_unmask(uintptr_t saved)
 {

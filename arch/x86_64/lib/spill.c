@@ -4,7 +4,13 @@
  * compiler saves rdi and rsi where a call crosses over, but not xmm6-15 if SSE is turned off. */
 #include <lull/cpu.h>
 
-/* The seventh push keeps the stack aligned for the call. */
+#if !defined(LULL_X86_64_MS_ABI) && !defined(__SSE__)
+_Static_assert(__builtin_types_compatible_p(void(void), __attribute__((sysv_abi)) void(void)),
+               "with -mabi=ms and no SSE, define LULL_X86_64_MS_ABI, or xmm6-15 are not scanned");
+#endif
+
+/* The seventh push keeps the stack aligned for the call. `body` gets its arguments as both ABIs
+ * pass them, and the 32 bytes of Microsoft's, so that it can have been built with -mabi=ms. */
 __asm__(".pushsection .text.lull_cpu_spill, \"ax\", @progbits\n"
         ".globl lull_cpu_spill\n"
         ".type lull_cpu_spill, @function\n"
@@ -28,8 +34,11 @@ __asm__(".pushsection .text.lull_cpu_spill, \"ax\", @progbits\n"
         "    mov %rdi, %rax\n"
         "    mov %rsi, %rdi\n"
         "    mov %rsp, %rsi\n"
+        "    mov %rdi, %rcx\n"
+        "    mov %rsi, %rdx\n"
+        "    sub $32, %rsp\n"
         "    call *%rax\n"
-        "    add $.Lspilled, %rsp\n"
+        "    add $.Lspilled + 32, %rsp\n"
         "    ret\n"
         ".size lull_cpu_spill, . - lull_cpu_spill\n"
         ".popsection\n");

@@ -9,34 +9,74 @@
  *   LULL_CPU_ZERO(at, bytes)  a quicker way than a loop to zero more than eight words
  *   LULL_CPU_CLAIM_LINE(at)   a prefetch for writing, if __builtin_prefetch's is not one
  *   LULL_CPU_PREFETCH_DEPTH   objects that the marker fetches ahead, a power of two; 1 by default
+ *   LULL_CPU_CONVENTION       the assembly's calling convention, where a flag can change C's
+ *   LULL_CPU_MASK_WORKS()     whether the default mask does, in the mode that the caller runs in
+ *   LULL_CPU_SWITCHES_LAZILY  there is a lull_cpu_visit_lazy
  */
 #ifndef LULL_CPU_H
 #define LULL_CPU_H
 
-#include <lull/internal/compiler.h>
+#include <lull/port.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#ifndef LULL_CPU_CONVENTION
+#define LULL_CPU_CONVENTION
+#endif
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Pushes every callee-saved register, floating-point ones too, and calls `body` with the lowest
- * address that it pushed to. */
-void lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg);
+/* Pushes every callee-saved register, floating-point ones too, and any that a platform may reserve.
+ * Then calls `body` with the lowest address that it pushed to. */
+LULL_CPU_CONVENTION void lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg);
+
+/* A lazy switch turns the floating-point unit off, and leaves a thread's values in it. This visits
+ * those, or has the kernel save them, so call it before reading that thread's `registers`. It sees
+ * only the calling CPU. Returns how many words it read. */
+#ifdef LULL_CPU_SWITCHES_LAZILY
+size_t lull_cpu_visit_lazy(void (*visit)(void *arg, uintptr_t value), void *arg);
+#else
+#define lull_cpu_visit_lazy(visit, arg) ((void)(visit), (void)(arg), (size_t)0)
+#endif
+
+/* The default of lull_port_mask, under a name that a port does not replace. */
+uintptr_t lull_default_mask(void);
+
+static inline bool lull_mask_is_default(void)
+{
+    uintptr_t (*linked)(void) = lull_port_mask;
+    __asm__("" : "+r"(linked)); /* a compiler may take two names for two functions */
+    return linked == lull_default_mask;
+}
+
+static inline bool lull_cpu_can_mask(void)
+{
+#ifdef LULL_CPU_MASK_WORKS
+    return !lull_mask_is_default() || LULL_CPU_MASK_WORKS();
+#else
+    return true;
+#endif
+}
 
 /* The rest serves the self-test. Each probe takes the complement of a pointer, and keeps the
  * pointer itself in register `index` and nowhere else. */
 
-/* Every register that can hold a pointer, callee-saved ones first. */
+/* Every register that can hold a pointer, callee-saved ones first. One that a platform may reserve
+ * is left out, as the port and the handlers would run with a wrong value in it. */
 extern const char *const lull_cpu_register_names[];
 extern const unsigned lull_cpu_callee_saved_count;
 extern const unsigned lull_cpu_register_count;
 
 /* Holds it in a callee-saved register while it calls `callee`. */
-void lull_cpu_call_holding(unsigned index, uintptr_t hidden, void (*callee)(void));
+LULL_CPU_CONVENTION void lull_cpu_call_holding(unsigned index, uintptr_t hidden,
+                                               void (*callee)(void));
 
 /* Holds it in any register, sets `*stage` to 1, and spins until something else makes that 2. */
-void lull_cpu_spin_holding(unsigned index, uintptr_t hidden, volatile uint32_t *stage);
+LULL_CPU_CONVENTION void lull_cpu_spin_holding(unsigned index, uintptr_t hidden,
+                                               volatile uint32_t *stage);
 
 #ifdef __cplusplus
 }
