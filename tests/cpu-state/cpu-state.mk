@@ -1,0 +1,119 @@
+# Registers, CPU modes and compiler flags that Lull does not choose.
+BARE_METAL_TESTS += tests/cpu-state
+CPU_STATE := tests/cpu-state
+CPU_STATE_PARTS := $(wildcard $(CPU_STATE)/*.h $(CPU_STATE)/*.mk $(CPU_STATE)/*/*.h arch/$(CPU)/lib/* linker/*.ld)
+ARCH_ASSEMBLY := arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c
+
+# $(call cpu_program,NAME,SOURCES AND ARCHIVES,FLAGS) compiles and links $(BUILD)/NAME.elf at one go.
+define cpu_program
+$(BUILD)/$1.elf: $2 $(CPU_STATE_PARTS) $(BUILD)/settings
+	$(Q)$$(COMPILE) -Iarch -Llinker -Wl,--gc-sections $2 $3 -o $$@
+endef
+
+# $(call cpu_job,TESTS OR SOAKS,NAME,PROGRAM,MORE QEMU OPTIONS) boots one. A trap may hang it.
+define cpu_job
+$1 += cpu-$2
+cpu-$2.needs := $(BUILD)/$3.elf
+cpu-$2.run = $(subst boot.py,boot.py --timeout 30,$(RUNNER)) -kernel $(BUILD)/$3.elf $4
+endef
+
+# The soak also gives the flags to the whole library, as the single file.
+SINGLE_FILE := $(BUILD)/cpu-dist/lull.c
+$(SINGLE_FILE): $(call sources,gc arch ports) $(CPU_STATE_PARTS)
+	$(Q)$(MAKE) dist DIST=$(@D)
+
+ifneq ($(and $(QEMU),$(if $(SLOW_BOOT),,quick)),)
+RESERVED_TEST := $(if $(filter cortex-m aarch64,$(CPU)),$(CPU_STATE)/kernel/reserved.c)
+$(eval $(call image,cpu-state,$(CPU_STATE)/kernel/pending.c $(RESERVED_TEST) tests/kernel/test.c))
+$(call objects,$(RESERVED_TEST)): FILE_FLAGS += -ffixed-$(if $(filter aarch64,$(CPU)),x18,r9)
+TESTS += cpu-state
+cpu-state.needs := $(BUILD)/cpu-state.elf
+cpu-state.run = $(call boot,cpu-state,heap=32K test,$(STEADY_TICKS))
+endif
+
+ifeq ($(CPU),cortex-m)
+FIRMWARE := $(CPU_STATE)/firmware
+TIDY_SOURCES += $(if $(filter cortex-m4f,$(TARGET)),$(call sources,$(FIRMWARE)))
+$(call tidied,$(call sources,$(FIRMWARE))): FILE_FLAGS = $(KERNEL_FLAGS)
+ON_MPS2 = $(subst $(BOARD).ld,mps2.ld,$(LINK_FLAGS))
+
+# The M0 has no unprivileged mode.
+ifeq ($(TARGET),cortex-m3)
+$(eval $(call cpu_program,unprivileged,$(FIRMWARE)/unprivileged.c $(LIB),$(LINK_FLAGS)))
+$(eval $(call cpu_program,own-mask,$(FIRMWARE)/unprivileged.c $(LIB),$(LINK_FLAGS) -DOWN_MASK))
+$(eval $(call cpu_job,TESTS,unprivileged,unprivileged))
+$(eval $(call cpu_job,TESTS,own-mask,own-mask))
+endif
+
+ifneq ($(TARGET),cortex-m4f)
+SOFTFP := -mcpu=cortex-m4 -mfloat-abi=softfp -mfpu=fpv4-sp-d16
+$(eval $(call cpu_program,softfp,$(FIRMWARE)/softfp.c $(LIB),$(SOFTFP) $(ON_MPS2)))
+$(BUILD)/softfp.elf: private CPU_FLAGS := -mthumb
+$(eval $(call cpu_job,TESTS,softfp,softfp,-M mps2-an386))
+endif
+
+# The assembly comes first, and so leaves the archive's unused.
+INSTRUMENTED := -fstack-protector-all -finstrument-functions -pg -flto
+$(eval $(call cpu_program,instrumented,$(FIRMWARE)/instrumented.c $(ARCH_ASSEMBLY) $(LIB),$(INSTRUMENTED) $(LINK_FLAGS)))
+$(eval $(call cpu_job,TESTS,instrumented,instrumented))
+$(eval $(call cpu_program,instrumented-whole,$(FIRMWARE)/instrumented.c $(SINGLE_FILE),$(INSTRUMENTED) -ffixed-r9 -Wno-shadow $(ON_MPS2)))
+$(eval $(call cpu_job,SOAKS,instrumented-whole,instrumented-whole,-M mps2-an386))
+endif
+
+ifneq ($(filter aarch64 riscv,$(CPU)),)
+VIRT := $(CPU_STATE)/virt
+TIDY_SOURCES += $(call sources,$(VIRT))
+$(call tidied,$(call sources,$(VIRT))): FILE_FLAGS = -Iarch
+$(eval $(call cpu_program,lazy,$(VIRT)/lazy.c $(LIB),$(LINK_FLAGS)))
+$(eval $(call cpu_program,lazy-small,$(VIRT)/lazy.c $(SINGLE_FILE),$(LINK_FLAGS) -DLULL_SMALL -Wno-shadow))
+$(eval $(call cpu_program,own-mask,$(VIRT)/own_mask.c $(LIB),$(LINK_FLAGS)))
+ifneq ($(TARGET),riscv64)
+$(eval $(call cpu_job,TESTS,own-mask,own-mask))
+endif
+endif
+
+ifeq ($(CPU),aarch64)
+$(eval $(call cpu_job,TESTS,lazy,lazy))
+$(eval $(call cpu_job,TESTS,lazy-el2,lazy,-M virtualization=on))
+$(eval $(call cpu_job,TESTS,lazy-el3,lazy,-M secure=on))
+$(eval $(call cpu_job,SOAKS,lazy-small,lazy-small))
+endif
+
+ifeq ($(CPU),riscv)
+$(eval $(call cpu_job,TESTS,lazy,with-float/lazy))
+$(eval $(call cpu_job,SOAKS,lazy-small,with-float/lazy-small))
+
+# A kernel with the hard-float ABI, whose start and traps are built as if there were no unit.
+UNAWARE := boot/virt-riscv/entry.S $(call sources,arch/riscv/kernel)
+$(eval $(call cpu_program,fpu-off,$(UNAWARE) $(CPU_STATE)/kernel/fpu_off.c \
+	$(call objects,$(filter-out $(UNAWARE),$(KERNEL_SOURCES))) $(LIB),$(IMAGE_FLAGS) -U__riscv_flen $(LINK_FLAGS) -lgcc))
+TIDY_SOURCES += $(CPU_STATE)/kernel/fpu_off.c
+$(call tidied,$(CPU_STATE)/kernel/fpu_off.c): FILE_FLAGS = $(IMAGE_FLAGS)
+FPU_OFF := -append 'heap=32K fpu-off; selftest' $(STEADY_TICKS)
+$(eval $(call cpu_job,TESTS,fpu-off,with-float/fpu-off,$(FPU_OFF)))
+NO_UNIT := -cpu rv$(XLEN),f=false,d=false
+$(eval $(call cpu_job,TESTS,fpu-absent,with-float/fpu-off,$(FPU_OFF) $$(NO_UNIT)))
+endif
+
+ifeq ($(TARGET),riscv64)
+$(eval $(call cpu_program,machine-mode,$(VIRT)/machine_mode.c $(LIB),$(subst $(LOAD_ADDRESS),0x80000000,$(LINK_FLAGS))))
+$(eval $(call cpu_job,TESTS,machine-mode,machine-mode,-bios none))
+endif
+
+ifneq ($(filter i386 x86_64,$(TARGET)),)
+X86 := $(CPU_STATE)/x86
+TIDY_SOURCES += $(call sources,$(X86))
+$(call tidied,$(X86)/conventions.c): FILE_FLAGS = $(LIB_FLAGS)
+AS_PROCESS := -nostdlib -static $(if $(filter i386,$(CPU)),-mregparm=3,-mabi=ms -msse2 -mred-zone)
+$(eval $(call cpu_program,conventions,$(X86)/conventions.c $(call sources,arch/$(CPU)/lib),$(LIB_FLAGS) $(AS_PROCESS)))
+$(eval $(call cpu_program,conventions-whole,$(X86)/selftest.c $(SINGLE_FILE),$(AS_PROCESS) -Wno-shadow))
+TESTS += cpu-conventions
+SOAKS += cpu-conventions-whole
+$(foreach name,conventions conventions-whole,$(eval cpu-$(name).needs := $(BUILD)/$(name).elf) \
+	$(eval cpu-$(name).run := $(BUILD)/$(name).elf))
+endif
+
+ifeq ($(TARGET),x86_64)
+TESTS += cpu-conventions-refused
+cpu-conventions-refused.run := $(X86)/refusal.sh gcc -ffreestanding -Igc/include
+endif
