@@ -53,7 +53,7 @@ $(eval $(call cpu_job,TESTS,softfp,softfp,-M mps2-an386))
 endif
 
 # The assembly comes first, and so leaves the archive's unused.
-INSTRUMENTED := -fstack-protector-all -finstrument-functions -pg -flto
+INSTRUMENTED := -fstack-protector-all -finstrument-functions -pg -flto=auto
 $(eval $(call cpu_program,instrumented,$(FIRMWARE)/instrumented.c $(ARCH_ASSEMBLY) $(LIB),$(INSTRUMENTED) $(LINK_FLAGS)))
 $(eval $(call cpu_job,TESTS,instrumented,instrumented))
 $(eval $(call cpu_program,instrumented-whole,$(FIRMWARE)/instrumented.c $(SINGLE_FILE),$(INSTRUMENTED) -ffixed-r9 -Wno-shadow $(ON_MPS2)))
@@ -62,7 +62,7 @@ endif
 
 ifneq ($(filter aarch64 riscv,$(CPU)),)
 VIRT := $(CPU_STATE)/virt
-TIDY_SOURCES += $(call sources,$(VIRT))
+TIDY_SOURCES += $(if $(filter riscv64,$(TARGET)),$(VIRT)/machine_mode.c $(VIRT)/no_unit.c,$(VIRT)/lazy.c $(VIRT)/own_mask.c)
 $(call tidied,$(call sources,$(VIRT))): FILE_FLAGS = -Iarch
 $(eval $(call cpu_program,lazy,$(VIRT)/lazy.c $(LIB),$(LINK_FLAGS)))
 $(eval $(call cpu_program,lazy-small,$(VIRT)/lazy.c $(SINGLE_FILE),$(LINK_FLAGS) -DLULL_SMALL -Wno-shadow))
@@ -92,12 +92,15 @@ $(call tidied,$(CPU_STATE)/kernel/fpu_off.c): FILE_FLAGS = $(IMAGE_FLAGS)
 FPU_OFF := -append 'heap=32K fpu-off; selftest' $(STEADY_TICKS)
 $(eval $(call cpu_job,TESTS,fpu-off,with-float/fpu-off,$(FPU_OFF)))
 NO_UNIT := -cpu rv$(XLEN),f=false,d=false
-$(eval $(call cpu_job,TESTS,fpu-absent,with-float/fpu-off,$(FPU_OFF) $$(NO_UNIT)))
+$(eval $(call cpu_job,TESTS,fpu-absent,with-float/fpu-off,$(FPU_OFF) $(NO_UNIT)))
 endif
 
 ifeq ($(TARGET),riscv64)
 $(eval $(call cpu_program,machine-mode,$(VIRT)/machine_mode.c $(LIB),$(subst $(LOAD_ADDRESS),0x80000000,$(LINK_FLAGS))))
 $(eval $(call cpu_job,TESTS,machine-mode,machine-mode,-bios none))
+NO_DOUBLES := -cpu rv64,d=false
+$(eval $(call cpu_program,no-unit,$(VIRT)/no_unit.c $(LIB),$(LINK_FLAGS)))
+$(eval $(call cpu_job,TESTS,no-unit,with-float/no-unit,$(NO_DOUBLES)))
 endif
 
 ifneq ($(filter i386 x86_64,$(TARGET)),)

@@ -3,7 +3,7 @@
 #include <lull/port.h>
 
 /* Masks FIQ as well as IRQ: which of them a device raises is the board's choice. */
-uintptr_t lull_default_mask(void)
+__attribute__((weak)) uintptr_t lull_default_mask(void)
 {
     uintptr_t saved;
     __asm__ volatile("mrs %0, daif\n"

@@ -1,10 +1,10 @@
-/* The defaults for privileged code: unprivileged code cannot write PRIMASK. A port that must leave
+/* The default mask is for privileged code: no other can write PRIMASK. A port that must leave
  * its most urgent interrupts on replaces the pair with one that raises BASEPRI. */
 #include "inline.h"
 #include <lull/cpu.h>
 #include <lull/port.h>
 
-uintptr_t lull_default_mask(void)
+__attribute__((weak)) uintptr_t lull_default_mask(void)
 {
     uintptr_t before;
     uintptr_t after;

@@ -4,7 +4,7 @@
 
 #define INTERRUPT_FLAG 0x200
 
-uintptr_t lull_default_mask(void)
+__attribute__((weak)) uintptr_t lull_default_mask(void)
 {
     uintptr_t flags;
     __asm__ volatile("pushfl; pop %0; cli" : "=r"(flags) : : "memory");

@@ -3,7 +3,7 @@
 #include <lull/cpu.h>
 #include <lull/port.h>
 
-uintptr_t lull_default_mask(void)
+__attribute__((weak)) uintptr_t lull_default_mask(void)
 {
     uintptr_t status;
     __asm__ volatile("csrrci %0, " LULL_RISCV_STATUS ", %1"

@@ -5,7 +5,7 @@
 #define INTERRUPT_FLAG 0x200
 
 /* Stepping over the red zone keeps this right for code that was compiled with one. */
-uintptr_t lull_default_mask(void)
+__attribute__((weak)) uintptr_t lull_default_mask(void)
 {
     uintptr_t flags;
     __asm__ volatile("lea -128(%%rsp), %%rsp; pushfq; pop %0; lea 128(%%rsp), %%rsp; cli"
