@@ -37,8 +37,8 @@ static void store_callee_saved(uint64_t *words)
 static void store_every_vector(uint64_t *words)
 {
     __asm__ volatile(".arch_extension fp\n"
-                     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, "
-                     "20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+                     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, "
+                     "18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
                      "    str q\\n, [%0, #16 * \\n]\n"
                      ".endr" : : "r"(words) : "memory");
 }

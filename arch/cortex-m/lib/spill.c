@@ -50,7 +50,7 @@
     "2:\n"
 #endif
 
-/* `body` preserves these registers, so only r4 is popped. If r9 is the platform's, it may change. */
+/* `body` preserves these registers, so only r4 is popped. A platform's r9 it may change. */
 LULL_NAKED void lull_cpu_spill(LULL_IN_REGISTER void (*body)(void *arg, const void *sp),
                                LULL_IN_REGISTER void *arg)
 {
