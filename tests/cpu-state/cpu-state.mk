@@ -17,6 +17,9 @@ cpu-$2.needs := $(BUILD)/$3.elf
 cpu-$2.run = $(subst boot.py,boot.py --timeout 30,$(RUNNER)) -kernel $(BUILD)/$3.elf $4
 endef
 
+# $(call soaked_on,TARGETS) leaves a job to the soak where another target runs the same code.
+soaked_on = $(if $(filter $1,$(TARGET)),SOAKS,TESTS)
+
 # The soak also gives the flags to the whole library, as the single file.
 SINGLE_FILE := $(BUILD)/cpu-dist/lull.c
 $(SINGLE_FILE): $(call sources,gc arch ports) $(CPU_STATE_PARTS)
@@ -26,7 +29,7 @@ ifneq ($(and $(QEMU),$(if $(SLOW_BOOT),,quick)),)
 RESERVED_TEST := $(if $(filter cortex-m aarch64,$(CPU)),$(CPU_STATE)/kernel/reserved.c)
 $(eval $(call image,cpu-state,$(CPU_STATE)/kernel/pending.c $(RESERVED_TEST) tests/kernel/test.c))
 $(call objects,$(RESERVED_TEST)): FILE_FLAGS += -ffixed-$(if $(filter aarch64,$(CPU)),x18,r9)
-TESTS += cpu-state
+$(call soaked_on,cortex-m4f) += cpu-state
 cpu-state.needs := $(BUILD)/cpu-state.elf
 cpu-state.run = $(call boot,cpu-state,heap=32K test,$(STEADY_TICKS))
 endif
@@ -55,7 +58,7 @@ endif
 # The assembly comes first, and so leaves the archive's unused.
 INSTRUMENTED := -fstack-protector-all -finstrument-functions -pg -flto=auto
 $(eval $(call cpu_program,instrumented,$(FIRMWARE)/instrumented.c $(ARCH_ASSEMBLY) $(LIB),$(INSTRUMENTED) $(LINK_FLAGS)))
-$(eval $(call cpu_job,TESTS,instrumented,instrumented))
+$(eval $(call cpu_job,$(call soaked_on,cortex-m0 cortex-m4f),instrumented,instrumented))
 $(eval $(call cpu_program,instrumented-whole,$(FIRMWARE)/instrumented.c $(SINGLE_FILE),$(INSTRUMENTED) -ffixed-r9 -Wno-shadow $(ON_MPS2)))
 $(eval $(call cpu_job,SOAKS,instrumented-whole,instrumented-whole,-M mps2-an386))
 endif
@@ -75,7 +78,7 @@ endif
 ifeq ($(CPU),aarch64)
 $(eval $(call cpu_job,TESTS,lazy,lazy))
 $(eval $(call cpu_job,TESTS,lazy-el2,lazy,-M virtualization=on))
-$(eval $(call cpu_job,TESTS,lazy-el3,lazy,-M secure=on))
+$(eval $(call cpu_job,SOAKS,lazy-el3,lazy,-M secure=on))
 $(eval $(call cpu_job,SOAKS,lazy-small,lazy-small))
 endif
 
@@ -90,9 +93,9 @@ $(eval $(call cpu_program,fpu-off,$(UNAWARE) $(CPU_STATE)/kernel/fpu_off.c \
 TIDY_SOURCES += $(CPU_STATE)/kernel/fpu_off.c
 $(call tidied,$(CPU_STATE)/kernel/fpu_off.c): FILE_FLAGS = $(IMAGE_FLAGS)
 FPU_OFF := -append 'heap=32K fpu-off; selftest' $(STEADY_TICKS)
-$(eval $(call cpu_job,TESTS,fpu-off,with-float/fpu-off,$(FPU_OFF)))
+$(eval $(call cpu_job,$(call soaked_on,riscv64),fpu-off,with-float/fpu-off,$(FPU_OFF)))
 NO_UNIT := -cpu rv$(XLEN),f=false,d=false
-$(eval $(call cpu_job,TESTS,fpu-absent,with-float/fpu-off,$(FPU_OFF) $(NO_UNIT)))
+$(eval $(call cpu_job,$(call soaked_on,riscv64),fpu-absent,with-float/fpu-off,$(FPU_OFF) $(NO_UNIT)))
 endif
 
 ifeq ($(TARGET),riscv64)
