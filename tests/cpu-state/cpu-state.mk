@@ -17,7 +17,7 @@ cpu-$2.needs := $(BUILD)/$3.elf
 cpu-$2.run = $(subst boot.py,boot.py --timeout 30,$(RUNNER)) -kernel $(BUILD)/$3.elf $4
 endef
 
-# $(call soaked_on,TARGETS) leaves a job to the soak where another target runs the same code.
+# $(call soaked_on,TARGETS) leaves a job to the soak there, as another target runs it already.
 soaked_on = $(if $(filter $1,$(TARGET)),SOAKS,TESTS)
 
 # The soak also gives the flags to the whole library, as the single file.
@@ -52,7 +52,7 @@ ifneq ($(TARGET),cortex-m4f)
 SOFTFP := -mcpu=cortex-m4 -mfloat-abi=softfp -mfpu=fpv4-sp-d16
 $(eval $(call cpu_program,softfp,$(FIRMWARE)/softfp.c $(LIB),$(SOFTFP) $(ON_MPS2)))
 $(BUILD)/softfp.elf: private CPU_FLAGS := -mthumb
-$(eval $(call cpu_job,TESTS,softfp,softfp,-M mps2-an386))
+$(eval $(call cpu_job,$(call soaked_on,cortex-m0),softfp,softfp,-M mps2-an386))
 endif
 
 # The assembly comes first, and so leaves the archive's unused.
@@ -77,7 +77,7 @@ endif
 
 ifeq ($(CPU),aarch64)
 $(eval $(call cpu_job,TESTS,lazy,lazy))
-$(eval $(call cpu_job,TESTS,lazy-el2,lazy,-M virtualization=on))
+$(eval $(call cpu_job,SOAKS,lazy-el2,lazy,-M virtualization=on))
 $(eval $(call cpu_job,SOAKS,lazy-el3,lazy,-M secure=on))
 $(eval $(call cpu_job,SOAKS,lazy-small,lazy-small))
 endif
@@ -95,7 +95,7 @@ $(call tidied,$(CPU_STATE)/kernel/fpu_off.c): FILE_FLAGS = $(IMAGE_FLAGS)
 FPU_OFF := -append 'heap=32K fpu-off; selftest' $(STEADY_TICKS)
 $(eval $(call cpu_job,$(call soaked_on,riscv64),fpu-off,with-float/fpu-off,$(FPU_OFF)))
 NO_UNIT := -cpu rv$(XLEN),f=false,d=false
-$(eval $(call cpu_job,$(call soaked_on,riscv64),fpu-absent,with-float/fpu-off,$(FPU_OFF) $(NO_UNIT)))
+$(eval $(call cpu_job,SOAKS,fpu-absent,with-float/fpu-off,$(FPU_OFF) $(NO_UNIT)))
 endif
 
 ifeq ($(TARGET),riscv64)
