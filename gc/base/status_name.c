@@ -37,6 +37,7 @@ static const char *const status_names[] = {
     NAME(LULL_ROOTED),
     NAME(LULL_RESURRECTED),
     NAME(LULL_SELFTEST_FAILED),
+    NAME(LULL_CANNOT_MASK),
     NAME(LULL_NOT_JOINED),
 };
 

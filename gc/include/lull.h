@@ -23,8 +23,8 @@ extern "C" {
 
 /* Starts Lull on one bank of RAM, and makes the caller a heap thread. `base` is aligned to a
  * pointer; a NULL `config` means the defaults. Constant time, whatever the size.
- * Fails with LULL_BAD_RANGE, _BANK_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK or
- * _ALREADY_STARTED; or with LULL_TOO_LARGE for a bank of about 64 GiB or more. */
+ * Fails with LULL_BAD_RANGE, _BANK_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK, _CANNOT_MASK
+ * or _ALREADY_STARTED; or with LULL_TOO_LARGE for a bank of about 64 GiB or more. */
 lull_status lull_init(void *base, size_t size, const struct lull_config *config);
 
 /* Adds a bank, in any phase. Thread; linear in the number of banks.

@@ -49,6 +49,8 @@ static const char *advice_on_start(lull_status status)
                "script";
     if (status == LULL_WRONG_CONTEXT)
         return "lull_port_in_handler is true: call from a thread, or mend that function";
+    if (status == LULL_CANNOT_MASK)
+        return "the default mask does not work in this CPU mode: define lull_port_mask and _unmask";
     return "lend LULL_SELFTEST_MIN_SIZE bytes or more before lull_init, or NULL after it";
 }
 

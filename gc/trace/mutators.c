@@ -1,5 +1,6 @@
 /* Mutators that come and go, and the scan of their contexts. */
 #include "roots.h"
+#include <lull/cpu.h>
 
 /* The parts of a context. */
 enum {
@@ -7,6 +8,12 @@ enum {
     REGISTERS,
     STACK
 };
+
+static void visit_lazy_word(void *arg, uintptr_t value)
+{
+    void (*const *visit)(word value) = arg;
+    (visit && *visit ? *visit : lull_shade)(value);
+}
 
 bool lull_context_scan(const struct lull_thread *thread, const void *sp)
 {
@@ -20,6 +27,8 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
         *lull_marker.top++ = (word)thread->stack_low;
         if (ACQUIRE(thread->lull_private.stackless))
             return true;
+        /* First: values move from the CPU to `registers` while their thread stands still. */
+        lull_marker.work += lull_cpu_visit_lazy(visit_lazy_word, NULL);
         scan->part = REGISTERS;
     }
     if (scan->part == STACK) {
@@ -55,6 +64,7 @@ void lull_context_visit(const struct lull_thread *thread, const void *sp, void (
 {
     word registers = (word)thread->registers;
     sp = stack_top(thread, sp);
+    (void)lull_cpu_visit_lazy(visit_lazy_word, &visit);
     visit_words(registers, registers + thread->registers_size, visit);
     for (word at = (word)(sp ? sp : thread->stack_low), limit; at < (word)thread->stack_high;
          at = limit) {

@@ -245,7 +245,7 @@ TEST(banks_far_apart_are_all_used_even_one_added_during_marking)
 
 TEST(every_status_has_its_name)
 {
-    for (lull_status status = LULL_OK; status <= LULL_SELFTEST_FAILED; status++)
+    for (lull_status status = LULL_OK; status <= LULL_CANNOT_MASK; status++)
         CHECK(!strncmp(lull_status_name(status), "LULL_", 5));
     CHECK(!strcmp(lull_status_name(LULL_FRAGMENTED), "LULL_FRAGMENTED"));
     CHECK(!strcmp(lull_status_name((lull_status)-1), "unknown status"));

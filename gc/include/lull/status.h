@@ -47,7 +47,8 @@ typedef enum lull_status {
     LULL_NOT_REGISTERED,   /* no such root or thread */
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */
-    LULL_SELFTEST_FAILED
+    LULL_SELFTEST_FAILED,
+    LULL_CANNOT_MASK /* the default lull_port_mask does not work in the caller's CPU mode */
 } lull_status;
 
 /* The cause of the caller's latest failure, which it then forgets; LULL_OK if there was none.

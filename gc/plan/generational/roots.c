@@ -1,6 +1,7 @@
 /* The roots of a collection of regions: those of a cycle, and every object that has no barrier. */
 #include "../../trace/extension.h"
 #include "scan.h"
+#include <lull/cpu.h>
 
 static void scan_range(struct scan *scan, const struct root *root)
 {
@@ -32,8 +33,14 @@ static bool scan_context(struct scan *scan, const struct lull_thread *thread)
     return sp;
 }
 
+static void scan_lazy_word(void *tracer, uintptr_t value)
+{
+    lull_scan_found(tracer, NULL, value);
+}
+
 static bool scan_contexts(struct scan *scan)
 {
+    scan->work += lull_cpu_visit_lazy(scan_lazy_word, &scan->tracer);
     /* The record that stands for all listed mutators has no stack: one of theirs must be in use. */
     bool caller_seen = !lull_roots.caller || lull_roots.caller->stack_high;
     bool sound = true;

@@ -1,10 +1,17 @@
 /* Mutators, and the scan of their contexts. */
 #include "../../trace/stack.h"
 #include "mark.h"
+#include <lull/cpu.h>
+
+static void mark_lazy_word(void *heap, uintptr_t value)
+{
+    lull_small_mark(heap, value);
+}
 
 lull_status lull_small_scan_mutators(struct small_heap *heap, const struct lull_thread *caller,
                                      const void *sp)
 {
+    (void)lull_cpu_visit_lazy(mark_lazy_word, heap);
     for (const struct lull_thread *thread = heap->mutators; thread;
          thread = thread->lull_private.next) {
         const void *top = stack_top(thread, thread == caller ? sp : NULL);
