@@ -18,6 +18,7 @@ struct root {
     bool barriered;
     bool allocated; /* it is a record in the pool */
     bool stacked;   /* it stands in for one that is being made */
+    bool by_gc_h;   /* GC_add_roots made it; set only in a record, which starts out zeroed */
 };
 
 /* In the order of a scan. */

@@ -3,7 +3,6 @@
 #include "../../api/memory.h"
 #include "../../plan/incremental/pacer.h"
 #include "boehm.h"
-#include <lull/roots.h>
 
 enum {
     FIRST_BANK_BYTES = 1 << 20,
@@ -217,24 +216,4 @@ void *GC_call_with_alloc_lock(GC_fn_type function, void *data)
     void *result = function(data);
     unlock_if(took);
     return result;
-}
-
-/* The caller cannot be told, and going on without a root would free live objects. */
-void GC_add_roots(void *start, void *end)
-{
-    GC_init();
-    if ((word)end > (word)start && lull_add_root_range(start, (word)end - (word)start) != LULL_OK)
-        lull_port_panic("GC_add_roots could not add the range");
-}
-
-void GC_remove_roots(void *start, void *end)
-{
-    GC_init();
-    gc_lock();
-    for (struct root *root = lull_roots.ranges, *next; root; root = next) {
-        next = root->next;
-        if (root->start >= (word)start && root->end <= (word)end)
-            lull_root_remove(root);
-    }
-    lull_unlock();
 }
