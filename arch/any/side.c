@@ -19,7 +19,11 @@
 #endif
 
 #if defined(LULL_IN_PROCESS)
+#include "../../ports/linux/libraries.c"
+#include "../../ports/linux/locals.c"
+#include "../../ports/linux/peek.c"
 #include "../../ports/linux/port.c"
+#include "../../ports/linux/roots.c"
 #include "../../ports/linux/sanitizer.c"
 #include "../../ports/linux/signals.c"
 #include "../../ports/linux/threads.c"

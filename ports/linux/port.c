@@ -8,7 +8,6 @@
 #include <link.h>
 #include <lull/inline.h>
 #include <lull/port.h>
-#include <lull/roots.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,23 +52,6 @@ static void put_last_words(const char *message)
 #define put_last_words(message) ((void)fprintf(stderr, "lull: %s\n", message))
 #endif
 
-/* Adds a loaded object's writable segments, and this thread's copy of its thread-local data. */
-static int add_segments(struct dl_phdr_info *info, size_t size, void *unused)
-{
-    (void)size;
-    (void)unused;
-    lull_status status = LULL_OK;
-    for (size_t i = 0; i < info->dlpi_phnum && status == LULL_OK; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
-            status = lull_add_root_range((const void *)(info->dlpi_addr + segment->p_vaddr),
-                                         segment->p_memsz);
-        else if (segment->p_type == PT_TLS && info->dlpi_tls_data)
-            status = lull_add_root_range(info->dlpi_tls_data, segment->p_memsz);
-    }
-    return (int)status;
-}
-
 struct lull_thread *lull_host_self(void)
 {
     static _Thread_local struct lull_thread self;
@@ -93,6 +75,7 @@ lull_status lull_host_attach(void)
     self->stack_low = low;
     self->stack_high = (char *)low + size;
     self->saved_sp = &first_sp;
+    lull_host_describe_keys();
     lull_status status = lull_thread_attach(self);
     if (status == LULL_OK) {
         uintptr_t saved = LULL_CPU_MASK();
@@ -107,8 +90,7 @@ __attribute__((weak)) lull_status lull_port_start(void)
 #ifdef LULL_SMP
     lull_host_listen();
 #endif
-    lull_status status = lull_host_attach();
-    return status == LULL_OK ? (lull_status)dl_iterate_phdr(add_segments, NULL) : status;
+    return lull_host_start();
 }
 
 struct statics_visit {

@@ -4,6 +4,7 @@
 #endif
 #include "process.h"
 #include <errno.h>
+#include <limits.h>
 #include <lull/host.h>
 #include <lull/port.h>
 #include <pthread.h>
@@ -57,9 +58,24 @@ static void give_number_back(void)
         numbers_taken &= ~((uint64_t)1 << number);
 }
 
+static bool has_keys_to_destroy(void)
+{
+    for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
+        if (pthread_getspecific(key))
+            return true;
+    }
+    return false;
+}
+
+/* Other keys' destructors may use objects, so this one asks for a later turn. Not for the last: a
+ * sanitizer ends the thread in that, and one that began in a destructor has missed the first. */
 static void on_exit_of_thread(void *unused)
 {
+    static _Thread_local unsigned turn;
     (void)unused;
+    if (lull_host_cpu.number && ++turn < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
+        has_keys_to_destroy() && !pthread_setspecific(at_exit, &at_exit))
+        return;
     if (lull_host_cpu.number && lull_host_thread_end() != LULL_OK) {
         lull_smp_leave(); /* it may have joined without being a heap thread */
         give_number_back();
@@ -138,7 +154,12 @@ lull_status lull_host_thread_begin(void)
         give_number_back();
         status = lull_smp_join();
     }
-    if (status == LULL_OK && (status = lull_host_attach()) != LULL_OK)
+    if (status != LULL_OK)
+        return status;
+    status = lull_host_attach();
+    if (status == LULL_OK)
+        lull_host_add_locals();
+    else
         lull_smp_leave();
     return status;
 }
@@ -146,6 +167,8 @@ lull_status lull_host_thread_begin(void)
 lull_status lull_host_thread_end(void)
 {
     lull_status status = lull_thread_detach(lull_host_self());
+    if (lull_host_cpu.number && status != LULL_IN_CALLBACK && status != LULL_WRONG_CONTEXT)
+        lull_host_remove_locals(); /* also if the program has detached the thread itself */
     if (status == LULL_OK)
         status = lull_smp_leave();
     if (status == LULL_OK)
