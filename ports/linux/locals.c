@@ -195,7 +195,7 @@ static uintptr_t find_thread(struct lull_host_locals *pass)
     return 0;
 }
 
-/* Another thread's static data lies in its stack, but that is not scanned while it is stackless. */
+/* A later thread has both in its stack, but that is not scanned while it is stackless. */
 bool lull_host_next_local(struct lull_host_locals *pass, bool only_keys,
                           struct lull_system_range *range)
 {
