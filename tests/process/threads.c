@@ -199,16 +199,16 @@ static bool step_marking(void)
     return stats.phase == LULL_MARKING;
 }
 
-/* Its starter lets go when it has begun, which may be after the scan of the other threads' data. */
-TEST(a_thread_may_bring_thread_local_data_into_a_strict_cycle)
+/* False if marking has ended before that slice. The starter lets go once the thread has begun. */
+static bool arrive_after(size_t slices)
 {
-    start((struct lull_config){.strict = true, .slice_work = 1 << 20});
-    plugin = plugin_in(load(models[0]));
     void *held;
     prizes[0] = put_prize(&held);
     pthread_t thread = start_until_ready(arrive_with_prize);
     lull_request_cycle();
-    CHECK(step_marking());
+    bool marking = true;
+    while (marking && slices--)
+        marking = step_marking();
     sem_post(&go_on);
     wait_for(&ready);
     put(&held, ~(hidden)0);
@@ -217,6 +217,15 @@ TEST(a_thread_may_bring_thread_local_data_into_a_strict_cycle)
     collect();
     CHECK(is_alive(prizes[0]));
     finish(thread);
+    return marking;
+}
+
+TEST(a_thread_may_bring_thread_local_data_into_a_strict_cycle)
+{
+    start((struct lull_config){.strict = true, .slice_work = 1 << 20});
+    plugin = plugin_in(load(models[0]));
+    for (size_t slices = 1; arrive_after(slices); slices++)
+        ;
 }
 
 #endif
