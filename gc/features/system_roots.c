@@ -140,7 +140,7 @@ static void list_system_roots(struct extension *self, struct lull_tracer *tracer
     system_roots.port->each(list_system_range, tracer);
 }
 
-static const struct root_listing system_listing = {.roots = list_system_roots};
+static const struct root_listing system_listing = {.roots = list_system_roots, .ambiguous = true};
 
 static const struct extension_ops system_ops = {
     .name = "late libraries and thread-local data",

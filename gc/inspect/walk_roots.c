@@ -128,7 +128,7 @@ static void walk_kept(struct walk *walk, struct extension *extension)
 {
     const struct root_listing *listing = extension->ops->listing;
     struct root_place place;
-    place.kind = is_opaque(listing) ? ROOT_OPAQUE : ROOT_KEPT;
+    place.kind = is_opaque(listing) ? ROOT_OPAQUE : listing->ambiguous ? ROOT_RANGE : ROOT_KEPT;
     place.start = place.end = 0;
     place.thread = NULL;
     place.name = extension->ops->name;
@@ -136,7 +136,7 @@ static void walk_kept(struct walk *walk, struct extension *extension)
     tracer_init(&kept.tracer, NULL, 0);
     kept.tracer.found = walk_kept_value;
     kept.walk = walk;
-    link_init(&kept.link, &place, NULL, LINK_EXACT);
+    link_init(&kept.link, &place, NULL, listing->ambiguous ? LINK_AMBIGUOUS : LINK_EXACT);
 
     if (walk->root)
         walk->root(walk, &place);

@@ -53,6 +53,9 @@ static inline void lull_host_unmask(__UINTPTR_TYPE__ saved)
 #define LULL_CPU_ZERO(start, bytes) __builtin_memset(start, 0, bytes)
 #endif
 
+/* The port has roots that come and go; see <lull/internal/system_roots.h>. */
+#define LULL_CPU_SYSTEM_ROOTS
+
 /* The debug build reads and writes what it forbids to the program, so it must not be instrumented
  * itself. The Makefile sees to that. */
 void lull_host_forbid(const void *start, __SIZE_TYPE__ size);

@@ -5,9 +5,11 @@
 #ifndef LULL_SMALL
 #include "../../gc/compat/include/gc.h"
 #include <lull/regions.h>
+#include <lull/report.h>
 #include <lull/roots.h>
 #include <lull/stats.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void **outside; /* from malloc, and so no root */
 
@@ -121,6 +123,24 @@ TEST(regions_move_nothing_that_these_roots_point_to)
     hidden cell = make_cell(exact);
     put_in_key(keys[KEYS - 1], cell);
     CHECK(!moves(exact, cell));
+}
+
+static char report[4096];
+
+static void add_to_report(void *unused, const char *text)
+{
+    (void)unused;
+    CHECK_LT(strlen(report) + strlen(text), sizeof report);
+    strncat(report, text, sizeof report - strlen(report) - 1);
+}
+
+/* The debug build would take a word that it calls exact for a missing barrier. */
+TEST(tools_take_these_roots_for_conservative)
+{
+    start((struct lull_config){0});
+    put_prize(plugin_in(load(models[0]))->in_bss);
+    CHECK_OK(lull_print_roots(&(struct lull_sink){.write = add_to_report}));
+    CHECK(strstr(report, "thread-local data (conservative): 1 reference,"));
 }
 
 TEST(gc_h_removes_only_the_roots_that_it_added)

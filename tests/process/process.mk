@@ -26,4 +26,7 @@ $1.run := $2/process $(UNIT)
 endef
 $(eval $(call process_job,process,$(BUILD)))
 $(eval $(call process_job,process-smp,$(BUILD)/with-smp))
+ifeq ($(CPU),x86_64)
+$(eval $(call process_job,process-small-32,$(BUILD)/with-small-32))
+endif
 endif

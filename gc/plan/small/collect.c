@@ -1,6 +1,7 @@
 /* One collection, from start to end, with the mutators held off. */
 #include "../../trace/stack.h"
 #include "mark.h"
+#include "system_roots.h"
 #include <lull/cpu.h>
 
 /* Set for an unmasked marking, and cleared by a handler that invalidates it: see barrier.c. */
@@ -24,6 +25,9 @@ static bool mark_from_roots(struct small_heap *heap, const void *sp, bool unmask
         let_handlers_in(saved);
 
     lull_small_scan_ranges(heap);
+#ifdef LULL_CPU_SYSTEM_ROOTS
+    lull_small_scan_system(heap);
+#endif
     heap->outcome = lull_small_scan_mutators(heap, caller, sp);
     lull_small_drain(heap);
 
