@@ -24,4 +24,6 @@ SECTIONS {
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.*) }
 }
 
+/* Or .unscanned would be a root. */
+lull_port_bss_end = ADDR(.bss) + SIZEOF(.bss);
 INCLUDE lull.ld

@@ -26,4 +26,6 @@ SECTIONS {
     /DISCARD/ : { *(.eh_frame .note.gnu.*) }
 }
 
+/* Or .page_tables would be a root. */
+lull_port_bss_end = ADDR(.bss) + SIZEOF(.bss);
 INCLUDE lull.ld

@@ -1,18 +1,20 @@
 # In Lull's checkout: make dist DIST=<this folder>/lull
 # Here:               make run
-#
-# GNU-EFI's linker script loses the sections that -fdata-sections makes, so leave that option out.
 
 OPT ?= -Os
 CFLAGS := $(OPT) -Wall -Wextra -ffreestanding -fpie -fshort-wchar -mno-red-zone -fno-stack-protector \
-	-DGNU_EFI_USE_MS_ABI -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -Ilull
+	-fdata-sections -DGNU_EFI_USE_MS_ABI -isystem /usr/include/efi -isystem /usr/include/efi/x86_64 -Ilull
 
 app.efi: app.so
 	objcopy -j .text -j .data -j .dynamic -j .dynsym -j '.rela*' -j .reloc --target efi-app-x86_64 $< $@
 
-app.so: main.o lull/lull.o
-	ld -shared -Bsymbolic -z nocombreloc -z noexecstack --no-undefined -T /usr/lib/elf_x86_64_efi.lds \
-		/usr/lib/crt0-efi-x86_64.o $^ -L/usr/lib -lefi -lgnuefi -o $@
+# GNU-EFI's script leaves .bss.* out of the image. -fdata-sections makes those, and so does C++.
+app.ld: /usr/lib/elf_x86_64_efi.lds
+	sed 's/\*(\.bss)/*(.bss .bss.* .noinit)/' $< >$@
+
+app.so: main.o lull/lull.o app.ld
+	ld -shared -Bsymbolic -z nocombreloc -z noexecstack --no-undefined -T app.ld \
+		/usr/lib/crt0-efi-x86_64.o $(filter %.o,$^) -L/usr/lib -lefi -lgnuefi -o $@
 
 .PHONY: run
 run: app.efi
