@@ -21,6 +21,7 @@
 #if defined(LULL_IN_PROCESS)
 #include "../../ports/linux/libraries.c"
 #include "../../ports/linux/locals.c"
+#include "../../ports/linux/no_layout.c"
 #include "../../ports/linux/peek.c"
 #include "../../ports/linux/port.c"
 #include "../../ports/linux/roots.c"
@@ -40,6 +41,9 @@
 #endif
 
 #ifndef LULL_IN_PROCESS
+#include "../../ports/bare/moving_roots.c"
 #include "../../ports/bare/port.c"
+#include "../../ports/bare/sections.c"
+#include "../../ports/bare/stack_guard.c"
 #include "../../ports/bare/start.c"
 #endif

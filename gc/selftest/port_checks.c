@@ -4,6 +4,7 @@
 #include "../trace/stack.h"
 #include "check.h"
 #include <lull/cpu.h>
+#include <lull/internal/start.h>
 
 /* Long enough for a slow tick on a fast CPU. */
 #define MOST_SPINS_FOR_A_TICK 0x7FFFFFFFU
@@ -111,6 +112,15 @@ static bool is_in_a_root(const volatile word *slot)
     return is_root;
 }
 
+static bool is_known(uintptr_t address)
+{
+    lull_lock();
+    bool known = lull_plan_is_in_a_root((const void *)address) || lull_is_in_a_bank(address) ||
+                 on_stack_of(lull_thread_current(), (const void *)address);
+    lull_unlock();
+    return known;
+}
+
 NOINLINE static word put_object_in(volatile word *slot)
 {
     *slot = (word)lull_alloc_data(1);
@@ -141,7 +151,10 @@ static const char *statics_are_roots(struct trial *trial)
         if (!alive)
             return "this data section is not scanned: see that no stack or bank claims to cover it";
     }
-    return NULL;
+    trial->culprit = lull_port_missed_section(is_known);
+    return trial->culprit ? "this data section is no root: put it beside .data or .bss, or add it "
+                            "with lull_add_root_range and define lull_port_section_is_handled"
+                          : NULL;
 }
 
 /* The collector's own frames may save a register too, and so hide that the spill leaves it out.

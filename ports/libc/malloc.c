@@ -4,7 +4,9 @@
 #define _DEFAULT_SOURCE
 #endif
 #include <errno.h>
+#include <lull/internal/start.h>
 #include <lull/malloc.h>
+#include <lull/port.h>
 #include <lull/stats.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -19,17 +21,93 @@
 #define CALLER __builtin_return_address(0)
 
 enum {
-    LIBC_PAGE_SIZE = 4096
+    LIBC_PAGE_SIZE = 4096,
+
+    HEADROOM_SHARE = 16,
+    LEAST_HEADROOM = 1024, /* it must be enough for a bank */
+    MOST_HEADROOM = 16 * 1024,
+    OWN_FRAMES = 128,
+    HEADROOM_PAINT = 0xa5
 };
 
 /* Weak, so that a program which calls lull_init itself links without them. */
 extern char __heap_start[] __attribute__((weak));
 extern char __heap_end[] __attribute__((weak));
 
+extern char lull_port_stack_low[] __attribute__((weak));
+
+/* picolibc's malloc fills the heap from the bottom, so many programs outgrow their stack unharmed.
+ * Lull fills it from the top. So the top is left to the stack for as long as there is other RAM. */
+static struct {
+    unsigned char *start; /* the guard lies there; NULL if the heap cannot have it back */
+    struct lull_thread *thread;
+} headroom;
+
+static size_t headroom_for(size_t heap_size)
+{
+    size_t size = heap_size / HEADROOM_SHARE;
+    if (size < LEAST_HEADROOM || (uintptr_t)lull_port_stack_low != (uintptr_t)__heap_end)
+        return 0;
+    return size < MOST_HEADROOM ? size : MOST_HEADROOM;
+}
+
+static bool is_painted(const volatile unsigned char *at)
+{
+    while ((uintptr_t)at < (uintptr_t)__heap_end && *at == HEADROOM_PAINT)
+        at++;
+    return (uintptr_t)at == (uintptr_t)__heap_end;
+}
+
+static bool take_headroom_back(size_t size, lull_status why, void *arg)
+{
+    (void)size;
+    (void)why;
+    (void)arg;
+    uintptr_t saved = lull_port_mask(); /* only one thread may have it */
+    unsigned char *start = headroom.start;
+    headroom.start = NULL;
+    lull_port_unmask(saved);
+
+    if (!start || !is_painted(start + LULL_MOST_GUARD_BYTES))
+        return false;
+    if (headroom.thread)
+        headroom.thread->stack_low = __heap_end;
+    return lull_add_memory(start, (uintptr_t)__heap_end - (uintptr_t)start) == LULL_OK;
+}
+
+static void give_headroom(unsigned char *start)
+{
+    unsigned char *stack_low = start + LULL_MOST_GUARD_BYTES;
+    lull_port_move_guard(start);
+    headroom.thread = lull_thread_current();
+    if (headroom.thread && headroom.thread->stack_low == __heap_end)
+        headroom.thread->stack_low = stack_low;
+    else
+        headroom.thread = NULL;
+
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (frame >= (uintptr_t)start && frame < (uintptr_t)__heap_end + OWN_FRAMES)
+        return; /* the stack is there already */
+    for (volatile unsigned char *at = stack_low; (uintptr_t)at < (uintptr_t)__heap_end; at++)
+        *at = HEADROOM_PAINT;
+    headroom.start = start;
+}
+
 __attribute__((weak)) lull_status lull_malloc_start(void)
 {
+    static const struct lull_config config = {.out_of_memory = take_headroom_back};
     uintptr_t start = ((uintptr_t)__heap_start + sizeof start - 1) & -sizeof start;
-    return lull_init((void *)start, (uintptr_t)__heap_end - start, NULL);
+    size_t size = (uintptr_t)__heap_end - start;
+    size_t spare = headroom_for(size);
+    if (!spare)
+        return lull_init((void *)start, size, NULL);
+
+    size = (size - spare) & -sizeof start;
+    headroom.start = NULL;
+    lull_status status = lull_init((void *)start, size, &config);
+    if (status == LULL_OK)
+        give_headroom((unsigned char *)start + size);
+    return status;
 }
 
 static void *or_no_memory(void *block)
@@ -57,15 +135,23 @@ static bool is_alignment(size_t alignment)
 
 static void *take_aligned(const void *caller, size_t alignment, size_t size)
 {
+    lull_port_check_guard();
     if (is_alignment(alignment))
         return or_no_memory(lull_malloc_for(caller, size, alignment));
     errno = EINVAL;
     return NULL;
 }
 
+static void release(void *block)
+{
+    lull_port_check_guard();
+    lull_malloc_release(block);
+}
+
 /* A size of 0 frees, as it does in both C libraries. */
 static void *resize_or_free(const void *caller, void *block, size_t size)
 {
+    lull_port_check_guard();
     if (size || !block)
         return or_no_memory(lull_malloc_resize(caller, block, size));
     lull_malloc_release(block);
@@ -92,12 +178,12 @@ ENTRY void *realloc(void *block, size_t size)
 
 ENTRY void free(void *block)
 {
-    lull_malloc_release(block);
+    release(block);
 }
 
 void cfree(void *block)
 {
-    lull_malloc_release(block);
+    release(block);
 }
 
 void *memalign(size_t alignment, size_t size)
@@ -188,7 +274,7 @@ void *_realloc_r(REENT, void *block, size_t size)
 
 void _free_r(REENT, void *block)
 {
-    lull_malloc_release(block);
+    release(block);
 }
 
 void *_memalign_r(REENT, size_t alignment, size_t size)

@@ -21,3 +21,8 @@ lull_status lull_start_program(struct lull_thread *thread,
     }
     return LULL_OK;
 }
+
+bool lull_is_in_a_bank(uintptr_t address)
+{
+    return lull_bank_around((const void *)address);
+}

@@ -1,11 +1,8 @@
 /* Laying the heap out in the pool. */
-#include "../../trace/stack.h"
 #include "heap.h"
-#include <lull/internal/start.h>
-#include <lull/roots.h>
 
 enum {
-    LEAST_GRANULES = 8 /* so that some are left after rounding, and two ranges' records */
+    LEAST_GRANULES = 8 /* so that some are left after rounding */
 };
 
 /* Always empty, so that inline allocation calls the library. */
@@ -44,20 +41,6 @@ lull_status lull_plan_start(void *base, size_t size, const struct lull_config *c
     compiler_fence(); /* a handler that finds Lull started finds the heap too */
     lull_cpu.joined = true;
     return config ? configure_heap(heap, config) : LULL_OK;
-}
-
-lull_status lull_start_program(struct lull_thread *thread,
-                               const char *const volatile sections[LULL_START_SECTIONS][2])
-{
-    lull_status status = has_stack(thread) ? LULL_OK : LULL_BAD_STACK;
-    thread->lull_private.next = NULL;
-    thread->lull_private.error = LULL_OK;
-    lull_cpu.current = lull_small_heap->mutators = thread;
-    for (size_t i = 0; i < LULL_START_SECTIONS && status == LULL_OK; i++) {
-        const char *start = sections[i][0];
-        status = lull_add_root_range(start, (word)sections[i][1] - (word)start);
-    }
-    return status;
 }
 
 void lull_plan_stop(void)
