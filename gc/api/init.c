@@ -3,6 +3,7 @@
 #include "../sync/context.h"
 #include "range.h"
 #include <lull/cpu.h>
+#include <lull/internal/start.h>
 
 lull_status lull_init(void *base, size_t size, const struct lull_config *config)
 {
@@ -12,7 +13,7 @@ lull_status lull_init(void *base, size_t size, const struct lull_config *config)
         return LULL_CANNOT_MASK;
     lull_status status = check_bank_range(base, size);
     if (status == LULL_OK)
-        status = lull_plan_start(base, size, config);
+        status = lull_plan_start(base, lull_port_guard_pool(base, size), config);
     if (status == LULL_OK)
         status = lull_port_start();
     if (status != LULL_OK)

@@ -3,6 +3,7 @@
 #include "../plan/incremental/pacer.h"
 #include "../sync/context.h"
 #include "range.h"
+#include <lull/internal/start.h>
 
 lull_status lull_add_bank(void *base, size_t size)
 {
@@ -10,7 +11,7 @@ lull_status lull_add_bank(void *base, size_t size)
     size_t capacity = lull_pool.capacity;
     lull_status status = check_bank_range(base, size);
     if (status == LULL_OK)
-        status = lull_pool_add((word)base, size);
+        status = lull_pool_add((word)base, lull_port_guard_bank(base, size));
     if (status == LULL_OK) {
         ranges_have_new_gap();
         lull_pacer_reset(lull_pool.capacity - capacity);

@@ -1,5 +1,6 @@
 /* Static ranges and barriered root slots. */
 #include "roots.h"
+#include <lull/internal/start.h>
 
 static void leave_out(word *at, word *limit, word low, size_t size)
 {
@@ -37,6 +38,22 @@ size_t lull_range_advance(struct root_scan *scan, const struct root *root)
     }
     leave_out(&scan->at, &scan->limit, (word)&lull_state, lull_roots.own_bytes);
     return STEP_WORK + lull_leave_banks_out(&scan->at, &scan->limit, root->start, root->end);
+}
+
+void lull_ranges_refresh(void)
+{
+    struct root *heap = &lull_roots.libc_heap;
+    uintptr_t bounds[2];
+    bounds[1] = 0;
+    lull_port_find_roots(bounds);
+    if (!bounds[1])
+        return;
+    if (!heap->end) {
+        heap->next = lull_roots.ranges;
+        lull_roots.ranges = heap;
+    }
+    heap->start = bounds[0];
+    heap->end = bounds[1];
 }
 
 static void next_range(struct root_scan *scan)

@@ -60,6 +60,8 @@ struct roots {
     /* Who runs this pause, and where its registers were spilled. NULL from a plain idle hook. */
     struct lull_thread *caller;
     const void *caller_sp;
+
+    struct root libc_heap; /* among the ranges, once the C library's malloc has been used */
 };
 
 PLACE_STATE(ROOTS, struct roots, CHANGES_END);
@@ -104,6 +106,9 @@ const struct root *lull_root_around(const void *address);
 
 /* Adds a root whose other members are set. */
 void lull_root_link(struct root *root);
+
+/* Asks the port for the roots that move. Call it before each pass over the ranges. */
+void lull_ranges_refresh(void);
 
 /* One step of STAGE_RANGES. */
 bool lull_ranges_scan(void);

@@ -1,4 +1,5 @@
 /* The port of a program with one thread, no clock and no log. */
+#include <lull/internal/start.h>
 #include <lull/port.h>
 #include <lull/smp.h>
 
@@ -11,6 +12,7 @@ static uintptr_t mask_before_hold;
 
 __attribute__((weak)) void lull_port_hold(enum lull_hold whom)
 {
+    lull_port_check_guard();
     if (whom == LULL_HOLD_HANDLERS)
         mask_before_hold = lull_port_mask();
 }

@@ -10,6 +10,8 @@ shift 4
 foreign_symbols() {
     symbols=$("$nm" -g "$1") || return
     printf '%s\n' "$symbols" | awk '
+        # The default port asks by weak names for what the C library and the linker may have.
+        $1 == "w" && $2 ~ /^(_?sbrk|__malloc_sbrk_(start|base)|\.(startof|sizeof)\..*)$/ { next }
         NF == 2 { wanted[$2] }
         NF == 3 { defined[$3] }
         END {

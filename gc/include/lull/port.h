@@ -59,6 +59,10 @@ void lull_port_log(const char *text);
 typedef void lull_range_visitor(const void *start, size_t size, void *arg);
 void lull_port_statics(lull_range_visitor *visit, void *arg);
 
+/* Optional, on bare metal. The self-test has found this section outside the roots, and fails unless
+ * you return true: the program will add it as a root or a bank, or it holds no pointer. */
+bool lull_port_section_is_handled(const char *name);
+
 #ifdef __cplusplus
 }
 #endif

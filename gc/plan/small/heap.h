@@ -23,6 +23,13 @@ struct linked_row {
     granule link;
 };
 
+/* In a reserved block; or for the program's own data, in the heap's state. */
+struct root_range {
+    struct root_range *next;
+    word start;
+    word end;
+};
+
 /* It lies in the pool, which is never scanned as a root, so nothing here keeps an object alive.
  * The lock covers it. A handler reads only what is fixed at the start, and the side table. */
 struct small_heap {
@@ -43,6 +50,8 @@ struct small_heap {
 
     struct lull_thread *mutators; /* by the address of their stacks */
     struct root_range *ranges;    /* by their start; among equals, the latest first */
+    struct root_range sections[2];
+    word libc_heap[2]; /* the start and end of the C library's own */
 
     size_t start_after;
     bool (*out_of_memory)(size_t size, lull_status why, void *arg);

@@ -1,18 +1,16 @@
-/* Root ranges. Each has a record in a reserved block. */
+/* Root ranges. */
 #include "allocate.h"
 #include "mark.h"
+#include <lull/internal/start.h>
 #include <lull/roots.h>
-
-struct root_range {
-    struct root_range *next;
-    word start;
-    word end;
-};
 
 /* Stacks inside a range are left out: they may be guarded, or stale below the stack pointer. Both
  * lists are sorted, so a stack that lies below one range is never looked at again. */
 void lull_small_scan_ranges(struct small_heap *heap)
 {
+    lull_port_find_roots(heap->libc_heap);
+    lull_small_scan(heap, heap->libc_heap[0], heap->libc_heap[1]);
+
     const struct lull_thread *first = heap->mutators;
     for (const struct root_range *range = heap->ranges; range; range = range->next) {
         word at = range->start;
@@ -83,7 +81,8 @@ lull_status lull_remove_roots(const void *start)
     bool found = range && range->start == (word)start;
     if (found) {
         *link = range->next;
-        lull_small_release(lull_small_heap, granule_of((word)range));
+        if (in_heap(lull_small_heap, granule_of((word)range)))
+            lull_small_release(lull_small_heap, granule_of((word)range));
     }
     lull_unlock();
     return lull_report(found ? LULL_OK : LULL_NOT_REGISTERED);
