@@ -5,6 +5,7 @@
  * that was asked for, and no object has to grow. The spare byte guarantees that there is such a
  * last byte. A typed object with no slack still has its type word, which has a check of its own. */
 #include "../heap/buffer.h"
+#include "../sync/context.h"
 #include "debug.h"
 
 enum {

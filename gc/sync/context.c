@@ -1,6 +1,6 @@
 #include "context.h"
 
-static lull_status *error_slot(void)
+__attribute__((always_inline)) static inline lull_status *error_slot(void)
 {
     static lull_status errors[2]; /* of threads that are not attached, and of handlers */
     bool in_handler = lull_port_in_handler();
@@ -15,7 +15,7 @@ static lull_status *error_slot(void)
     return thread ? &thread->lull_private.error : &shared[in_handler];
 }
 
-lull_status lull_report(lull_status status)
+NOINLINE lull_status lull_report(lull_status status)
 {
     if (status != LULL_OK) {
         word saved = disable_migration();
@@ -35,16 +35,23 @@ lull_status lull_take_error(void)
     return status;
 }
 
-lull_status lull_check_thread(void)
+static inline lull_status context_error(void)
 {
-    if (!is_started())
-        return lull_report(LULL_NOT_STARTED);
-    DEBUG_HOOK(lull_debug_check_call(__builtin_return_address(0)));
     if (lull_port_in_handler() || is_reentered())
-        return lull_report(LULL_WRONG_CONTEXT);
+        return LULL_WRONG_CONTEXT;
     if (may_lock())
         return LULL_OK;
-    return lull_report(SEVERAL_CPUS && !cpu_has_joined() ? LULL_NOT_JOINED : LULL_IN_CALLBACK);
+    return SEVERAL_CPUS && !cpu_has_joined() ? LULL_NOT_JOINED : LULL_IN_CALLBACK;
+}
+
+lull_status lull_check_thread(void)
+{
+    lull_status status = LULL_NOT_STARTED;
+    if (is_started()) {
+        DEBUG_HOOK(lull_debug_check_call(__builtin_return_address(0)));
+        status = context_error();
+    }
+    return status == LULL_OK ? LULL_OK : lull_report(status);
 }
 
 lull_status lull_check_reader(void)

@@ -3,6 +3,7 @@
 #include "../support/tap.h"
 #include <errno.h>
 #include <gc.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -335,6 +336,33 @@ static void notice(void)
     notices++;
 }
 
+static jmp_buf landing;
+
+static void count_and_leave(void *object, void *data)
+{
+    count_death(object, data);
+    longjmp(landing, 1);
+}
+
+static void make_leaver(size_t i)
+{
+    GC_REGISTER_FINALIZER(mortal(i, first_deaths), count_and_leave, NULL, NULL, NULL);
+}
+
+static void a_finalizer_may_leave_by_longjmp(void)
+{
+    static int rounds;
+    drain();
+    GC_disable();
+    for_each(make_leaver);
+    GC_enable();
+    (void)setjmp(landing);
+    while (total(first_deaths) < MOST && rounds++ < 100 * MANY)
+        collect();
+    CHECK(total(first_deaths) >= MOST);
+    drain();
+}
+
 static void finalizers_can_wait_to_be_asked_for(void)
 {
     GC_set_finalize_on_demand(1);
@@ -463,7 +491,8 @@ int main(void)
     RUN(without_order_a_ring_is_finalized_at_once);
     RUN(a_finalizer_can_resurrect_which_only_a_long_link_survives);
     RUN(finalizers_can_wait_to_be_asked_for);
-    RUN(an_unregistered_link_is_left_alone);
+    RUN(a_finalizer_may_leave_by_longjmp);
+RUN(an_unregistered_link_is_left_alone);
     RUN(a_link_goes_with_the_object_that_holds_it);
     RUN(the_heap_grows_with_what_is_live_and_not_with_garbage);
     RUN(a_heap_that_may_not_grow_asks_the_program);

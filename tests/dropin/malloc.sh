@@ -35,6 +35,10 @@ for policy in LULL_FREE_IGNORED LULL_REPORT_LEAKS; do
 done
 passes 'the report leads to the caller' '^planted_leak$' blame
 
+qemu="$qemu -icount shift=0"
+suite 'interrupts' boot $picolibc interrupts.c $lull
+qemu=$*
+
 suite 'new and delete' boot $picolibc -fno-exceptions new.cpp -DPOLICY=LULL_REPORT_LEAKS policy.c $lull
 passes 'the report leads to the code that said new' '^planted_leak$' blame
 

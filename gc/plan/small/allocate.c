@@ -43,33 +43,28 @@ lull_status lull_small_take(size_t granules, enum kind kind, void **block)
     return LULL_OK;
 }
 
-/* Leaves `*arg` alone if a scan would see the caller's stack. */
-static void check_stack(void *arg, const void *sp)
+/* Whether a scan would see the caller's stack. */
+static void check_stack(void *status, const void *sp)
 {
-    const struct lull_thread *thread = lull_small_heap->mutators;
-    while (thread && thread != lull_cpu.current)
-        thread = thread->lull_private.next;
-    if (!thread)
-        *(lull_status *)arg = LULL_WRONG_CONTEXT;
-    else if (!on_stack_of(thread, sp))
-        *(lull_status *)arg = LULL_BAD_STACK;
+    const struct lull_thread *thread = lull_cpu.current;
+    if (!on_stack_of(thread, sp))
+        *(lull_status *)status = thread ? LULL_BAD_STACK : LULL_WRONG_CONTEXT;
 }
 
 void *lull_plan_allocate(size_t size, enum kind kind)
 {
     void *object = NULL;
     lull_status status = lull_check_thread();
+    if (status == LULL_OK)
+        lull_cpu_spill(check_stack, &status);
     if (status != LULL_OK)
-        return NULL;
+        return fail(status);
     const struct small_heap *heap = lull_small_heap;
     size_t granules = granules_to_hold(heap, size);
     size_t bytes = granules * GRANULE_BYTES; /* 0 if it overflows */
     do {
         lull_lock();
-        status = LULL_OK;
-        lull_cpu_spill(check_stack, &status);
-        if (status == LULL_OK)
-            status = lull_small_take(granules, kind, &object);
+        status = lull_small_take(granules, kind, &object);
         lull_unlock();
     } while (status != LULL_OK && bytes && heap->out_of_memory &&
              heap->out_of_memory(bytes, status, heap->out_of_memory_arg));

@@ -36,6 +36,7 @@ static lull_status link_mutator(struct lull_thread *thread)
         return LULL_OVERLAP;
     thread->lull_private.next = *link;
     thread->lull_private.error = LULL_OK;
+    compiler_fence(); /* a switch may walk the list at any time */
     *link = thread;
     return LULL_OK;
 }
@@ -61,6 +62,7 @@ static lull_status unlink_mutator(struct lull_thread *thread)
     if (!*link)
         return LULL_NOT_REGISTERED;
     *link = thread->lull_private.next;
+    compiler_fence();
     thread->lull_private.next = NULL; /* in a root, it would keep a task block alive */
 
     word saved = mask(); /* against a switch to a thread that is not held off */
@@ -83,12 +85,16 @@ lull_status lull_thread_detach(struct lull_thread *thread)
     return lull_report(status);
 }
 
+/* A record that is not in the list stands for no heap thread. */
 void lull_thread_switch(struct lull_thread *next)
 {
-    if (is_started()) {
-        lull_cpu.previous = lull_cpu.current;
-        lull_cpu.current = next;
-    }
+    if (!is_started())
+        return;
+    struct lull_thread *known = lull_small_heap->mutators;
+    while (known && known != next)
+        known = known->lull_private.next;
+    lull_cpu.previous = lull_cpu.current;
+    lull_cpu.current = known;
 }
 
 struct lull_thread *lull_thread_current(void)

@@ -59,7 +59,7 @@ static lull_status link_range(word start, word end)
 
 lull_status lull_add_root_range(const void *start, size_t size)
 {
-    lull_status status = lull_check_thread();
+    lull_status status = INSIST_ON_THREAD("lull_add_root_range");
     if (status != LULL_OK)
         return status;
     if ((!start && size) || (word)start + size < (word)start)

@@ -1,0 +1,125 @@
+/* Callers that a process has and a kernel lacks: signal handlers, and threads that nobody told Lull
+ * of. */
+#define _GNU_SOURCE
+#include "rig.h"
+#include <lull/port.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+static void *allocate_unattached(void *status)
+{
+    void *object = lull_alloc(8);
+    *(lull_status *)status = lull_take_error();
+    return object;
+}
+
+TEST(a_thread_that_was_never_attached_gets_no_object)
+{
+    start((struct lull_config){0});
+    CHECK(lull_alloc(8)); /* so that the fast path is open */
+    pthread_t thread;
+    lull_status status = LULL_OK;
+    void *object;
+    CHECK(!pthread_create(&thread, NULL, allocate_unattached, &status));
+    CHECK(!pthread_join(thread, &object));
+    CHECK(!object && status != LULL_OK);
+    CHECK(lull_alloc(8));
+}
+
+enum {
+    SIGNALS = 2000,
+    KEPT = 16,
+    STAMP_WORDS = 3,
+    FAR_APART = 4000
+};
+
+static volatile sig_atomic_t signals, served, wrongs;
+
+static void signal_often(void (*handler)(int))
+{
+    const struct itimerval often = {{0, 50}, {0, 50}};
+    CHECK(!sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler}, NULL));
+    CHECK(!setitimer(ITIMER_REAL, &often, NULL));
+}
+
+static void stop_signals(void)
+{
+    CHECK(!setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL));
+}
+
+/* Replaces an object that is stamped with its slot. False if the old one was damaged. */
+static bool renew(uintptr_t *volatile *slot, bool *got)
+{
+    uintptr_t *object = *slot;
+    bool whole = true;
+    for (size_t i = 0; object && i < STAMP_WORDS; i++)
+        whole &= object[i] == (uintptr_t)slot;
+    object = lull_alloc(STAMP_WORDS * sizeof *object);
+    for (size_t i = 0; object && i < STAMP_WORDS; i++)
+        object[i] = (uintptr_t)slot;
+    if ((*got = object))
+        *slot = object;
+    return whole;
+}
+
+static void allocate_in_handler(int number)
+{
+    (void)number;
+    static uintptr_t *volatile kept[KEPT];
+    bool got;
+    wrongs += !renew(&kept[signals++ % KEPT], &got);
+    served += got;
+    wrongs += !got && lull_take_error() != LULL_WRONG_CONTEXT;
+}
+
+TEST(a_signal_handler_that_allocates_is_served_or_refused)
+{
+    static uintptr_t *volatile kept[KEPT];
+    start((struct lull_config){0});
+    signal_often(allocate_in_handler);
+    for (size_t i = 0; signals < SIGNALS || !served; i++) {
+        bool got;
+        CHECK(renew(&kept[i % KEPT], &got) && got);
+    }
+    stop_signals();
+    CHECK_EQ(wrongs, 0);
+}
+
+static void *volatile ends[FAR_APART];
+
+static void swap_ends(int number)
+{
+    (void)number;
+    void *first = ends[0];
+    ends[0] = ends[FAR_APART - 1];
+    ends[FAR_APART - 1] = first;
+    signals++;
+}
+
+TEST(a_signal_handler_may_move_a_pointer)
+{
+    start((struct lull_config){0});
+    hidden prize = put_prize((void **)&ends[0]);
+    signal_often(swap_ends);
+    while (signals < SIGNALS) {
+        collect();
+        CHECK(is_alive(prize));
+    }
+    stop_signals();
+}
+
+static void expect_the_reason(int number)
+{
+    (void)number;
+    _exit(!lull_panic_message || !strstr(lull_panic_message, "the reason"));
+}
+
+TEST(a_panic_leaves_its_reason_for_a_debugger)
+{
+    CHECK(!sigaction(SIGABRT, &(struct sigaction){.sa_handler = expect_the_reason}, NULL));
+    CHECK(freopen("/dev/null", "w", stderr));
+    lull_port_panic("the reason");
+}
