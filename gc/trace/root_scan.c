@@ -5,8 +5,8 @@ void lull_root_scan_enter(enum stage stage)
 {
     struct root_scan *scan = &lull_roots.scan;
     if (stage == STAGE_RANGES)
-lull_ranges_refresh();
-scan->stage = stage;
+        lull_ranges_refresh();
+    scan->stage = stage;
     scan->bank = lull_pool.banks;
     scan->root = lull_roots.ranges;
     scan->extension = lull_extensions.first;

@@ -337,16 +337,18 @@ static void notice(void)
 }
 
 static jmp_buf landing;
+static bool may_leave = true;
 
 static void count_and_leave(void *object, void *data)
 {
     count_death(object, data);
-    longjmp(landing, 1);
+    if (may_leave)
+        longjmp(landing, 1);
 }
 
 static void make_leaver(size_t i)
 {
-    GC_REGISTER_FINALIZER(mortal(i, first_deaths), count_and_leave, NULL, NULL, NULL);
+    GC_REGISTER_FINALIZER(mortal(i, first_deaths, NULL), count_and_leave, NULL, NULL, NULL);
 }
 
 static void a_finalizer_may_leave_by_longjmp(void)
@@ -360,6 +362,7 @@ static void a_finalizer_may_leave_by_longjmp(void)
     while (total(first_deaths) < MOST && rounds++ < 100 * MANY)
         collect();
     CHECK(total(first_deaths) >= MOST);
+    may_leave = false;
     drain();
 }
 
@@ -492,7 +495,7 @@ int main(void)
     RUN(a_finalizer_can_resurrect_which_only_a_long_link_survives);
     RUN(finalizers_can_wait_to_be_asked_for);
     RUN(a_finalizer_may_leave_by_longjmp);
-RUN(an_unregistered_link_is_left_alone);
+    RUN(an_unregistered_link_is_left_alone);
     RUN(a_link_goes_with_the_object_that_holds_it);
     RUN(the_heap_grows_with_what_is_live_and_not_with_garbage);
     RUN(a_heap_that_may_not_grow_asks_the_program);

@@ -71,6 +71,27 @@ static void handler_frees_and_allocates(void)
            "a handler did not find a live object");
 }
 
+static void allocate_or_be_refused(void)
+{
+    for (size_t style = AS_DATA; style <= AS_TYPED; style++) {
+        bool served = add_newcomer(style, style == AS_PLAIN ? LONG_CELLS : 1);
+        expect(served == (lull_take_error() == LULL_OK), "a refusal had no name");
+        scene.handler_allocated |= served;
+    }
+}
+
+/* As under the default lull_port_in_handler of most CPUs. First on a stack that no scan would see.
+ */
+static void unreported_handler_allocates(void)
+{
+    if (threads_are_held() && !lock_is_taken())
+        return; /* this port's hold does not nest */
+    handlers_are_reported = false;
+    expect(!allocate(AS_PLAIN, 1) && lull_take_error() != LULL_OK, "a stray stack was served");
+    with_any_stack(allocate_or_be_refused);
+    handlers_are_reported = true;
+}
+
 static void thread_moves(void)
 {
     lull_thread_switch(&scene.rival);
@@ -141,6 +162,11 @@ const struct adversary adversaries[] = {
     {"idle marks almost everything", idle_marks_almost_all, false},
     {"a thread moves pointers, and idle ends marking", idle_ends_marking, false},
     {"idle collects, and a thread allocates", idle_collects_and_thread_allocates, false},
+    {0},
+};
+
+const struct adversary unreported_handler[] = {
+    {"a handler that the port does not report allocates", unreported_handler_allocates, true},
     {0},
 };
 

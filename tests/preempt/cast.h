@@ -30,6 +30,7 @@ struct adversary {
 extern const struct operation operations[];
 extern const struct operation lifetime_operations[];
 extern const struct adversary adversaries[];
+extern const struct adversary unreported_handler[];
 extern const struct adversary sealing_thread[];
 extern const struct adversary thread_in_own_stack[];
 extern const struct adversary thread_filling_page[];

@@ -388,6 +388,7 @@ const struct operation operations[] = {
     {"new", new_typed, .states = EACH_PHASE | WHEN(STRICT, IN(SECOND_ROUND))},
     {"new-array", new_array, .states = EACH_PHASE},
     {"alloc-slowly", alloc_slowly, .states = EACH_PHASE | WHEN(NO_RESERVE, EACH_PHASE)},
+    {"alloc-unreported", alloc_slowly, IN(RESTING) | IN(FIRST_ROUND), .cast = unreported_handler},
     {"alloc-and-pay", alloc_slowly, .states = IN(IN_DEBT)},
     {"alloc-and-force", alloc_slowly, .states = IN(EXHAUSTED), .repeats = true},
     {"alloc-big", alloc_big, .states = IN(FIRST_ROUND)},

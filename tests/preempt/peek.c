@@ -117,3 +117,22 @@ bool is_at_last_root(void)
 {
     return at_last_root(NULL);
 }
+
+void with_any_stack(void (*body)(void))
+{
+    struct lull_thread *thread = current_mutator();
+    const void *low = thread->stack_low;
+    const void *high = thread->stack_high;
+    thread->stack_low = (const void *)1;
+    thread->stack_high = (const void *)UINTPTR_MAX;
+    mutator_runs(thread);
+    body();
+    thread->stack_low = low;
+    thread->stack_high = high;
+    mutator_runs(thread);
+}
+
+bool lock_is_taken(void)
+{
+    return holds_lock();
+}

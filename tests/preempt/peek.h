@@ -17,6 +17,10 @@ void mark_to_the_end(void);
 void sweep_half(const void *middle);
 void finish_cycle(void);
 
+/* Calls it as if the caller were on the running thread's stack. */
+void with_any_stack(void (*body)(void));
+
+bool lock_is_taken(void);
 bool is_at_last_root(void);
 bool is_white(const void *object);
 

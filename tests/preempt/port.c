@@ -5,6 +5,7 @@
 
 #include <lull/port.h>
 
+bool handlers_are_reported = true;
 static bool acting_as_handler;
 
 void act_as_handler(void (*handler)(void))
@@ -32,7 +33,7 @@ void attach_threads(const void *director_stack_top)
 
 bool lull_port_in_handler(void)
 {
-    return acting_as_handler || machine_in_handler();
+    return handlers_are_reported && (acting_as_handler || machine_in_handler());
 }
 
 /* A real clock would make one run differ from the next. */

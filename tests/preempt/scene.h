@@ -115,6 +115,8 @@ void scene_build(enum mode mode, enum state state, void (*furnish)(void),
 /* The director is the rival while it says so. At other times the rival's stack counts as empty. */
 void attach_threads(const void *director_stack_top);
 
+extern bool handlers_are_reported; /* by lull_port_in_handler */
+
 /* Ends the cycle, runs another, and compares the heap with the records. */
 void scene_check(void);
 

@@ -44,6 +44,7 @@ bool lull_port_in_handler(void);
 /* Lull cannot go on without risking a live object. Must not return. The default logs the message,
  * leaves it in `lull_panic_message` for a debugger, and traps. */
 __attribute__((noreturn)) void lull_port_panic(const char *message);
+extern const char *volatile lull_panic_message;
 
 /* Optional. A count that never goes back, in any unit; the default is always 0. */
 uint64_t lull_port_clock(void);

@@ -84,7 +84,7 @@ static void begin_scan(bool first)
     lull_termination.first = first;
     lull_termination.restarts = 0;
     lull_termination.found_before = lull_marker.found;
-        lull_roots.scan.error = LULL_OK;
+    lull_roots.scan.error = LULL_OK;
     bool skips_objects =
         (first && !is_exposed() && !lull_roots.scan.every_row) || lull_roots.scan.all_barriered;
     lull_root_scan_enter(skips_objects ? STAGE_RANGES : STAGE_OBJECTS);

@@ -241,3 +241,17 @@ TEST(the_caller_is_scanned_from_where_it_is_even_after_the_next_thread_was_annou
     lull_thread_switch(&other.lull);
     CHECK(survives(sim.main.stack[0]));
 }
+
+TEST(only_an_attached_thread_on_its_own_stack_gets_an_object)
+{
+    sim_switch(NULL);
+    CHECK_FAILS(lull_alloc(8), LULL_WRONG_CONTEXT);
+    sim_make_context(&other);
+    sim_switch(&other);
+    CHECK_FAILS(lull_alloc(8), LULL_WRONG_CONTEXT);
+    CHECK_OK(lull_thread_attach(&other.lull));
+    sim_switch(&other);
+    CHECK(lull_alloc(8));
+    sim.running = &sim.main;
+    CHECK_FAILS(lull_alloc(8), LULL_BAD_STACK);
+}
