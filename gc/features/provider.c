@@ -36,9 +36,11 @@ static bool scan_provided(struct extension *self, void *scan)
     if (!provider)
         return true;
 
-    /* A `guarded` provider's roots are barriered, so once in a cycle is enough. */
+    /* A `guarded` provider's roots are barriered, so once in a cycle is enough, until a barrier has
+     * been missed. */
     size_t cycle = lull_roots.scan.cycle;
-    if (!provider->guarded || provider->lull_private.asked_in != cycle) {
+    if (!provider->guarded || provider->lull_private.asked_in != cycle ||
+        lull_roots.scan.every_row) {
         struct lull_tracer tracer;
         tracer_begin_piece(&tracer, &lull_marker);
         bool done = ask(provider, &providers.cursor, &tracer);

@@ -1,5 +1,7 @@
 /* What becomes of weak fields when their target dies, is freed, or is resized. */
 #include "../plan/incremental/pacer.h"
+#include "../plan/incremental/termination.h"
+#include "../plan/incremental/world.h"
 #include "../trace/extension.h"
 #include "weak_field.h"
 
@@ -28,8 +30,9 @@ static void clear_some_fields(struct weak_fields *weak)
     tracer.found = lull_weak_clear_field;
     if (contents.shape & HAS_WEAK_FIELDS)
         watch_row(weak->clearing, weak->holder);
-    if (!(contents.shape & HAS_WEAK_FIELDS) ||
-        (contents.shape & LEADS_OUTWARD && is_white(weak->holder)) ||
+    bool skips = contents.shape & LEADS_OUTWARD && is_white(weak->holder);
+    weak->left_to_revival |= skips;
+    if (!(contents.shape & HAS_WEAK_FIELDS) || skips ||
         lull_layout_trace(&tracer, address_of(weak->holder), &contents, weak->at, weak->at + 1))
         weak->holder = 0;
     lull_marker.work += WEAK_FIELD_WORK * (size_t)(FIELDS_IN_A_STEP - tracer.allowance);
@@ -101,11 +104,17 @@ static void release_tombstone(granule *list)
     lull_release(lull_bank_of(start), start);
 }
 
+static bool has_begun(const struct weak_fields *weak)
+{
+    return weak->begun_in == lull_roots.scan.cycle;
+}
+
 bool lull_weak_clear_some(struct extension *self, void *scan)
 {
     (void)scan;
     struct weak_fields *weak = (struct weak_fields *)self;
-    if (weak->begun_in != lull_roots.scan.cycle) {
+    if (!has_begun(weak) && !weak->released) {
+        weak->left_to_revival = false;
         weak->begun_in = lull_roots.scan.cycle;
         weak->stage = WEAK_FIELDS;
         weak->clearing = weak->first;
@@ -119,7 +128,7 @@ bool lull_weak_clear_some(struct extension *self, void *scan)
         wait_for_weak_readers();
         weak->stage = WEAK_TARGETS;
         weak->clearing = weak->first;
-    } else if (weak->released) {
+    } else if (weak->released && !(has_begun(weak) && weak->left_to_revival)) {
         release_tombstone(&weak->released);
         lull_marker.work += DROP_WORK;
     } else {
@@ -128,11 +137,24 @@ bool lull_weak_clear_some(struct extension *self, void *scan)
     return false;
 }
 
-/* A copy with `=` could take a doomed pointer to where the pass has been. */
+/* A copy with `=` could take a stale pointer to where a pass has been, even in a handler that says
+ * that it ran. True if lull_masked_round_end is owed. The world must be stopped. */
+static bool keep_copiers_out(void)
+{
+    bool masks = !is_promised(LULL_FIELDS_USE_THE_BARRIER) && !handlers_are_out();
+    if (masks)
+        lull_masked_round_begin();
+    return masks;
+}
+
 bool lull_weak_clear_all(struct extension *self, void *event)
 {
-    while (!lull_weak_clear_some(self, event) && ((struct weak_fields *)self)->stage == WEAK_FIELDS)
+    const struct weak_fields *weak = (const struct weak_fields *)self;
+    bool masked = keep_copiers_out();
+    while ((!has_begun(weak) || weak->stage == WEAK_FIELDS) && !lull_weak_clear_some(self, event))
         lull_marker.work += STEP_WORK;
+    if (masked)
+        lull_masked_round_end();
     return false;
 }
 
@@ -186,11 +208,18 @@ static void walk_holders(const struct weak_fields *weak, struct lull_tracer *tra
     }
 }
 
-/* The row that the clearing is in has left the set, and is put back before a walk. */
-static void restore_row(struct weak_fields *weak)
+/* The row that the clearing is in has left the set, and is put back first. */
+static void walk_all_holders(struct weak_fields *weak, struct lull_tracer *tracer,
+                             void (*found)(struct lull_tracer *tracer, any_word *slot, word value))
 {
     if (weak->holder || weak->waiting)
         watch_row(weak->clearing, weak->row);
+    lull_world_stop();
+    bool masked = keep_copiers_out();
+    walk_holders(weak, tracer, found);
+    if (masked)
+        lull_masked_round_end();
+    lull_world_resume();
 }
 
 struct redirection {
@@ -226,8 +255,7 @@ bool lull_weak_follow(struct extension *self, void *event)
     redirection.bytes =
         GRANULE_BYTES * min_of(block_end(bank, move->object) - move->object,
                                block_end(lull_bank_of(move->copy), move->copy) - move->copy);
-    restore_row(weak);
-    walk_holders(weak, &redirection.tracer, redirect_field);
+    walk_all_holders(weak, &redirection.tracer, redirect_field);
     return false;
 }
 
@@ -239,8 +267,7 @@ bool lull_weak_make_room(struct extension *self, void *request)
     bool any = weak->tombstones || weak->released;
     if (any) {
         struct lull_tracer tracer;
-        restore_row(weak);
-        walk_holders(weak, &tracer, lull_weak_clear_field);
+        walk_all_holders(weak, &tracer, lull_weak_clear_field);
         wait_for_weak_readers();
     }
     while (weak->tombstones || weak->released)

@@ -33,7 +33,8 @@ struct weak_fields {
     /* The clearing's position. As in the marker's visit, `waiting` is only a hint. */
     size_t begun_in; /* the scan's `cycle` */
     enum weak_stage stage;
-    granule released; /* the tombstones that are older than this pass */
+    granule released;     /* the tombstones that are older than this pass */
+    bool left_to_revival; /* some fields were, so those wait for the next pass */
     struct weak_sets *clearing;
     size_t next; /* member of the set that the stage goes through */
     granule row;

@@ -139,8 +139,11 @@ __attribute__((weak)) void lull_port_statics(lull_range_visitor *visit, void *ar
 #endif
 }
 
+const char *volatile lull_panic_message;
+
 __attribute__((weak)) void lull_port_panic(const char *message)
 {
+    lull_panic_message = message;
     put_last_words(message);
     abort();
 }

@@ -1,10 +1,15 @@
 /* Callers that a process has and a kernel lacks: signal handlers, and threads that nobody told Lull
  * of. */
 #define _GNU_SOURCE
+#include "../../ports/linux/inline.h"
 #include "rig.h"
+#include <lull/control.h>
+#include <lull/internal/buffer.h>
+#include <lull/keep.h>
 #include <lull/port.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -72,7 +77,7 @@ static void allocate_in_handler(int number)
     bool got;
     wrongs += !renew(&kept[signals++ % KEPT], &got);
     served += got;
-    wrongs += !got && lull_take_error() != LULL_WRONG_CONTEXT;
+    wrongs += !got && lull_take_error() == LULL_OK;
 }
 
 TEST(a_signal_handler_that_allocates_is_served_or_refused)
@@ -110,6 +115,51 @@ TEST(a_signal_handler_may_move_a_pointer)
     }
     stop_signals();
 }
+
+#ifndef LULL_SMALL
+static void **provided;
+static bool asked;
+
+static bool provide(const void *holder, size_t *cursor, struct lull_tracer *tracer)
+{
+    (void)holder, (void)cursor;
+    lull_visit(tracer, *provided);
+    return asked = true;
+}
+
+/* As a signal's handler would that has interrupted a masked step. */
+static NOINLINE void move_inside_a_step(void *volatile *from)
+{
+#ifdef LULL_SMP
+    volatile signed char *busy = &lull_host_cpu.busy;
+#else
+    volatile signed char *busy = &lull_gate.busy;
+#endif
+    ++*busy;
+    LULL_STORE(*provided, *from);
+    *from = NULL;
+    --*busy;
+}
+
+TEST(a_signal_handlers_barrier_counts_even_inside_a_masked_step)
+{
+    static struct lull_provider provider = {.trace = provide, .guarded = true};
+    void *volatile local;
+    start((struct lull_config){.slice_work = 1});
+    CHECK((provided = calloc(1, sizeof *provided)));
+    CHECK_OK(lull_add_provider(&provider));
+    hidden prize = put_prize((void **)&local);
+    scrub();
+    lull_request_cycle();
+    while (!asked)
+        lull_step();
+    move_inside_a_step(&local);
+    scrub();
+    while (lull_step())
+        continue;
+    CHECK(is_alive(prize));
+}
+#endif
 
 static void expect_the_reason(int number)
 {

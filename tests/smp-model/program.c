@@ -298,9 +298,12 @@ static void require_only_the_reachable(struct actor *actor)
 {
     struct world *world = actor->world;
     audit_all(actor);
-    collect_exactly();
-    run_finalizers(actor);
-    collect_exactly(); /* for what the finalizers had */
+    size_t run; /* what one finalizer reaches may hold up another */
+    do {
+        run = actor->tallies[FINALIZERS_RUN];
+        collect_exactly();
+        run_finalizers(actor);
+    } while (actor->tallies[FINALIZERS_RUN] != run);
     MUST(lull_inhibit_collection());
     audit_all(actor);
     size_t lingering = 0;

@@ -104,6 +104,7 @@ static void lose_every_other_interrupt(void)
 TEST(a_cpu_whose_answer_went_astray_is_asked_again)
 {
     machine_start(false);
+    lull_thread_switch(NULL);
     begin_cycle();
     finish_cycle(lose_every_other_interrupt);
 }
@@ -191,6 +192,7 @@ TEST(a_long_object_may_be_marked_while_it_becomes_plain)
     CHECK(lull_add_root_slots(&root, 1) == LULL_OK);
     granule start = granule_of((word)root);
     row_of(lull_bank_of(start), start)->kind_exact |= bit_of(start); /* lull_become is half done */
+    lull_thread_switch(NULL);
     begin_cycle();
     finish_cycle(machine_answer);
     CHECK(lull_base(root) == root);

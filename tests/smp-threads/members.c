@@ -241,6 +241,6 @@ TEST(a_thread_is_not_cancelled_where_it_may_have_the_lock)
 {
     pthread_t thread;
     void *result;
-    CHECK(!pthread_create(&thread, NULL, wait_and_log_while_cancelled, &thread));
-    CHECK(!pthread_join(thread, &result) && result == &thread);
+    CHECK(!pthread_create(&thread, NULL, wait_and_log_while_cancelled, &result));
+    CHECK(!pthread_join(thread, &result) && result == &result);
 }

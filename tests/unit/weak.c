@@ -1,5 +1,6 @@
 /* Weak fields, weak handles and weak-keyed tables. */
 #include "unit.h"
+#include <lull/finalize.h>
 #include <lull/weak.h>
 
 struct watcher {
@@ -379,4 +380,72 @@ TEST(a_handle_that_has_been_released_is_refused)
         successor = lull_weak_create(object);
     }
     CHECK_OK(lull_verify(NULL));
+}
+
+struct outward {
+    LULL_WEAK_PTR(void) target;
+    void **vector;
+    size_t length;
+};
+
+static void expect_no_target(void *holder)
+{
+    CHECK(!LULL_WEAK_GET(((struct outward *)holder)->target));
+}
+
+TEST(a_finalizer_finds_null_where_a_freed_targets_memory_could_be_reused)
+{
+    static const struct lull_field fields[] = {LULL_WEAK(struct outward, target),
+                                               LULL_VECTOR_REFS(struct outward, vector, length)};
+    static const struct lull_type type = {LULL_LAYOUT(struct outward, fields),
+                                          LULL_FINALIZER(expect_no_target)};
+    for (size_t steps = 0, more = true; more; steps++) {
+        sim_start(64 * KIB, &(struct lull_config){.slice_work = 1});
+        struct outward *holder = keep(lull_new(&type));
+        void *target = lull_alloc_data(20 * KIB);
+        keep(lull_alloc_data(20 * KIB));
+        LULL_WEAK_SET(holder->target, target);
+        lull_free(target);
+        drop(holder);
+        lull_request_cycle();
+        while (lull_current_phase() != LULL_CLEARING)
+            lull_step();
+        for (size_t i = 0; i < steps && lull_current_phase() == LULL_CLEARING; i++)
+            lull_step();
+        more = lull_current_phase() == LULL_CLEARING;
+        if (stats_now().largest_free >= 20 * KIB)
+            sim.main.stack[0] = lull_alloc_data(20 * KIB);
+        finish_cycle();
+        CHECK_EQ(lull_run_finalizers(NULL, 1), 1);
+    }
+}
+
+static struct link *links;
+
+static void reverse_links(void)
+{
+    struct link first = links[0];
+    links[0] = links[39];
+    links[39] = first;
+    lull_handler_ran();
+}
+
+static void reverse_links_once(void)
+{
+    if (lull_current_phase() == LULL_CLEARING && !links[1].target.lull_target &&
+        links[39].target.lull_target)
+        reverse_links();
+}
+
+TEST(a_handler_that_says_that_it_ran_may_copy_weak_fields)
+{
+    promise(LULL_HANDLERS_HIDE_NO_POINTERS);
+    links = keep(lull_new_array(&link_type, 40));
+    for (size_t i = 0; i < 40; i++)
+        LULL_WEAK_SET(links[i].target, lull_alloc_data(1));
+    sim.interrupt = reverse_links_once;
+    lull_collect();
+    sim.interrupt = NULL;
+    for (size_t i = 0; i < 40; i++)
+        CHECK(!links[i].target.lull_target);
 }

@@ -1,4 +1,5 @@
 #include "handlers.h"
+#include "../../features/side_record.h"
 #include "../../plan/incremental/pacer.h"
 #include "../../plan/incremental/run.h"
 #include "../../plan/plan.h"
@@ -101,7 +102,7 @@ void lull_malloc_free_soon(void *block)
 {
     struct object object;
     if (lull_malloc_with_lock(free_now, block) ||
-        lull_report(lull_object_find(block, &object)) != LULL_OK)
+        lull_report(lull_object_find(block, &object)) != LULL_OK || lull_is_doomed((word)block))
         return;
     word saved = mask();
     void *next = *(void **)block = waiting_frees;

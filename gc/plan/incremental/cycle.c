@@ -47,6 +47,10 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
                                   (at_once && is_hooked(HOOK_CLEAR_AT_ONCE)));
     if (stops)
         lull_world_stop();
+    /* A signal's handler could read a weak reference in between, and have no way to shade it. */
+    bool holds = SOFT_MASK && !SEVERAL_CPUS && is_hooked(HOOK_CLEAR) && !handlers_are_out();
+    if (holds)
+        lull_world_hold_handlers();
     word saved = mask();
     bool ends = lull_termination_is_certain();
     if (ends) {
@@ -54,6 +58,8 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
         lull_cycle.phase = LULL_CLEARING;
     }
     unmask(saved);
+    if (holds)
+        lull_world_release_handlers();
 
     if (ends) {
         DEBUG_HOOK(lull_debug_check_marks());

@@ -223,12 +223,14 @@ static bool must_give_way(struct run *idle)
  * so are held off only once one has, since that may mean masking interrupts for a whole scan. */
 static void keep_handlers_out(unsigned *failures)
 {
-    if (is_exposed())
+    if (is_exposed()) {
         lull_masked_round_begin();
-    else if (!(*failures)++ && !masks_by_hold())
+    } else if (!(*failures)++ && !masks_by_hold()) {
         lull_world_hold_handlers();
-    else if (*failures > MOST_FORCED_FAILURES)
+        lull_termination.holds_handlers = true;
+    } else if (*failures > MOST_FORCED_FAILURES) {
         lull_port_panic("lull_port_hold does not hold others off");
+    }
 }
 
 /* True if it gave way for `idle`, which may be NULL. */
@@ -267,8 +269,9 @@ static bool remark(size_t most_found, struct run *idle)
 
     state->forced = false;
     note_new_work(); /* if it gave way, some roots may never have been scanned whole */
-    if (failures && !masks_by_hold())
+    if (state->holds_handlers)
         lull_world_release_handlers();
+    state->holds_handlers = false;
     if (state->masked) {
         if (lull_roots.scan.error == LULL_OK) /* else lull_termination_take_error does this */
             note_unbarriered_change();

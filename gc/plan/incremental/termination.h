@@ -24,6 +24,7 @@ struct termination {
     bool first;
     bool forced;
     bool masked;
+    bool holds_handlers;
     word before_mask;
     size_t masked_at; /* by the clock */
 };
@@ -62,6 +63,12 @@ void lull_masked_round_end(void);
 static inline bool masks_by_hold(void)
 {
     return SOFT_MASK && lull_termination.masked;
+}
+
+/* Whether a round keeps away every handler that uses the heap. */
+static inline bool handlers_are_out(void)
+{
+    return lull_termination.masked || lull_termination.holds_handlers;
 }
 
 /* Whether what the scan has seen so far still stands; and whether it does even if mutators run. */

@@ -190,6 +190,8 @@ static void acknowledge_spilled(void *arg, const void *sp)
     struct cpu *cpu = arg;
     struct parking parking;
     parking.thread = NULL;
+    parking.first_sp = NULL;
+    parking.saved = 0;
     parking.holds_handlers = parking.masked = false;
 
     for (unsigned turns = 0;; turns++) {

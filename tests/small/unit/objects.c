@@ -164,10 +164,11 @@ TEST(a_handler_may_look_an_object_up_and_nothing_more)
         CHECK_FAILS(lull_alloc(1), LULL_WRONG_CONTEXT);
         check_not_freed(object, LULL_WRONG_CONTEXT);
         CHECK_FAILS(lull_idle(NULL, NULL), LULL_WRONG_CONTEXT);
-        CHECK_REFUSES(lull_add_root_range(object, 1), LULL_WRONG_CONTEXT);
+        CHECK_REFUSES(lull_remove_roots(object), LULL_WRONG_CONTEXT);
         lull_collect();
     });
     CHECK_ERROR(LULL_OK); /* a handler's errors are its own */
     AS_HANDLER(CHECK_ERROR(LULL_WRONG_CONTEXT));
     CHECK(is_alive(object));
+    CHECK_PANICS(AS_HANDLER(lull_add_root_range(object, 1)), "lull_add_root_range");
 }

@@ -184,8 +184,6 @@ static int unroot_segments(struct dl_phdr_info *info, size_t size, void *unused)
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
             MUST(lull_remove_roots((const void *)(info->dlpi_addr + segment->p_vaddr)));
-        else if (segment->p_type == PT_TLS && info->dlpi_tls_data)
-            MUST(lull_remove_roots(info->dlpi_tls_data));
     }
     return 0;
 }

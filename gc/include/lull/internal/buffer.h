@@ -12,6 +12,9 @@ extern "C" {
 #ifndef LULL_CPU_MASK
 #define LULL_CPU_MASK() lull_port_mask()
 #define LULL_CPU_UNMASK(saved) lull_port_unmask(saved)
+#define LULL_MASK_MAY_BE_SOFT 1
+#else
+#define LULL_MASK_MAY_BE_SOFT __STDC_HOSTED__
 #endif
 
 /* An allocation buffer: a reserved block that objects are cut from, top first. Its first granule is
@@ -64,7 +67,7 @@ static inline uintptr_t lull_bump(struct lull_buffer *buffer, size_t granules)
 static inline uintptr_t lull_close_gate(void)
 {
     const uintptr_t saved = LULL_CPU_MASK();
-    if (__STDC_HOSTED__)
+    if (LULL_MASK_MAY_BE_SOFT)
         lull_gate.busy = 1;
     __asm__ volatile("" ::: "memory");
     return saved;
@@ -72,7 +75,7 @@ static inline uintptr_t lull_close_gate(void)
 
 static inline void lull_open_gate(uintptr_t saved)
 {
-    if (__STDC_HOSTED__)
+    if (LULL_MASK_MAY_BE_SOFT)
         lull_gate.busy = 0;
     LULL_CPU_UNMASK(saved);
 }
@@ -81,7 +84,7 @@ static inline void lull_open_gate(uintptr_t saved)
 static inline bool lull_bump_white(size_t size, size_t plane, void **object)
 {
     if (__builtin_expect(LULL_STACK_POINTER() - lull_gate.stack_low >= lull_gate.inline_size ||
-                             (__STDC_HOSTED__ && lull_gate.busy),
+                             (LULL_MASK_MAY_BE_SOFT && lull_gate.busy),
                          0))
         return false;
 
