@@ -33,6 +33,7 @@ enum {
 /* Weak, so that a program which calls lull_init itself links without them. */
 extern char __heap_start[] __attribute__((weak));
 extern char __heap_end[] __attribute__((weak));
+extern char lull_port_bss_end[] __attribute__((weak));
 
 extern char lull_port_stack_low[] __attribute__((weak));
 
@@ -93,10 +94,18 @@ static void give_headroom(unsigned char *start)
     headroom.start = start;
 }
 
+/* picolibc's script begins the heap on top of any section that it does not name. */
+static uintptr_t start_of_heap(void)
+{
+    uintptr_t start = (uintptr_t)__heap_start;
+    uintptr_t statics_end = (uintptr_t)lull_port_bss_end;
+    return statics_end - start < (uintptr_t)__heap_end - start ? statics_end : start;
+}
+
 __attribute__((weak)) lull_status lull_malloc_start(void)
 {
     static const struct lull_config config = {.out_of_memory = take_headroom_back};
-    uintptr_t start = ((uintptr_t)__heap_start + sizeof start - 1) & -sizeof start;
+    uintptr_t start = (start_of_heap() + sizeof start - 1) & -sizeof start;
     size_t size = (uintptr_t)__heap_end - start;
     size_t spare = headroom_for(size);
     if (!spare)

@@ -41,16 +41,16 @@ selftest.run := $(BUILD)/selftest
 install-packages.run := tests/build/packages.sh
 endif
 
-# $(call rebuilt,NAME,OVERRIDES) builds the kernel and its tests in another way, and runs them.
+# $(call rebuilt,NAME,OVERRIDES[,SOAKS]) builds the kernel and its tests in another way, and runs them.
 define rebuilt
-TESTS += $1
+$(or $3,TESTS) += $1
 $1.variant := $2
 $1.needs := $(BUILD)/with-$1/tests.$(IMAGE)
 $1.run = $$(call boot,with-$1/tests,heap=256K selftest; test; demo)
 endef
 
 ifneq ($(filter x86_64 riscv32,$(TARGET)),)
-$(eval $(call rebuilt,lto,CFLAGS=-flto=auto))
+$(eval $(call rebuilt,lto,CFLAGS=-flto=auto,$(if $(filter riscv32,$(TARGET)),SOAKS)))
 endif
 ifeq ($(TARGET),x86_64)
 $(eval $(call rebuilt,clang-O0,CC=clang OPT=-O0 LIB=$(BUILD)/with-clang-O0/single-file.a))

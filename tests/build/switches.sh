@@ -1,7 +1,7 @@
 #!/bin/sh
 # What the Makefile makes of each way to say yes or no. Nothing is built.
 . tests/tap.sh
-unset MAKEFLAGS DEBUG SMP SMALL FLOAT V INSTALL_PACKAGES
+unset MAKEFLAGS MAKELEVEL DEBUG SMP SMALL FLOAT V INSTALL_PACKAGES
 
 # Prints what the switches have turned on. The name of a command shows only under V.
 # shellcheck disable=SC2016 # make and its shell expand these

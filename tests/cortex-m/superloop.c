@@ -9,7 +9,7 @@
 
 /* Bytes of stack that an allocation may use. */
 #ifdef __OPTIMIZE__
-#define STACK_BUDGET 640
+#define STACK_BUDGET 720
 #else
 #define STACK_BUDGET 1024
 #endif

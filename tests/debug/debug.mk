@@ -35,11 +35,11 @@ debug-32.run := $(debug-32.needs)
 endif
 endif
 
-# The smallest machine and a 64-bit one in every run, and the rest in the long tests.
+# The smallest machine in every run, and the rest in the long tests.
 ifdef QEMU
 $(eval $(call image,mistakes,$(call sources,tests/debug/kernel)))
 checked.variant := DEBUG=1
-$(if $(filter cortex-m0 riscv64,$(TARGET)),TESTS,SOAKS) += debug
+$(if $(filter cortex-m0,$(TARGET)),TESTS,SOAKS) += debug
 debug.needs := $(BUILD)/with-checked/mistakes.$(IMAGE)
 debug.run = tests/debug/kernel/mistakes.sh $(call boot_with,with-checked/mistakes)
 endif

@@ -336,6 +336,7 @@ static void notice(void)
     notices++;
 }
 
+#ifdef LULL_GC_H
 static jmp_buf landing;
 static bool may_leave = true;
 
@@ -365,6 +366,7 @@ static void a_finalizer_may_leave_by_longjmp(void)
     may_leave = false;
     drain();
 }
+#endif
 
 static void finalizers_can_wait_to_be_asked_for(void)
 {
@@ -494,7 +496,9 @@ int main(void)
     RUN(without_order_a_ring_is_finalized_at_once);
     RUN(a_finalizer_can_resurrect_which_only_a_long_link_survives);
     RUN(finalizers_can_wait_to_be_asked_for);
+#ifdef LULL_GC_H /* Boehm's library runs no more finalizers after that */
     RUN(a_finalizer_may_leave_by_longjmp);
+#endif
     RUN(an_unregistered_link_is_left_alone);
     RUN(a_link_goes_with_the_object_that_holds_it);
     RUN(the_heap_grows_with_what_is_live_and_not_with_garbage);

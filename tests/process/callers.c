@@ -43,6 +43,25 @@ enum {
 
 static volatile sig_atomic_t signals, served, wrongs;
 
+#ifdef LULL_HOST_INTERRUPTS /* such a build leaves the mask to the test */
+uintptr_t lull_port_mask(void)
+{
+    sigset_t alarm, before;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, &before);
+    return sigismember(&before, SIGALRM);
+}
+
+void lull_port_unmask(uintptr_t saved)
+{
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(saved ? SIG_BLOCK : SIG_UNBLOCK, &alarm, NULL);
+}
+#endif
+
 static void signal_often(void (*handler)(int))
 {
     const struct itimerval often = {{0, 50}, {0, 50}};

@@ -71,9 +71,12 @@ works "newlib-nano's heap" boot --specs=nano.specs $newlib $here/libc_heap.c
 
 printf '%s\n' 'INCLUDE board.ld' 'SECTIONS { .late (NOLOAD) : { *(.late) } >ram :ram }' \
     'INCLUDE lull-picolibc.ld' >"$scratch/added.ld"
-works "a section added to picolibc's script" boot $picolibc -T "$scratch/added.ld" $here/sections.c
-
 over_lull="-DOVER_LULL -Wl,-u,malloc"
+works "a section added to picolibc's script" boot $picolibc -T "$scratch/added.ld" $over_lull \
+    $here/sections.c "$malloc"
+works 'sections, with the fragment named last' boot $picolibc -T board.ld $over_lull \
+    $here/sections.c "$malloc" -l:lull-picolibc.ld
+
 works "a thread-local block from Lull's malloc" boot $board $over_lull $here/tls_block.c "$malloc"
 link $board $over_lull $here/overflow.c "$malloc"
 works "malloc's blocks keep away from the stack" run -append spared

@@ -15,7 +15,7 @@ trap 'exit 1' INT TERM
     done
     printf '.text\n.globl _start\n_start:\n'
     for bound in data_start data_end bss_start bss_end stack_low stack_high; do
-        echo ".word lull_port_$bound"
+        printf '.weak %s\n.hidden %s\n.word %s\n' lull_port_$bound lull_port_$bound lull_port_$bound
     done
 } >"$scratch/parts.s"
 arm-none-eabi-as -march=armv7-a "$scratch/parts.s" -o "$scratch/parts.o" || exit
@@ -24,7 +24,7 @@ arm-none-eabi-as -march=armv7-a "$scratch/parts.s" -o "$scratch/parts.o" || exit
 roots() {
     printf 'SECTIONS { .text 0 : { *(.text) } hole = 0; . = 0x20000000; %s }\n%s\nINCLUDE lull.ld\n' \
         "$1" "$2" >"$scratch/script.ld"
-    "$linker" -Llinker -T "$scratch/script.ld" "$scratch/parts.o" -o "$scratch/image" || return
+    "$linker" "$scratch/parts.o" -Llinker -T "$scratch/script.ld" -o "$scratch/image" || return
     arm-none-eabi-nm -t d "$scratch/image" | awk '
         function is_in(name, range) {
             return at[name] >= at["lull_port_" range "_start"] && at[name] < at["lull_port_" range "_end"]
@@ -65,5 +65,7 @@ for linker in arm-none-eabi-ld ld.lld; do
         roots "$data $bss $named $guard $stack"
     passes "$linker: and left out when the script says" '\.bss.*\.named $' \
         roots "$data $bss $named $guard $stack" 'lull_port_bss_end = last;'
+    passes "$linker: also by ADDR" '\.bss $' \
+        roots "$data $bss $named $stack" 'lull_port_bss_end = ADDR(.bss) + 16;'
 done
 finish

@@ -1,5 +1,7 @@
 /* Statics in sections that no script of Lull's names. */
 #include "firmware.h"
+#include <lull/malloc.h>
+#include <lull/stats.h>
 
 #define IN(name) __attribute__((section(name)))
 
@@ -15,9 +17,6 @@ static uintptr_t pool[1024] IN(".noinit");
 __asm__(".pushsection .zeros, \"aw\", %nobits\n.balign 4\nin_zeros: .space 4\n.popsection");
 extern void *volatile in_zeros;
 
-extern char heap_start[] __asm__("__heap_start");
-extern char heap_end[] __asm__("__heap_end");
-extern char heap_size[] __asm__("__heap_size");
 extern void *volatile start_of_table[] __asm__("__start_table");
 
 int main(void)
@@ -30,12 +29,15 @@ int main(void)
     check(is_root(&in_zeros), "a_custom_section_without_contents_is_a_root");
     check(is_root(&in_late), "a_section_beside_the_stack_is_a_root");
     check(is_root(&in_table) && is_root(start_of_table), "a_table_is_a_root_in_its_own_place");
-#ifdef __PICOLIBC__
-    check((uintptr_t)heap_start > (uintptr_t)&in_noinit &&
-              (uintptr_t)heap_start > (uintptr_t)&in_zeros &&
-              (uintptr_t)heap_start > (uintptr_t)&in_late &&
-              (uintptr_t)heap_start + (uintptr_t)heap_size == (uintptr_t)heap_end,
-          "the_heap_begins_after_them");
+#ifdef OVER_LULL
+    lull_shutdown();
+    check(lull_malloc_start() == LULL_OK, "malloc_starts");
+    struct lull_stats stats;
+    lull_get_stats(&stats);
+    uintptr_t lowest = (uintptr_t)lull_alloc_data(stats.largest_free - 16) - stats.overhead;
+    check(lowest + 64 > (uintptr_t)(pool + LULL_COUNT(pool)) &&
+              lowest + 64 > (uintptr_t)&in_zeros && lowest + 64 > (uintptr_t)&in_late,
+          "mallocs_heap_begins_after_them");
 #endif
     return finish();
 }

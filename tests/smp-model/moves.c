@@ -57,6 +57,8 @@ void put(struct actor *actor, struct place to, node_id id, void *pointer)
                    (actor->in_handler && world->handlers_use_barrier);
     if (barrier && !to.on_stack)
         LULL_STORE(*(void **)to.slot, pointer);
+    else if (to.guarded) /* the same instruction, but ThreadSanitizer sees a marker's load of it */
+        __atomic_store_n(to.slot, pointer, __ATOMIC_RELAXED);
     else
         *to.slot = pointer;
 }

@@ -20,7 +20,8 @@ uintptr_t lull_port_mask(void);
 void lull_port_unmask(uintptr_t saved);
 
 /* Optional. Whether an interrupt waits for lull_port_unmask, so that an idle round can give way to
- * it. The default asks the CPU on Cortex-M, AArch64 and RISC-V, and is false elsewhere. */
+ * it. The default asks the CPU in privileged Cortex-M code, where under BASEPRI it sees only
+ * SysTick, and with the default mask on AArch64 and RISC-V. Elsewhere it is false. */
 bool lull_port_interrupt_pending(void);
 
 enum lull_hold {

@@ -13,8 +13,8 @@ extern "C" {
  *
  *     struct child { LULL_WEAK_PTR(struct parent) parent; };      LULL_WEAK(struct child, parent)
  *
- * lull_realloc refuses its holder, with LULL_BAD_LAYOUT. The first holder of all is made by a
- * thread, not a handler. */
+ * A copy outside a typed object is an ordinary pointer. lull_realloc refuses its holder, with
+ * LULL_BAD_LAYOUT. The first holder of all is made by a thread, not a handler. */
 #define LULL_WEAK_PTR(type) \
     struct {                \
         type *lull_target;  \

@@ -139,7 +139,8 @@ int main(int argc, char **argv)
         char *end;
         size_t count = strtoul(argv[2], &end, 10);
         if (!strcmp(argv[1], workloads[i].name) && !*end) {
-            check(lull_init(malloc(POOL_SIZE), POOL_SIZE, NULL) == LULL_OK, "starting");
+            const struct lull_config config = {.promises = LULL_FIELDS_USE_THE_BARRIER};
+            check(lull_init(malloc(POOL_SIZE), POOL_SIZE, &config) == LULL_OK, "starting");
             workloads[i].run(count);
             printf("objects %zu\n", count);
             return 0;

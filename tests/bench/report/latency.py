@@ -160,3 +160,15 @@ def gaps(programs: Programs) -> list[Table]:
         table.add(f"{size} KiB" if size < 1024 else f"{size // 1024} MiB",
                   *(f"{count:,}" if count else "does not fit" for count in counts))
     return [table]
+
+
+def promises(programs: Programs) -> list[Table]:
+    sets = ["None", "Handlers", "Fields", "Both", "Strict"]
+    jobs = [(image, number) for number in range(len(sets)) for image in ("latency", "masks")]
+    runs = side_by_side(lambda job: programs.boot("cortex-m3", job[0],
+                                                  f"heap=4M promises {job[1]}"), jobs)
+    table = Table("promises", ["Promises", "Threads wait", "Interrupts masked"])
+    for number, name in enumerate(sets):
+        table.add(name, f"{runs['latency', number]['wait']:,}",
+                  f"{worst('mask:', runs['masks', number])[0]:,}")
+    return [table]

@@ -27,7 +27,7 @@ def whole_tables(picture: Path) -> Benchmarks:
             "least-heap": memory.least_heap, "tiny": memory.tiny, "size": footprint.size,
             "stack": footprint.stack, "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
             "latency": latency.latency, "gaps": latency.gaps, "two-cpus": latency.two_cpus,
-            "regions": regions}
+            "promises": latency.promises, "regions": regions}
 
 
 def rows_of_speed() -> Benchmarks:

@@ -14,8 +14,9 @@ boot() {
 }
 
 output=$("${cross}ld" -r --whole-archive "$build/liblull.a" -o "$build/whole.o" 2>&1 &&
-    "${cross}nm" -u "$build/whole.o") && ! printf '%s' "$output" | grep -qv ' lull_port_'
-report $? "the library leaves only lull_port_* undefined"
+    "${cross}nm" -u "$build/whole.o") &&
+    ! printf '%s' "$output" | grep -Eqv ' lull_port_| w (_?sbrk|__malloc_sbrk_.*|\.(startof|sizeof)\..*)$'
+report $? "the library leaves only lull_port_* undefined, and weak names for the roots"
 
 passes "the demo's summary counts the CPUs" "# 4 CPUs " boot 4 kernel "heap=256K selftest; demo"
 [ "$(printf '%s\n' "$output" | grep -Ec '# +CPU [0-3]( +[0-9]+){4}')" = 4 ] &&

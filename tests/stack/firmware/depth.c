@@ -187,7 +187,10 @@ static bool every_call_met_every_phase(void)
 
 int main(void)
 {
-    static const struct lull_config strict = {.strict = true}, short_slices = {.slice_work = 32};
+    static const struct lull_config strict = {.strict = true},
+                                    short_slices = {.slice_work = 32,
+                                                    .promises = LULL_HANDLERS_HIDE_NO_POINTERS |
+                                                                LULL_FIELDS_USE_THE_BARRIER};
     puts("1..10");
     run("the default mode", NULL);
     run("strict mode", &strict);
