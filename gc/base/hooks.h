@@ -87,6 +87,8 @@ enum hook {
 
     /* The same, last of all: true if you have taken its block, to release it later. */
     HOOK_FREED,
+    /* The same: it is dead, and only its memory is kept, for a strict finalizer. */
+    HOOK_CONDEMNED,
     /* struct handler_free, without the lock: true if you have taken the free over. */
     HOOK_FREE_IN_HANDLER,
 

@@ -56,6 +56,10 @@ static void prefinalize(struct finalizers *all, struct finalizer_record *each)
 
 static void keep_alone(struct bank *bank, granule start)
 {
+    struct release release;
+    release.object.bank = bank;
+    release.object.start = start;
+    lull_call_hooks(HOOK_CONDEMNED, &release);
     DEBUG_HOOK(lull_debug_isolate(bank, start));
     struct row *row = row_of(bank, start);
     word saved = lock_row(start);

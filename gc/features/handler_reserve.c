@@ -3,6 +3,7 @@
  * A handler may interrupt any operation on the free lists, so it touches none. It allocates from a
  * ring of buffers, and queues its frees in a second ring. Mutators refill the one and drain the
  * other, as deferred work. */
+#include "../plan/incremental/termination.h"
 #include "../plan/plan.h"
 #include "../trace/object.h"
 #include "reserves.h"
@@ -14,6 +15,7 @@ enum {
     LEAST_ROOM = (LULL_HANDLER_MAX_SIZE + sizeof(type_word)) / GRANULE_BYTES + 2,
     MOST_ROOM = TILE_GRANULES - 1,
     LEAST_FREES = 8,
+    DRY_SHARE = 4,
     STEPS_IN_A_PAUSE = 4 /* frees, or one fewer and a refill */
 };
 
@@ -30,6 +32,7 @@ struct handler_reserve {
     struct ring full; /* buffers that handlers may use */
     struct ring freed;
     volatile SHARED bool has_work; /* a refill or a free waits for a mutator; handlers set it */
+    volatile SHARED bool runs_dry; /* little is left, and only a cycle can refill it */
     size_t cycles_seen;
     size_t room; /* to ask for in each buffer */
     struct lull_buffer *buffers;
@@ -121,6 +124,18 @@ static bool free_all(struct extension *self, void *event)
     return false;
 }
 
+/* Only a cycle can help, and a new one only if something has been allocated since the last. */
+static void call_for_memory(struct handler_reserve *reserve)
+{
+    bool resting = lull_cycle.phase == LULL_RESTING;
+    if (!resting)
+        pacer_demand_assist();
+    reserve->runs_dry = reserve->full.count * DRY_SHARE <= reserve->full.length &&
+                        (!resting || lull_pool.free + reserve->room < lull_pacer.headroom);
+    if (reserve->runs_dry)
+        want_idle_time();
+}
+
 /* Fills the buffer just past those in use, without the mask: handlers never touch that place, and
  * dropping the ring's first does not move it. True if it made progress. Needs the lock. */
 static bool refill_one(struct handler_reserve *reserve)
@@ -130,6 +145,7 @@ static bool refill_one(struct handler_reserve *reserve)
     bool wanted = reserve->full.count < reserve->full.length;
     struct lull_buffer *buffer = &reserve->buffers[ring_place(&reserve->full, reserve->full.count)];
     unmask(saved);
+    reserve->runs_dry = false;
     if (!wanted)
         return false;
     lull_buffer_retire(buffer);
@@ -144,8 +160,8 @@ static bool refill_one(struct handler_reserve *reserve)
         start = lull_take_from_pool(&request);
     }
     if (!start) {
-        if (request.why != LULL_OK && lull_marking) /* only the end of this marking can help */
-            pacer_demand_assist();
+        if (request.why != LULL_OK)
+            call_for_memory(reserve);
         return request.why == LULL_OK;
     }
     lull_buffer_fill(buffer, lull_bank_of(start), start, request.granules);
@@ -170,23 +186,48 @@ static void free_and_refill(struct handler_reserve *reserve)
         defer_work(reserve);
 }
 
+/* For handlers memory is as good as exhausted, and they cannot collect. So others do. */
+static void collect_for_handlers(struct handler_reserve *reserve)
+{
+    if (lull_cycle.phase == LULL_RESTING)
+        lull_cycle_begin();
+    if (lull_marking)
+        lull_termination_force(SIZE_MAX);
+    for (free_and_refill(reserve); reserve->runs_dry && is_reclaiming(); free_and_refill(reserve))
+        lull_cycle_slice();
+}
+
 static bool work_in_idle(struct extension *self, void *event)
 {
     (void)event;
     struct handler_reserve *reserve = (struct handler_reserve *)self;
-    bool works = reserve->has_work;
+    bool works = reserve->has_work || reserve->runs_dry;
     if (works)
         free_and_refill(reserve);
+    if (reserve->runs_dry)
+        collect_for_handlers(reserve);
     return works;
+}
+
+static const struct extension_ops reserve_ops;
+
+static bool work_for_handlers(struct run *run)
+{
+    work_in_idle(lull_extension_of(&reserve_ops), run);
+    return false;
 }
 
 static bool work_in_allocation(struct extension *self, void *event)
 {
-    if (((struct handler_reserve *)self)->has_work) {
+    (void)event;
+    struct handler_reserve *reserve = (struct handler_reserve *)self;
+    if (reserve->has_work) {
         lull_lock();
-        work_in_idle(self, event);
+        free_and_refill(reserve);
         lull_unlock();
     }
+    if (reserve->runs_dry)
+        lull_run_job(work_for_handlers, LULL_BY_EXHAUSTION, false);
     return false;
 }
 
@@ -195,7 +236,8 @@ static bool ask_for_time(struct extension *self, void *event)
 {
     (void)event;
     struct handler_reserve *reserve = (struct handler_reserve *)self;
-    if (reserve->has_work || reserve->cycles_seen != lull_cycle.counters.cycles)
+    if (reserve->has_work || reserve->runs_dry ||
+        reserve->cycles_seen != lull_cycle.counters.cycles)
         defer_work(reserve);
     reserve->cycles_seen = lull_cycle.counters.cycles;
     return false;

@@ -228,6 +228,7 @@ static const struct feature_model weak_tables_model = {
                    [HOOK_OBJECTS_MARKED] = follow_marked_objects,
                    [HOOK_CLEAR] = clear_tables,
                    [HOOK_FREE] = forget_key,
+                   [HOOK_CONDEMNED] = forget_key,
                    [HOOK_FIND_RECORDS] = lull_records_find,
                    [HOOK_OBJECT_MOVED] = follow_key}},
     .muted = 1U << HOOK_OBJECTS_MARKED,

@@ -72,6 +72,24 @@ TEST(allocation_in_threads_refills_the_reserve)
     CHECK_LT(3 * KIB / 100, drain_in_a_handler(100));
 }
 
+TEST(a_reserve_that_runs_dry_forces_the_cycle_that_can_refill_it)
+{
+    sim_restart(&(struct lull_config){.slice_work = 1});
+    CHECK_OK(lull_reserve_for_handlers(2 * KIB));
+    keep(lull_alloc(40 * KIB));
+    CHECK_OK(lull_inhibit_collection());
+    while (lull_alloc_data(100))
+        continue;
+    CHECK_ERROR(LULL_INHIBITED);
+    CHECK_OK(lull_allow_collection());
+    step_until(LULL_MARKING);
+    for (size_t i = 0; i < 200; i++) {
+        AS_HANDLER(CHECK(lull_alloc_data(32)));
+        for (size_t step = 0; step < 8; step++)
+            lull_step();
+    }
+}
+
 TEST(a_handler_is_refused_what_the_reserve_cannot_serve)
 {
     struct lull_heap *heap = lull_heap_create(&(struct lull_heap_config){.name = "a"});

@@ -449,3 +449,20 @@ TEST(a_handler_that_says_that_it_ran_may_copy_weak_fields)
     for (size_t i = 0; i < 40; i++)
         CHECK(!links[i].target.lull_target);
 }
+
+static void do_nothing(void *object)
+{
+    (void)object;
+}
+
+TEST(a_key_that_awaits_a_strict_finalizer_has_lost_its_entry)
+{
+    static const struct lull_type type = {LULL_LEAF(long), LULL_FINALIZER(do_nothing),
+                                          LULL_STRICT_FINALIZERS};
+    struct lull_table *table = keep(lull_table_create());
+    void *key = keep(lull_new(&type));
+    CHECK_OK(lull_table_put(table, key, lull_alloc_data(1)));
+    drop(key);
+    lull_collect();
+    CHECK(lull_finalizers_due(NULL) && !lull_table_count(table));
+}
