@@ -9,7 +9,7 @@
 static void note_queue(struct finalizers *all, const struct record_list *list)
 {
     size_t owner = ((word)list - (word)all->queues) / sizeof *list;
-    if (owner <= LULL_MAX_HEAPS)
+    if (list && owner <= LULL_MAX_HEAPS)
         all->due = (all->due & ~((uint32_t)1 << owner)) | (uint32_t)(list->first != NULL) << owner;
 }
 

@@ -1,7 +1,6 @@
 #include "buffer.h"
 
 struct lull_buffer lull_buffer;
-struct lull_gate lull_gate;
 
 static void index_buffer(const struct bank *bank, granule start, size_t room)
 {

@@ -140,7 +140,8 @@ static inline void *buffer_allocate(struct lull_buffer *buffer, size_t granules,
 static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum kind kind,
                                bool vetted)
 {
-    if (FAVOUR_SPEED || SEVERAL_CPUS || SOFT_MASK ? !buffer_may_serve(named, granules) : false)
+    bool looks_first = FAVOUR_SPEED + SEVERAL_CPUS + SOFT_MASK;
+    if (looks_first && !buffer_may_serve(named, granules))
         return NULL;
     word saved = mask_buffer(named);
     void *object =

@@ -1,4 +1,7 @@
 #include "context.h"
+#include <lull/internal/buffer.h>
+
+struct lull_gate lull_gate;
 
 __attribute__((always_inline)) static inline lull_status *error_slot(void)
 {

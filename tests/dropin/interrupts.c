@@ -67,11 +67,12 @@ static void renew_in_handler(void)
 static void a_handler_is_served_while_main_allocates_and_collects(void)
 {
     static unsigned char *volatile blocks[KEPT];
+    static void *volatile leak;
     free(malloc(1));
     start_ticks(renew_in_handler);
     for (size_t i = 0; ticks < TICKS; i++) {
         CHECK(renew(&blocks[i % KEPT], 40));
-        CHECK(malloc(500)); /* a leak, so that there are collections */
+        CHECK((leak = malloc(500))); /* so that there are collections */
     }
     stop_ticks();
     CHECK(!wrongs);

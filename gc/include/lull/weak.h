@@ -34,8 +34,8 @@ extern "C" {
  * release, reading fails with LULL_NOT_REGISTERED, and releasing with LULL_UNBALANCED. */
 struct lull_weak;
 struct lull_weak *lull_weak_create(const void *object);
-void *lull_weak_get(const struct lull_weak *weak);
-void lull_weak_release(struct lull_weak *weak);
+void *lull_weak_get(const struct lull_weak *handle);
+void lull_weak_release(struct lull_weak *handle);
 
 /* A table from objects to pointers, and itself a collected object. A value is kept alive only while
  * both the table and its key are, even if it points to them. An entry goes when its key does.

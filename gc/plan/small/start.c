@@ -7,7 +7,6 @@ enum {
 
 /* Always empty, so that inline allocation calls the library. */
 struct lull_buffer lull_buffer;
-struct lull_gate lull_gate;
 
 /* Nothing here has a page, a mark stack or a type, so their sizes do not matter. */
 static lull_status configure_heap(struct small_heap *heap, const struct lull_config *config)
