@@ -84,8 +84,7 @@ static bool is_outside(const struct lull_tracer *tracer, const char *slot)
 
 static bool is_finished(const struct lull_tracer *tracer, const struct level *level)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): a level is begun before it is
-     * resumed */
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): descend has set it */
     size_t offset = level->at->offset;
     return !level->type->field_count || offset + level->stride > level->span.bytes ||
            (tracer->window && (word)level->span.start + offset >= tracer->window->to);
