@@ -26,7 +26,9 @@ TEST_PACKAGES += $(LOOP_PACKAGES)
 SOAK_PACKAGES += $(LOOP_PACKAGES) g++:g++
 
 # The pragma against the flags that it stands for. Each target's GCC has its own defaults to lose.
-PRAGMA = tests/loops/pragma.sh '$(CROSS)gcc $(GCC_FLAGS) $(LOOP_FLAGS)'
+# On Thumb-1 any pragma undoes GCC's default of no scheduling before register allocation.
+PRAGMA = tests/loops/pragma.sh '$(CROSS)gcc $(GCC_FLAGS) $(LOOP_FLAGS) \
+	$(if $(filter cortex-m0,$(TARGET)),-fno-schedule-insns)'
 SOAKS += loops-pragma-all
 loops-pragma-all.run = $(PRAGMA) all $(if $(filter host,$(TARGET)),hosted)
 ifeq ($(TARGET),host)

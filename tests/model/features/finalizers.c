@@ -41,7 +41,8 @@ static void finalize_strictly(struct shadow *shadow)
         store_integer(model.registers, MOST_HELD - 1, 0);
     }
     shadow->finalizer = false;
-    shadow_forget(shadow);
+    if (!lull_is_permanent(shadow->address)) /* it may have been sealed in its queue */
+        shadow_forget(shadow);
 }
 
 static void finalize_and_perhaps_keep(struct shadow *shadow)
