@@ -46,12 +46,12 @@ static inline void buffers_admit(word stack_low, size_t size)
     lull_gate.inline_size = !DEBUG_BUILD && spare_bytes() ? size : 0;
 }
 
-/* Whether the caller is plainly the running mutator. Needs migration disabled. */
-__attribute__((always_inline)) static inline bool is_on_running_stack(void)
+/* Whether the caller is plainly the running mutator of `cpu`, its own. Needs migration disabled. */
+__attribute__((always_inline)) static inline bool is_on_running_stack(const struct cpu *cpu)
 {
     if (!SEVERAL_CPUS)
         return LULL_STACK_POINTER() - lull_gate.stack_low < lull_gate.stack_size;
-    const struct lull_thread *thread = this_cpu()->current;
+    const struct lull_thread *thread = cpu->current;
     return thread && !ACQUIRE(thread->lull_private.stackless) &&
            !(SOFT_MASK && ACQUIRE(thread->lull_private.collecting)) &&
            LULL_STACK_POINTER() - (word)thread->stack_low <
@@ -61,7 +61,7 @@ __attribute__((always_inline)) static inline bool is_on_running_stack(void)
 static inline bool is_plainly_a_mutator(void)
 {
     word saved = disable_migration();
-    bool is = is_on_running_stack();
+    bool is = is_on_running_stack(this_cpu());
     enable_migration(saved);
     return is;
 }
@@ -81,10 +81,12 @@ static inline struct lull_buffer *own_buffer(void)
 }
 
 /* &lull_buffer stands for the default heap's buffer on whichever CPU serves the request. */
-static inline struct lull_buffer *buffer_for(struct lull_buffer *named)
+static inline struct lull_buffer *buffer_on(struct cpu *cpu, struct lull_buffer *named)
 {
-    return named == &lull_buffer ? own_buffer() : named;
+    return named == &lull_buffer ? buffer_of(cpu) : named;
 }
+
+#define buffer_for(named) buffer_on(this_cpu(), named)
 
 /* A CPU's own buffer needs only that CPU masked. The debug build's hooks need the whole mask. */
 static inline word mask_buffer(const struct lull_buffer *named)
@@ -144,8 +146,10 @@ static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum 
     if (looks_first && !buffer_may_serve(named, granules))
         return NULL;
     word saved = mask_buffer(named);
-    void *object =
-        vetted || is_on_running_stack() ? buffer_allocate(buffer_for(named), granules, kind) : NULL;
+    struct cpu *cpu = this_cpu();
+    void *object = vetted || is_on_running_stack(cpu)
+                       ? buffer_allocate(buffer_on(cpu, named), granules, kind)
+                       : NULL;
     unmask_buffer(named, saved);
     return object;
 }

@@ -37,8 +37,9 @@ static inline void *try_buffer_typed(struct lull_buffer *named, const struct typ
     if (is_reentered())
         return NULL;
     word saved = mask_buffer(named);
-    struct lull_buffer *buffer = buffer_for(named);
-    if (LIKELY(buffer_serves(buffer, granules) && is_on_running_stack())) {
+    struct cpu *cpu = this_cpu();
+    struct lull_buffer *buffer = buffer_on(cpu, named);
+    if (LIKELY(buffer_serves(buffer, granules) && is_on_running_stack(cpu))) {
         granule start = buffer_cut(buffer, granules, TYPED);
         init_typed(start, granules, slot->lone); /* before another CPU can scan it */
         block_be_born(buffer->bank, start, TYPED, false);
