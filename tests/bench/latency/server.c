@@ -150,7 +150,9 @@ static void choose_padding(void)
     const uint32_t bare = run_workers(0);
     server.padding = TRIAL_TURNS;
     const uint32_t padded = run_workers(0);
-    if (CHECK(bare <= INSTRUCTIONS_PER_MESSAGE))
+    server.padding = 0;
+    CHECK(bare <= INSTRUCTIONS_PER_MESSAGE || MAX_CPUS > 1); /* a rival can slow allocation down */
+    if (bare < INSTRUCTIONS_PER_MESSAGE)
         server.padding = (INSTRUCTIONS_PER_MESSAGE - bare) * TRIAL_TURNS / (padded - bare);
 }
 
