@@ -15,6 +15,17 @@ void act_as_handler(void (*handler)(void))
     acting_as_handler = false;
 }
 
+lull_status init_for_mode(void *pool, size_t size, enum mode mode, unsigned promises)
+{
+    const struct lull_config config = {.mark_stack_entries = 24,
+                                       .max_types = 4,
+                                       .max_cpus = 2,
+                                       .slice_work = 40,
+                                       .strict = mode == STRICT,
+                                       .promises = mode == NO_PROMISES ? 0 : promises};
+    return lull_init(pool, size, &config);
+}
+
 void attach_threads(const void *director_stack_top)
 {
     scene.rival.stack_low = machine_stack_low();

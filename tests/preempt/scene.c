@@ -169,22 +169,14 @@ static void fill(void *start, size_t bytes, uintptr_t value)
 
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
-    const struct lull_config config = {
-        .mark_stack_entries = 24,
-        .max_types = 4,
-        .max_cpus = 2,
-        .slice_work = 40,
-        .strict = mode == STRICT,
-        .promises =
-            mode == NO_PROMISES ? 0 : LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER};
-
     lull_shutdown();
     fill(&scene, sizeof scene, 0);
     fill(records, sizeof records, 0);
     fill(victim.stack, sizeof victim.stack, 0);
     fill(pool, sizeof pool, JUNK);
     scene.mode = mode;
-    succeeds(lull_init(pool, sizeof pool, &config));
+    succeeds(init_for_mode(pool, sizeof pool, mode,
+                           LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER));
     succeeds(lull_add_root_range(last_root, sizeof last_root));
     succeeds(lull_add_root_range((const void *)&scene.plain_root, sizeof(void *)));
     succeeds(lull_add_root_slots(&scene.guarded, sizeof scene.guarded / sizeof(void *)));

@@ -108,6 +108,9 @@ struct scene {
 
 extern struct scene scene;
 
+/* Starts Lull for a mode, with the given promises unless that mode has none. */
+lull_status init_for_mode(void *pool, size_t size, enum mode mode, unsigned promises);
+
 /* `furnish`, if any, adds to the scene while the collector is still resting. */
 void scene_build(enum mode mode, enum state state, void (*furnish)(void),
                  const void *director_stack_top);

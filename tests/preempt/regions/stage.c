@@ -87,20 +87,13 @@ static void wipe(void *start, size_t bytes)
 static void start_lull(enum mode mode, const void *director_stack_top)
 {
     static const struct lull_region_config regions = {.region_size = REGION_BYTES};
-    const struct lull_config config = {
-        .mark_stack_entries = 24,
-        .max_types = 4,
-        .max_cpus = 2,
-        .slice_work = 40,
-        .strict = mode == STRICT,
-        .promises = mode == NO_PROMISES ? 0 : LULL_HANDLERS_HIDE_NO_POINTERS};
 
     lull_shutdown();
     wipe(&scene, sizeof scene);
     wipe(victim.stack, sizeof victim.stack);
     expected = 0;
     scene.mode = mode;
-    succeeds(lull_init(pool, sizeof pool, &config));
+    succeeds(init_for_mode(pool, sizeof pool, mode, LULL_HANDLERS_HIDE_NO_POINTERS));
     succeeds(lull_add_root_range(last_root, sizeof last_root));
     succeeds(lull_add_root_range((const void *)&scene.plain_root, sizeof(void *)));
     succeeds(lull_add_root_slots(&scene.guarded, sizeof scene.guarded / sizeof(void *)));
