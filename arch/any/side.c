@@ -1,6 +1,10 @@
 /* Everything outside the core that inline.h's choice calls for. */
 #include "inline.h"
 
+#if defined(__x86_64__) || defined(__i386__)
+#include "../x86_64/lib/lazy.c"
+#endif
+
 #if defined(__x86_64__)
 #include "../x86_64/lib/probe.c"
 #include "../x86_64/lib/spill.c"

@@ -27,11 +27,12 @@ $(SINGLE_FILE): $(call sources,gc arch ports) $(CPU_STATE_PARTS)
 
 ifneq ($(and $(QEMU),$(if $(SLOW_BOOT),,quick)),)
 RESERVED_TEST := $(if $(filter cortex-m aarch64,$(CPU)),$(CPU_STATE)/kernel/reserved.c)
-$(eval $(call image,cpu-state,$(CPU_STATE)/kernel/pending.c $(RESERVED_TEST) tests/kernel/test.c))
+LAZY_TEST := $(if $(filter x86_64,$(CPU)),$(CPU_STATE)/kernel/lazy.c)
+$(eval $(call image,cpu-state,$(CPU_STATE)/kernel/pending.c $(RESERVED_TEST) $(LAZY_TEST) tests/kernel/test.c))
 $(call objects,$(RESERVED_TEST)): FILE_FLAGS += -ffixed-$(if $(filter aarch64,$(CPU)),x18,r9)
 $(call soaked_on,cortex-m4f) += cpu-state
 cpu-state.needs := $(BUILD)/cpu-state.elf
-cpu-state.run = $(call boot,cpu-state,heap=32K test,$(STEADY_TICKS))
+cpu-state.run = $(call boot,cpu-state,heap=32K test,$(STEADY_TICKS) $(if $(LAZY_TEST),-cpu max))
 endif
 
 ifeq ($(CPU),cortex-m)

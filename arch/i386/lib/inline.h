@@ -19,6 +19,7 @@ static inline int lull_may_clear_interrupt_flag(void)
     return (segment & 3U) <= (flags >> 12 & 3);
 }
 #define LULL_CPU_MASK_WORKS() lull_may_clear_interrupt_flag()
+#define LULL_CPU_SWITCHES_LAZILY 1
 #endif
 
 #endif
