@@ -92,6 +92,19 @@ void lull_handler_ran(void)
     note_untracked_change();
 }
 
+/* A process's keys have no barrier, and count on their thread's context being scanned after them.
+ */
+static void shade_keys(const struct lull_thread *self)
+{
+#ifdef LULL_CPU_SYSTEM_ROOTS
+    const void *sp = (const void *)LULL_STACK_POINTER();
+    cpu_fence(); /* a cycle that begins after the test sees the keys as they are */
+    if (lull_marking && lull_roots.scan.all_barriered && on_stack_of(self, sp))
+        lull_context_visit(self, sp, NULL);
+#endif
+    (void)self;
+}
+
 static lull_status set_stackless(bool stackless)
 {
     lull_status status = lull_check_thread();
@@ -104,6 +117,8 @@ static lull_status set_stackless(bool stackless)
         return lull_report(LULL_UNBALANCED);
 
     compiler_fence(); /* the caller's work with objects stays outside the section */
+    if (stackless)
+        shade_keys(self);
     RELEASE(self->lull_private.stackless, stackless);
     word saved = mask_local();
     mutator_runs(self);

@@ -228,4 +228,47 @@ TEST(a_thread_may_bring_thread_local_data_into_a_strict_cycle)
         ;
 }
 
+/* It rests with the prize on its stack, then stackless with the prize in a key, and so on. */
+static void *juggle_prize(void *unused)
+{
+    void *held;
+    CHECK_OK(lull_host_thread_begin());
+    prizes[0] = make_prize();
+    while (!stop) {
+        put(&held, prizes[0]);
+        put_in_key(keys[0], ~(hidden)0);
+        scrub();
+        sem_post(&ready);
+        wait_for(&go_on);
+        put_in_key(keys[0], prizes[0]);
+        put(&held, ~(hidden)0);
+        scrub();
+        stand_by();
+    }
+    return unused;
+}
+
+TEST(a_thread_may_set_a_key_and_go_stackless_in_a_strict_cycle)
+{
+    start((struct lull_config){.strict = true, .slice_work = 32});
+    make_keys(keys);
+    pthread_t thread = start_until_ready(juggle_prize);
+    unsigned seed = 1;
+    for (size_t cycle = 0; cycle < 10 * VISITS; cycle++) {
+        lull_request_cycle();
+        while (step_marking()) {
+            if (rand_r(&seed) & 256) {
+                sem_post(&go_on);
+                wait_for(&ready);
+            }
+        }
+        while (lull_step())
+            ;
+        CHECK(is_alive(prizes[0]));
+    }
+    stop = true;
+    sem_post(&go_on);
+    finish(thread);
+}
+
 #endif
