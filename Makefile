@@ -78,7 +78,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wstrict-prototypes -Wmissing-p
 BASE_FLAGS = -std=c11 -pipe $(SYMBOLS) $(OPT) $(WARNINGS) $(ENVIRONMENT) $(CPU_FLAGS) -Igc/include \
 	-ffunction-sections -fdata-sections $(if $(filter 1,$(DEBUG)),-DLULL_DEBUG) \
 	$(if $(filter 1,$(SMP)),-DLULL_SMP) $(if $(WITH_SMALL),-DLULL_SMALL)
-COMPILE = $(COMPILER) $(BASE_FLAGS) $(FILE_FLAGS) $(CFLAGS)
+# What is not the library is a program like any other; see <lull/internal/compiler.h>.
+NO_PRAGMA := -DLULL_NO_PRAGMA
+CLANG_IN_SIGHT := $(NO_PRAGMA) --start-no-unused-arguments -mllvm -disable-lsr --end-no-unused-arguments
+IN_SIGHT_HERE = $(if $(findstring clang,$(CC)),$(if $(filter $(NO_PRAGMA),$(FILE_FLAGS)),,$(CLANG_IN_SIGHT)))
+COMPILE = $(COMPILER) $(BASE_FLAGS) $(IN_SIGHT_HERE) $(FILE_FLAGS) $(CFLAGS)
 
 HELP += 'run [TARGET=t] [CPUS=n]|boot the test kernel: self-test, demo, summary'
 HELP += 'shell [TARGET=t] [CMD=a;b]|the shell of the test kernel, or a script for it; takes HEAP=64M, CPUS=n'

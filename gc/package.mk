@@ -8,7 +8,6 @@ VERSION := $(shell sed -n 's/^.define LULL_VERSION "\(.*\)"/\1/p' gc/include/lul
 FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
 
 # The library sees to its own pointers, and its bounds are those of the compiler's best code.
-NO_PRAGMA := -DLULL_NO_PRAGMA
 LIB_FLAGS += $(NO_PRAGMA)
 
 # The layers that define other people's names. Each is an archive, or a source file, of its own.

@@ -76,7 +76,7 @@ STRICT = -Werror $(if $(filter tests/%,$<),,-Wconversion -Wpointer-arith -Wwrite
 $(BUILD)/%.tidy: % .clang-tidy $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) $(STRICT) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	$(Q)clang-tidy --quiet $< -- $(CLANG) $(BASE_FLAGS) $(STRICT) -fno-caret-diagnostics \
+	$(Q)clang-tidy --quiet $< -- $(CLANG) $(BASE_FLAGS) $(STRICT) $(NO_PRAGMA) -fno-caret-diagnostics \
 		$(if $(TIDY_FLAGS),$(filter-out $(KERNEL_FLAGS),$(FILE_FLAGS)) $(TIDY_FLAGS),$(FILE_FLAGS))
 	@touch $@
 -include $(patsubst %,%.d,$(call tidied,$(TIDY_SOURCES)))

@@ -17,7 +17,7 @@ $(DT)/unit $(DT)/mutate: $(DT)/%: tests/devicetree/%.c tests/devicetree/sample.c
 	$(Q)$(COMPILE) $(DT_FLAGS) $(DT_SANITIZE) $(filter %.c,$^) -lfdt -o $@
 
 $(DT)/libfuzzer: tests/devicetree/fuzz.c $(DT_READER) $(DT_HEADERS) $(DT)/sample.dtb
-	$(Q)clang $(BASE_FLAGS) $(DT_FLAGS) $(DT_SANITIZE) -fsanitize=fuzzer $(filter %.c,$^) -lfdt -o $@
+	$(Q)clang $(BASE_FLAGS) $(NO_PRAGMA) $(DT_FLAGS) $(DT_SANITIZE) -fsanitize=fuzzer $(filter %.c,$^) -lfdt -o $@
 
 TESTS += devicetree devicetree-fuzz
 devicetree.needs := $(DT)/unit

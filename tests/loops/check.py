@@ -84,7 +84,8 @@ def main() -> int:
         results.append(passed)
         print(f"{'ok' if passed else 'not ok'} {len(results)} {name}", flush=True)
 
-    ways = {"gcc": (options.gcc, ["-include", "lull.h"]), "clang": (options.clang, options.flags)}
+    header = ["-include", "lull.h"]
+    ways = {"gcc": (options.gcc, header), "clang": (options.clang, options.flags)}
     for name in options.compilers:
         compiler, cure = ways[name]
         saved: set[str] = set()
@@ -99,6 +100,9 @@ def main() -> int:
             for loss in faults:
                 print(f"# {loss.moment} at {loss.address}, {loss.distance} bytes: {loss.loop.text}")
             report(not faults, f"{name} -O{level} keeps each array in sight")
+        if cure != header:
+            report(not bench.losses([*compiler, "-O2", *header, "-Wno-#pragma-messages"]),
+                   f"so does {name} with only the header")
         if name not in options.harmless:
             report(bool(saved), f"without the cure, {name} loses more")
     print(f"1..{len(results)}")

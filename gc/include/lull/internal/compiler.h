@@ -8,13 +8,17 @@
  *   schedule-insns2   moves half of such a sum to before a call
  *
  * CMake and pkg-config turn them off by flags, which also reach code that comes before this header,
- * and define LULL_NO_PRAGMA. So does the library for itself. Clang has no such pragma, and needs
- * the flags that those two give it. */
+ * and define LULL_NO_PRAGMA. So does the library for itself. Clang's pass is loop strength
+ * reduction, and no pragma stops it alone. */
 #ifndef LULL_INTERNAL_COMPILER_H
 #define LULL_INTERNAL_COMPILER_H
 
-#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !defined(LULL_NO_PRAGMA)
-#if __GNUC__ < 12
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(LULL_NO_PRAGMA)
+#if defined(__clang__)
+#pragma message "to keep pointers in sight, Lull has turned clang's optimiser off for this file; \
+-mllvm -disable-lsr -DLULL_NO_PRAGMA is as safe, and leaves it on"
+#pragma clang optimize off
+#elif __GNUC__ < 12
 /* There the pragma would undo flags such as -fno-strict-aliasing. */
 #error "Before GCC 12, add -fno-ivopts -fno-tree-ter -fno-schedule-insns2 -DLULL_NO_PRAGMA"
 #else
