@@ -16,8 +16,7 @@ static bool aligned_bank(size_t index, struct board_bank *bank)
     return true;
 }
 
-/* Steps from `bank` to the next smaller one, ordering equals by address. Lull takes only so many
- * banks, and chooses its page size from the first. */
+/* Steps from `bank` to the next smaller one, ordering equals by address. Lull chooses its page size from the first. */
 static bool next_smaller(struct board_bank *bank)
 {
     struct board_bank best = {NULL, 0};
@@ -58,7 +57,7 @@ static void give(struct board_bank bank, size_t limit)
         return;
     }
     const lull_status status = lull_add_memory(bank.base, size);
-    if (status != LULL_BANK_TOO_SMALL && status != LULL_TOO_MANY_BANKS)
+    if (status != LULL_BANK_TOO_SMALL)
         must_succeed(status, "adding a bank");
 }
 

@@ -2,7 +2,14 @@
 #include "../plan/plan.h"
 #include "../sync/context.h"
 
-void lull_free(void *address)
+#ifdef LULL_SMALL
+#define free_quickly(address) false
+#else
+#include "../heap/cache.h"
+#define free_quickly(address) (FAVOUR_SPEED && cache_put_if(0, address))
+#endif
+
+NOINLINE_FOR_SPEED static void free_slowly(void *address)
 {
     if (!address)
         return;
@@ -15,4 +22,10 @@ void lull_free(void *address)
         DEBUG_HOOK(lull_debug_free(address, status));
         lull_report(status);
     }
+}
+
+void lull_free(void *address)
+{
+    if (!free_quickly(address))
+        free_slowly(address);
 }

@@ -11,6 +11,7 @@ lull_status lull_init(void *base, size_t size, const struct lull_config *config)
         return lull_report(LULL_ALREADY_STARTED);
     if (!lull_cpu_can_mask()) /* on several CPUs, even lull_report masks */
         return SEVERAL_CPUS ? LULL_CANNOT_MASK : lull_report(LULL_CANNOT_MASK);
+    size = size_in_reach(base, size);
     lull_status status = check_bank_range(base, size);
     if (status == LULL_OK)
         status = lull_plan_start(base, lull_port_guard_pool(base, size), config);

@@ -1,10 +1,13 @@
-/* lull_add_memory, for a layer that grows the pool. */
+/* lull_add_bank, for a layer that grows the pool. */
 #ifndef LULL_API_MEMORY_H
 #define LULL_API_MEMORY_H
 
-#include <lull.h>
+#include <lull/bank.h>
 
 /* Needs the lock. It leaves reporting a failure to the caller. */
-lull_status lull_add_bank(void *base, size_t size);
+lull_status lull_add_bank_locked(void *base, size_t size, enum lull_bank_use use);
+
+/* Starts Lull, for a layer that would at its first call. The default leaves it unstarted. */
+void lull_start_on_demand(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "../trace/layout.h"
 #include "../trace/object.h"
 #include "../trace/typed.h"
+#include "alignment.h"
 
 /* How an object is born if this CPU runs no slice until it has its type word. Another CPU's marker
  * could still see it, so there it has to start as pointer-free. */
@@ -12,7 +13,7 @@ bool lull_types_prepare(void)
 {
     if (ACQUIRE(lull_types.last))
         return true;
-    size_t count = (size_t)2 << highest_bit((lull_cycle.config.max_types - 1) | 1);
+    size_t count = (size_t)2 << highest_bit((ACQUIRE(lull_cycle.config.max_types) - 1) | 1);
     struct type_slot *slots = lull_allocate_record(
         count * sizeof *slots + (LULL_MAX_NESTING - 1) * sizeof(struct progress));
     if (!slots)
@@ -103,7 +104,9 @@ static inline void *allocate_of_type(struct request *request, const struct type_
     if (slot->shape & HAS_FINALIZER && count != 1 && !trailing_field(type))
         return fail(LULL_BAD_SIZE);
 
-    request->granules = granules_for_typed(bytes);
+    bool tight = request->alignment >= TYPE_ASIDE_GRANULES &&
+                 bytes % (TYPE_ASIDE_GRANULES * GRANULE_BYTES) == 0 && lull_goes_tight(request, bytes);
+    request->granules = tight ? granule_of(bytes) : granules_for_typed(bytes);
     request->kind =
         lull_port_in_handler() ? UNSEEN_TYPED : POINTER_FREE; /* no slice interrupts one */
     if (UNLIKELY(is_hooked(HOOK_PLACE_TYPED)))
@@ -111,8 +114,12 @@ static inline void *allocate_of_type(struct request *request, const struct type_
     void *object = lull_allocate(request);
     if (!object)
         return NULL;
-    init_typed(granule_of((word)object), request->granules,
-               type_word_half(slot->lone % (1U << TYPE_INDEX_BITS), bytes));
+    granule start = granule_of((word)object);
+    zero_pairs(object, request->granules * GRANULE_BYTES);
+    if (request->granules < TYPE_ASIDE_GRANULES)
+        *type_word_of(start + request->granules) = type_word_seal(start, type_word_half(index_of_slot(slot), bytes));
+    else
+        lull_type_write(start, start + request->granules, index_of_slot(slot), bytes);
     if (request->kind == POINTER_FREE)
         lull_become(object, TYPED);
     (void)FENCED(object, bytes);

@@ -5,6 +5,12 @@
 #include "../base/word.h"
 #include <lull/status.h>
 
+/* RAM may run to the very last address, but a bank's end needs one too. */
+static inline size_t size_in_reach(const void *base, size_t size)
+{
+    return size - !((word)base + size);
+}
+
 static inline lull_status check_bank_range(const void *base, size_t size)
 {
     if (!base || (word)base + size < (word)base)

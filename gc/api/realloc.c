@@ -1,62 +1,67 @@
-/* Resizing. */
+/* Resizing an object that may move. */
 #include "realloc.h"
-#include "../trace/layout.h"
-#include "../trace/object.h"
+#include "alignment.h"
 #include "new.h"
+#include "resize.h"
 #include <lull/store.h>
 
-static void shrink(const struct object *object, size_t size, granule end)
+/* An object that has had to move once is likely to grow again. */
+struct roomy_request {
+    struct request request;
+    granule (*take)(struct request *request); /* its heap's */
+};
+
+/* Leaves half as much again free after the block, if that is to be had with no effort. So growing by
+ * small steps moves an object only a logarithmic number of times. */
+static granule take_with_room(struct request *request)
 {
-    granule new_end = object->start + granules_for(size);
-    if (block_kind(object->bank, object->start) ==
-        CONSERVATIVE) { /* a later growth must find zeros */
-        volatile char *bytes = address_of(object->start);
-        for (size_t i = size; i < (new_end - object->start) * GRANULE_BYTES; i++)
-            bytes[i] = 0;
+    struct roomy_request *roomy = (struct roomy_request *)request;
+    const size_t granules = request->granules;
+    const size_t room = granules / 2;
+    if (room) {
+        const bool sparing = request->sparing;
+        request->granules += room;
+        request->sparing = true;
+        granule start = roomy->take(request);
+        request->granules = granules;
+        request->sparing = sparing;
+        if (start) {
+            struct bank *bank = lull_bank_of(start);
+            lull_block_split(bank, start, start + granules, start + granules + room);
+        }
+        if (start || request->why == LULL_OK)
+            return start;
     }
-    if (new_end < end) {
-        lull_lock();
-        /* Another thread may have made it immortal meanwhile, and the sweep would skip a free block
-         * there. */
-        if (!(immortals_in_row(object->bank, object->start) & bit_of(object->start)))
-            lull_block_split(object->bank, object->start, new_end, end);
-        lull_unlock();
-    }
+    return roomy->take(request);
 }
 
-/* The `count` that makes a typed object of this size; or why there is none. */
-static lull_status count_for(const struct contents *contents, size_t size, size_t *count)
+static void *allocate_like(const struct resizing *resizing)
 {
-    if (!contents->type)
-        return LULL_CORRUPT;
-    if (contents->shape & HAS_WEAK_FIELDS) /* a copy could escape being cleared */
-        return LULL_BAD_LAYOUT;
-    const struct lull_field *trailing = trailing_field(contents->type);
-    size_t head = trailing ? contents->type->size : 0;
-    size_t stride = trailing ? field_stride(trailing) : contents->type->size;
-    *count = size < head ? 0 : lull_divide(size - head, stride);
-    return head + *count * stride == size ? LULL_OK : LULL_BAD_SIZE;
-}
-
-static void *allocate_like(struct request *request, const struct contents *contents, size_t size)
-{
-    if (request->kind != TYPED)
-        return FENCED(lull_allocate_untyped(request), size);
-    size_t count;
-    lull_status status = count_for(contents, size, &count);
-    return status == LULL_OK ? lull_allocate_typed(request, contents->type, count) : fail(status);
-}
-
-lull_status lull_check_resize(const void *object)
-{
-    struct release release;
+    if (resizing->contents.shape & HAS_WEAK_FIELDS) /* a copy could escape being cleared */
+        return fail(LULL_BAD_LAYOUT);
+    struct roomy_request roomy;
+    struct request *request = &roomy.request;
+    request_init(request, granules_for(resizing->size), resizing->kind);
     lull_lock();
-    lull_status status = find_to_release(object, &release, HOOK_MAY_FREE);
+    request_direct(request, space_at(resizing->object.bank, resizing->object.start));
     lull_unlock();
-    return status;
+    request->alignment = lull_alignment_of(resizing->object.start);
+    if (resizing->kind != TYPED || !any_has_trait(TRAIT_MOVES_OBJECTS) || request->alignment > 1) {
+        roomy.take = request->take;
+        request->take = take_with_room;
+        request->buffer = NULL;
+    }
+    if (resizing->kind == TYPED)
+        return lull_allocate_typed(request, resizing->contents.type, resizing->count);
+    if (resizing->contents.bytes % ROW_BYTES == 0 && lull_goes_tight(request, resizing->size))
+        request->granules = granule_of(resizing->size);
+    else
+        count_spare_byte(resizing->size);
+    return FENCED(lull_allocate_untyped(request), resizing->size);
 }
 
-void lull_hand_attachments_on(const void *object, const void *copy)
+/* Gives an object's new copy its finalizers, weak references and table entries. */
+static void hand_attachments_on(const void *object, const void *copy)
 {
     if (!is_hooked(HOOK_OBJECT_MOVED))
         return;
@@ -75,48 +80,38 @@ void lull_hand_attachments_on(const void *object, const void *copy)
     lull_unlock();
 }
 
-void *lull_realloc(void *address, size_t size)
+void *lull_resize_or_copy(void *address, size_t size)
 {
-    if (!address)
-        return lull_alloc(size);
     if (lull_check_thread() != LULL_OK)
         return NULL;
     /* Volatile, as this may be the last pointer to it, and the rest works in granules. */
     void *volatile old = address;
-    struct release release;
-    const struct object *object = &release.object;
-    lull_lock();
-    lull_status status = find_to_release(address, &release, HOOK_MAY_FREE);
-    if (status != LULL_OK) {
-        lull_unlock();
-        return fail(status);
-    }
-    struct contents contents = lull_object_contents(object);
-    granule end = block_end(object->bank, object->start);
-    struct request request;
-    request_init(&request, granules_for(size), block_kind(object->bank, object->start));
-    request_direct(&request, space_at(object->bank, object->start));
-    bool fits = size <= contents.bytes && request.kind != TYPED;
-    if (fits)
-        DEBUG_HOOK(lull_debug_unfence(object->bank, object->start));
-    lull_unlock();
+    struct resizing resizing;
+    lull_status status = lull_resize_in_place(address, size, &resizing);
+    if (status != LULL_IN_USE)
+        return status == LULL_OK ? old : fail(status);
 
-    if (fits) {
-        shrink(object, size, end);
-        return FENCED(old, size);
-    }
-    void *volatile moved = allocate_like(&request, &contents, size);
+    void *volatile moved = allocate_like(&resizing);
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */
-        if (contents.type &&
-            any_has_trait(TRAIT_MOVES_OBJECTS)) /* its children may move meanwhile */
-            lull_copy(moved, old, min_of(size, contents.bytes));
+        if (resizing.kind == TYPED && any_has_trait(TRAIT_MOVES_OBJECTS)) /* its children may move */
+            lull_copy(moved, old, resizing.contents.bytes);
         else
-            publish_bytes(moved, old, min_of(size, contents.bytes));
+            publish_bytes(moved, old, resizing.contents.bytes);
         lull_scan_again(moved);
-        lull_hand_attachments_on(old, moved);
-        lull_free(old);
+        hand_attachments_on(old, moved);
     }
+    return moved;
+}
+
+void *lull_realloc(void *address, size_t size)
+{
+    if (!address)
+        return lull_alloc(size);
+    void *volatile old = address;
+    void *volatile moved = lull_resize_or_copy(address, size);
+    if (moved && moved != old)
+        lull_free(old);
     return moved;
 }

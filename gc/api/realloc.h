@@ -1,13 +1,16 @@
-/* For the layers that resize an object themselves. Both take the lock. */
+/* Resizing, for the layers that have rules of their own. */
 #ifndef LULL_API_REALLOC_H
 #define LULL_API_REALLOC_H
 
-#include <lull.h>
+#include "../heap/buffer.h"
 
-/* Why the object could not be freed, or LULL_OK. */
-lull_status lull_check_resize(const void *object);
+/* lull_realloc, but an object that moves is left for its caller to free, or not. */
+void *lull_resize_or_copy(void *address, size_t size);
 
-/* Gives an object's new copy its finalizers, weak references and table entries. */
-void lull_hand_attachments_on(const void *object, const void *copy);
+/* A size that is sure to get a spare byte: see alignment.h. It takes no more memory than that. */
+static inline size_t never_tight(size_t size)
+{
+    return size + (size && size % ROW_BYTES == 0 && spare_bytes());
+}
 
 #endif

@@ -60,3 +60,25 @@ lull_status lull_remove_roots(const void *start)
     lull_unlock();
     return lull_report(root ? LULL_OK : LULL_NOT_REGISTERED);
 }
+
+lull_status lull_exclude_roots(const void *start, size_t size)
+{
+    lull_status status = lull_check_thread();
+    if (status != LULL_OK)
+        return status;
+    if (!start || (word)start + size < (word)start)
+        return lull_report(LULL_BAD_RANGE);
+    struct exclusion *exclusion = lull_allocate_record(sizeof *exclusion);
+    if (!exclusion)
+        return reported_error();
+
+    /* A word that lies only partly inside is still scanned. */
+    exclusion->start = round_up((word)start, sizeof(word));
+    exclusion->size = max_of(round_down((word)start + size, sizeof(word)), exclusion->start) - exclusion->start;
+    lull_lock();
+    exclusion->next = lull_roots.excluded;
+    lull_roots.excluded = exclusion;
+    ranges_have_new_gap();
+    lull_unlock();
+    return LULL_OK;
+}

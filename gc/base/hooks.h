@@ -70,7 +70,8 @@ enum hook {
     /* struct run: an idle pause is on offer. True if you have used it. */
     HOOK_IDLE,
 
-    /* NULL: a forced collection is about to mark, so carry out all deferred frees. */
+    /* NULL: a forced collection is about to mark, so carry out all deferred frees. Or a struct
+     * request, which has found no block: a few will do, as it comes again while memory gets free. */
     HOOK_FLUSH,
 
     /* The next two run without the lock, get a struct request, and return true if they have dealt
@@ -114,7 +115,14 @@ enum trait {
     TRAIT_MOVES_OBJECTS = 4,
     TRAIT_SEES_ALLOCATIONS = 8, /* else HOOK_ALLOCATE may be skipped while no idle time is wanted */
     TRAIT_REVIVES = 16,         /* its HOOK_CLEAR may mark dead objects */
-    TRAIT_BIASED_POINTERS = 32  /* a pointer may lie in the granule before its object */
+    TRAIT_BIASED_POINTERS = 32, /* a pointer may lie in the granule before its object */
+    TRAIT_HAS_CACHE = 64,       /* some objects have been freed, and wait in heap/cache.h */
+    TRAIT_CACHE_IS_OPEN = 128,
+    TRAIT_MALLOC_FREES = 1024, /* so that layer may use the cache */
+    /* These two follow from the hooks: that any other listens to those on freeing, and that any does
+     * to HOOK_FIND_SPACE. */
+    TRAIT_SEES_FREES = 256,
+    TRAIT_HAS_SPACES = 512
 };
 
 enum rank {

@@ -39,6 +39,7 @@ static const char *const status_names[] = {
     NAME(LULL_SELFTEST_FAILED),
     NAME(LULL_CANNOT_MASK),
     NAME(LULL_NOT_JOINED),
+    NAME(LULL_IN_USE),
 };
 
 const char *lull_status_name(lull_status status)

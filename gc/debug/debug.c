@@ -51,7 +51,7 @@ size_t lull_debug_warnings(void)
 bool lull_debug_verify(struct lull_fault *fault)
 {
     for (struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
-        for (granule at = bank->low; at < bank->end; at = block_end(bank, at)) {
+        for (granule at = bank->floor; at < bank->end; at = block_end(bank, at)) {
             struct object object = {bank, at};
             if (block_is_object(bank, at) && !lull_debug_fence_is_intact(&object, fault))
                 return false;
@@ -62,10 +62,18 @@ bool lull_debug_verify(struct lull_fault *fault)
     return true;
 }
 
+void lull_debug_forget_bank(const struct bank *bank)
+{
+    for (enum side side = 0; side <= LARGE_SIDE; side++) {
+        struct extent touched = touched_side(bank, side);
+        LULL_CPU_ALLOW(address_of(touched.start), length_of(touched) * GRANULE_BYTES);
+    }
+}
+
 void lull_debug_shutdown(void)
 {
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next)
-        LULL_CPU_ALLOW(address_of(bank->low), (bank->end - bank->low) * GRANULE_BYTES);
+        lull_debug_forget_bank(bank);
     lull_debug_forget_objects();
     warnings = 0;
     dangling_until = 0;

@@ -71,9 +71,13 @@ static volatile uint8_t *fence_end(const struct object *object)
     return block_kind(object->bank, object->start) == TYPED ? end - sizeof(type_word) : end;
 }
 
+/* A tight object has no room for one. */
 static bool may_be_fenced(const struct object *object)
 {
-    return block_kind(object->bank, object->start) == TYPED || spare_bytes();
+    granule end = block_end(object->bank, object->start);
+    if (block_kind(object->bank, object->start) == TYPED)
+        return !type_aside(object->start, end);
+    return spare_bytes_in(object->start, end);
 }
 
 static void build_fence(const struct object *object, size_t size)
@@ -90,9 +94,10 @@ void *lull_debug_fence(void *address, size_t size)
     void *volatile keep_alive = address; /* the rest works in granules */
     if (!address)
         return NULL;
-    lull_debug_expect_mutator("an allocation");
     struct object object;
     lull_object_find(address, &object);
+    if (*owner_of(object.bank, object.start) != UNCOLLECTABLE_OWNER)
+        lull_debug_expect_mutator("an allocation");
 
     word saved = mask(); /* for block_end too */
     tile_lock_pair(object.start);
@@ -112,7 +117,7 @@ void *lull_debug_fence(void *address, size_t size)
 
 size_t lull_debug_size(granule start, size_t bytes)
 {
-    size_t length = !spare_bytes() ? 0 : fence_length(bytes_at(start) + bytes + 1);
+    size_t length = bytes % GRANULE_BYTES == 0 ? 0 : fence_length(bytes_at(start) + bytes + 1);
     return length ? bytes + 1 - length : bytes;
 }
 
@@ -168,6 +173,7 @@ void lull_debug_unfence(struct bank *bank, granule start)
 {
     struct object object = {bank, start};
     lull_debug_check_fence(&object);
+    LULL_CPU_ALLOW(address_of(start), object_bytes(&object));
     lull_debug_begin_object(start);
 }
 

@@ -11,7 +11,7 @@
 
 static void move_marks_to_grey(const struct bank *bank)
 {
-    for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
+    for (granule at = first_row(bank); at < bank->end; at = next_row(bank, at)) {
         struct row *row = row_of(bank, at);
         word saved = mask();
         tile_lock(at);

@@ -33,6 +33,22 @@ static void expect_poison(granule start, granule end)
         lull_debug_damage(&fault);
 }
 
+static void poison_within(const struct bank *bank, intptr_t start, granule end)
+{
+    granule from = start < (intptr_t)bank->floor ? bank->floor : (granule)start;
+    if (from < min_of(end, bank->end))
+        poison(from, min_of(end, bank->end));
+}
+
+/* A new bank's untouched part begins below its floor, perhaps below 0. */
+void lull_debug_touched(const struct bank *bank, struct extent untouched_before)
+{
+    const struct extent now = bank->untouched;
+    poison_within(bank, (intptr_t)untouched_before.start, now.end ? now.start : untouched_before.end);
+    if (now.end)
+        poison_within(bank, (intptr_t)now.end, untouched_before.end);
+}
+
 void lull_debug_take(granule start, size_t granules, enum kind kind)
 {
     expect_poison(start, start + granules);
@@ -110,12 +126,15 @@ void lull_debug_unlisted(const struct free_lists *lists, granule start, granule 
     poison(start, start + 1);
 }
 
-bool lull_debug_free_block_is_intact(const struct bank *bank, granule start,
-                                     struct lull_fault *fault)
+bool lull_debug_free_block_is_intact(struct bank *bank, granule start, struct lull_fault *fault)
 {
-    const struct space *space = space_at(bank, start);
-    const struct free_lists *lists = space ? &space->lists : &bank->lists;
     granule end = block_end(bank, start);
+    if (is_wild(bank, start, end)) {
+        return bank->untouched.end ? is_poison(start, bank->untouched.start, fault) &&
+                                         is_poison(bank->untouched.end, end, fault)
+                                   : is_poison(start, end, fault);
+    }
+    const struct free_lists *lists = lists_at(space_at(bank, start), bank, start);
     return links_are_intact(first_in_class(lists, start, end), start, fault) &&
            is_poison(start + 1, end, fault);
 }

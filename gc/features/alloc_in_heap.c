@@ -1,4 +1,5 @@
 /* Allocation with a choice of heap and alignment. */
+#include "../api/alignment.h"
 #include "../api/new.h"
 #include "named_heap.h"
 
@@ -12,6 +13,7 @@ static bool aim_request(struct request *request, struct lull_heap *heap, size_t 
     if (alignment > GRANULE_BYTES) {
         request->alignment = granule_of(alignment);
         request->buffer = NULL;
+        lull_note_alignment(request->alignment);
     }
     return true;
 }
@@ -20,8 +22,13 @@ static void *alloc_in_heap(struct lull_heap *heap, size_t size, size_t alignment
 {
     struct request request;
     request_init(&request, granules_for(size), kind);
-    return aim_request(&request, heap, alignment) ? FENCED(lull_allocate_untyped(&request), size)
-                                                  : NULL;
+    if (!aim_request(&request, heap, alignment))
+        return NULL;
+    if (request.granules && lull_goes_tight(&request, size))
+        request.granules = granule_of(size);
+    else
+        count_spare_byte(size);
+    return FENCED(lull_allocate_untyped(&request), size);
 }
 
 void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)

@@ -1,4 +1,5 @@
 #include "named_heap.h"
+#include "../heap/banks.h"
 #include "../plan/incremental/allocate.h"
 
 struct heap_table {
@@ -26,23 +27,23 @@ static bool find_heap(struct extension *self, void *event)
 static void recycle_in_heap(struct space *space, struct bank *bank, granule start, granule end)
 {
     struct lull_heap *heap = (struct lull_heap *)space;
-    granule first = round_up(start, page_granules());
-    granule last = round_down(end, page_granules());
+    granule first = round_up(start, heap->unit);
+    granule last = round_down(end, heap->unit);
     if (first >= last) {
-        lull_list(bank, &heap->space.lists, start, end);
+        lull_list(bank, start, end);
         return;
     }
 
     if (last < end) {
         lull_block_begin(bank, last, heap->owner, NO_OBJECT);
-        lull_list(bank, &heap->space.lists, last, end);
+        lull_list(bank, last, end);
     }
     lull_block_begin(bank, first, POOL_OWNER, NO_OBJECT);
     block_index(bank, first, last);
     if (start < first)
-        lull_list(bank, &heap->space.lists, start, first);
+        lull_list(bank, start, first);
     struct extent merged = lull_merge(bank, first);
-    lull_list(bank, &bank->lists, merged.start, merged.end);
+    lull_list(bank, merged.start, merged.end);
     heap->held -= last - first;
 }
 
@@ -72,15 +73,16 @@ static void count_pages(struct lull_heap *heap, size_t granules)
 static granule take_pages(struct lull_heap *heap, struct request *request)
 {
     struct request pages;
-    request_init(&pages, round_up(request->granules, page_granules()), NO_OBJECT);
+    request_init(&pages, round_up(request->granules, heap->unit), NO_OBJECT);
     if (pages.granules > heap->quota - heap->held) {
         request->why = LULL_OVER_QUOTA;
         return 0;
     }
-    pages.alignment = max_of(request->alignment, page_granules());
+    pages.alignment = max_of(request->alignment, heap->unit);
     pages.kind = request->kind;
     pages.owner = heap->owner;
     pages.thorough = request->thorough;
+    pages.sparing = request->sparing;
     pages.only = heap->only;
     granule start = lull_take_from_pool(&pages);
     request->why = pages.why;
@@ -96,14 +98,35 @@ static granule take_pages(struct lull_heap *heap, struct request *request)
     return start;
 }
 
+/* A unit that is less than a page would make too short a buffer. */
+static bool list_more_units(struct lull_heap *heap, const struct request *request)
+{
+    struct request units;
+    request_init(&units, round_down(lull_pool.buffer_limit, heap->unit), NO_OBJECT);
+    units.alignment = heap->unit;
+    units.owner = heap->owner;
+    units.sparing = true;
+    granule start = units.granules >= 4 * request->granules ? lull_take_from_pool(&units) : 0;
+    if (!start)
+        return false;
+    struct bank *bank = lull_bank_of(start);
+    count_pages(heap, units.granules);
+    DEBUG_HOOK(lull_debug_release(bank, start));
+    struct extent gap = lull_merge(bank, start);
+    lull_list(bank, gap.start, gap.end);
+    return true;
+}
+
 static granule take_from_heap(struct request *request)
 {
-    struct lull_heap *heap = heap_numbered(request->owner);
+    struct lull_heap *heap = (struct lull_heap *)lull_space_of(request->owner);
     granule start = lull_take_from_lists(&heap->space.lists, request);
     if (!start && ACQUIRE(heap->buffer.room)) { /* its last granules may be just enough */
         lull_buffer_retire(&heap->buffer);
         start = lull_take_from_lists(&heap->space.lists, request);
     }
+    if (!start && request->buffer && heap->unit < page_granules() && list_more_units(heap, request))
+        start = lull_take_from_lists(&heap->space.lists, request);
     return start ? start : take_pages(heap, request);
 }
 
@@ -120,30 +143,41 @@ static const struct extension_ops table_ops = {
     .on = {[HOOK_FIND_SPACE] = find_heap, [HOOK_CYCLE_BEGINS] = retire_buffers},
 };
 
+struct lull_heap *lull_heap_make(size_t unit)
+{
+    /* A free block of two units has a whole one in it, which goes back to the pool. */
+    size_t classes = size_class_of(2 * unit) + 1;
+    struct lull_heap *heap = lull_allocate_record(sizeof *heap + classes * sizeof(granule));
+    if (!heap)
+        return NULL;
+    heap->space.lists.first = (granule *)(heap + 1);
+    heap->space.lists.last_class = (uint8_t)(classes - 1);
+    heap->space.buffers = &heap->buffer;
+    heap->space.buffer_count = 1;
+    heap->space.recycle = recycle_in_heap;
+    heap->space.direct = direct_to_heap;
+    heap->unit = unit;
+    return heap;
+}
+
 struct lull_heap *lull_heap_create(const struct lull_heap_config *config)
 {
     if (lull_check_thread() != LULL_OK)
         return NULL;
     if (!config || !config->name || (config->quota && config->quota < lull_cycle.config.page_size))
         return fail(LULL_BAD_ARGUMENT);
-    struct bank *only = lull_bank_around(config->bank);
+    lull_lock();
+    struct bank *only = config->bank ? name_bank_at(config->bank, NAMED_BY_A_HEAP) : NULL;
+    lull_unlock();
     if (config->bank && !only)
         return fail(LULL_NOT_IN_HEAP);
     struct heap_table *table = lull_extension_start(&table_ops, sizeof *table, 0);
     if (!table)
         return NULL;
 
-    /* A free block of two pages has a whole one in it, so a heap never lists one. */
-    size_t classes = size_class_of(2 * page_granules()) + 1;
-    struct lull_heap *heap = lull_allocate_record(sizeof *heap + classes * sizeof(granule));
+    struct lull_heap *heap = lull_heap_make(page_granules());
     if (!heap)
         return NULL;
-    heap->space.lists.first = (granule *)(heap + 1);
-    heap->space.lists.last_class = (unsigned)classes - 1;
-    heap->space.buffers = &heap->buffer;
-    heap->space.buffer_count = 1;
-    heap->space.recycle = recycle_in_heap;
-    heap->space.direct = direct_to_heap;
     heap->name = config->name;
     heap->only = only;
     heap->quota = config->quota ? granule_of(config->quota) : SIZE_MAX;

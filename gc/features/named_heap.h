@@ -10,7 +10,8 @@ struct lull_heap {
     struct lull_buffer buffer;
     const char *name;
     struct bank *only; /* or NULL for any */
-    size_t quota;      /* these three in granules */
+    size_t unit;       /* what it takes and gives back; these four are in granules */
+    size_t quota;
     size_t held;       /* in its pages */
     size_t taken;      /* from the pool since this heap last asked for a cycle */
     uint8_t owner;
@@ -21,5 +22,8 @@ static inline struct lull_heap *heap_numbered(unsigned owner)
 {
     return owner <= LULL_MAX_HEAPS ? (struct lull_heap *)lull_space_of((uint8_t)owner) : NULL;
 }
+
+/* A heap with no owner, name or quota yet. Reports a failure. */
+struct lull_heap *lull_heap_make(size_t unit);
 
 #endif

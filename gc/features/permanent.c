@@ -5,6 +5,7 @@
  * then, and keeps a remembered set of the rows with permanent objects that have been written. Rows
  * with objects that the barrier does not cover are in it from the start. Each cycle scans those
  * rows as roots. */
+#include "../plan/incremental/cache.h"
 #include "../plan/incremental/pacer.h"
 #include "../plan/incremental/world.h"
 #include "../plan/plan.h"
@@ -12,11 +13,12 @@
 #include "../trace/extension.h"
 #include "../trace/object.h"
 
-/* A bank's share of the set. */
+/* The share of the set on one side of a bank. */
 struct sealed {
     struct sealed *next;
     struct bank *bank;
     granule from;                  /* the first row covered; row numbers count from it */
+    granule to;                    /* the row after the last */
     struct bitset mixed_rows;      /* those that the sweep cannot skip */
     struct bitset remembered_rows; /* those with objects that may point out of the set */
     word starts[];                 /* of the permanent objects in each row */
@@ -44,9 +46,9 @@ static struct sealed *sealed_in(const struct permanent_set *set, const struct ba
                                 granule at)
 {
     struct sealed *sealed = set->tables;
-    while (sealed && sealed->bank != bank)
+    while (sealed && (sealed->bank != bank || at < sealed->from || at >= sealed->to))
         sealed = sealed->next;
-    return sealed && at >= sealed->from ? sealed : NULL;
+    return sealed;
 }
 
 static bool is_permanent(const struct sealed *sealed, granule start)
@@ -64,7 +66,7 @@ static bool find_permanent(struct extension *self, void *event)
     found->starts = sealed->starts[number];
     if (found->for_sweep) {
         size_t mixed = lull_bitset_next(&sealed->mixed_rows, number);
-        found->mortal = mixed == BITSET_NONE ? ALL_SWEPT : sealed->from + mixed * ROW_GRANULES;
+        found->mortal = mixed == BITSET_NONE ? sealed->to : sealed->from + mixed * ROW_GRANULES;
     }
     return true;
 }
@@ -133,7 +135,7 @@ static size_t next_row_due(const struct permanent_set *set, const struct sealed 
 {
     if (set->trusted_until == lull_cycle.withdrawals && lull_roots.scan.fields_barriered)
         return lull_bitset_next(&sealed->remembered_rows, set->row);
-    return set->row <= sealed_row(sealed, sealed->bank->end) ? set->row : BITSET_NONE;
+    return set->row < sealed_row(sealed, sealed->to) ? set->row : BITSET_NONE;
 }
 
 /* Scans one remembered row. Once in a cycle is enough: after that the barrier covers them, or root
@@ -188,15 +190,16 @@ static void *take_zeroed(size_t bytes)
     return record;
 }
 
-static struct sealed *make_sealed(struct bank *bank)
+static struct sealed *make_sealed(struct bank *bank, struct extent side)
 {
-    granule from = row_start(bank->low);
-    size_t rows = (bank->end - from) / ROW_GRANULES + 1;
+    granule from = row_start(side.start);
+    size_t rows = (round_up(side.end, ROW_GRANULES) - from) / ROW_GRANULES;
     struct sealed *sealed =
         take_zeroed(sizeof *sealed + (rows + 2 * lull_bitset_words(rows)) * sizeof(word));
     if (sealed) {
         sealed->bank = bank;
         sealed->from = from;
+        sealed->to = from + rows * ROW_GRANULES;
         word *next = lull_bitset_place(&sealed->mixed_rows, sealed->starts + rows, rows);
         lull_bitset_place(&sealed->remembered_rows, next, rows);
     }
@@ -211,18 +214,23 @@ static void free_tables(struct sealed *tables)
     }
 }
 
-/* Tables for every bank, or NULL if there is no room. Making them adds no object below a bank's
- * present low end. */
+/* Tables for every bank, or NULL if there is no room. Making them adds no object to what is
+ * untouched at present. */
 static struct sealed *make_tables(void)
 {
     struct sealed *first = NULL;
     struct sealed **link = &first;
     for (struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
-        if (!(*link = make_sealed(bank))) {
-            free_tables(first);
-            return NULL;
+        struct extent sides[2];
+        sides[SMALL_SIDE] = touched_side(bank, SMALL_SIDE);
+        sides[LARGE_SIDE] = touched_side(bank, LARGE_SIDE);
+        for (size_t i = 0; i < LULL_COUNT(sides) && length_of(sides[i]); i++) {
+            if (!(*link = make_sealed(bank, sides[i]))) {
+                free_tables(first);
+                return NULL;
+            }
+            link = &(*link)->next;
         }
-        link = &(*link)->next;
     }
     return first;
 }
@@ -242,12 +250,16 @@ static void seal_bank(struct sealed *sealed)
 {
     struct bank *bank = sealed->bank;
     bool starts_in_non_object = true;
-    for (granule at = sealed->from; at < bank->end; at += ROW_GRANULES) {
+    for (granule at = sealed->from; at < sealed->to; at += ROW_GRANULES) {
         struct row *row = row_of(bank, at);
         word saved = mask();
         tile_lock(at); /* lull_become comes before this, or else finds the object sealed */
         word objects = row_objects(row);
         word non_objects = row_non_objects(row);
+        if (*owner_of(bank, at) == UNCOLLECTABLE_OWNER) { /* those must stay free to go */
+            non_objects |= objects;
+            objects = 0;
+        }
         sealed->starts[sealed_row(sealed, at)] = objects;
         tile_unlock(at);
         unmask(saved);
@@ -293,6 +305,7 @@ static lull_status seal_stopped(void)
     /* Otherwise a handler on another CPU could still be reading the old tables, or store into a
      * sealed object with the barrier off. */
     lull_world_synchronize();
+    lull_cache_close();
     free_tables(old);
     for (; tables; tables = tables->next)
         seal_bank(tables);

@@ -211,7 +211,7 @@ bool lull_is_doomed(word address)
 lull_status lull_record_subject(const void *address, granule *object)
 {
     struct object found;
-    lull_status status = lull_object_find(address, &found);
+    lull_status status = lull_object_find_held(address, &found);
     *object = found.start;
     return status;
 }

@@ -23,9 +23,19 @@ granule lull_block_around(const struct bank *bank, granule at)
         return row_start(at) - back * ROW_GRANULES + highest_bit(starts);
 
     granule hint = bank->origin + ACQUIRE(tile_of(bank, at)->start);
-    bool holds = hint >= ACQUIRE(bank->low) && row_starts(row_of(bank, hint)) & bit_of(hint) &&
+    bool holds = bank_has(bank, hint) && row_starts(row_of(bank, hint)) & bit_of(hint) &&
                  block_end(bank, hint) > at;
     return holds ? hint : 0;
+}
+
+granule lull_block_around_any(const struct bank *bank, granule at)
+{
+    if (at - bank->wild.start < length_of(bank->wild))
+        return bank->wild.start;
+    granule start;
+    while (!(start = lull_block_around(bank, at)) && at - bank->floor >= TILE_GRANULES)
+        at -= TILE_GRANULES;
+    return start;
 }
 
 void lull_block_begin(struct bank *bank, granule start, uint8_t owner, enum kind kind)
@@ -43,11 +53,14 @@ void lull_block_index(const struct bank *bank, granule start, granule end)
     inline_block_index(bank, start, end);
 }
 
-void lull_block_index_inside(const struct bank *bank, granule start, granule end)
+/* Masked, as the tables move when the bank is extended. */
+void lull_block_index_inside(const struct bank *bank, granule start, granule from, granule end)
 {
-    const struct tile *last = tile_of(bank, end - 1);
-    for (struct tile *tile = tile_of(bank, start) + 1; tile < last; tile++)
-        RELEASE(tile->start, (uint32_t)(start - bank->origin));
+    for (granule at = round_up(from + 1, TILE_GRANULES); at < end; at += TILE_GRANULES) {
+        word saved = mask_local();
+        RELEASE(tile_of(bank, at)->start, (uint32_t)(start - bank->origin));
+        unmask_local(saved);
+    }
 }
 
 void lull_bank_rescan_row(struct bank *bank, granule start)

@@ -5,11 +5,7 @@
 #include "bank.h"
 #include "row_lock.h"
 
-/* A run of granules in one bank. */
-struct extent {
-    granule start;
-    granule end;
-};
+
 
 /* The starts that follow `start` in its row, with the next granule in the lowest bit. */
 static inline word later_starts(const struct bank *bank, granule start)
@@ -32,6 +28,9 @@ static inline granule block_end(const struct bank *bank, granule start)
 /* The start of the block around `at`. It may be 0 deep inside a long free block, but never for a
  * free block's last granule or anywhere in an object. */
 granule lull_block_around(const struct bank *bank, granule at);
+
+/* The same for any granule of the bank, in time linear in the block's length. Needs the lock. */
+granule lull_block_around_any(const struct bank *bank, granule at);
 
 static inline enum kind block_kind(const struct bank *bank, granule start)
 {
@@ -73,9 +72,9 @@ static inline void inline_block_index(const struct bank *bank, granule start, gr
     }
 }
 
-/* Lets searches from anywhere inside a long object find its start. Linear in its length, and needs
- * no lock: those tiles are the object's own. */
-void lull_block_index_inside(const struct bank *bank, granule start, granule end);
+/* Lets searches from anywhere between `from` and the end of a long object find its start. Linear in
+ * that length, and needs no lock: those tiles are the object's own. */
+void lull_block_index_inside(const struct bank *bank, granule start, granule from, granule end);
 
 /* Has later root scans go over the row of an unbarriered object that has just been marked. Needs
  * this CPU masked. */

@@ -31,9 +31,35 @@ static inline size_t spare_bytes(void)
     return lull_gate.rounding - (GRANULE_BYTES - 1);
 }
 
+/* The same for the untyped object in a block. The debug build must know from an object's birth
+ * whether it has a fence, so there any that could ever be tight is. */
+static inline size_t spare_bytes_in(granule start, granule end)
+{
+    word both = (word)address_of(start | end);
+    return (DEBUG_BUILD ? both % ROW_BYTES == 0 : is_tight_border(both)) ? 0 : spare_bytes();
+}
+
+#ifdef LULL_SMP
+#define spare_granules_of(cpu) (cpu)->spare_granules
+#else
+#define spare_granules_of(cpu) (*((void)(cpu), &lull_gate.spare_granules))
+#endif
+
+/* For an untyped object that is being allocated. Anywhere. */
+__attribute__((always_inline)) static inline void count_spare_byte(size_t size)
+{
+    if (size % GRANULE_BYTES || !size || !spare_bytes() || (SEVERAL_CPUS && !is_started()))
+        return;
+    word saved = mask_local();
+    struct cpu *cpu = this_cpu();
+    RELEASE(spare_granules_of(cpu), spare_granules_of(cpu) + 1);
+    unmask_local(saved);
+}
+
 static inline void buffers_start(bool no_spare_byte)
 {
     lull_gate.rounding = GRANULE_BYTES - no_spare_byte;
+    lull_pool.tight_shift = no_spare_byte ? GRANULE_SHIFT : 0;
 }
 
 /* Opens the fast path to callers on that stack alone. On several CPUs it looks for itself. */

@@ -6,12 +6,14 @@
 #include "bank.h"
 
 /* Free memory is poisoned. */
+void lull_debug_touched(const struct bank *bank, struct extent untouched_before); /* after */
 void lull_debug_take(granule start, size_t granules, enum kind kind);
 void lull_debug_release(struct bank *bank, granule start);
 void lull_debug_reserve(granule start, size_t granules); /* free, but in no list */
 void lull_debug_list(const struct free_lists *lists, granule start, granule end);
 void lull_debug_unlist(const struct free_lists *lists, granule start, granule end);
 void lull_debug_unlisted(const struct free_lists *lists, granule start, granule end); /* after */
+void lull_debug_forget_bank(const struct bank *bank);
 
 /* An object's slack is a fence. Every path that makes or resizes an object hands it to its user
  * through FENCED, with the size that was asked for; a typed one knows its own. */

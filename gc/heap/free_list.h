@@ -19,7 +19,8 @@ struct free_lists {
     word in_use[MOST_SIZE_CLASSES / WORD_BITS];
     size_t granules;
     granule *first;      /* for each class */
-    unsigned last_class; /* takes all longer blocks too; only a few dozen of them fit in a bank */
+    uint8_t least_class; /* takes all shorter blocks too */
+    uint8_t last_class;  /* takes all longer blocks too; only a few dozen of them fit in a bank */
 };
 
 static inline unsigned size_class_of(size_t granules)
@@ -30,8 +31,7 @@ static inline unsigned size_class_of(size_t granules)
 
 static inline unsigned class_in(const struct free_lists *lists, size_t granules)
 {
-    unsigned size_class = size_class_of(granules);
-    return size_class < lists->last_class ? size_class : lists->last_class;
+    return (unsigned)max_of(min_of(size_class_of(granules), lists->last_class), lists->least_class);
 }
 
 static inline struct free_links *links_of(granule block)
@@ -39,9 +39,41 @@ static inline struct free_links *links_of(granule block)
     return address_of(block);
 }
 
-/* Both need the lock. */
-void lull_free_list_insert(struct free_lists *lists, granule start, granule end);
-void lull_free_list_remove(struct free_lists *lists, granule start, granule end);
+static inline void free_list_insert(struct free_lists *lists, granule start, size_t granules)
+{
+    unsigned size_class = class_in(lists, granules);
+    granule next = lists->first[size_class];
+
+    links_of(start)->next = next;
+    lists->first[size_class] = start;
+    if (next)
+        links_of(next)->previous = start;
+    else
+        lists->in_use[size_class / WORD_BITS] |= (word)1 << size_class % WORD_BITS;
+    lists->granules += granules;
+}
+
+static inline void free_list_remove_first(struct free_lists *lists, granule start,
+                                          unsigned size_class)
+{
+    if (!(lists->first[size_class] = links_of(start)->next))
+        lists->in_use[size_class / WORD_BITS] &= ~((word)1 << size_class % WORD_BITS);
+}
+
+static inline void free_list_remove(struct free_lists *lists, granule start, size_t granules)
+{
+    unsigned size_class = class_in(lists, granules);
+    if (lists->first[size_class] == start) {
+        free_list_remove_first(lists, start, size_class);
+    } else {
+        granule next = links_of(start)->next;
+        granule previous = links_of(start)->previous;
+        links_of(previous)->next = next;
+        if (next)
+            links_of(next)->previous = previous;
+    }
+    lists->granules -= granules;
+}
 
 /* The first class in use that is `from` or later; 0 if there is none. */
 static inline unsigned next_size_class(const struct free_lists *lists, unsigned from)

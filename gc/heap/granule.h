@@ -14,6 +14,7 @@ typedef word granule;
 
 enum {
     GRANULE_BYTES = 2 * sizeof(word),
+    GRANULE_SHIFT = WORD_BITS_SHIFT - 2,
     ROW_GRANULES = WORD_BITS,
     ROW_BYTES = ROW_GRANULES * GRANULE_BYTES,
     TILE_GRANULES = 256,

@@ -1,9 +1,8 @@
 /* The pool: all banks, and the blocks that are taken from them and released to them. It never
  * collects. It counts what it hands out, and the plan reads that count.
  *
- * Every free block is in its owner's lists, and two of one owner are never neighbours. Blocks are
- * cut from the top of a free one, so that its start stays where it is and a new object needs only
- * its own bits set. Everything here needs the lock, unless it says otherwise. */
+ * Every free block but the wilderness is in its owner's lists, and two of one owner are never
+ * neighbours. Everything here needs the lock, unless it says otherwise. */
 #ifndef LULL_HEAP_POOL_H
 #define LULL_HEAP_POOL_H
 
@@ -11,7 +10,7 @@
 #include "block.h"
 #include "debug_hooks.h"
 
-/* All blocks, and the granule before each, lie in [lowest, lowest + span). */
+/* All blocks, the granule before each and the address after it, lie in [lowest, lowest + span). */
 struct bounds {
     word lowest;
     word span;
@@ -23,30 +22,72 @@ static inline bool is_candidate(const struct bounds *bounds, word value)
     return value - bounds->lowest < bounds->span;
 }
 
+/* Tiles count granules in 32 bits. */
+#define MOST_BANK_GRANULES (UINT32_MAX - 2 * TILE_GRANULES)
+
+struct request;
+
+/* What a program links only if it has more than one bank, or gives one a purpose. */
+struct more_banks {
+    struct bank *(*above)(word address, struct bank *first); /* `first` is a candidate, or NULL */
+    granule (*take)(struct request *request);                /* one pass over the banks */
+};
+
 struct pool {
-    OWN_CACHE_LINE struct bank *SHARED banks; /* in the order added; only ever appended to */
+    OWN_CACHE_LINE struct bank *SHARED banks; /* in the order added; the first stays */
+    const struct more_banks *SHARED more;     /* or NULL */
     struct bounds bounds;
     SHARED size_t capacity; /* granules in all banks */
     bool allocates_black;   /* from the start of marking to the start of the sweep */
     SHARED bool unbuffered; /* every allocation is to take the slow path */
+    bool blacklist;         /* which of each bank's two is complete; marking fills the other */
 
-    OWN_CACHE_LINE size_t free; /* granules in free blocks, and never used yet */
-    intptr_t unbilled;     /* granules handed out since pool_take_bill; buffers give some back */
-    size_t buffer_limit;   /* the most granules to put in an allocation buffer */
-    struct bank *sweeping; /* NULL once the sweep is done */
+    /* Objects that start and end on a multiple of 2 to this power have no spare byte; 0: none. */
+    SHARED uint8_t tight_shift;
+
+    OWN_CACHE_LINE size_t free; /* granules in free blocks, but for those `aside` */
+    size_t aside;               /* in banks that the default heap keeps out of */
+    intptr_t unbilled;          /* granules handed out since pool_take_bill; buffers give some back */
+    size_t peak;                /* the most that were handed out at one time */
+    size_t buffer_limit;        /* the most granules to put in an allocation buffer */
+    size_t kept;                /* of the wilderness, for large blocks */
+    struct bank *sweeping;      /* NULL once the sweep is done */
+    struct bank *grey;          /* the first with grey rows; changes with the mask held */
 };
 
 PLACE_STATE(POOL, struct pool, EXTENSIONS_END);
 #define lull_pool STATE(POOL, struct pool)
 
-/* Lays the first bank out, in a range whose first `taken` bytes are in use; and adds a further one.
- */
+/* Lays the first bank out, in a range whose first `taken` bytes are in use. */
 lull_status lull_pool_start(word base, size_t size, size_t taken);
-lull_status lull_pool_add(word base, size_t size);
 
-/* The bank that has a block at `at`, and the one whose range holds `address`; or NULL. Anywhere. */
+/* The lowest bank that ends above `address`; the one whose tables cover `at`; and the one whose
+ * range holds `address`. Or NULL. Anywhere. */
+struct bank *lull_bank_above(word address);
 struct bank *lull_bank_of(granule at);
 struct bank *lull_bank_around(const void *address);
+
+static inline struct bank *bank_of(granule at)
+{
+    struct bank *first = lull_pool.banks;
+    return FAVOUR_SPEED && LIKELY(first && bank_has(first, at)) ? first : lull_bank_of(at);
+}
+
+/* A word that was taken for a pointer points into no object. A long object there would be kept for
+ * as long as the word stays, so from the end of this marking they are put elsewhere. For markers.
+ */
+void lull_blacklist(word address);
+
+static inline void pool_complete_blacklist(void)
+{
+    lull_pool.blacklist = !lull_pool.blacklist;
+}
+
+static inline bool is_tight_border(word address)
+{
+    unsigned shift = lull_pool.tight_shift;
+    return shift && !(address << (WORD_BITS - shift));
+}
 
 /* A copy for a loop, which can stay in registers whatever that stores. */
 static inline void read_bounds(struct bounds *bounds)
@@ -66,11 +107,23 @@ static inline void pool_count(size_t taken, size_t given_back)
     COUNT_ON_CPU(allocated, ((uint64_t)taken - given_back) * GRANULE_BYTES);
 }
 
+static inline size_t pool_used(void)
+{
+    return lull_pool.capacity - lull_pool.free - lull_pool.aside;
+}
+
 static inline intptr_t pool_take_bill(void)
 {
     intptr_t granules = lull_pool.unbilled;
     lull_pool.unbilled = 0;
+    if (pool_used() > lull_pool.peak)
+        lull_pool.peak = pool_used();
     return granules;
+}
+
+static inline void pool_keep(size_t granules)
+{
+    lull_pool.kept = granules;
 }
 
 static inline void pool_limit_buffers(size_t granules)
@@ -90,15 +143,6 @@ static inline void pool_allocate_black(void)
     for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         RELEASE(bank->swept, 0);
 }
-
-/* Owners of rows. Those in between are spaces. */
-enum {
-    POOL_OWNER = 0,
-    LAST_SPACE = LULL_MAX_HEAPS + 1,
-    RAW_OWNER = UINT8_MAX /* reserved blocks that belong to the program */
-};
-
-struct request;
 
 /* An extension's share of the pool, with free lists of its own. */
 struct space {
@@ -126,10 +170,41 @@ static inline struct space *space_at(const struct bank *bank, granule start)
     return lull_space_of(*owner_of(bank, start));
 }
 
-static inline struct free_lists *lists_at(struct bank *bank, granule start)
+/* `space` is NULL for the pool. */
+static inline struct free_lists *lists_at(struct space *space, struct bank *bank, granule start)
 {
-    struct space *space = space_at(bank, start);
-    return space ? &space->lists : &bank->lists;
+    return space ? &space->lists : &bank->lists[start < bank->wild.start];
+}
+
+static inline bool is_wild(const struct bank *bank, granule start, granule end)
+{
+    return start == bank->wild.start && end == bank->wild.end;
+}
+
+/* lull_list and lull_unlist, for a caller that knows the owner. */
+static inline void list_with(struct space *space, struct bank *bank, granule start, granule end)
+{
+    block_index(bank, start, end);
+    *(space ? &lull_pool.free : bank->tally) += end - start;
+    if (UNLIKELY(start <= bank->wild.end && end >= bank->wild.start) && !space) {
+        bank->wild.start = start;
+        bank->wild.end = end;
+    } else {
+        struct free_lists *lists = lists_at(space, bank, start);
+        DEBUG_HOOK(lull_debug_list(lists, start, end));
+        free_list_insert(lists, start, end - start);
+    }
+}
+
+static inline void unlist_from(struct space *space, struct bank *bank, granule start, granule end)
+{
+    *(space ? &lull_pool.free : bank->tally) -= end - start;
+    if (LIKELY(!is_wild(bank, start, end))) {
+        struct free_lists *lists = lists_at(space, bank, start);
+        DEBUG_HOOK(lull_debug_unlist(lists, start, end));
+        free_list_remove(lists, start, end - start);
+        DEBUG_HOOK(lull_debug_unlisted(lists, start, end));
+    }
 }
 
 /* Objects that an extension keeps black for good. */
@@ -141,7 +216,7 @@ struct immortals {
     granule mortal; /* for the sweep: the first row from there that may have others, or ALL_SWEPT */
 };
 
-/* False if the bank has none in that row or below it. With the lock, in a handler, or with this CPU
+/* False if the bank has none near that row. With the lock, in a handler, or with this CPU
  * masked. */
 static inline bool find_immortals(struct immortals *found, const struct bank *bank, granule at,
                                   bool for_sweep)
@@ -177,6 +252,13 @@ struct request {
     lull_status why;
     uint8_t owner;
     bool thorough; /* look at every free block, not just the first of each class */
+
+    /* The pool is searched twice. The first, `choosy` pass keeps small blocks off the large side and
+     * out of what is kept, long objects off the blacklist, and all out of the banks to spill into. A
+     * `sparing` request gets no second. */
+    bool choosy;
+    bool sparing;
+    bool collected; /* the plan has, for this request */
 };
 
 /* Calls the request's `take`, and counts and sets its `block`; false if there is none. */
@@ -191,6 +273,17 @@ void lull_free_record(void *record);
 
 /* A request's `take` for the pool. */
 granule lull_take_from_pool(struct request *request);
+
+/* One pass over one bank, which leaves `kept` granules of its wilderness to large blocks. It sets
+ * `why` only to LULL_OK. */
+granule lull_take_from_bank(struct bank *bank, struct request *request, size_t kept);
+
+static inline lull_status why_no_block(const struct request *request, size_t capacity, size_t free)
+{
+    if (request->granules > capacity)
+        return LULL_TOO_LARGE;
+    return request->granules > free ? LULL_NO_MEMORY : LULL_FRAGMENTED;
+}
 
 /* Takes from a set of lists in bounded time, unless the request is thorough; 0 if nothing fits. */
 granule lull_take_from_lists(struct free_lists *lists, const struct request *request);
@@ -209,7 +302,12 @@ static inline void request_init(struct request *request, size_t granules, enum k
     request->kind = kind;
     request->why = LULL_NO_MEMORY;
     request->owner = POOL_OWNER;
-    request->thorough = false;
+    request->thorough = request->choosy = request->sparing = request->collected = false;
+}
+
+static inline bool minds_blacklist(const struct request *request)
+{
+    return request->granules > TILE_GRANULES && request->kind != NO_OBJECT;
 }
 
 /* `space` may be NULL. */
@@ -227,8 +325,11 @@ granule lull_absorb_next(struct bank *bank, granule start, granule end);
 /* Coalesces an object or reserved block with such neighbours, and returns the result unlisted. */
 struct extent lull_merge(struct bank *bank, granule start);
 
-/* Lists a free block that has its start bits already: in these lists, and with its owner. */
-void lull_list(struct bank *bank, struct free_lists *lists, granule start, granule end);
+/* Puts a free block that has its start bits already in its owner's lists, and takes it out. */
+void lull_list(struct bank *bank, granule start, granule end);
+void lull_unlist(struct bank *bank, granule start, granule end);
+
+/* lull_list, unless its owner has another use for it. */
 void lull_recycle(struct bank *bank, granule start, granule end);
 
 /* Coalesces and lists. The second also takes the objects at `others`, which follow in the same row.
@@ -238,6 +339,13 @@ void lull_release_run(struct bank *bank, granule start, word others);
 
 /* Makes an object a reserved block, which nothing marks, sweeps or finds. */
 void lull_block_reserve(struct bank *bank, granule start);
+
+/* Makes the reserved block at `start` a part of the block before it. The caller indexes the whole. */
+void lull_block_join(struct bank *bank, granule start);
+
+/* Cuts a reserved block from the start of the free one at `start`. False if that is too short, or
+ * if the request's `why` is LULL_OK, which asks for another call. */
+bool lull_take_at(struct bank *bank, granule start, struct request *request);
 
 /* Shortens the object from `start` to `end` so that it ends `at`, and releases the rest. */
 void lull_block_split(struct bank *bank, granule start, granule at, granule end);

@@ -27,10 +27,10 @@ static bool can_merge(const struct bank *bank, granule start, granule neighbour)
 
 granule lull_absorb_previous(struct bank *bank, granule start)
 {
-    granule before = start > bank->low ? lull_block_around(bank, start - 1) : 0;
+    granule before = start > bank->floor ? lull_block_around(bank, start - 1) : 0;
     if (!before || !can_merge(bank, start, before))
         return start;
-    lull_free_list_remove(lists_at(bank, before), before, start);
+    lull_unlist(bank, before, start);
     return before;
 }
 
@@ -39,7 +39,7 @@ granule lull_absorb_next(struct bank *bank, granule start, granule end)
     if (!can_merge(bank, start, end))
         return end;
     granule further = block_end(bank, end);
-    lull_free_list_remove(lists_at(bank, end), end, further);
+    lull_unlist(bank, end, further);
     erase(bank, end, bit_of(end), false);
     return further;
 }
@@ -54,24 +54,16 @@ struct extent lull_merge(struct bank *bank, granule start)
     return gap;
 }
 
-void lull_list(struct bank *bank, struct free_lists *lists, granule start, granule end)
-{
-    row_unblacken(row_of(bank, start), bit_of(start));
-    block_index(bank, start, end);
-    lull_free_list_insert(lists, start, end);
-}
 
 void lull_recycle(struct bank *bank, granule start, granule end)
 {
     struct space *space = space_at(bank, start);
-    if (space) {
+    if (space)
         space->recycle(space, bank, start, end);
-    } else if (FAVOUR_SPEED) {
-        block_index(bank, start, end);
-        lull_free_list_insert(&bank->lists, start, end);
-    } else {
-        lull_list(bank, &bank->lists, start, end);
-    }
+    else if (FAVOUR_SPEED)
+        list_with(NULL, bank, start, end);
+    else
+        lull_list(bank, start, end);
 }
 
 void lull_release(struct bank *bank, granule start)
@@ -99,6 +91,11 @@ void lull_block_split(struct bank *bank, granule start, granule at, granule end)
     block_index(bank, start, at);
     block_index(bank, at, end);
     lull_release(bank, at);
+}
+
+void lull_block_join(struct bank *bank, granule start)
+{
+    erase(bank, start, bit_of(start), false);
 }
 
 /* The colour bits come before the kind bits go, so that a reader without the row's lock always sees

@@ -15,22 +15,37 @@ enum {
 
 #ifdef LULL_SMP
 
-extern struct spin_lock *lull_tile_locks; /* in the first bank */
+struct tile_lock {
+    OWN_CACHE_LINE struct spin_lock spin;
+    unsigned releases;
+};
 
-static inline struct spin_lock *lock_of_tile(granule at)
+extern struct tile_lock *lull_tile_locks; /* in the first bank */
+
+static inline struct tile_lock *lock_of_tile(granule at)
 {
     return &lull_tile_locks[at / TILE_GRANULES % TILE_LOCKS];
 }
 
+static inline void tile_unlock(granule at)
+{
+    struct tile_lock *lock = lock_of_tile(at);
+    RELEASE(lock->releases, lock->releases + 1);
+    spin_unlock(&lock->spin);
+}
+
 #define prefetch_tile_lock(at) claim_line((word)lock_of_tile(at))
-#define tile_lock(at) (ASSERT_MASKED_LOCALLY(), spin_lock(lock_of_tile(at)))
-#define tile_unlock(at) spin_unlock(lock_of_tile(at))
+#define tile_lock(at) (ASSERT_MASKED_LOCALLY(), spin_lock(&lock_of_tile(at)->spin))
+
+/* If it is the same before and after a read without the lock, that met one change at most. */
+#define tile_version(at) ACQUIRE(lock_of_tile(at)->releases)
 
 #else
 
 #define prefetch_tile_lock(at) ((void)(at))
 #define tile_lock(at) (ASSERT_MASKED_LOCALLY(), (void)(at))
 #define tile_unlock(at) ((void)(at))
+#define tile_version(at) ((void)(at), 0U)
 
 #endif
 

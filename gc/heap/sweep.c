@@ -56,7 +56,7 @@ static void unlist_free_blocks(struct sweeper *sweeper, granule at, word listed)
     struct bank *bank = sweeper->bank;
     for (; listed; listed &= listed - 1) {
         granule gap = at + lowest_bit(listed);
-        lull_free_list_remove(lists_at(bank, gap), gap, block_end(bank, gap));
+        lull_unlist(bank, gap, block_end(bank, gap));
         sweeper->work += LIST_WORK;
     }
 }
@@ -184,10 +184,10 @@ size_t lull_sweep(size_t budget, size_t *passed)
     sweeper.last_stays = false;
     sweeper.work = 0;
     if (!bank->swept)
-        RELEASE(bank->swept, row_start(bank->low));
+        RELEASE(bank->swept, first_row(bank));
     const granule from = min_of(bank->swept, bank->end);
     while (sweeper.work < budget && bank->swept <= bank->end)
-        sweep_step(&sweeper, bank->swept);
+        sweep_step(&sweeper, touched_from(bank, bank->swept));
 
     granule free_end = cut_run_short(&sweeper);
     *passed = min_of(bank->swept, bank->end) - from;

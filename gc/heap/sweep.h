@@ -8,6 +8,7 @@ static inline void sweep_begin(void)
 {
     lull_pool.allocates_black = false;
     lull_pool.sweeping = lull_pool.banks;
+    pool_complete_blacklist();
 }
 
 static inline bool sweep_is_done(void)

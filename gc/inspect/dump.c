@@ -3,7 +3,7 @@
  * Stored dumps must open for ever, so the numbers here are the format's own and never change. */
 #include "../base/print.h"
 #include "../features/named_heap.h"
-#include "../heap/buffer.h"
+#include "../heap/cache.h"
 #include "../plan/generational/space.h"
 #include "../plan/incremental/cycle.h"
 #include "../sync/context.h"
@@ -132,12 +132,12 @@ static void dump_object(struct dump *dump, const struct object *object, size_t g
         lull_walk_references(&dump->walk, object);
 }
 
-/* As in the statistics, an allocation buffer counts as free, and other reserved blocks as used. */
+/* As in the statistics, an allocation buffer or a cached object counts as free, and other reserved blocks as used. */
 static enum space_use use_of_non_object(const struct bank *bank, granule start)
 {
-    if (lull_block_is_unused(bank, start))
+    if (block_is_object(bank, start) || lull_block_is_unused(bank, start))
         return SPACE_FREE;
-    return *owner_of(bank, start) == RAW_OWNER ? SPACE_RAW : SPACE_RESERVED;
+    return is_raw(*owner_of(bank, start)) ? SPACE_RAW : SPACE_RESERVED;
 }
 
 /* A region's role is written as a heap's name, so that every reader of this version shows it. */
@@ -147,6 +147,8 @@ static void dump_owner(struct dump *dump, const struct bank *bank, granule start
                                                   "(old)", "(humongous)", ""};
     const struct lull_heap *heap = heap_numbered(*owner_of(bank, start));
     const char *name = roles[min_of(role_of_block(bank, start), LULL_ROLE_UNMANAGED)];
+    if (*owner_of(bank, start) == UNCOLLECTABLE_OWNER)
+        name = "(uncollectable)";
     if (heap)
         name = heap->name ? heap->name : "(unnamed)";
     if (name == dump->owner || !(*name || *dump->owner))
@@ -160,14 +162,14 @@ static void dump_owner(struct dump *dump, const struct bank *bank, granule start
 static void dump_blocks(struct dump *dump, struct bank *bank)
 {
     granule end;
-    for (struct object block = {bank, bank->low}; block.start < bank->end; block.start = end) {
+    for (struct object block = {bank, bank->floor}; block.start < bank->end; block.start = end) {
         end = block_end(bank, block.start);
         if (end <= block.start || end > bank->end) {
             dump_space(dump, bank->end - block.start, SPACE_UNREADABLE);
             return;
         }
         dump_owner(dump, bank, block.start);
-        if (block_is_object(bank, block.start))
+        if (block_is_object(bank, block.start) && !lull_is_cached(bank, block.start))
             dump_object(dump, &block, end - block.start);
         else
             dump_space(dump, end - block.start, use_of_non_object(bank, block.start));
@@ -181,7 +183,7 @@ static void dump_bank(struct dump *dump, struct bank *bank)
     dump_number(dump, bank->base);
     dump_number(dump, bank->size);
     dump_number(dump, (word)address_of(bank->floor));
-    dump_space(dump, bank->low - bank->floor, SPACE_FREE);
+    
     dump_blocks(dump, bank);
 }
 

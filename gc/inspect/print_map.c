@@ -1,7 +1,7 @@
 /* A picture of the banks. Each character, or cell, stands for a power of two of pages. */
 #include "../base/print.h"
 #include "../features/named_heap.h"
-#include "../heap/buffer.h"
+#include "../heap/cache.h"
 #include "../plan/generational/space.h"
 #include "../plan/incremental/cycle.h"
 #include "../plan/incremental/world.h"
@@ -32,7 +32,7 @@ static void measure_cell(const struct bank *bank, granule *block, struct extent 
     cell->role = LULL_ROLE_UNMANAGED;
     while (*block < end) {
         granule next = block_end(bank, *block);
-        if (!lull_block_is_unused(bank, *block))
+        if (block_is_object(bank, *block) ? !lull_is_cached(bank, *block) : !lull_block_is_unused(bank, *block))
             cell->used += min_of(next, end) - max_of(*block, span.start);
         if (*owner_of(bank, *block) != POOL_OWNER)
             cell->owner = *owner_of(bank, *block);
@@ -55,8 +55,10 @@ static char cell_symbol(const struct cell *cell)
 {
     if (cell->role != LULL_ROLE_UNMANAGED)
         return ".ESOH"[cell->role];
-    if (cell->owner == RAW_OWNER)
+    if (is_raw(cell->owner))
         return 'R';
+    if (cell->owner == UNCOLLECTABLE_OWNER)
+        return 'U';
     if (cell->owner != POOL_OWNER)
         return heap_letter(cell->owner);
     if (!cell->used || cell->used == cell->size)
@@ -72,7 +74,7 @@ static void print_bank(const struct lull_sink *sink, const struct bank *bank)
     lull_print(sink, "bank %p-%p, %zu bytes to a character", (const void *)bank->base,
                (const void *)(bank->base + bank->size), step * GRANULE_BYTES);
 
-    granule block = bank->low;
+    granule block = bank->floor;
     size_t cells = 0;
     for (granule at = round_down(bank->floor, step); at < bank->end; at += step) {
         if (cells++ % CELLS_IN_A_LINE == 0)
@@ -95,7 +97,7 @@ lull_status lull_print_map(const struct lull_sink *sink)
     lull_world_stop();
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         print_bank(sink, bank);
-    lull_print(sink, ". free, 0-9 tenths used, # full, R raw pages");
+    lull_print(sink, ". free, 0-9 tenths used, # full, R raw pages, U uncollectable");
     if (region_space())
         lull_print(sink, ", E eden, S survivor, O old, H humongous");
     const struct lull_heap *heap;

@@ -38,7 +38,7 @@ static bool read_heap_row(unsigned owner, struct heap_row *row)
     lull_lock();
     lull_get_heap_stats(heap, &stats);
     row->largest_free =
-        max_of(lull_longest_free(&heap->space.lists), ACQUIRE(heap->buffer.room)) * GRANULE_BYTES;
+        largest_request(max_of(lull_longest_free(&heap->space.lists), ACQUIRE(heap->buffer.room)));
     lull_unlock();
     row->name = stats.name;
     row->quota = stats.quota;
@@ -51,6 +51,10 @@ void lull_print_memory(const struct lull_sink *sink, const struct lull_stats *st
 {
     lull_print(sink, "memory       %zu bytes: %zu used, %zu free, %zu for Lull's tables\n",
                stats->total, stats->used, stats->free, stats->overhead);
+    lull_print(sink, "at the peak  %zu used, %zu free\n", stats->peak_used, stats->least_free);
+    if (stats->spare)
+        lull_print(sink, "spare bytes  took %zu%% of all that was allocated; see no_spare_byte\n",
+                   lull_percent(stats->spare, stats->counters.allocated));
     lull_print(sink, "heap               used       free    largest fragmented      quota\n");
 
     struct heap_row rest = {"(default)", 0, stats->used, stats->free, stats->largest_free};

@@ -171,7 +171,7 @@ static void inquire(struct walk *walk)
     if (inquiry->status != LULL_OK)
         return;
     struct object subject;
-    lull_status status = lull_object_find(inquiry->address, &subject);
+    lull_status status = lull_object_find_held(inquiry->address, &subject);
     inquiry->address = NULL;
     if (subject.start)
         explain(inquiry, &subject);

@@ -1,7 +1,7 @@
 /* Statistics, from counters that the allocator keeps anyway. */
 #include "stats.h"
 #include "../features/named_heap.h"
-#include "../heap/buffer.h"
+#include "../heap/cache.h"
 #include "../plan/incremental/cycle.h"
 #include "../sync/context.h"
 
@@ -17,6 +17,32 @@ size_t lull_longest_free(const struct free_lists *lists)
     return longest;
 }
 
+static size_t longest_in(const struct bank *bank)
+{
+    return max_of(length_of(bank->wild), max_of(lull_longest_free(&bank->lists[SMALL_SIDE]),
+                                                lull_longest_free(&bank->lists[LARGE_SIDE])));
+}
+
+static uint64_t spare_granules(void)
+{
+    uint64_t granules = 0;
+    word saved = mask_local();
+    for (const struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu))
+        granules += ACQUIRE(spare_granules_of(cpu));
+    unmask_local(saved);
+    return granules;
+}
+
+static uint64_t reused_granules(void)
+{
+    uint64_t granules = 0;
+    word saved = mask_local();
+    for (struct cpu *cpu = first_cpu(); cpu && any_has_trait(TRAIT_HAS_CACHE); cpu = next_cpu(cpu))
+        granules += ACQUIRE(cache_of(cpu)->reused);
+    unmask_local(saved);
+    return granules;
+}
+
 lull_status lull_get_stats(struct lull_stats *stats)
 {
     if (!stats)
@@ -26,21 +52,26 @@ lull_status lull_get_stats(struct lull_stats *stats)
         return status;
 
     bool took = lock_unless_held();
-    size_t longest = ACQUIRE(own_buffer()->room);
+    size_t longest = 0;
     stats->total = 0;
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         stats->total += bank->size;
-        longest = max_of(longest, max_of(lull_longest_free(&bank->lists), lull_bank_growth(bank)));
+        if (bank->use != LULL_BANK_CLOSED)
+            longest = max_of(longest, longest_in(bank));
     }
-    size_t in_buffers = lull_buffered_granules();
+    const size_t capacity = lull_pool.capacity * GRANULE_BYTES;
+    const size_t in_buffers = lull_buffered_granules();
     stats->phase = lull_cycle.phase;
-    stats->overhead = stats->total - lull_pool.capacity * GRANULE_BYTES;
-    stats->free = (lull_pool.free + in_buffers) * GRANULE_BYTES;
-    stats->used = lull_pool.capacity * GRANULE_BYTES - stats->free;
-    stats->largest_free = longest * GRANULE_BYTES;
+    stats->overhead = stats->total - capacity;
+    stats->used = (pool_used() - in_buffers - lull_cached_granules()) * GRANULE_BYTES;
+    stats->free = capacity - stats->used;
+    stats->largest_free = largest_request(max_of(longest, max_of(ACQUIRE(own_buffer()->room), 1) - 1));
+    stats->peak_used = max_of(lull_pool.peak, pool_used()) * GRANULE_BYTES;
+    stats->least_free = capacity - min_of(stats->peak_used, capacity);
+    stats->spare = spare_granules() * GRANULE_BYTES;
     copy_bytes(&stats->counters, &lull_cycle.counters, sizeof stats->counters);
     stats->counters.allocated +=
-        (uint64_t)((int64_t)(lull_pool.unbilled - (intptr_t)in_buffers) * GRANULE_BYTES);
+        (uint64_t)((int64_t)(lull_pool.unbilled - (intptr_t)in_buffers) * GRANULE_BYTES) + reused_granules() * GRANULE_BYTES;
     unlock_if(took);
     return LULL_OK;
 }

@@ -63,7 +63,7 @@ static void empty_queue(struct survey *survey)
  * scanned again. */
 static void revisit(struct survey *survey, struct bank *bank, struct extent span)
 {
-    struct object object = {bank, max_of(span.start, bank->low)};
+    struct object object = {bank, max_of(span.start, bank->floor)};
     granule end = min_of(span.end, bank->end);
     while (!survey->stopped && (object.start = lull_walk_first(bank, object.start, end))) {
         if (is_seen(&object)) {
@@ -113,7 +113,7 @@ void lull_survey_erase(void)
 {
     ASSERT_LOCKED();
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
-        for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
+        for (granule at = first_row(bank); at < bank->end; at = next_row(bank, at)) {
             struct row *row = row_of(bank, at);
             RELEASE(row->black, row->black & (~row_objects(row) | immortals_in_row(bank, at)));
         }

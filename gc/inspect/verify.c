@@ -35,21 +35,13 @@ static bool faulty(struct audit *audit, const char *what, granule where)
     return false;
 }
 
-/* The tile index covers all of an object, but only the ends of a long free block. */
-static granule previous_start(const struct bank *bank, granule at)
-{
-    granule start;
-    while (!(start = lull_block_around(bank, at)) && at - bank->low >= TILE_GRANULES)
-        at -= TILE_GRANULES;
-    return start;
-}
 
 static bool points_to_free_memory(word value)
 {
     const struct bank *bank = lull_bank_of(granule_of(value));
     if (!bank)
         return false;
-    granule start = previous_start(bank, granule_of(value));
+    granule start = lull_block_around_any(bank, granule_of(value));
     /* A field may point into a reserved block, such as raw pages, unless that is a buffer. */
     return start &&
            (block_is_free(bank, start) || (lull_buffer.room && start == lull_buffer.start));
@@ -106,7 +98,7 @@ static granule next_start(const struct bank *bank, granule start)
     granule at = row_start(start);
     word starts = row_starts(row_of(bank, at)) & bits_above(start);
     while (!starts && at + ROW_GRANULES <= bank->end)
-        starts = row_starts(row_of(bank, at += ROW_GRANULES));
+        starts = row_starts(row_of(bank, at = next_row(bank, at)));
     return starts ? at + lowest_bit(starts) : 0;
 }
 
@@ -122,14 +114,14 @@ static bool check_block(struct audit *audit, const struct bank *bank, struct ext
         return faulty(audit, "a long chunk's tiles disagree with the side table", block.start);
     uint8_t owner = *owner_of(bank, block.start);
 
-    if (owner != POOL_OWNER && owner != RAW_OWNER && !lull_space_of(owner))
+    if (owner != POOL_OWNER && !is_raw(owner) && !lull_space_of(owner))
         return faulty(audit, "a chunk belongs to no heap", block.start);
     if (block_is_object(bank, block.start))
         return check_object(audit, bank, block);
     if (!block_is_free(bank, block.start))
         return true;
 
-    audit->free_blocks++;
+    audit->free_blocks += !is_wild(bank, block.start, block.end);
     audit->free += block.end - block.start;
     if (block_is_free(bank, block.end) && *owner_of(bank, block.end) == owner)
         return faulty(audit, "two holes are neighbours", block.end);
@@ -138,15 +130,14 @@ static bool check_block(struct audit *audit, const struct bank *bank, struct ext
 
 static bool check_bank(struct audit *audit, const struct bank *bank)
 {
-    if (!(row_starts(row_of(bank, bank->low)) & bit_of(bank->low)))
-        return faulty(audit, "a bank's first chunk has no start", bank->low);
-    for (granule at = row_start(bank->low); at < bank->end; at += ROW_GRANULES) {
+    if (!(row_starts(row_of(bank, bank->floor)) & bit_of(bank->floor)))
+        return faulty(audit, "a bank's first chunk has no start", bank->floor);
+    for (granule at = first_row(bank); at < bank->end; at = next_row(bank, at)) {
         word stray = row_of(bank, at)->black & ~row_starts(row_of(bank, at));
         if (stray)
             return faulty(audit, "a mark is on no chunk's start", at + lowest_bit(stray));
     }
-    audit->free += bank->low - bank->floor;
-    for (struct extent block = {bank->low, 0}; block.start < bank->end; block.start = block.end) {
+    for (struct extent block = {bank->floor, 0}; block.start < bank->end; block.start = block.end) {
         block.end = next_start(bank, block.start);
         if (!check_block(audit, bank, block))
             return false;
@@ -158,7 +149,7 @@ static bool is_free_block_of(granule block, unsigned owner, unsigned size_class)
 {
     struct bank *bank = lull_bank_of(block);
     return bank && block_is_free(bank, block) && *owner_of(bank, block) == owner &&
-           class_in(lists_at(bank, block), block_end(bank, block) - block) == size_class;
+           class_in(lists_at(space_at(bank, block), bank, block), block_end(bank, block) - block) == size_class;
 }
 
 /* Follows one list, and adds up its free blocks. */
@@ -195,7 +186,8 @@ static bool check_all(struct audit *audit)
             return false;
     }
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
-        if (!check_free_lists(audit, &bank->lists, POOL_OWNER))
+        if (!check_free_lists(audit, &bank->lists[SMALL_SIDE], POOL_OWNER) ||
+ !check_free_lists(audit, &bank->lists[LARGE_SIDE], POOL_OWNER))
             return false;
     }
     for (unsigned owner = 1; owner <= LAST_SPACE; owner++) {
@@ -205,7 +197,7 @@ static bool check_all(struct audit *audit)
     }
     if (audit->free_blocks)
         return faulty(audit, "a hole is in no list", 0);
-    return audit->free == lull_pool.free || faulty(audit, "the count of free memory is wrong", 0);
+    return audit->free == lull_pool.free + lull_pool.aside || faulty(audit, "the count of free memory is wrong", 0);
 }
 
 static bool is_strong(struct survey *survey, const struct link *link)

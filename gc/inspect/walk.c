@@ -33,7 +33,7 @@ void lull_walk_value(struct walk *walk, struct link *link, word value)
 {
     if (!may_be_in_pool(value))
         return;
-    lull_object_find((const void *)value, &link->target);
+    lull_object_find_held((const void *)value, &link->target);
     link->value = value;
     if (link->target.start && walk->link)
         walk->link(walk, link);
@@ -46,6 +46,9 @@ READS_ANYTHING void lull_walk_words(struct walk *walk, struct link *link, word s
     for (word at = round_up(start, sizeof(word)); at < end && end - at >= sizeof(word);
          at += sizeof(word)) {
         link->slot = (const void *)at;
-        lull_walk_value(walk, link, read_conservatively((const any_word *)at));
+        word value = read_conservatively((const any_word *)at);
+        lull_walk_value(walk, link, value);
+        if (is_context(link->root) && is_tight_border(value))
+            lull_walk_value(walk, link, value - 1);
     }
 }

@@ -1,12 +1,14 @@
 /* The objects, and the references in each. */
+#include "../heap/cache.h"
 #include "../plan/incremental/cycle.h"
 #include "../trace/layout.h"
 #include "walk.h"
 
 granule lull_walk_first(const struct bank *bank, granule from, granule end)
 {
+    from = touched_from(bank, from);
     word wanted = ~bits_below(from);
-    for (granule at = row_start(from); at < end; at += ROW_GRANULES) {
+    for (granule at = row_start(from); at < end; at = next_row(bank, at)) {
         word objects = row_objects(row_of(bank, at)) & wanted;
         if (objects)
             return at + lowest_bit(objects) < end ? at + lowest_bit(objects) : 0;
@@ -22,7 +24,9 @@ bool lull_walk_next(struct object *object)
         object->bank = lull_pool.banks;
     for (; object->bank; object->bank = object->bank->next, from = 0) {
         object->start =
-            lull_walk_first(object->bank, max_of(from, object->bank->low), object->bank->end);
+            lull_walk_first(object->bank, max_of(from, object->bank->floor), object->bank->end);
+        while (object->start && lull_is_cached(object->bank, object->start))
+            object->start = lull_walk_first(object->bank, object->start + 1, object->bank->end);
         if (object->start)
             return true;
     }

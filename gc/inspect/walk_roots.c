@@ -25,6 +25,8 @@ static struct gap next_gap(word start, word at, word end)
         if (start <= bank->base || end > bank->base + bank->size)
             consider_gap(&gap, at, bank->base, bank->base + bank->size);
     }
+    for (const struct exclusion *each = lull_roots.excluded; each; each = each->next)
+        consider_gap(&gap, at, each->start, each->start + each->size);
     const struct lull_thread *thread = lull_mutator_above(at);
     if (thread && (word)thread->stack_low < start)
         thread = thread->lull_private.next;

@@ -54,4 +54,18 @@ void lull_unlock(void)
     lull_port_release(LULL_HOLD_THREADS);
 }
 
+bool lull_lock_if_free(void)
+{
+    bool is_free = !lull_cpu.locked;
+    lull_cpu.locked = true;
+    compiler_fence();
+    return is_free;
+}
+
+void lull_unlock_masked(void)
+{
+    compiler_fence();
+    lull_cpu.locked = false;
+}
+
 #endif

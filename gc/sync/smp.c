@@ -187,4 +187,24 @@ void lull_unlock(void)
         client->answer();
 }
 
+bool lull_lock_if_free(void)
+{
+    const enum lock_mode mode = DEBUG_BUILD ? LOCKED_EXCLUSIVELY : LOCKED_TO_ALLOCATE;
+    struct cpu *cpu = this_cpu();
+    if (!cpu->joined || cpu->locked || cpu->busy || cpu->queued || !grab_unless_queued(mode))
+        return false;
+    enter(cpu, mode);
+    return true;
+}
+
+/* A handshake's interrupt has waited for the mask, so there is none to answer here. */
+void lull_unlock_masked(void)
+{
+    struct cpu *cpu = this_cpu();
+    lull_smp.client->releasing();
+    cpu->locked = false;
+    RELEASE(lull_smp.mode, UNLOCKED);
+    cpu->busy--;
+}
+
 #endif

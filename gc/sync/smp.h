@@ -24,6 +24,9 @@ struct cpu {
     unsigned acquisitions_seen; /* at its last look at the lock */
     lull_status errors[2];      /* of threads that are not attached, and of handlers */
 
+    OWN_CACHE_LINE struct cache cache;
+    big_count spare_granules; /* as in struct lull_gate */
+
     /* For parallel marking. While `marking` is set the marker belongs to this CPU; otherwise to the
      * holder of the lock. */
     OWN_CACHE_LINE unsigned marking;
@@ -138,7 +141,7 @@ void lull_smp_wait(unsigned turns);
 
 /* For a few instructions, with this CPU's interrupts masked. */
 struct spin_lock {
-    OWN_CACHE_LINE unsigned locked;
+    unsigned locked;
 };
 
 void lull_spin_wait(struct spin_lock *lock);

@@ -11,10 +11,16 @@
 
 #include "../base/atomic.h"
 #include "../base/debug.h"
+#include "cache_state.h"
 #include <lull/internal/buffer.h>
 
 void lull_lock(void);
 void lull_unlock(void);
+
+/* The lock without a wait and without the port, for a caller that stays masked until the second call.
+ * On several CPUs it is that of lull_lock_to_allocate. Anywhere. */
+bool lull_lock_if_free(void);
+void lull_unlock_masked(void);
 
 /* The debug build counts how deeply each CPU is masked, for its assertions. */
 SHARED unsigned *lull_mask_depth(void);

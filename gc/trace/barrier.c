@@ -10,10 +10,10 @@ static inline void grey_object(struct bank *bank, word address, bool even_if_mar
     granule start = block_around(bank, granule_of(address));
     if (!start || RACED(!bank_has(bank, start))) /* a stale word can be led astray */
         return;
-    const struct row *row = row_of(bank, start);
-    if (SEVERAL_CPUS && !even_if_marked && row_marks(row) & bit_of(start))
+    if (SEVERAL_CPUS && !even_if_marked && row_marks(row_of(bank, start)) & bit_of(start))
         return; /* by an interior pointer; the mask would be contended for nothing */
     word saved = mask();
+    const struct row *row = row_of(bank, start); /* only now, as the tables may have moved */
     tile_lock(start);
     if (lull_marking && (even_if_marked ? row->kind_scan : row_white(row)) & bit_of(start)) {
         make_grey(bank, start);
@@ -34,7 +34,7 @@ NOINLINE static void grey_if_white(word address, struct bank *bank)
 void lull_shade(word address)
 {
     granule at = granule_of(address);
-    struct bank *bank = FAVOUR_SPEED ? bank_among(lull_pool.banks, at) : lull_bank_of(at);
+    struct bank *bank = bank_of(at);
     if (bank && !(row_marks(row_of(bank, at)) & bit_of(at)))
         grey_if_white(address, bank);
 }

@@ -23,6 +23,10 @@ static inline void make_grey(struct bank *bank, granule start)
 {
     ASSERT_MASKED();
     plane_set(&row_of(bank, start)->grey, bit_of(start));
+    if (bitset_is_empty(&bank->grey_rows)) {
+        bank->next_grey = lull_pool.grey;
+        RELEASE(lull_pool.grey, bank);
+    }
     lull_bitset_add(&bank->grey_rows, row_number(bank, start));
 }
 

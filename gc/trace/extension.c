@@ -7,12 +7,16 @@ unsigned lull_epoch;
 static void update_flags(void)
 {
     ASSERT_LOCKED();
+    const uint32_t on_freeing = hook_bit(HOOK_MAY_FREE) | hook_bit(HOOK_FREE) | hook_bit(HOOK_FREED);
     uint32_t hooks = 0;
     unsigned traits = 0;
     for (const struct extension *each = lull_extensions.first; each; each = each->next) {
         hooks |= each->listening;
         traits |= each->traits;
+        if (each->listening & on_freeing && !(each->traits & TRAIT_HAS_CACHE))
+            traits |= TRAIT_SEES_FREES;
     }
+    traits |= hooks & hook_bit(HOOK_FIND_SPACE) ? TRAIT_HAS_SPACES : 0;
     word saved = mask(); /* a masked step sees the flags and the barrier change together */
     lull_extensions.listening = hooks;
     lull_extensions.traits = traits;

@@ -10,7 +10,7 @@ struct lull_tracer;
  * all, it cannot tell. */
 struct root_listing {
     void (*roots)(struct extension *self, struct lull_tracer *tracer); /* to the tracer's `found` */
-    bool as_records; /* each of those also has a side record that pins it */
+    bool as_records; /* each of those also has a side record that pins it, or cannot move */
     bool ambiguous;  /* they are words of conservative memory */
 
     /* Ephemeron values, which live only while both a table and a key do; and the slots of all such

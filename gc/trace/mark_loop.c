@@ -194,8 +194,12 @@ READS_ANYTHING NOINLINE static void mark_candidate(struct marker *marker, granul
         marker->work += 2 * CANDIDATE_WORK;
         struct object object;
         lull_object_find(address_of(start), &object);
-        if (!(start = object.start))
+        if (!object.start) {
+            lull_blacklist((word)address_of(start));
+            marker->work += CANDIDATE_WORK;
             return;
+        }
+        start = object.start;
         bank = marker->bank = object.bank;
     }
 
@@ -284,10 +288,12 @@ struct fetch_queue {
     word candidates[QUEUE_LENGTH];
 };
 
-static inline void aim_quick_path(struct fetch_queue *queue, const struct bank *bank)
+static inline void aim_quick_path(struct fetch_queue *queue, const struct bank *bank, word near)
 {
-    queue->quick_low = (word)address_of(bank->low);
-    queue->quick_span = (word)address_of(bank->end) - queue->quick_low;
+    struct extent side =
+        touched_side(bank, granule_of(near) < ACQUIRE(bank->untouched.end) ? LARGE_SIDE : SMALL_SIDE);
+    queue->quick_low = (word)address_of(side.start);
+    queue->quick_span = length_of(side) * GRANULE_BYTES;
     if (UNLIKELY(is_hooked(HOOK_OBJECTS_MARKED)))
         queue->quick_span = 0;
     queue->wary_span = queue->quick_span;
@@ -388,7 +394,7 @@ void lull_marker_pop(struct marker *marker, size_t budget)
     queue.near = lull_marker.heap_is_cached ? UINTPTR_MAX : 2 * NEAR_BYTES;
     budget = min_of(budget, INTPTR_MAX);
     for (word candidate = marker->top[-1];; mark_candidate(marker, granule_of(candidate))) {
-        aim_quick_path(&queue, marker->bank);
+        aim_quick_path(&queue, marker->bank, candidate);
         if (!(candidate = mark_while_quick(marker, &queue, candidate, budget)))
             break;
     }

@@ -41,13 +41,6 @@ NOINLINE static void visit_next(struct marker *marker, struct visit *visit, size
     continue_visit(marker, visit);
 }
 
-struct bank *lull_marker_grey_bank(void)
-{
-    struct bank *bank = lull_pool.banks;
-    while (bank && bitset_is_empty(&bank->grey_rows))
-        bank = bank->next;
-    return bank;
-}
 
 /* Turns one row's grey objects black, and lines them up for a visit. The row leaves the set in the
  * same step, so a handler that shades another of its objects puts it back. */
@@ -67,6 +60,12 @@ NOINLINE static void take_grey_row(struct marker *marker, struct bank *bank)
     row_blacken(row, grey);
     plane_clear(&row->grey, grey);
     lull_bitset_remove(&bank->grey_rows, number);
+    if (bitset_is_empty(&bank->grey_rows)) {
+        struct bank **link = &lull_pool.grey;
+        while (*link != bank) /* a handler may just have put another first */
+            link = &(*link)->next_grey;
+        RELEASE(*link, bank->next_grey);
+    }
     unlock_row(at, saved);
     admit_other_cpus(excluded);
 
@@ -88,7 +87,7 @@ bool lull_marker_drain(struct marker *marker, size_t budget)
             lull_marker_pop(marker, budget);
         } else if (visit->object || visit->waiting) {
             visit_next(marker, visit, budget);
-        } else if ((bank = lull_marker_grey_bank())) {
+        } else if ((bank = grey_bank())) {
             take_grey_row(marker, bank);
         } else {
             return true;

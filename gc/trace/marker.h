@@ -115,7 +115,7 @@ static inline void marker_begin_cycle(struct marker *marker)
 {
     marker->conservative_work = 0;
     marker->heap_is_cached =
-        FAVOUR_SPEED && lull_pool.capacity - lull_pool.free <= CACHED_BYTES / GRANULE_BYTES;
+        FAVOUR_SPEED && pool_used() <= CACHED_BYTES / GRANULE_BYTES;
 }
 
 /* An object is being freed, and whatever takes its place must not inherit its visit. */
@@ -169,7 +169,10 @@ void lull_marker_rescan_row(struct marker *marker, struct bank *bank, granule st
 /* Works until `marker->work` reaches `budget` or nothing is grey; true in the second case. */
 bool lull_marker_drain(struct marker *marker, size_t budget);
 
-/* Whether any bank has a grey object. Final only with the mask held. */
-struct bank *lull_marker_grey_bank(void);
+/* A bank that has a grey object, or NULL. Final only with the mask held. */
+static inline struct bank *grey_bank(void)
+{
+    return ACQUIRE(lull_pool.grey);
+}
 
 #endif

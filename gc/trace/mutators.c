@@ -9,10 +9,23 @@ enum {
     STACK
 };
 
+/* Compilers keep pointers just past an object's end in contexts. The mask keeps a stale word's bank
+ * from being removed meanwhile. */
+static void visit_word(void (*visit)(word value), word value)
+{
+    for (word last = value - is_tight_border(value); value - last <= 1; value--) {
+        bool guards = lull_pool.more;
+        word saved = guards ? mask_local() : 0;
+        (visit ? visit : lull_shade)(value);
+        if (guards)
+            unmask_local(saved);
+    }
+}
+
 static void visit_lazy_word(void *arg, uintptr_t value)
 {
     void (*const *visit)(word value) = arg;
-    (visit && *visit ? *visit : lull_shade)(value);
+    visit_word(visit ? *visit : NULL, value);
 }
 
 bool lull_context_scan(const struct lull_thread *thread, const void *sp)
@@ -30,6 +43,8 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
         /* First: values move from the CPU to `registers` while their thread stands still. */
         lull_marker.work += lull_cpu_visit_lazy(visit_lazy_word, NULL);
         scan->part = REGISTERS;
+        if (lull_pool.tight_shift)
+            return false;
     }
     if (scan->part == STACK) {
         start = (word)stack_top(thread, sp);
@@ -39,8 +54,15 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
     }
     scan->at = max_of(scan->at, start);
     word limit = end;
-    lull_marker.work += lull_leave_banks_out(&scan->at, &limit, start, end) / 4;
-    if (!lull_marker_scan(&lull_marker, &scan->at, limit))
+    lull_leave_banks_out(&scan->at, &limit, start, end);
+    const word *found = lull_marker.top;
+    bool done = lull_marker_scan(&lull_marker, &scan->at, limit);
+    /* A piece is at most half of the mark stack. */
+    for (const word *top = lull_marker.top; lull_pool.tight_shift && found != top; found++) {
+        if (is_tight_border(*found))
+            *lull_marker.top++ = *found - 1;
+    }
+    if (!done)
         return false;
     scan->at = limit;
     if (limit < end)
@@ -55,8 +77,8 @@ READS_ANYTHING static void visit_words(word start, word end, void (*visit)(word 
     for (word at = round_up(start, sizeof(word));
          start && at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
         word value = read_conservatively((const any_word *)at);
-        if (value)
-            (visit ? visit : lull_shade)(value);
+        if (may_be_in_pool(value))
+            visit_word(visit, value);
     }
 }
 

@@ -1,5 +1,5 @@
 #include "object.h"
-#include "../heap/buffer.h"
+#include "../heap/cache.h"
 #include "barrier.h"
 
 lull_status lull_object_find(const void *address, struct object *object)
@@ -16,12 +16,21 @@ lull_status lull_object_find(const void *address, struct object *object)
     return address == address_of(start) ? LULL_OK : LULL_INTERIOR_POINTER;
 }
 
+lull_status lull_object_find_held(const void *address, struct object *object)
+{
+    lull_status status = lull_object_find(address, object);
+    if (!object->start || !lull_is_cached(object->bank, object->start))
+        return status;
+    object->start = 0;
+    return LULL_NOT_ALLOCATED;
+}
+
 struct contents lull_object_contents(const struct object *object)
 {
     granule end = block_end(object->bank, object->start);
     if (block_kind(object->bank, object->start) == TYPED)
         return type_word_read(&lull_types, object->start, end);
-    size_t bytes = (end - object->start) * GRANULE_BYTES - spare_bytes();
+    size_t bytes = (end - object->start) * GRANULE_BYTES - spare_bytes_in(object->start, end);
     return (struct contents){NULL, INSIDE_FENCE(object->start, bytes), 0};
 }
 

@@ -15,6 +15,9 @@ struct object {
  * holds an object by is stable; any other needs the lock. */
 lull_status lull_object_find(const void *address, struct object *object);
 
+/* The same as a program sees it, for which a cached object is free. */
+lull_status lull_object_find_held(const void *address, struct object *object);
+
 /* For the hooks on freeing. */
 struct release {
     struct object object;

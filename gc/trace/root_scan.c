@@ -16,8 +16,8 @@ void lull_root_scan_enter(enum stage stage)
 
 static size_t row_in_use(const struct bank *bank, size_t from)
 {
-    size_t number = max_of(from, row_number(bank, bank->low));
-    return numbered_row(bank, number) < bank->end ? number : BITSET_NONE;
+    granule at = touched_from(bank, max_of(numbered_row(bank, from), first_row(bank)));
+    return at < bank->end ? row_number(bank, at) : BITSET_NONE;
 }
 
 /* Lines up the next row's marked unbarriered objects for a visit. */

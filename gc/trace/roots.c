@@ -10,14 +10,15 @@ static void leave_out(word *at, word *limit, word low, size_t size)
         *limit = low;
 }
 
-size_t lull_leave_banks_out(word *at, word *limit, word start, word end)
+/* If the next bank is not left out, the stretch still ends where the one after it may begin. */
+void lull_leave_banks_out(word *at, word *limit, word start, word end)
 {
-    size_t work = 0;
-    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next, work += 2) {
-        if (start <= bank->base || end > bank->base + bank->size)
-            leave_out(at, limit, bank->base, bank->size);
+    const struct bank *bank = lull_bank_above(*at);
+    if (bank) {
+        word high = bank->base + bank->size;
+        word low = start <= bank->base || end > high ? bank->base : high;
+        leave_out(at, limit, low, high - low);
     }
-    return work;
 }
 
 /* The pool is often a static array, and so are stacks. Scanning the former would keep everything
@@ -37,7 +38,11 @@ size_t lull_range_advance(struct root_scan *scan, const struct root *root)
         leave_out(&scan->at, &scan->limit, low, high - low);
     }
     leave_out(&scan->at, &scan->limit, (word)&lull_state, lull_roots.own_bytes);
-    return STEP_WORK + lull_leave_banks_out(&scan->at, &scan->limit, root->start, root->end);
+    lull_leave_banks_out(&scan->at, &scan->limit, root->start, root->end);
+    size_t work = STEP_WORK + 2;
+    for (const struct exclusion *each = lull_roots.excluded; each; each = each->next, work += 2)
+        leave_out(&scan->at, &scan->limit, each->start, each->size);
+    return work;
 }
 
 void lull_ranges_refresh(void)

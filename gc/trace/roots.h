@@ -21,6 +21,13 @@ struct root {
     bool by_gc_h;   /* GC_add_roots made it; set only in a record, which starts out zeroed */
 };
 
+/* Memory inside static ranges that is not to be scanned. */
+struct exclusion {
+    struct exclusion *next;
+    word start;
+    size_t size;
+};
+
 /* In the order of a scan. */
 enum stage {
     STAGE_OBJECTS, /* marked objects that have no barrier either */
@@ -52,6 +59,7 @@ struct root_scan {
 struct roots {
     struct root_scan scan;
     struct root *ranges;
+    struct exclusion *excluded;
     struct lull_thread *mutators; /* by the address of their stacks */
     struct lull_thread *tree;     /* the same, as a treap */
     size_t stacked;               /* ranges whose record is on a stack */
@@ -118,7 +126,7 @@ bool lull_ranges_scan(void);
 size_t lull_range_advance(struct root_scan *scan, const struct root *root);
 
 /* The same for the banks in memory that lies from `start` to `end`. Anywhere. */
-size_t lull_leave_banks_out(word *at, word *limit, word start, word end);
+void lull_leave_banks_out(word *at, word *limit, word start, word end);
 
 /* Moves `*at` over a bank that lies inside a stack, and returns how far to scan from there. */
 static inline word stack_stretch(const struct lull_thread *thread, word *at)

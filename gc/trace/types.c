@@ -27,7 +27,7 @@ static void fill_slot(struct type_slot *slot, size_t index, const struct lull_ty
         slot->shape = shape;
         slot->lone = type_word_half(index, type->size);
         slot->made_granules = quick && !is_hooked(HOOK_NEW) ? (uint8_t)granules : 0;
-        slot->traced_granules = shape & MAPPED && granules <= UINT8_MAX ? (uint8_t)granules : 0;
+        slot->traced_granules = shape & MAPPED && granules < min_of(TYPE_ASIDE_GRANULES, UINT8_MAX) ? (uint8_t)granules : 0;
         RELEASE(slot->type, type);
     }
     unmask(saved);
@@ -63,4 +63,27 @@ uint32_t lull_types_divert(void)
         shapes |= ACQUIRE(slot->type) ? slot->shape : 0;
     }
     return shapes;
+}
+
+/* Masked, as the tables move when the bank is extended. */
+void lull_type_write(granule start, granule end, size_t index, size_t bytes)
+{
+    word saved = mask_local();
+    uint8_t *aside = type_aside(start, end);
+    if (aside) {
+        aside[0] = index % (1 << TYPE_ASIDE_BITS);
+        aside[1] = (uint8_t)(index >> TYPE_ASIDE_BITS);
+        aside[2] = (uint8_t)((end - start) * GRANULE_BYTES - bytes);
+    } else {
+        *type_word_of(end) = type_word_seal(start, type_word_half(index, bytes));
+    }
+    unmask_local(saved);
+}
+
+struct contents lull_type_read_aside(granule start, granule end)
+{
+    const uint8_t *aside = type_aside(start, end);
+    const struct type_slot *slot =
+        &lull_types.slots[(aside[0] | (size_t)aside[1] << TYPE_ASIDE_BITS) & lull_types.last];
+    return (struct contents){slot->type, (end - start) * GRANULE_BYTES - aside[2], slot->shape};
 }

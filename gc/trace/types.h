@@ -2,7 +2,10 @@
  *
  * Its last four bytes hold an index into a table of the types seen so far, and a check of that
  * index against the object's place. An overrun can damage this type word, but cannot send the
- * marker to a layout that is none. */
+ * marker to a layout that is none.
+ *
+ * One that starts and ends on a multiple of four rows has the index in the owners' bytes of its
+ * second to fourth row instead, where no block starts. So a page holds a type of a page's size. */
 #ifndef LULL_TRACE_TYPES_H
 #define LULL_TRACE_TYPES_H
 
@@ -86,6 +89,11 @@ static inline bool is_made_in_one_step(const struct lull_type *type, uint32_t sh
     return type->size <= MOST_BYTES_IN_ONE_STEP && !(shape & (HAS_WEAK_FIELDS | HAS_FINALIZER));
 }
 
+static inline size_t index_of_slot(const struct type_slot *slot)
+{
+    return slot->lone % (1U << TYPE_INDEX_BITS);
+}
+
 static inline size_t granules_for_typed(size_t bytes)
 {
     return granule_of(bytes + sizeof(type_word) + GRANULE_BYTES - 1);
@@ -107,9 +115,29 @@ static inline uint16_t type_word_half(size_t index, size_t bytes)
     return (uint16_t)(index | slack << TYPE_INDEX_BITS);
 }
 
+enum {
+    TYPE_ASIDE_GRANULES = 4 * ROW_GRANULES,
+    TYPE_ASIDE_BITS = 7 /* in each byte, which must not pass for a raw page's */
+};
+
+/* Those bytes; or NULL if it has a type word, as all in regions do, whose objects move. */
+static inline uint8_t *type_aside(granule start, granule end)
+{
+    if (LIKELY((start | end) % TYPE_ASIDE_GRANULES))
+        return NULL;
+    uint8_t *owner = owner_of(lull_bank_of(start), start);
+    return *owner == LAST_SPACE ? NULL : owner + 1;
+}
+
+/* Gives a block its type and size, in either way. */
+void lull_type_write(granule start, granule end, size_t index, size_t bytes);
+struct contents lull_type_read_aside(granule start, granule end);
+
 static inline struct contents type_word_read(const struct type_table *table, granule start,
                                              granule end)
 {
+    if (UNLIKELY(type_aside(start, end)))
+        return lull_type_read_aside(start, end);
     uint32_t sealed = *type_word_of(end);
     uint32_t low_half = sealed % (1U << TYPE_CHECK_SHIFT);
     size_t index = low_half % (1U << TYPE_INDEX_BITS);

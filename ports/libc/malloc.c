@@ -38,7 +38,7 @@ extern char lull_port_bss_end[] __attribute__((weak));
 extern char lull_port_stack_low[] __attribute__((weak));
 
 /* picolibc's malloc fills the heap from the bottom, so many programs outgrow their stack unharmed.
- * Lull fills it from the top. So the top is left to the stack for as long as there is other RAM. */
+ * Lull puts small blocks at the top. So the top is left to the stack for as long as there is other RAM. */
 static struct {
     unsigned char *start; /* the guard lies there; NULL if the heap cannot have it back */
     struct lull_thread *thread;
@@ -151,8 +151,16 @@ static void *take_aligned(const void *caller, size_t alignment, size_t size)
     return NULL;
 }
 
-static void release(void *block)
+__attribute__((always_inline)) static inline void *take(const void *caller, size_t size)
 {
+    void *block = lull_malloc_cached(size);
+    return block ? block : take_aligned(caller, 1, size);
+}
+
+__attribute__((always_inline)) static inline void release(void *block)
+{
+    if (lull_malloc_cache(block))
+        return;
     lull_port_check_guard();
     lull_malloc_release(block);
 }
@@ -172,12 +180,12 @@ static void *resize_or_free(const void *caller, void *block, size_t size)
 
 ENTRY void *malloc(size_t size)
 {
-    return take_aligned(CALLER, 1, size);
+    return take(CALLER, size);
 }
 
 ENTRY void *calloc(size_t count, size_t size)
 {
-    return take_aligned(CALLER, 1, product_or_most(count, size));
+    return take(CALLER, product_or_most(count, size));
 }
 
 ENTRY void *realloc(void *block, size_t size)
@@ -231,13 +239,17 @@ size_t malloc_usable_size(void *block)
     return lull_malloc_size(block);
 }
 
+/* It starts the layer, or the first malloc would seem to have kept what that takes. */
 struct mallinfo mallinfo(void)
 {
     struct lull_stats stats;
+    lull_malloc_prepare();
     if (lull_get_stats(&stats) != LULL_OK)
         return (struct mallinfo){0};
-    return (struct mallinfo){
-        .arena = stats.used + stats.free, .uordblks = stats.used, .fordblks = stats.free};
+    return (struct mallinfo){.arena = stats.used + stats.free,
+                             .usmblks = stats.peak_used,
+                             .uordblks = stats.used,
+                             .fordblks = stats.free};
 }
 
 void malloc_stats(void)
@@ -268,12 +280,12 @@ int malloc_trim(size_t pad)
 
 void *_malloc_r(REENT, size_t size)
 {
-    return take_aligned(CALLER, 1, size);
+    return take(CALLER, size);
 }
 
 void *_calloc_r(REENT, size_t count, size_t size)
 {
-    return take_aligned(CALLER, 1, product_or_most(count, size));
+    return take(CALLER, product_or_most(count, size));
 }
 
 void *_realloc_r(REENT, void *block, size_t size)

@@ -17,12 +17,12 @@ $(BUILD)/bench/lull-threads: $(BUILD)/with-smp/liblull.a
 $(ALLOCATORS:%=$(BUILD)/bench/%): $(BUILD)/bench/%: $(WORKLOADS) tests/bench/host/bench.h \
 		tests/bench/host/adapters/%.h $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(Q)$(COMPILE) $(call bench_flags,$*) $(WORKLOADS) $($*.bench_libs) -lm -o $@
+	$(Q)$(COMPILE) $(call bench_flags,$*) $(WORKLOADS) $($*.bench_libs) -lduktape -lm -o $@
 
 .PHONY: bench-programs
 bench-programs: $(ALLOCATORS:%=$(BUILD)/bench/%)
 
-PEER_PACKAGES := libgc-dev libmimalloc-dev valgrind:valgrind
+PEER_PACKAGES := duktape-dev libgc-dev libmimalloc-dev valgrind:valgrind
 BENCH_PACKAGES += $(PEER_PACKAGES)
 TEST_PACKAGES += $(PEER_PACKAGES)
 TESTS += workloads

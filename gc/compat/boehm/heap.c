@@ -20,14 +20,14 @@ static bool map_bank(size_t size)
     if (lull_gc.most_heap && (heap > lull_gc.most_heap || size > lull_gc.most_heap - heap))
         return false;
     void *memory = lull_gc_map(size);
-    if (memory && lull_add_bank(memory, size) == LULL_OK)
+    if (memory && lull_add_bank_locked(memory, size, LULL_BANK_GENERAL) == LULL_OK)
         return true;
     if (memory)
         lull_gc_unmap(memory, size);
     return false;
 }
 
-/* Banks are few, so the heap grows by half if it can, and else by as much of that as it gets. Needs
+/* An object must fit in one bank, so the heap grows by half if it can, and else by as much of that as it gets. Needs
  * the lock. */
 static bool grow_heap(size_t needed)
 {
@@ -54,7 +54,7 @@ static bool has_just_grown(size_t size)
         last = last->next;
     retries = last == counted ? retries + 1 : 0;
     counted = last;
-    return retries < MOST_THREADS && granule_of(size) < last->low - last->floor;
+    return retries < MOST_THREADS && granule_of(size) < length_of(last->wild);
 }
 
 static bool grow_when_exhausted(size_t size, lull_status why, void *arg)

@@ -1,11 +1,10 @@
-/* The malloc family. An atomic object is pointer-free, and an uncollectable one has a counted
- * root. */
+/* The malloc family. An atomic object is pointer-free. */
 #include "../../api/realloc.h"
 #include "../../sync/context.h"
 #include "../../trace/extension.h"
 #include "../../trace/object.h"
 #include "boehm.h"
-#include <lull/keep.h>
+
 
 enum {
     MOST_ALIGNMENT = 4096,
@@ -67,21 +66,21 @@ void *GC_malloc_atomic(size_t size)
     return object ? object : failed(size);
 }
 
-static void *uncollectable(void *(*allocate)(size_t size), size_t size)
+static void *allocate_kept(void *(*allocate)(size_t size), size_t size)
 {
     before_allocating();
     void *object = allocate(size);
-    return object && lull_root(object) == LULL_OK ? object : failed(size);
+    return object ? object : failed(size);
 }
 
 void *GC_malloc_uncollectable(size_t size)
 {
-    return uncollectable(lull_alloc, size);
+    return allocate_kept(lull_alloc_uncollectable, size);
 }
 
 void *GC_malloc_atomic_uncollectable(size_t size)
 {
-    return uncollectable(lull_alloc_data, size);
+    return allocate_kept(lull_alloc_uncollectable_data, size);
 }
 
 void *GC_malloc_ignore_off_page(size_t size)
@@ -97,7 +96,7 @@ void *GC_malloc_atomic_ignore_off_page(size_t size)
 void *GC_memalign(size_t alignment, size_t size)
 {
     before_allocating();
-    void *object = alignment <= MOST_ALIGNMENT ? lull_heap_alloc(NULL, size, alignment) : NULL;
+    void *object = alignment <= MOST_ALIGNMENT ? lull_heap_alloc(NULL, never_tight(size), alignment) : NULL;
     return object ? object : failed(size);
 }
 
@@ -139,24 +138,10 @@ void GC_free(void *object)
         return;
     if (lull_gc.move_finalizer)
         (*lull_gc.move_finalizer)(object, NULL);
-    if (lull_is_rooted(object))
-        lull_unroot(object);
     lull_free(object);
 }
 
-static void *allocate_like(const void *address, size_t size)
-{
-    GC_init();
-    struct object object;
-    if (lull_object_find(address, &object) != LULL_OK)
-        lull_port_panic("GC_realloc was given what is not the start of an object");
-    bool atomic = block_kind(object.bank, object.start) == POINTER_FREE;
-    if (lull_is_rooted(address))
-        return atomic ? GC_malloc_atomic_uncollectable(size) : GC_malloc_uncollectable(size);
-    return atomic ? GC_malloc_atomic(size) : GC_malloc(size);
-}
 
-/* Shrinking in place zeroes the tail: it must keep nothing alive, and read 0 if it grows again. */
 void *GC_realloc(void *object, size_t size)
 {
     if (!object)
@@ -165,21 +150,21 @@ void *GC_realloc(void *object, size_t size)
         GC_free(object);
         return NULL;
     }
-    size_t usable = lull_size(object);
-    if (size <= usable && size >= usable / 2 && lull_base(object) == object) {
-        for (size_t i = size; i < usable; i++)
-            ((volatile char *)object)[i] = 0;
-        return object;
+    before_allocating();
+    if (lull_base(object) != object)
+        lull_port_panic("GC_realloc was given what is not the start of an object");
+    void *volatile old = object;
+    void *moved = lull_resize_or_copy(object, never_tight(size));
+    if (!moved) {
+        size_t usable = lull_size(old);
+        if (!(moved = failed(size))) /* the program's function may have a block of its own */
+            return NULL;
+        copy_bytes(moved, old, usable);
     }
-    void *moved = allocate_like(object, size);
-    if (moved) {
-        copy_bytes(moved, object, min_of(size, usable));
+    if (moved != old) {
         if (lull_gc.move_finalizer)
-            (*lull_gc.move_finalizer)(object, moved);
-        if (lull_is_rooted(object)) /* its copy has a root of its own */
-            lull_unroot(object);
-        lull_hand_attachments_on(object, moved);
-        GC_free(object);
+            (*lull_gc.move_finalizer)(old, moved);
+        GC_free(old);
     }
     return moved;
 }

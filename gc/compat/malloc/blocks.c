@@ -1,8 +1,11 @@
 /* malloc under each lull_malloc_policy. Its blocks are conservative objects, since nothing says
  * where their pointers lie. */
+#include "../../api/alignment.h"
 #include "../../api/control.h"
+#include "../../api/memory.h"
 #include "../../api/realloc.h"
 #include "../../base/print.h"
+#include "../../plan/incremental/cache.h"
 #include "../../plan/incremental/cycle.h"
 #include "../../sync/context.h"
 #include "../../trace/barrier.h"
@@ -15,9 +18,7 @@ static const struct extension_ops malloc_ops = {
     .name = "malloc",
     .rank = RANK_WEAK, /* after a reserve for handlers, which takes constant time */
     .traits = TRAIT_UNBARRIERED,
-    .on = {[HOOK_ALLOCATE_IN_HANDLER] = lull_malloc_serve_handler,
-           [HOOK_IDLE] = lull_malloc_free_waiting,
-           [HOOK_FLUSH] = lull_malloc_free_waiting}};
+    .on = {[HOOK_ALLOCATE_IN_HANDLER] = lull_malloc_serve_handler}};
 
 __attribute__((weak)) enum lull_malloc_policy lull_malloc_policy(void)
 {
@@ -36,6 +37,8 @@ static void join_as_malloc(void *unused)
         cycle_inhibit();
     else
         lull_set_trait(&extension, TRAIT_BIASED_POINTERS, true);
+    if (lull_malloc_policy() == LULL_FREE_FREES)
+        lull_set_trait(&extension, TRAIT_MALLOC_FREES, true);
 }
 
 /* Panics on failure, as NULL would pass a badly linked program off as a full heap. */
@@ -49,10 +52,15 @@ static void begin_serving(void)
     lull_malloc_with_lock(join_as_malloc, NULL);
 }
 
+void lull_start_on_demand(void)
+{
+    begin_serving();
+}
+
 /* Two granules at least, or every pointer to it would lie just before the next block too. */
 static size_t block_size(size_t size)
 {
-    return max_of(size, GRANULE_BYTES + 1 - spare_bytes());
+    return never_tight(max_of(size, GRANULE_BYTES + 1 - spare_bytes()));
 }
 
 static void *allocate_block(size_t size, size_t alignment)
@@ -62,19 +70,28 @@ static void *allocate_block(size_t size, size_t alignment)
     return alignment > GRANULE_BYTES ? lull_heap_alloc(NULL, size, alignment) : lull_alloc(size);
 }
 
-void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
+void *lull_malloc_cached(size_t size)
 {
-    if (UNLIKELY(!is_extended_by(&extension)))
-        begin_serving();
-    if (!lull_port_in_handler())
-        lull_malloc_provide_for_handlers();
-    if (!is_power_of_two(alignment))
-        return fail(LULL_BAD_ALIGNMENT);
-    if (lull_malloc_policy() != LULL_REPORT_LEAKS)
-        return allocate_block(size, alignment);
+    if (size >= MOST_CACHED_GRANULES * GRANULE_BYTES || _Alignof(max_align_t) > GRANULE_BYTES)
+        return NULL;
+    size_t granules = max_of(granule_of(size + lull_gate.rounding), 2);
+    return cache_take_if(TRAIT_MALLOC_FREES, size, granules, CONSERVATIVE, false);
+}
 
+__attribute__((flatten)) bool lull_malloc_cache(void *block)
+{
+    return cache_put_if(TRAIT_MALLOC_FREES, block);
+}
+
+/* 0 if the size overflows. */
+static size_t labelled_size(size_t size)
+{
     size_t padded = round_up(size, sizeof(word)) + sizeof(struct label);
-    void *block = padded > size ? allocate_block(padded, alignment) : fail(LULL_TOO_LARGE);
+    return padded > size ? padded : 0;
+}
+
+static void *write_label(void *block, const void *caller, size_t size)
+{
     if (block) {
         struct label *label = label_of(block, lull_size(block));
         label->size = size;
@@ -82,6 +99,26 @@ void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
         label->check = label_check(label);
     }
     return block;
+}
+
+void lull_malloc_prepare(void)
+{
+    if (UNLIKELY(!is_extended_by(&extension)))
+        begin_serving();
+    if (!lull_port_in_handler())
+        lull_malloc_provide_for_handlers();
+}
+
+void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
+{
+    lull_malloc_prepare();
+    if (!is_power_of_two(alignment))
+        return fail(LULL_BAD_ALIGNMENT);
+    if (lull_malloc_policy() != LULL_REPORT_LEAKS)
+        return allocate_block(size, alignment);
+    if (!labelled_size(size))
+        return fail(LULL_TOO_LARGE);
+    return write_label(allocate_block(labelled_size(size), alignment), caller, size);
 }
 
 size_t lull_malloc_size(const void *block)
@@ -96,35 +133,40 @@ void lull_malloc_release(void *block)
 {
     if (!block || lull_malloc_policy() == LULL_FREE_IGNORED)
         return;
-    if (is_started() && (lull_port_in_handler() || holds_lock()))
+    if (is_started() && (!DEBUG_BUILD || lull_port_in_handler() || holds_lock()) && cpu_has_joined())
         lull_malloc_free_soon(block);
     else
         lull_free(block);
 }
 
-/* lull_realloc serves only for shrinking: when it moves an object it frees the old one, and keeps
- * neither a label nor any extra alignment. */
-void *lull_malloc_resize(const void *caller, void *block, size_t size)
+/* A handler cannot have the lock for long enough to resize in place. */
+static void *copy_in_handler(const void *caller, void *block, size_t size)
 {
-    if (block && lull_base(block) != block)
-        return fail(LULL_BAD_ARGUMENT);
     size_t usable = lull_malloc_size(block);
-    bool by_thread = block && !lull_port_in_handler() && may_lock();
-    lull_status status = by_thread ? lull_check_resize(block) : LULL_OK;
-    if (status != LULL_OK) /* its copy would have no root */
-        return size <= usable ? block : fail(status);
-    if (block && size <= usable && lull_malloc_policy() == LULL_FREE_FREES)
-        return by_thread ? lull_realloc(block, block_size(size)) : block;
-    if (block && size <= usable && size >= usable / 2 && lull_malloc_policy() == LULL_FREE_IGNORED)
+    if (size <= usable)
         return block;
-
-    void *moved = lull_malloc_for(caller, size, 0);
+    void *moved = lull_malloc_for(caller, size, lull_alignment_of(granule_of((word)block)) * GRANULE_BYTES);
     if (moved) {
-        copy_bytes(moved, block, min_of(size, usable));
+        copy_bytes(moved, block, usable);
         lull_scan_again(moved);
-        if (by_thread)
-            lull_hand_attachments_on(block, moved);
         lull_malloc_release(block);
     }
     return moved;
+}
+
+void *lull_malloc_resize(const void *caller, void *block, size_t size)
+{
+    if (!block)
+        return lull_malloc_for(caller, size, 0);
+    if (lull_base(block) != block)
+        return fail(LULL_BAD_ARGUMENT);
+    if (lull_port_in_handler() || !may_lock())
+        return copy_in_handler(caller, block, size);
+    if (lull_malloc_policy() == LULL_FREE_FREES)
+        return lull_realloc(block, block_size(size));
+    if (lull_malloc_policy() == LULL_FREE_IGNORED)
+        return lull_resize_or_copy(block, block_size(size));
+    if (!labelled_size(size))
+        return fail(LULL_TOO_LARGE);
+    return write_label(lull_realloc(block, block_size(labelled_size(size))), caller, size);
 }

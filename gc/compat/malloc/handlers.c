@@ -1,5 +1,6 @@
 #include "handlers.h"
-#include "../../features/side_record.h"
+#include "../../features/deferred_free.h"
+#include "../../plan/incremental/cache.h"
 #include "../../plan/incremental/pacer.h"
 #include "../../plan/incremental/run.h"
 #include "../../plan/plan.h"
@@ -13,7 +14,7 @@ enum {
     MOST_RESERVE_BYTES = 4096
 };
 
-static void *SHARED waiting_frees; /* linked through their first words; changes under the mask */
+
 static SHARED bool handlers_allocate;
 static SHARED bool has_reserve;
 
@@ -30,7 +31,7 @@ __attribute__((constructor)) static void want_lock(void)
 void lull_malloc_reset_handlers(void)
 {
     want_lock();
-    waiting_frees = NULL;
+    lull_deferred_frees_start(NULL);
     handlers_allocate = has_reserve = false;
 }
 
@@ -47,70 +48,35 @@ bool lull_malloc_with_lock(void (*body)(void *arg), void *arg)
         return true;
     }
     word saved = lull_port_mask();
-    this_cpu()->locked = true;
-    compiler_fence();
-    body(arg);
-    compiler_fence();
-    this_cpu()->locked = false;
+    bool has_lock = lull_lock_if_free();
+    if (has_lock) {
+        body(arg);
+        lull_unlock_masked();
+    }
     lull_port_unmask(saved);
-    return true;
+    return has_lock;
 }
 
-/* One block at a time, so that a pause stays short. A block that was freed twice ends the list. */
-static bool free_first_waiting(void)
-{
-    word saved = mask();
-    void *block = waiting_frees;
-    struct object object;
-    if (block && lull_object_find(block, &object) != LULL_OK)
-        block = NULL;
-    void *next = block ? *(void **)block : NULL;
-    waiting_frees = next;
-    unmask(saved);
-    lull_shade((word)next);
-    if (block)
-        lull_plan_free(block);
-    return block;
-}
 
 static void free_all_waiting(void *unused)
 {
     (void)unused;
-    while (free_first_waiting())
-        continue;
+    lull_free_all_waiting();
 }
 
-bool lull_malloc_free_waiting(struct extension *self, void *run)
-{
-    (void)self;
-    if (!run) {
-        free_all_waiting(NULL);
-        return false;
-    }
-    bool frees = free_first_waiting();
-    if (waiting_frees)
-        want_idle_time();
-    return frees;
-}
 
 static void free_now(void *block)
 {
-    lull_report(lull_plan_free(block));
+    if (lull_report(lull_plan_free(block)) == LULL_OK && !any_has_trait(TRAIT_SEES_FREES))
+        lull_cache_open();
 }
 
 void lull_malloc_free_soon(void *block)
 {
     struct object object;
-    if (lull_malloc_with_lock(free_now, block) ||
-        lull_report(lull_object_find(block, &object)) != LULL_OK || lull_is_doomed((word)block))
-        return;
-    word saved = mask();
-    void *next = *(void **)block = waiting_frees;
-    waiting_frees = block;
-    unmask(saved);
-    lull_shade((word)block);
-    lull_shade((word)next);
-    want_idle_time();
+    if (!lull_malloc_with_lock(free_now, block) &&
+        lull_report(lull_object_find_held(block, &object)) == LULL_OK)
+        lull_free_later(block, 0);
 }
 
 /* It sweeps if it must, as that needs no roots. */
@@ -122,9 +88,13 @@ static void take_for_handler(void *arg)
     free_all_waiting(NULL);
     while (!lull_take_fully(request) && lull_cycle.phase == LULL_SWEEPING)
         lull_pause(&run);
+    if (!request->block && lull_cached_granules()) {
+        lull_cache_close();
+        lull_take_fully(request);
+    }
     granule start = granule_of((word)request->block);
     if (start && request->granules > TILE_GRANULES)
-        lull_block_index_inside(lull_bank_of(start), start, start + request->granules);
+        lull_block_index_inside(lull_bank_of(start), start, start, start + request->granules);
     lull_pacer_charge();
 }
 
@@ -151,7 +121,7 @@ void lull_malloc_provide_for_handlers(void)
             min_of(lull_pool.capacity * GRANULE_BYTES / HANDLERS_SHARE, MOST_RESERVE_BYTES));
         lull_take_error(); /* the program may have made one */
     }
-    if (waiting_frees)
+    if (lull_frees_are_waiting())
         lull_malloc_with_lock(free_all_waiting, NULL);
     bool is_short = false;
     if (handlers_allocate && lull_malloc_with_lock(check_share, &is_short) && is_short)

@@ -19,9 +19,9 @@ void lull_malloc_free_soon(void *block);
 
 bool lull_malloc_serve_handler(struct extension *self,
                                void *request);                      /* HOOK_ALLOCATE_IN_HANDLER */
-bool lull_malloc_free_waiting(struct extension *self, void *event); /* HOOK_IDLE and _FLUSH */
 
-/* Forgets what belonged to an earlier heap. */
+
+/* Forgets what belonged to an earlier heap. Needs the lock. */
 void lull_malloc_reset_handlers(void);
 
 #endif

@@ -73,7 +73,7 @@ size_t lull_print_leaks(const struct lull_sink *sink)
         lull_print(sink, "leaks: no report without LULL_MALLOC_POLICY(LULL_REPORT_LEAKS)\n");
         return 0;
     }
-    lull_malloc_release(lull_malloc_for(NULL, 0, 0)); /* starts Lull and the policy, if need be */
+    lull_malloc_prepare();
     if (lull_check_thread() != LULL_OK)
         return 0;
 

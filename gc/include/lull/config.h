@@ -38,7 +38,7 @@ struct lull_config {
     size_t max_cpus;
 
     /* Drops the byte after each plain and data object that lets a pointer just past its end keep
-     * it alive. Safe only if a pointer into the object is always kept too. */
+     * it alive. Then only a stack or a register keeps it by such a pointer. */
     bool no_spare_byte;
 
     /* The rest can be changed later, with lull_set_config. */

@@ -11,7 +11,6 @@
 extern "C" {
 #endif
 
-#define LULL_MAX_BANKS 32
 #define LULL_MAX_HEAPS 30
 
 struct lull_heap;
@@ -27,11 +26,17 @@ struct lull_heap_config {
 struct lull_heap *lull_heap_create(const struct lull_heap_config *config);
 
 /* Like their namesakes in <lull.h>, in a given heap (NULL: the default one) and aligned to a power
- * of two (0: the usual). They also fail with LULL_OVER_QUOTA or _BAD_ALIGNMENT. */
+ * of two (0: the usual). Whole pages on a page's border take no more than that, as with no_spare_byte.
+ * They also fail with LULL_OVER_QUOTA or _BAD_ALIGNMENT. */
 void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment);
 void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment);
 void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
                     size_t alignment);
+
+/* Like lull_alloc and lull_alloc_data, but only lull_free ends the object, and the plain one keeps
+ * alive what it points to. Idle or any thread, attached or not; both may free it too. */
+void *lull_alloc_uncollectable(size_t size);
+void *lull_alloc_uncollectable_data(size_t size);
 
 /* The page size, or 0 before lull_init. Anywhere. */
 size_t lull_page_size(void);
@@ -41,7 +46,7 @@ size_t lull_page_size(void);
  * Thread; costs and fails as allocation does. */
 void *lull_alloc_pages(size_t count, size_t alignment, const void *bank);
 
-/* Gives back one whole run. Thread; constant time.
+/* Gives back a run, or any part of one. Thread; a few instructions for each page.
  * Fails with LULL_NOT_IN_HEAP, _NOT_ALLOCATED or _BAD_SIZE. */
 lull_status lull_free_pages(void *pages, size_t count);
 

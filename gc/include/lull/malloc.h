@@ -36,12 +36,19 @@ size_t lull_print_leaks(const struct lull_sink *sink);
  * `alignment` is a power of two, or 0 for malloc's. Thread or handler; fails as lull_alloc does. */
 void *lull_malloc_for(const void *caller, size_t size, size_t alignment);
 
+/* Does what the first allocation would do before it allocates. */
+void lull_malloc_prepare(void);
+
+/* What malloc and free try first: a block that was freed a moment ago, or NULL; and false. */
+void *lull_malloc_cached(size_t size);
+bool lull_malloc_cache(void *block);
+
 /* The rest of the family, less errno. A size of 0 is like any other. */
 void *lull_malloc_resize(const void *caller, void *block, size_t size);
 void lull_malloc_release(void *block);
 size_t lull_malloc_size(const void *block);
 
-/* Called by the first allocation, unless the program has called lull_init by then. The default
+/* Called by the first allocation or lull_add_memory, unless the program has called lull_init by then. The default
  * starts Lull on the RAM from __heap_start to __heap_end; a program may define its own. */
 lull_status lull_malloc_start(void);
 

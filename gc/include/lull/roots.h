@@ -23,6 +23,11 @@ lull_status lull_add_root_slots(const void *slots, size_t count);
  * Thread; linear in the number of roots. Fails with LULL_NOT_REGISTERED. */
 lull_status lull_remove_roots(const void *start);
 
+/* Leaves this memory out of all plain ranges and static data, until lull_shutdown: for numbers that
+ * look like addresses, or a large buffer. Thread; costs one allocation, and a step in each stretch
+ * of a scan. Fails with LULL_BAD_RANGE. */
+lull_status lull_exclude_roots(const void *start, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

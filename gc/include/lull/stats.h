@@ -41,8 +41,15 @@ struct lull_stats {
     size_t overhead;     /* Lull's tables and state */
     size_t used;         /* objects not yet reclaimed, and raw pages */
     size_t free;         /* in the pool and inside named heaps */
-    size_t largest_free; /* a free run in the pool; the longest is at most an eighth longer */
+    size_t largest_free; /* lull_alloc can have this much, and at most an eighth more */
     struct lull_counters counters;
+
+    /* The most that was ever taken, with allocation buffers and caches, and what that leaves. */
+    size_t peak_used;
+    size_t least_free;
+
+    /* The part of `counters.allocated` that no_spare_byte would have saved. */
+    uint64_t spare;
 };
 
 struct lull_heap_stats {

@@ -24,7 +24,7 @@ typedef enum lull_status {
     LULL_BANK_TOO_SMALL, /* no room is left beside Lull's own tables */
     LULL_MISALIGNED,     /* a bank or root slot is not aligned to a pointer */
     LULL_OVERLAP,        /* with a bank, or with an attached stack */
-    LULL_TOO_MANY_BANKS,
+    LULL_TOO_MANY_BANKS, /* no call gives this */
     LULL_TOO_MANY_HEAPS,
     LULL_TOO_MANY_TYPES,
 
@@ -48,7 +48,8 @@ typedef enum lull_status {
     LULL_BAD_STACK,        /* bounds reversed or missing, or the stack pointer outside them */
     LULL_CORRUPT,          /* the verifier found damage */
     LULL_SELFTEST_FAILED,
-    LULL_CANNOT_MASK /* the default lull_port_mask does not work in the caller's CPU mode */
+    LULL_CANNOT_MASK, /* the default lull_port_mask does not work in the caller's CPU mode */
+    LULL_IN_USE /* the memory to give back, or to grow into, is not free */
 } lull_status;
 
 /* The cause of the caller's latest failure, which it then forgets; LULL_OK if there was none.

@@ -34,14 +34,14 @@ static granule cut_from(struct regions *all, const struct region *region, struct
     room = min_of(min_of(room, start - block.start), min_of(all->eden_size, TILE_GRANULES - 1));
     granule buffer_start = start - room;
 
-    lull_free_list_remove(&all->space.space.lists, block.start, block.end);
+    lull_unlist(bank, block.start, block.end);
     DEBUG_HOOK(lull_debug_take(start, request->granules, request->kind));
     block_index(bank, start, block.end);
     lull_block_begin(bank, start, REGION_OWNER, request->kind);
     if (room)
         lull_block_begin(bank, buffer_start, REGION_OWNER, NO_OBJECT);
     if (block.start < buffer_start)
-        lull_list(bank, &all->space.space.lists, block.start, buffer_start);
+        lull_list(bank, block.start, buffer_start);
     if (room)
         lull_buffer_fill(request->buffer, bank, buffer_start, room);
     if (is_young(region))

@@ -6,11 +6,9 @@
 static bool has_immortals(const struct regions *all, const struct region *region)
 {
     struct immortals found;
-    for (granule at = region_end(all, region); at != region->start;) {
+    for (granule at = region_end(all, region); is_hooked(HOOK_IMMORTALS) && at != region->start;) {
         at -= ROW_GRANULES;
-        if (!find_immortals(&found, region->zone->bank, at, false))
-            break;
-        if (found.starts)
+        if (find_immortals(&found, region->zone->bank, at, false) && found.starts)
             return true;
     }
     return false;

@@ -8,11 +8,11 @@ struct copy_allocator {
     struct lull_buffer buffer;
 };
 
-static void release_copy_buffer(struct regions *all, struct copy_allocator *allocator)
+static void release_copy_buffer(struct copy_allocator *allocator)
 {
     struct lull_buffer *buffer = &allocator->buffer;
     if (buffer->room)
-        lull_list(buffer->bank, &all->space.space.lists, buffer->start,
+        lull_list(buffer->bank, buffer->start,
                   buffer->start + buffer->room);
     buffer->room = 0;
 }
@@ -43,7 +43,7 @@ static granule allocate_copy(struct collection *collection, struct copy_allocato
 {
     struct regions *all = collection->scan.all;
     if (!allocator->buffer.room || allocator->buffer.room < granules) {
-        release_copy_buffer(all, allocator);
+        release_copy_buffer(allocator);
         struct extent block;
         while (!lull_cursor_find(all, allocator->cursor, granules, &block)) {
             if (!next_destination(collection, allocator->cursor, age, granules))
@@ -52,7 +52,7 @@ static granule allocate_copy(struct collection *collection, struct copy_allocato
         allocator->buffer.bank = allocator->cursor->region->zone->bank;
         allocator->buffer.start = block.start;
         allocator->buffer.room = block.end - block.start;
-        lull_free_list_remove(&all->space.space.lists, block.start, block.end);
+        lull_unlist(allocator->buffer.bank, block.start, block.end);
         plane_set(&row_of(allocator->buffer.bank, block.start)->black, bit_of(block.start));
         collection->scan.work += 2 * REGION_FREE_BLOCK_WORK;
     }
@@ -64,7 +64,7 @@ static granule allocate_copy(struct collection *collection, struct copy_allocato
     block_begin(allocator->buffer.bank, start, REGION_OWNER, TYPED);
     if (UNLIKELY(granules >= TILE_GRANULES)) {
         block_index(allocator->buffer.bank, start, start + granules);
-        lull_block_index_inside(allocator->buffer.bank, start, start + granules);
+        lull_block_index_inside(allocator->buffer.bank, start, start, start + granules);
     }
     return start;
 }
@@ -200,7 +200,7 @@ void lull_collection_evacuate(struct collection *collection)
             else
                 collection->short_of_time = true;
         }
-        release_copy_buffer(all, &allocator);
+        release_copy_buffer(&allocator);
         lull_cursor_move(all, &survivors, NULL, false);
     }
     collection->copy_work = scan->work - before;

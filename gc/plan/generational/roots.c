@@ -83,8 +83,8 @@ static granule skip_owned(const struct regions *all, const struct zone *zone, gr
 static void scan_pool(struct scan *scan, struct bank *bank)
 {
     const struct zone *zone = zone_of(scan->all, bank);
-    granule at = row_start(bank->low);
-    while (at < bank->end && (at = skip_owned(scan->all, zone, at)) < bank->end) {
+    granule at = first_row(bank);
+    while (at < bank->end && (at = touched_from(bank, skip_owned(scan->all, zone, at))) < bank->end) {
         const struct row *row = row_of(bank, at);
         word starts = row_starts(row);
         word due = !zone || scan->all->outward ? ACQUIRE(row->kind_scan) : row_conservative(row);

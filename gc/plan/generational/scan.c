@@ -137,9 +137,9 @@ void lull_scan_card(struct scan *scan, const struct card *card)
 {
     ASSERT_LOCKED();
     const struct bank *bank = card->zone->bank;
-    granule from = max_of(card->start, bank->low);
+    granule from = max_of(card->start, bank->floor);
     granule to = min_of(round_down(card->start, CARD_GRANULES) + CARD_GRANULES, bank->end);
-    if (from >= to)
+    if (from >= to || is_untouched(bank, from))
         return;
     granule first = lull_block_around(bank, from);
     if (first && first < from && block_kind(bank, first) == TYPED)

@@ -132,9 +132,13 @@ bool lull_zones_adopt(struct regions *all)
         add_zone(all, bank, zone, &layout);
 
         /* Stores into the bank's objects have so far marked no cards. */
-        if (are_started() && bank->low < bank->end) {
-            lull_cards_add(zone, TO_YOUNG, bank->low, bank->end);
-            lull_cards_add(zone, DIRTY, bank->low, bank->end);
+        for (enum side side = 0; are_started() && side <= LARGE_SIDE; side++) {
+            struct extent used = {side == SMALL_SIDE ? bank->wild.end : bank->floor,
+                                  side == SMALL_SIDE ? bank->end : bank->wild.start};
+            if (length_of(used)) {
+                lull_cards_add(zone, TO_YOUNG, used.start, used.end);
+                lull_cards_add(zone, DIRTY, used.start, used.end);
+            }
         }
     }
     return true;
@@ -173,7 +177,7 @@ static void make_space(struct regions *all, size_t classes)
 {
     struct space *space = &all->space.space;
     space->lists.first = (granule *)(all + 1);
-    space->lists.last_class = (unsigned)classes - 1;
+    space->lists.last_class = (uint8_t)(classes - 1);
     space->buffers = all->buffers;
     space->buffer_count = LULL_COUNT(all->buffers);
     space->recycle = recycle_in_region;

@@ -82,7 +82,7 @@ void lull_region_recycle(struct bank *bank, granule start, granule end)
         give_back(all, region);
         return;
     }
-    lull_list(bank, &all->space.space.lists, start, end);
+    lull_list(bank, start, end);
     if (!region->busy && region->role == LULL_ROLE_OLD)
         set_add(&region->zone->changed, region_number(all, region));
 }
@@ -94,22 +94,19 @@ static bool is_free_in_region(const struct bank *bank, granule start)
                                                   : block_is_free(bank, start);
 }
 
-/* A search may fail deep inside a long free block, so this steps back by tiles to find the block
- * around `from`. */
+
 size_t lull_granules_in_use(const struct bank *bank, granule from, granule to)
 {
-    from = max_of(from, bank->low);
+    from = max_of(from, bank->floor);
     to = min_of(to, bank->end);
     if (from >= to)
         return 0;
-    granule first = lull_block_around(bank, from);
-    for (granule at = from; !first; first = lull_block_around(bank, at))
-        at = max_of(at - TILE_GRANULES, bank->low);
+    granule first = lull_block_around_any(bank, from);
 
     size_t used = to - from;
     if (first < from && is_free_in_region(bank, first))
         used -= min_of(block_end(bank, first), to) - from;
-    for (granule at = row_start(from); at < to; at += ROW_GRANULES) {
+    for (granule at = touched_from(bank, row_start(from)); at < to; at = next_row(bank, at)) {
         for (word starts = row_non_objects(row_of(bank, at)); starts; starts &= starts - 1) {
             granule block = at + lowest_bit(starts);
             if (block >= from && block < to && is_free_in_region(bank, block))
@@ -122,12 +119,12 @@ size_t lull_granules_in_use(const struct bank *bank, granule from, granule to)
 void lull_region_relist(struct regions *all, struct region *region, bool exhausted)
 {
     ASSERT_LOCKED();
-    const struct bank *bank = region->zone->bank;
+    struct bank *bank = region->zone->bank;
     granule first = region->start + 1;
     granule end = region_end(all, region);
     region->busy = false;
     if (block_is_free(bank, first) && block_end(bank, first) == end) {
-        lull_free_list_remove(&all->space.space.lists, first, end);
+        lull_unlist(bank, first, end);
         give_back(all, region);
     } else if (region->role == LULL_ROLE_OLD) {
         region->live = exhausted ? region->live : (uint32_t)lull_granules_in_use(bank, first, end);

@@ -1,10 +1,28 @@
 /* What an allocation does when its buffer cannot serve it, mildest first. */
 #include "allocate.h"
 #include "../../base/debug.h"
+#include "../../heap/cache.h"
 #include "../../trace/extension.h"
 #include "../../trace/object.h"
 #include "../plan.h"
 #include "run.h"
+
+/* Whether a collection should come before the pool's second pass. Not where assists have one under
+ * way in time, nor more often than idle time would collect. */
+static bool is_worth_sparing(const struct request *request)
+{
+    return !lull_assists_help() && !lull_cycle.inhibitions &&
+           (is_reclaiming() ||
+            (!request->collected && lull_pool.free < lull_pacer.idle_below + request->granules));
+}
+
+static void flush_for(struct request *request)
+{
+    size_t free = lull_pool.free;
+    call_hooks(HOOK_FLUSH, request);
+    if (lull_pool.free > free)
+        request->why = LULL_OK;
+}
 
 /* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
 static bool take_or_sweep(struct request *request, bool locked)
@@ -12,9 +30,12 @@ static bool take_or_sweep(struct request *request, bool locked)
     for (;;) {
         if (!locked)
             lull_lock();
+        request->sparing = is_worth_sparing(request);
         bool taken = lull_take(request);
         if (taken)
             lull_pacer_charge();
+        else if (!is_reclaiming() && request->why != LULL_OK)
+            flush_for(request);
         bool unswept = is_reclaiming();
         unlock_if(!locked);
 
@@ -30,6 +51,7 @@ static bool take_or_sweep(struct request *request, bool locked)
 
 static bool run_and_take(struct request *request, job *each_pause, bool locked)
 {
+    request->collected = true;
     request->why = lull_run_job(each_pause, LULL_BY_EXHAUSTION, locked);
     return request->why == LULL_OK && take_or_sweep(request, locked);
 }
@@ -90,11 +112,38 @@ static bool take_beside_markers(struct request *request)
     return request->block;
 }
 
+static bool is_unscouted(void)
+{
+    return !(lull_roots.scan.cycle | lull_pool.blacklist);
+}
+
+/* Until the first cycle there is no blacklist, so the first long object has the static ranges looked
+ * through, a piece at a time. */
+NOINLINE static void scout_ranges(void)
+{
+    struct marker *marker = &lull_marker;
+    for (bool done = false; !done; lull_unlock()) {
+        lull_lock();
+        done = !is_unscouted();
+        if (done)
+            continue;
+        if (lull_roots.scan.stage != STAGE_RANGES)
+            lull_root_scan_enter(STAGE_RANGES);
+        marker_begin_slice(marker, 0);
+        if (lull_ranges_scan())
+            pool_complete_blacklist();
+        while (marker->top != marker->bottom)
+            lull_blacklist(*--marker->top);
+    }
+}
+
 static void escalate(struct request *request)
 {
     if (call_hooks(HOOK_ALLOCATE, request))
         return;
 
+    if (minds_blacklist(request))
+        scout_ranges();
     if (assist_may_be_owed()) {
         lull_run_job(lull_job_assist, LULL_BY_ALLOCATION, false);
         if (SEVERAL_CPUS && lull_marking && take_beside_markers(request))
@@ -119,12 +168,21 @@ static inline void *allocate_with_lock(struct request *request)
     escalate(request);
     granule start = granule_of((word)request->block);
     if (start && request->granules > TILE_GRANULES && request->kind != NO_OBJECT)
-        lull_block_index_inside(lull_bank_of(start), start, start + request->granules);
+        lull_block_index_inside(lull_bank_of(start), start, start, start + request->granules);
     return request->block;
+}
+
+NOINLINE static void *take_cached(struct request *request)
+{
+    bool fits = request->buffer == &lull_buffer && request->granules <= MOST_CACHED_GRANULES &&
+                request->take == lull_take_from_pool && request->kind != TYPED;
+    return request->block = fits ? cache_take(request->granules, request->kind, true) : NULL;
 }
 
 static inline void *allocate_from_reserve(struct request *request)
 {
+    if (FAVOUR_SPEED && UNLIKELY(any_has_trait(TRAIT_CACHE_IS_OPEN)) && take_cached(request))
+        return request->block;
     bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
     return served ? request->block : fail(LULL_RESERVE_EMPTY);
 }
@@ -134,7 +192,7 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
 {
     if (!handler && !(FAVOUR_SPEED && is_started() && may_lock()) && lull_check_thread() != LULL_OK)
         return NULL;
-    if (!handler && request->kind != NO_OBJECT && !is_plainly_a_mutator() &&
+    if (!handler && request->kind != NO_OBJECT && request->owner != UNCOLLECTABLE_OWNER && !is_plainly_a_mutator() &&
         lull_check_mutator() != LULL_OK) {
         DEBUG_HOOK(lull_debug_expect_mutator("an allocation"));
         return NULL;
@@ -213,10 +271,22 @@ NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
     return FENCED(as_address(object), size);
 }
 
-void *lull_plan_allocate(size_t size, enum kind kind)
+NOINLINE_FOR_SPEED static void *allocate_uncached(size_t size, enum kind kind)
 {
     void *object = allocate_quickly(size, kind);
     return object ? object : allocate_slowly(size, kind);
+}
+
+void *lull_plan_allocate(size_t size, enum kind kind)
+{
+    count_spare_byte(size);
+    if (FAVOUR_SPEED && any_has_trait(TRAIT_CACHE_IS_OPEN) &&
+        size - 1 < MOST_CACHED_GRANULES * GRANULE_BYTES - 1) {
+        void *object = cache_take(granule_of(size + lull_gate.rounding), kind, false);
+        if (object)
+            return object;
+    }
+    return allocate_uncached(size, kind);
 }
 
 void *lull_allocate_record(size_t size)

@@ -23,8 +23,10 @@ void lull_cycle_begin(void)
     lull_call_hooks(HOOK_CYCLE_BEGINS, NULL);
     lull_pacer_begin_cycle();
     marker_begin_cycle(&lull_marker);
-    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
+    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         bitset_clear(&bank->rescan_rows);
+        bitset_clear(&bank->blacklists[!lull_pool.blacklist]);
+    }
     lull_termination_trust_fields(is_promised(LULL_FIELDS_USE_THE_BARRIER));
     compiler_fence();
     lull_cycle.phase = LULL_MARKING;

@@ -2,7 +2,25 @@
 #include "../../sync/context.h"
 #include "../../trace/object.h"
 #include "../plan.h"
+#include "cache.h"
 #include "cycle.h"
+
+static inline void forget_object(struct bank *bank, granule start)
+{
+    if (FAVOUR_SPEED && lull_cycle.phase != LULL_MARKING && lull_cycle.phase != LULL_CLEARING)
+        return;
+    struct cpu *cpu = first_cpu();
+    for (struct marker *marker = &lull_marker; marker; marker = next_marker(&cpu))
+        marker_forget(marker, start);
+    /* Had the marker found it, the scan would not be clean: its children may be in registers. */
+    if (row_white(row_of(bank, start)) & bit_of(start))
+        note_new_work();
+}
+
+void lull_forget_object(struct bank *bank, granule start)
+{
+    forget_object(bank, start);
+}
 
 lull_status lull_plan_free(const void *address)
 {
@@ -10,21 +28,12 @@ lull_status lull_plan_free(const void *address)
     struct release release;
     if (find_to_release(address, &release, HOOK_FREE) != LULL_OK)
         return release.status;
-    struct bank *bank = release.object.bank;
-    granule start = release.object.start;
-
-    if (!FAVOUR_SPEED || lull_cycle.phase - 1U < LULL_CLEARING) { /* or marking */
-        struct cpu *cpu = first_cpu();
-        for (struct marker *marker = &lull_marker; marker; marker = next_marker(&cpu))
-            marker_forget(marker, start);
-        /* Had the marker found it, the scan would not be clean: its children may be in registers.
-         */
-        if (row_white(row_of(bank, start)) & bit_of(start))
-            note_new_work();
-    }
+    forget_object(release.object.bank, release.object.start);
     DEBUG_HOOK(lull_debug_note_free());
     if (!call_hooks(HOOK_FREED, &release))
-        lull_release(bank, start);
+        lull_release(release.object.bank, release.object.start);
+    if (FAVOUR_SPEED && !any_has_trait(TRAIT_SEES_FREES))
+        lull_cache_open();
     return LULL_OK;
 }
 

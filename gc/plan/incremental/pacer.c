@@ -7,6 +7,7 @@ enum {
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
     /* A buffer takes no account of fit, so it must be small beside what is free. */
     BUFFERS_IN_HEADROOM = 64,
+    LEAST_KEPT = 32 * 1024 / GRANULE_BYTES,
     /* The part of the assists' room that a sweep may use up. Idle CPUs may yet take it over. */
     SWEEP_ALLOWANCE = SEVERAL_CPUS ? 3 : 8
 };
@@ -18,12 +19,13 @@ static void limit_buffers(size_t most)
 }
 
 /* A cycle costs about what is live, so idle time waits until as much again has been allocated, or
- * a third of the headroom if that comes first. Assists start at a half. */
+ * a third of the headroom if that comes first. Assists start at a half. What is kept in one piece
+ * makes cycles more frequent, so it is little unless they are cheap beside the headroom. */
 void lull_pacer_reset(size_t granules)
 {
     struct pacer *pacer = &lull_pacer;
     size_t headroom = pacer->headroom += granules;
-    size_t live = lull_pool.capacity - headroom;
+    size_t live = lull_pool.capacity - lull_pool.aside - headroom;
     size_t third = headroom / 4 + headroom / 16;
     size_t start_after = lull_cycle.config.start_after;
     pacer->worthwhile = start_after ? min_of(granule_of(start_after), headroom / 2)
@@ -31,6 +33,7 @@ void lull_pacer_reset(size_t granules)
     pacer->idle_below = headroom - pacer->worthwhile;
     pacer->assist_below = headroom / 2;
     pacer->debt = 0;
+    pool_keep(max_of((max_of(headroom, live) - live) / 4, min_of(headroom / 8, LEAST_KEPT)));
     limit_buffers(SIZE_MAX);
 }
 
@@ -97,7 +100,7 @@ void lull_pacer_begin_cycle(void)
 {
     struct pacer *pacer = &lull_pacer;
     if (!lull_cycle.counters.cycles) /* all that is in use may be live, and full of pointers */
-        pacer->expected_work = min_of(lull_pool.capacity - lull_pool.free, SIZE_MAX / 16) * 8;
+        pacer->expected_work = min_of(pool_used(), SIZE_MAX / 16) * 8;
     pacer->requested = false;
     pacer->spared = false;
     pacer->headroom = lull_pool.free; /* the sweep adds what it reclaims */
@@ -116,6 +119,6 @@ void lull_pacer_end_marking(void)
 void lull_pacer_end_cycle(void)
 {
     /* Frees by hand during the cycle may have moved the truth either way. */
-    lull_pacer.headroom = min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity);
+    lull_pacer.headroom = min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity - lull_pool.aside);
     lull_pacer_reset(0);
 }

@@ -79,6 +79,14 @@ bool lull_assists_help(void);
 /* Works out the triggers, after a change of the settings or with `granules` of new memory. */
 void lull_pacer_reset(size_t granules);
 
+/* Banks have come, gone or changed their use, and before that `free` granules were. */
+static inline void pacer_follow_pool(size_t free)
+{
+    size_t headroom = max_of(lull_pacer.headroom + lull_pool.free, free) - free;
+    lull_pacer.headroom = min_of(headroom, lull_pool.capacity - lull_pool.aside);
+    lull_pacer_reset(0);
+}
+
 /* Charges what the pool has handed out. Follows each allocation that took the lock. */
 void lull_pacer_charge(void);
 

@@ -26,7 +26,7 @@ void *lull_plan_look_up(const void *address, size_t *size)
         return fail(LULL_NOT_JOINED);
     bool took = !in_handler && lock_unless_held();
     struct object object;
-    lull_object_find(address, &object);
+    lull_object_find_held(address, &object);
     if (object.start && size)
         *size = in_handler ? size_in_handler(&object) : lull_object_contents(&object).bytes;
     void *base = as_address(address_of(object.start));

@@ -3,12 +3,12 @@
 #include "../../trace/extension.h"
 #include "../../trace/types.h"
 #include "../plan.h"
+#include "defaults.h"
 #include "pacer.h"
 #include "parallel.h"
 #include "termination.h"
 
 enum {
-    LEAST_MARK_STACK = 16,
     MOST_TYPES = 1 << TYPE_INDEX_BITS,
     MOST_PAGE_SIZE = 1 << 20
 };
@@ -30,21 +30,21 @@ OWN_CACHE_LINE _Alignas(uint64_t) struct all_state lull_state;
 _Static_assert(offsetof(struct all_state, termination) == TERMINATION_AT,
                "in the order of PLACE_STATE");
 
-/* A setting that is 0 becomes the largest power of two in `value`, kept between two others. */
-NOINLINE static void default_to(size_t *setting, size_t value, size_t least, size_t most)
+NOINLINE size_t lull_power_between(size_t value, size_t least, size_t most)
 {
-    if (!*setting)
-        *setting = min_of((size_t)1 << highest_bit(value | least), most);
+    return min_of((size_t)1 << highest_bit(value | least), most);
 }
 
 static bool configure(struct lull_config *config, const struct lull_config *given, size_t pool_size)
 {
     if (given)
         copy_bytes(config, given, sizeof *config);
-    default_to(&config->page_size, pool_size / 64, ROW_BYTES, 4096);
-    default_to(&config->mark_stack_entries, pool_size / 1024 / sizeof(word),
-               pool_size > 16 * 1024 ? 32 : LEAST_MARK_STACK, 1 << 16);
-    default_to(&config->max_types, pool_size / 1024, 16, 1024);
+    if (!config->page_size)
+        config->page_size = default_page_size(pool_size);
+    if (!config->mark_stack_entries)
+        config->mark_stack_entries = default_mark_stack(pool_size);
+    if (!config->max_types)
+        config->max_types = default_max_types(pool_size);
     if (!config->slice_work)
         config->slice_work = DEFAULT_SLICE_WORK;
 
@@ -87,6 +87,7 @@ void lull_plan_stop(void)
 
     RELEASE(lull_barrier_on, false);
     lull_buffer.room = 0;
+    lull_gate.spare_granules = 0;
     buffers_admit(0, 0);
     unmask(saved);
     zero_words(&lull_state, sizeof lull_state);

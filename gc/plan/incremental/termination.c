@@ -25,7 +25,7 @@ bool lull_root_scan_holds(void)
 bool lull_termination_is_certain(void)
 {
     ASSERT_MASKED();
-    return lull_root_scan_holds() && !lull_marker_grey_bank();
+    return lull_root_scan_holds() && !grey_bank();
 }
 
 bool lull_rescans_keep_failing(void)

@@ -102,10 +102,10 @@ static void offer(struct marker *marker)
         if (marker->offered >= depth - 1)
             marker->offered = 0;
         lull_shade(marker->bottom[marker->offered++]);
-        if (depth < DEEP_STACK && lull_marker_grey_bank())
+        if (depth < DEEP_STACK && grey_bank())
             break;
     }
-    if (lull_marker_grey_bank())
+    if (grey_bank())
         lull_parallel.hungry = false;
 }
 
@@ -134,7 +134,7 @@ static bool drain_until_wanted(struct marker *marker)
 static bool mark_own_slice(struct cpu *cpu)
 {
     struct marker *marker = cpu->marker;
-    if (!has_work(marker) && !lull_marker_grey_bank())
+    if (!has_work(marker) && !grey_bank())
         return false;
 
     if (drain_until_wanted(marker))
@@ -190,7 +190,7 @@ static bool wait_for_share(void)
     if (!lull_parallel.hungry)
         lull_parallel.hungry = true;
     for (unsigned turns = 0; turns < HUNGRY_TURNS; turns++) {
-        if (lull_marker_grey_bank())
+        if (grey_bank())
             return true;
         lull_port_relax(turns);
     }

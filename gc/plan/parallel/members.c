@@ -52,7 +52,7 @@ lull_status lull_parallel_start(word base, size_t size, size_t *taken)
         return LULL_BAD_CONFIG;
 
     struct cpu *cpus = (struct cpu *)round_up(base + *taken, CACHE_LINE);
-    struct spin_lock *tile_locks = (struct spin_lock *)(cpus + config->max_cpus + 1);
+    struct tile_lock *tile_locks = (struct tile_lock *)(cpus + config->max_cpus + 1);
     void *marker = tile_locks + TILE_LOCKS;
     *taken = (word)marker - base + lull_parallel_marker_size();
     if (*taken > size)

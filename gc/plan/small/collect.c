@@ -28,7 +28,9 @@ static bool mark_from_roots(struct small_heap *heap, const void *sp, bool unmask
 #ifdef LULL_CPU_SYSTEM_ROOTS
     lull_small_scan_system(heap);
 #endif
-    heap->outcome = lull_small_scan_mutators(heap, caller, sp);
+    do
+        heap->outcome = lull_small_scan_mutators(heap, caller, sp);
+    while ((heap->looks_back ^= heap->no_spare_byte));
     lull_small_drain(heap);
 
     compiler_fence(); /* the flag is read after the last pointer */

@@ -43,14 +43,8 @@ static word *plane_that_says(struct row *bits, enum kind kind)
 void lull_small_occupy(struct small_heap *heap, granule start, size_t granules, enum kind kind)
 {
     *plane_that_says(&row_at(heap, start)->bits, kind) |= bit_of(start);
-    heap->free -= granules;
-    /* A reserved block keeps the grey bit of its first granule. */
-    for (granule at = start + (kind == NO_OBJECT); at < start + granules; at++) {
-        struct linked_row *row = row_at(heap, at);
-        row->link = start;
-        compiler_fence(); /* the kind and the link are there before a start bit goes */
-        row->bits.grey &= ~bit_of(at);
-    }
+    heap->free -= kind == NO_OBJECT; /* a reserved block keeps the grey bit of its first granule */
+    occupy_granules(heap, start, start + (kind == NO_OBJECT), granules - (kind == NO_OBJECT));
 }
 
 void lull_small_release(struct small_heap *heap, granule from)

@@ -40,6 +40,7 @@ struct small_heap {
 
     bool no_spare_byte;
     bool marks_unmasked;
+    bool looks_back; /* each word stands for the byte before it, as one just past an object does */
     lull_status outcome; /* of the last collection */
 
     granule rover;     /* where the next search for free granules begins */
@@ -47,6 +48,7 @@ struct small_heap {
     size_t free;       /* granules */
     size_t allocated;  /* granules, since the last collection */
     size_t cycles;
+    size_t most_taken; /* ~free, at its most; so 0 will do at first */
 
     struct lull_thread *mutators; /* by the address of their stacks */
     struct root_range *ranges;    /* by their start; among equals, the latest first */
@@ -86,6 +88,19 @@ granule lull_small_block_end(const struct small_heap *heap, granule start);
 /* Makes free granules a block. One that is NO_OBJECT is reserved: it is never swept, and no address
  * leads to it. */
 void lull_small_occupy(struct small_heap *heap, granule start, size_t granules, enum kind kind);
+
+/* Makes free granules, from `at` on, a part of the block at `start`. */
+static inline void occupy_granules(struct small_heap *heap, granule start, granule at, size_t granules)
+{
+    heap->free -= granules;
+    heap->most_taken = max_of(heap->most_taken, ~heap->free);
+    for (; granules--; at++) {
+        struct linked_row *row = row_at(heap, at);
+        row->link = start;
+        compiler_fence(); /* the kind and the link are there before a start bit goes */
+        row->bits.grey &= ~bit_of(at);
+    }
+}
 
 /* Frees from `from` to the end of the block that it lies in. */
 void lull_small_release(struct small_heap *heap, granule from);

@@ -10,7 +10,7 @@ static inline word waiting_in(const struct linked_row *row)
 
 void lull_small_mark(struct small_heap *heap, word address)
 {
-    granule start = lull_small_object_around(heap, address);
+    granule start = lull_small_object_around(heap, address - heap->looks_back);
     if (!start)
         return;
     struct linked_row *row = row_at(heap, start);

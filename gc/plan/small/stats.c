@@ -31,7 +31,11 @@ lull_status lull_get_stats(struct lull_stats *stats)
     stats->overhead = heap->size - capacity;
     stats->free = heap->free * GRANULE_BYTES;
     stats->used = capacity - stats->free;
-    stats->largest_free = longest_free_run(heap) * GRANULE_BYTES;
+    size_t longest = longest_free_run(heap);
+    stats->largest_free = longest ? longest * GRANULE_BYTES - !heap->no_spare_byte : 0;
+    stats->least_free = min_of(~heap->most_taken, heap->free) * GRANULE_BYTES;
+    stats->peak_used = capacity - stats->least_free;
+    stats->spare = 0;
     stats->counters.cycles = heap->cycles;
     lull_unlock();
     return LULL_OK;

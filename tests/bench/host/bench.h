@@ -7,7 +7,10 @@
  *   heap_alloc_zeroed        may hold pointers
  *   heap_alloc_data          holds none, and is not zeroed
  *   heap_alloc_guarded       an array of that many pointers, written with heap_store
- *   heap_free, heap_collect  each does nothing where it has no meaning
+ *   heap_free, heap_collect  each does nothing where it has no meaning, as does heap_idle
+ *   heap_free_now            frees, also where a collector could
+ *   heap_realloc             of what heap_alloc_zeroed made
+ *   heap_alloc_page          4 KiB on such a border, which heap_free_page gives back
  *
  * and, if it defines HEAP_HAS_THREADS:
  *
@@ -52,6 +55,11 @@ void run_mark_comb(void);
 void run_holes(void);
 void run_no_holes(void);
 void run_tiny(void);
+void run_pairs(void);
+void run_page_pairs(void);
+void run_gateway(void);
+void run_gateway_idle(void);
+void run_duktape(void);
 
 /* Prints one figure. */
 void report(const char *name, uint64_t value);

@@ -27,6 +27,11 @@ static const struct workload {
     {"holes", run_holes, true},
     {"no-holes", run_no_holes, true},
     {"tiny", run_tiny, true},
+    {"pairs", run_pairs, false},
+    {"page-pairs", run_page_pairs, false},
+    {"gateway", run_gateway, false},
+    {"gateway-idle", run_gateway_idle, true},
+    {"duktape", run_duktape, false},
 };
 #define WORKLOADS_END (workloads + sizeof(workloads) / sizeof(workloads[0]))
 

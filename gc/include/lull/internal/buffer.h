@@ -33,6 +33,9 @@ struct lull_gate {
     uintptr_t inline_size;     /* the same, or 0 if lull_bump_white may not serve */
     unsigned char rounding;    /* what is added to a size, the spare byte included */
     volatile signed char busy; /* in a process, where no mask keeps signals out */
+#ifndef LULL_SMALL
+    uint64_t spare_granules; /* allocated for nothing but a spare byte */
+#endif
 };
 extern struct lull_gate lull_gate;
 
@@ -99,6 +102,10 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
         return false;
     }
 
+    #ifndef LULL_SMALL
+    if (__builtin_expect(size % (2 * sizeof(uintptr_t)) == 0, 0) && size)
+        lull_gate.spare_granules++;
+#endif
     const uintptr_t start = lull_bump(&lull_buffer, granules);
     uintptr_t row =
         bank[LULL_BANK_ROW_BIAS] + start / LULL_ROW_GRANULES * LULL_ROW_WORDS * sizeof row;

@@ -23,5 +23,10 @@ static inline void *heap_alloc_zeroed(size_t size)
 #define heap_store(slot, pointer) ((slot) = (pointer))
 #define heap_free(object) free(object)
 #define heap_collect() ((void)0)
+#define heap_idle() ((void)0)
+#define heap_free_now(object) free(object)
+#define heap_realloc(object, size) realloc(object, size)
+#define heap_alloc_page() aligned_alloc(4096, 4096)
+#define heap_free_page(page) free(page)
 
 #endif

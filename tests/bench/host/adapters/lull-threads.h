@@ -5,13 +5,12 @@
 #include "lull.h"
 
 #include <lull/host.h>
+#include <lull/port.h>
 #include <pthread.h>
 #include <time.h>
 
 #define HEAP_HAS_THREADS
 
-#undef heap_alloc
-#define heap_alloc(size) lull_alloc(size)
 #define heap_thread_begin() (lull_host_thread_begin() == LULL_OK)
 
 /* Like a kernel's idle loop, it sleeps until an interrupt or the next tick, at 1 kHz. */

@@ -2,9 +2,7 @@
 #ifndef BENCH_ADAPTER_H
 #define BENCH_ADAPTER_H
 
-#include "../../../../ports/linux/inline.h" /* the same mask as the library's */
-
-#include <lull/inline.h>
+#include <lull/heap.h>
 #include <sys/mman.h>
 
 #define HEAP_COLLECTS true
@@ -17,12 +15,17 @@ static inline bool heap_open(size_t size, const struct options *wanted)
     return region != MAP_FAILED && lull_init(region, size, &config) == LULL_OK;
 }
 
-#define heap_alloc(size) lull_alloc_inline(size)
+#define heap_alloc(size) lull_alloc(size)
 #define heap_alloc_zeroed(size) lull_alloc(size)
 #define heap_alloc_data(size) lull_alloc_data(size)
 #define heap_alloc_guarded(count) lull_new_array(&lull_ref_type, count)
 #define heap_store(slot, pointer) LULL_STORE(slot, pointer)
 #define heap_free(object) ((void)0)
 #define heap_collect() lull_collect()
+#define heap_idle() lull_idle(NULL, NULL)
+#define heap_free_now(object) lull_free(object)
+#define heap_realloc(object, size) lull_realloc(object, size)
+#define heap_alloc_page() lull_alloc_pages(1, 0, NULL)
+#define heap_free_page(page) lull_free_pages(page, 1)
 
 #endif

@@ -14,5 +14,10 @@
 #define heap_store(slot, pointer) ((slot) = (pointer))
 #define heap_free(object) mi_free(object)
 #define heap_collect() ((void)0)
+#define heap_idle() ((void)0)
+#define heap_free_now(object) mi_free(object)
+#define heap_realloc(object, size) mi_realloc(object, size)
+#define heap_alloc_page() mi_malloc_aligned(4096, 4096)
+#define heap_free_page(page) mi_free(page)
 
 #endif

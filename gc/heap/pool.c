@@ -1,0 +1,49 @@
+/* The first bank, and the bank for an address. */
+#include "pool.h"
+
+lull_status lull_pool_start(word base, size_t size, size_t taken)
+{
+    struct bank *bank = (struct bank *)(base + taken);
+    lull_status status = lull_bank_make(bank, base, size);
+    if (status == LULL_OK) {
+        lull_pool.banks = bank;
+        lull_pool.bounds.lowest = (word)address_of(bank->floor - 1);
+        lull_pool.bounds.span = (lull_pool.capacity + 1) * GRANULE_BYTES + 1;
+    }
+    return status;
+}
+
+struct bank *lull_bank_above(word address)
+{
+    struct bank *first = lull_pool.banks;
+    if (first && address >= first->base + ACQUIRE(first->size))
+        first = NULL;
+    const struct more_banks *more = lull_pool.more;
+    return more && !(first && address >= first->base) ? more->above(address, first) : first;
+}
+
+struct bank *lull_bank_of(granule at)
+{
+    struct bank *bank = lull_bank_above((word)address_of(at));
+    return bank && bank_has(bank, at) ? bank : NULL;
+}
+
+struct bank *lull_bank_around(const void *address)
+{
+    struct bank *bank = lull_bank_above((word)address);
+    return bank && bank->base <= (word)address ? bank : NULL;
+}
+
+NOINLINE void lull_blacklist(word address)
+{
+    struct bank *bank = lull_bank_above(address);
+    granule at = granule_of(address);
+    if (!bank || at - bank->floor >= bank_capacity(bank))
+        return;
+    struct bitset *rows = &bank->blacklists[!lull_pool.blacklist];
+    if (SEVERAL_CPUS && lull_bitset_add_nearby(rows, row_number(bank, at)))
+        return;
+    word saved = exclude_other_cpus();
+    lull_bitset_add(rows, row_number(bank, at));
+    admit_other_cpus(saved);
+}
