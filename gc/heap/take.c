@@ -117,17 +117,12 @@ granule lull_take_from_lists(struct free_lists *lists, const struct request *req
     return 0;
 }
 
-granule lull_take_from_bank(struct bank *bank, struct request *request, size_t kept)
+static granule take_from_wilderness(struct bank *bank, struct request *request, size_t kept)
 {
-    bool large = is_large(bank, request);
-    bool anywhere = large || !request->choosy;
-    granule start = lull_take_from_lists(&bank->lists[SMALL_SIDE], request);
-    if (start || (anywhere && (start = lull_take_from_lists(&bank->lists[LARGE_SIDE], request))))
-        return start;
-
+    const bool large = is_large(bank, request);
     retire_buffer_at(request, bank->wild.end);
-    start = place_in(bank, bank->wild, request);
-    if (!start || (!anywhere && start - bank->wild.start < kept))
+    granule start = place_in(bank, bank->wild, request);
+    if (!start || (!large && start - bank->wild.start < kept))
         return 0;
     /* All from the nearer end of the wilderness to the new block's far end must be touched. */
     if (bank->untouched.end && (large ? start + request->granules >= bank->untouched.start
@@ -137,6 +132,20 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
         return 0;
     }
     cut(bank, bank->wild, start, large, request);
+    return start;
+}
+
+/* A large block that took the small side's holes first would let that side spread over its own. */
+granule lull_take_from_bank(struct bank *bank, struct request *request, size_t kept)
+{
+    const bool large = is_large(bank, request);
+    granule start = lull_take_from_lists(&bank->lists[large], request);
+    if (!start && !large && !request->choosy)
+        start = lull_take_from_lists(&bank->lists[LARGE_SIDE], request);
+    if (!start)
+        start = take_from_wilderness(bank, request, request->choosy ? kept : 0);
+    if (!start && large && request->why != LULL_OK)
+        start = lull_take_from_lists(&bank->lists[SMALL_SIDE], request);
     return start;
 }
 

@@ -7,7 +7,7 @@ enum {
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
     /* A buffer takes no account of fit, so it must be small beside what is free. */
     BUFFERS_IN_HEADROOM = 64,
-    LEAST_KEPT = 32 * 1024 / GRANULE_BYTES,
+    CHEAP_TO_MARK = 128 * 1024 / GRANULE_BYTES,
     /* The part of the assists' room that a sweep may use up. Idle CPUs may yet take it over. */
     SWEEP_ALLOWANCE = SEVERAL_CPUS ? 3 : 8
 };
@@ -33,7 +33,7 @@ void lull_pacer_reset(size_t granules)
     pacer->idle_below = headroom - pacer->worthwhile;
     pacer->assist_below = headroom / 2;
     pacer->debt = 0;
-    pool_keep(max_of((max_of(headroom, live) - live) / 4, min_of(headroom / 8, LEAST_KEPT)));
+    pool_keep((headroom - min_of(live - min_of(live, CHEAP_TO_MARK), headroom)) / 4);
     limit_buffers(SIZE_MAX);
 }
 
