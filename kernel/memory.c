@@ -16,7 +16,8 @@ static bool aligned_bank(size_t index, struct board_bank *bank)
     return true;
 }
 
-/* Steps from `bank` to the next smaller one, ordering equals by address. Lull chooses its page size from the first. */
+/* Steps from `bank` to the next smaller one, ordering equals by address. Lull chooses its page size
+ * from the first. */
 static bool next_smaller(struct board_bank *bank)
 {
     struct board_bank best = {NULL, 0};

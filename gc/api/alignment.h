@@ -9,8 +9,8 @@
 void lull_note_alignment(size_t alignment);
 size_t lull_alignment_of(granule start);
 
-/* Whether an object of so many bytes is whole pages on a page's border. Then it is *tight*: it takes
- * no more, and only a stack or a register keeps it by a pointer just past its end. */
+/* Whether an object of so many bytes is whole pages on a page's border. Then it is *tight*: it
+ * takes no more, and only a stack or a register keeps it by a pointer just past its end. */
 bool lull_goes_tight(const struct request *request, size_t bytes);
 
 #endif

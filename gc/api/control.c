@@ -98,7 +98,9 @@ lull_status lull_set_config(const struct lull_config *wanted)
         return status;
     struct lull_config *config = &lull_cycle.config;
     if (!keeps(wanted->page_size, config->page_size) ||
-        !keeps_default(wanted->mark_stack_entries, config->mark_stack_entries, default_mark_stack) || !keeps_default(wanted->max_types, config->max_types, default_max_types) ||
+        !keeps_default(wanted->mark_stack_entries, config->mark_stack_entries,
+                       default_mark_stack) ||
+        !keeps_default(wanted->max_types, config->max_types, default_max_types) ||
         (config->max_cpus && !keeps(wanted->max_cpus, config->max_cpus)) || /* 0 on one CPU */
         !keeps(wanted->no_spare_byte, config->no_spare_byte) || wanted->promises > ALL_PROMISES)
         return lull_report(LULL_BAD_CONFIG);

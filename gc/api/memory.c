@@ -11,7 +11,8 @@
 #include <lull/internal/start.h>
 
 enum {
-    /* With less than this share of the general banks free after a cycle, collecting does not help. */
+    /* With less than this share of the general banks free after a cycle, collecting does not help.
+     */
     SPILL_SHARE = 4,
     /* A bank's last size class is searched, so few of its blocks may fit in the bank. */
     MOST_IN_LAST_CLASS = 256
@@ -144,7 +145,8 @@ static bool review_spilling(struct extension *self, void *event)
 static void begin_change(enum lull_bank_use use)
 {
     static const struct extension_ops ops = {
-        .name = "banks", .on = {[HOOK_EXHAUSTED] = join_for_request, [HOOK_EVENT] = review_spilling}};
+        .name = "banks",
+        .on = {[HOOK_EXHAUSTED] = join_for_request, [HOOK_EVENT] = review_spilling}};
     if (!is_extended_by(&more_memory.extension)) {
         more_memory.shortages = 0;
         more_memory.first_entries = lull_cycle.config.mark_stack_entries;
@@ -154,8 +156,8 @@ static void begin_change(enum lull_bank_use use)
         lull_listen(&more_memory.extension, hook_bit(HOOK_EVENT), true);
 }
 
-/* Settings that were left to the default follow the pool, whichever bank came first. A new bank then
- * begins with the longer mark stack, as the first does. */
+/* Settings that were left to the default follow the pool, whichever bank came first. A new bank
+ * then begins with the longer mark stack, as the first does. */
 static lull_status add_bank(word base, size_t size, enum lull_bank_use use)
 {
     struct lull_config *config = &lull_cycle.config;
@@ -177,8 +179,8 @@ static lull_status add_bank(word base, size_t size, enum lull_bank_use use)
     return LULL_OK;
 }
 
-/* Adjoining pieces may be different kinds of RAM, so they are joined only for want of memory: at once
- * if an allocation has failed since the last came, and else when one is about to. */
+/* Adjoining pieces may be different kinds of RAM, so they are joined only for want of memory: at
+ * once if an allocation has failed since the last came, and else when one is about to. */
 static lull_status add_piece(word base, size_t size, enum lull_bank_use use)
 {
     const struct bank *above = lull_bank_above(base);

@@ -105,7 +105,8 @@ static inline void *allocate_of_type(struct request *request, const struct type_
         return fail(LULL_BAD_SIZE);
 
     bool tight = request->alignment >= TYPE_ASIDE_GRANULES &&
-                 bytes % (TYPE_ASIDE_GRANULES * GRANULE_BYTES) == 0 && lull_goes_tight(request, bytes);
+                 bytes % (TYPE_ASIDE_GRANULES * GRANULE_BYTES) == 0 &&
+                 lull_goes_tight(request, bytes);
     request->granules = tight ? granule_of(bytes) : granules_for_typed(bytes);
     request->kind =
         lull_port_in_handler() ? UNSEEN_TYPED : POINTER_FREE; /* no slice interrupts one */
@@ -117,7 +118,8 @@ static inline void *allocate_of_type(struct request *request, const struct type_
     granule start = granule_of((word)object);
     zero_pairs(object, request->granules * GRANULE_BYTES);
     if (request->granules < TYPE_ASIDE_GRANULES)
-        *type_word_of(start + request->granules) = type_word_seal(start, type_word_half(index_of_slot(slot), bytes));
+        *type_word_of(start + request->granules) =
+            type_word_seal(start, type_word_half(index_of_slot(slot), bytes));
     else
         lull_type_write(start, start + request->granules, index_of_slot(slot), bytes);
     if (request->kind == POINTER_FREE)

@@ -11,8 +11,8 @@ struct roomy_request {
     granule (*take)(struct request *request); /* its heap's */
 };
 
-/* Leaves half as much again free after the block, if that is to be had with no effort. So growing by
- * small steps moves an object only a logarithmic number of times. */
+/* Leaves half as much again free after the block, if that is to be had with no effort. So growing
+ * by small steps moves an object only a logarithmic number of times. */
 static granule take_with_room(struct request *request)
 {
     struct roomy_request *roomy = (struct roomy_request *)request;
@@ -95,7 +95,8 @@ void *lull_resize_or_copy(void *address, size_t size)
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */
-        if (resizing.kind == TYPED && any_has_trait(TRAIT_MOVES_OBJECTS)) /* its children may move */
+        if (resizing.kind == TYPED &&
+            any_has_trait(TRAIT_MOVES_OBJECTS)) /* its children may move */
             lull_copy(moved, old, resizing.contents.bytes);
         else
             publish_bytes(moved, old, resizing.contents.bytes);

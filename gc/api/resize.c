@@ -84,7 +84,8 @@ static void unfence(const struct resizing *resizing)
     DEBUG_HOOK(lull_debug_unfence(resizing->object.bank, resizing->object.start));
 }
 
-/* Within its block. An immortal one keeps all of that, as the sweep would skip a free block there. */
+/* Within its block. An immortal one keeps all of that, as the sweep would skip a free block there.
+ */
 static void trim(struct resizing *resizing)
 {
     ASSERT_LOCKED();
@@ -196,7 +197,8 @@ lull_status lull_resize_in_place(void *address, size_t size, struct resizing *re
 
 lull_status lull_resize(void *address, size_t size)
 {
-    void *volatile held = address; /* this may be the last pointer to it; the rest works in granules */
+    void *volatile held =
+        address; /* this may be the last pointer to it; the rest works in granules */
     struct resizing resizing;
     lull_status status = lull_check_thread();
     if (status == LULL_OK)

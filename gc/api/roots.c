@@ -74,7 +74,8 @@ lull_status lull_exclude_roots(const void *start, size_t size)
 
     /* A word that lies only partly inside is still scanned. */
     exclusion->start = round_up((word)start, sizeof(word));
-    exclusion->size = max_of(round_down((word)start + size, sizeof(word)), exclusion->start) - exclusion->start;
+    exclusion->size =
+        max_of(round_down((word)start + size, sizeof(word)), exclusion->start) - exclusion->start;
     lull_lock();
     exclusion->next = lull_roots.excluded;
     lull_roots.excluded = exclusion;

@@ -71,7 +71,8 @@ enum hook {
     HOOK_IDLE,
 
     /* NULL: a forced collection is about to mark, so carry out all deferred frees. Or a struct
-     * request, which has found no block: a few will do, as it comes again while memory gets free. */
+     * request, which has found no block: a few will do, as it comes again while memory gets free.
+     */
     HOOK_FLUSH,
 
     /* The next two run without the lock, get a struct request, and return true if they have dealt
@@ -119,8 +120,8 @@ enum trait {
     TRAIT_HAS_CACHE = 64,       /* some objects have been freed, and wait in heap/cache.h */
     TRAIT_CACHE_IS_OPEN = 128,
     TRAIT_MALLOC_FREES = 1024, /* so that layer may use the cache */
-    /* These two follow from the hooks: that any other listens to those on freeing, and that any does
-     * to HOOK_FIND_SPACE. */
+    /* These two follow from the hooks: that any other listens to those on freeing, and that any
+     * does to HOOK_FIND_SPACE. */
     TRAIT_SEES_FREES = 256,
     TRAIT_HAS_SPACES = 512
 };

@@ -20,8 +20,7 @@ bool lull_debug_warns(void);
 bool lull_debug_garbage_may_dangle(void);
 
 /* These fill in `fault`, and return false, if they find one. */
-bool lull_debug_free_block_is_intact(struct bank *bank, granule start,
-                                     struct lull_fault *fault);
+bool lull_debug_free_block_is_intact(struct bank *bank, granule start, struct lull_fault *fault);
 bool lull_debug_fence_is_intact(const struct object *object, struct lull_fault *fault);
 
 static inline bool damaged(struct lull_fault *fault, const char *what, const void *where)

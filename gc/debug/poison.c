@@ -44,7 +44,8 @@ static void poison_within(const struct bank *bank, intptr_t start, granule end)
 void lull_debug_touched(const struct bank *bank, struct extent untouched_before)
 {
     const struct extent now = bank->untouched;
-    poison_within(bank, (intptr_t)untouched_before.start, now.end ? now.start : untouched_before.end);
+    poison_within(bank, (intptr_t)untouched_before.start,
+                  now.end ? now.start : untouched_before.end);
     if (now.end)
         poison_within(bank, (intptr_t)now.end, untouched_before.end);
 }

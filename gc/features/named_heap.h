@@ -12,8 +12,8 @@ struct lull_heap {
     struct bank *only; /* or NULL for any */
     size_t unit;       /* what it takes and gives back; these four are in granules */
     size_t quota;
-    size_t held;       /* in its pages */
-    size_t taken;      /* from the pool since this heap last asked for a cycle */
+    size_t held;  /* in its pages */
+    size_t taken; /* from the pool since this heap last asked for a cycle */
     uint8_t owner;
 };
 

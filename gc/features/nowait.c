@@ -212,7 +212,8 @@ static void *allocate_nowait(size_t size, enum kind kind)
     if (status != LULL_OK)
         return fail(status);
     count_spare_byte(size);
-    void *volatile object = granules <= MOST_CACHED_GRANULES ? cache_take(granules, kind, true) : NULL;
+    void *volatile object =
+        granules <= MOST_CACHED_GRANULES ? cache_take(granules, kind, true) : NULL;
     if (object)
         return object;
 
@@ -222,8 +223,9 @@ static void *allocate_nowait(size_t size, enum kind kind)
         request.buffer = NULL;
     if (!(object = try_buffer(&lull_buffer, granules, kind, true)) &&
         !(object = take_if_free(&request)) && !(object = take_stocked(granules, kind)))
-        return refuse_for_now(&request, &stock.wanted_granules,
-                              min_of(lull_pool.capacity / STOCK_SHARE + granules + 1, MOST_STOCKED_GRANULES));
+        return refuse_for_now(
+            &request, &stock.wanted_granules,
+            min_of(lull_pool.capacity / STOCK_SHARE + granules + 1, MOST_STOCKED_GRANULES));
     granule start = granule_of((word)object);
     if (granules > TILE_GRANULES)
         lull_block_index_inside(lull_bank_of(start), start, start, start + granules);
@@ -270,7 +272,8 @@ void *lull_alloc_page_nowait(void)
     if ((page = take_if_free(&request)) || (page = take_stocked_page()))
         return page;
     size_t pages = lull_divide(lull_pool.capacity / STOCK_SHARE, request.granules);
-    return refuse_for_now(&request, &stock.wanted_pages, min_of(max_of(pages, 1), MOST_DEFAULT_PAGES));
+    return refuse_for_now(&request, &stock.wanted_pages,
+                          min_of(max_of(pages, 1), MOST_DEFAULT_PAGES));
 }
 
 /* On several CPUs that lock does not keep the markers out. With a count of 0 it is an object. */
@@ -290,11 +293,13 @@ static bool free_if_free(void *block, size_t pages)
 
 void lull_free_nowait(void *address)
 {
-    if (!address || lull_cache_put(address) || free_if_free(address, 0) || lull_free_later(address, 0))
+    if (!address || lull_cache_put(address) || free_if_free(address, 0) ||
+        lull_free_later(address, 0))
         return;
     struct object object;
     lull_status status = is_started() ? lull_object_find_held(address, &object) : LULL_NOT_STARTED;
-    if (lull_report(status) == LULL_OK && *owner_of(object.bank, object.start) == UNCOLLECTABLE_OWNER)
+    if (lull_report(status) == LULL_OK &&
+        *owner_of(object.bank, object.start) == UNCOLLECTABLE_OWNER)
         lull_port_panic("lull_free_nowait could not defer a free; call lull_stock first");
 }
 
@@ -326,7 +331,8 @@ lull_status lull_stock(size_t size, size_t pages)
         return status;
     lull_lock();
     start_stock();
-    stock.wanted_granules = size ? min_of(2 * granule_of(min_of(size, SIZE_MAX / 4)) + 4, MOST_STOCKED_GRANULES) : 0;
+    stock.wanted_granules =
+        size ? min_of(2 * granule_of(min_of(size, SIZE_MAX / 4)) + 4, MOST_STOCKED_GRANULES) : 0;
     stock.wanted_pages = pages;
     lull_unlock();
     if (fill_stock())

@@ -56,7 +56,8 @@ bool lull_page_to_cache(void *page)
 static void join_raw_neighbours(struct bank *bank, struct extent run)
 {
     struct extent whole = run;
-    if (run.start > bank->floor && lull_bitset_has(&bank->raw_ends, row_number(bank, run.start - 1))) {
+    if (run.start > bank->floor &&
+        lull_bitset_has(&bank->raw_ends, row_number(bank, run.start - 1))) {
         whole.start = lull_block_around(bank, run.start - 1);
         lull_bitset_remove(&bank->raw_ends, row_number(bank, run.start - 1));
         lull_block_join(bank, run.start);
@@ -119,7 +120,8 @@ NOINLINE static void *alloc_pages_slowly(size_t count, size_t alignment, const v
 void *lull_alloc_pages(size_t count, size_t alignment, const void *bank)
 {
     bool is_plain = count == 1 && !bank && (!alignment || alignment == lull_page_size());
-    void *page = is_plain && is_started() && !lull_port_in_handler() ? lull_page_from_cache() : NULL;
+    void *page =
+        is_plain && is_started() && !lull_port_in_handler() ? lull_page_from_cache() : NULL;
     return page ? page : alloc_pages_slowly(count, alignment, bank);
 }
 
@@ -161,7 +163,8 @@ static void release_part(struct bank *bank, struct extent block, struct extent p
 static void release_cached_page(granule page)
 {
     struct bank *bank = lull_bank_of(page);
-    release_part(bank, raw_block_around(bank, page), (struct extent){page, page + granules_in_pages(1)});
+    release_part(bank, raw_block_around(bank, page),
+                 (struct extent){page, page + granules_in_pages(1)});
 }
 
 /* Checks that the pages are of one run, from the one numbered `*checked` on, and releases them. It

@@ -1,8 +1,9 @@
 /* Raw pages, for the calls that never wait.
  *
- * To the rest of Lull they are reserved blocks, so nothing looks inside them. Runs that adjoin are one
- * block, which the sweep passes in one step. The owner's byte of a run's first page is RAW_OWNER, or
- * CACHED_RAW_OWNER while that page is in a cache, and the bank has a set of the blocks' last rows. */
+ * To the rest of Lull they are reserved blocks, so nothing looks inside them. Runs that adjoin are
+ * one block, which the sweep passes in one step. The owner's byte of a run's first page is
+ * RAW_OWNER, or CACHED_RAW_OWNER while that page is in a cache, and the bank has a set of the
+ * blocks' last rows. */
 #ifndef LULL_FEATURES_PAGES_H
 #define LULL_FEATURES_PAGES_H
 

@@ -1,5 +1,6 @@
-/* Uncollectable objects. They have a heap of their own, by rows, so nothing is kept for each object:
- * once in a cycle, all in those rows are made grey. Those that come later are born marked. */
+/* Uncollectable objects. They have a heap of their own, by rows, so nothing is kept for each
+ * object: once in a cycle, all in those rows are made grey. Those that come later are born marked.
+ */
 #include "../plan/incremental/allocate.h"
 #include "../trace/layout.h"
 #include "named_heap.h"
@@ -141,8 +142,9 @@ static inline void *allocate_uncollectable(size_t size, enum kind kind)
         return NULL;
     count_spare_byte(size);
     size_t granules = granules_for(size);
-    void *object =
-        granules && may_lock() ? try_buffer(&uncollectable.heap->buffer, granules, kind, true) : NULL;
+    void *object = granules && may_lock()
+                       ? try_buffer(&uncollectable.heap->buffer, granules, kind, true)
+                       : NULL;
     if (object && kind == CONSERVATIVE)
         zero_pairs(object, granules * GRANULE_BYTES);
     return FENCED(object ? object : allocate_uncollectable_slowly(size, kind), size);

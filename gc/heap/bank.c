@@ -22,7 +22,8 @@ static word *place_lists(struct bank *bank, size_t granules)
 {
     struct free_lists *small = &bank->lists[SMALL_SIDE];
     struct free_lists *large = &bank->lists[LARGE_SIDE];
-    bank->large = (uint16_t)min_of(max_of(granules / LARGE_SHARE, LEAST_LARGE_BYTES / GRANULE_BYTES), TILE_GRANULES);
+    bank->large = (uint16_t)min_of(
+        max_of(granules / LARGE_SHARE, LEAST_LARGE_BYTES / GRANULE_BYTES), TILE_GRANULES);
     size_t last =
         min_of(size_class_of(granules), max_of(granules / GRANULES_PER_CLASS, LEAST_LAST_CLASS));
     size_t least = min_of(size_class_of(bank->large), last) - 1;
@@ -91,7 +92,8 @@ lull_status lull_bank_make(struct bank *bank, word base, size_t size)
     rows -= rows * ROW_TABLE_GRANULES / ROW_GRANULES;
     granule from = granule_of((word)bank) + rows * ROW_TABLE_GRANULES;
     bank->origin = round_down(from, TILE_GRANULES);
-    const granule floor = bank->floor = granule_of(lull_bank_place_tables(bank, place_lists(bank, granules), from, end));
+    const granule floor = bank->floor =
+        granule_of(lull_bank_place_tables(bank, place_lists(bank, granules), from, end));
     if (floor < from || floor + LEAST_BANK_GRANULES > end)
         return LULL_BANK_TOO_SMALL;
 

@@ -54,7 +54,8 @@ static granule take_by_use(struct request *request, enum lull_bank_use use, size
         *free += has;
         if (has >= request->granules && (use == LULL_BANK_GENERAL || may_spill(bank, request))) {
             size_t kept = bank == added.roomiest ? lull_pool.kept : 0;
-            granule start = lull_take_from_bank(bank, request, min_of(kept, bank_capacity(bank) / 4));
+            granule start =
+                lull_take_from_bank(bank, request, min_of(kept, bank_capacity(bank) / 4));
             if (start && added.rover)
                 added.rover = bank;
             if (start || request->why == LULL_OK)
@@ -107,7 +108,8 @@ static void set_jumps(void)
         struct added_bank *jump = below ? below->jump : NULL;
         struct added_bank *further = jump ? jump->jump : NULL;
         each->rank = below ? below->rank + 1 : 0;
-        each->jump = further && below->rank - jump->rank == jump->rank - further->rank ? further : below;
+        each->jump =
+            further && below->rank - jump->rank == jump->rank - further->rank ? further : below;
     }
 }
 
@@ -136,7 +138,8 @@ void lull_pool_survey(void)
             (!added.roomiest || bank_capacity(bank) >= bank_capacity(added.roomiest)))
             added.roomiest = bank;
         highest = max_of(highest, (word)address_of(bank->end) + 1);
-        lull_pool.bounds.lowest = min_of(lull_pool.bounds.lowest, (word)address_of(bank->floor - 1));
+        lull_pool.bounds.lowest =
+            min_of(lull_pool.bounds.lowest, (word)address_of(bank->floor - 1));
         count++;
     }
     lull_pool.bounds.span = highest - lull_pool.bounds.lowest;

@@ -11,8 +11,8 @@ enum {
     NAMED_BY_A_HEAP = 2 /* which keeps a pointer to it */
 };
 
-/* Makes and links a bank, in a range whose first `taken` bytes are in use; and forgets an empty one,
- * which a handler may go on reading until the plan has synchronized. */
+/* Makes and links a bank, in a range whose first `taken` bytes are in use; and forgets an empty
+ * one, which a handler may go on reading until the plan has synchronized. */
 lull_status lull_pool_add(word base, size_t size, size_t taken, enum lull_bank_use use);
 void lull_pool_remove(struct bank *bank);
 
@@ -49,8 +49,8 @@ static inline struct bank *name_bank_at(const void *address, uint8_t how)
 /* The bank that could be extended by a piece at `base` for that use; or NULL. */
 struct bank *lull_bank_before(word base, enum lull_bank_use use);
 
-/* In bank_resize.c. Moves a bank's limit, and its tables if it must. The world is stopped, and is not
- * marking. The first says whether the second may be called. */
+/* In bank_resize.c. Moves a bank's limit, and its tables if it must. The world is stopped, and is
+ * not marking. The first says whether the second may be called. */
 lull_status lull_bank_check_resize(struct bank *bank, size_t size);
 void lull_bank_resize(struct bank *bank, size_t size, void (*hold_handlers)(bool held));
 

@@ -5,8 +5,6 @@
 #include "bank.h"
 #include "row_lock.h"
 
-
-
 /* The starts that follow `start` in its row, with the next granule in the lowest bit. */
 static inline word later_starts(const struct bank *bank, granule start)
 {

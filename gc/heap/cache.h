@@ -70,10 +70,11 @@ __attribute__((always_inline)) static inline granule cache_pop(struct cache *cac
 
 /* Whether it is, with just the `wanted` ones of some further traits. With this CPU masked. A
  * callback's calls must be refused, which the slow paths do. */
-__attribute__((always_inline)) static inline bool cache_is_open_with(const struct cpu *cpu,
-                                                                     unsigned traits, unsigned wanted)
+__attribute__((always_inline)) static inline bool
+cache_is_open_with(const struct cpu *cpu, unsigned traits, unsigned wanted)
 {
-    return (lull_extensions.traits & (TRAIT_CACHE_IS_OPEN | traits)) == (TRAIT_CACHE_IS_OPEN | wanted) &&
+    return (lull_extensions.traits & (TRAIT_CACHE_IS_OPEN | traits)) ==
+               (TRAIT_CACHE_IS_OPEN | wanted) &&
            !cpu->locked && (!SEVERAL_CPUS || cpu->joined);
 }
 
@@ -83,8 +84,8 @@ static inline bool cache_is_open(const struct cpu *cpu)
 }
 
 /* An object of at most MOST_CACHED_GRANULES, ready for use; or NULL, also without that `trait`. It
- * counts the spare byte for a `size` that is not 0. Anywhere, but a caller that has not been `vetted`
- * must be the running mutator. */
+ * counts the spare byte for a `size` that is not 0. Anywhere, but a caller that has not been
+ * `vetted` must be the running mutator. */
 __attribute__((always_inline)) static inline void *
 cache_take_if(unsigned trait, size_t size, size_t granules, enum kind kind, bool vetted)
 {
@@ -120,16 +121,15 @@ __attribute__((always_inline)) static inline size_t cacheable_length(const struc
     unsigned place = start % ROW_GRANULES;
     word later = row_starts(row) >> place >> 1;
     if (UNLIKELY(!later)) /* then there is a next row */
-        later = row_starts(row + 1) << (ROW_GRANULES - 1 - place) |
-                (word)1 << MOST_CACHED_GRANULES;
+        later = row_starts(row + 1) << (ROW_GRANULES - 1 - place) | (word)1 << MOST_CACHED_GRANULES;
     if (RACED(version != tile_version(start) + tile_version(start + MOST_CACHED_GRANULES)))
         return SIZE_MAX;
     return lowest_bit(later) + 1;
 }
 
 /* False leaves it to the slow path, as anything in doubt is. Needs this CPU masked. */
-__attribute__((always_inline)) static inline bool cache_put_in(struct cache *cache,
-                                                               const struct bank *bank, granule start)
+__attribute__((always_inline)) static inline bool
+cache_put_in(struct cache *cache, const struct bank *bank, granule start)
 {
     const struct row *row = row_of(bank, start);
     const unsigned place = start % ROW_GRANULES;

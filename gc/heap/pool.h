@@ -47,12 +47,12 @@ struct pool {
 
     OWN_CACHE_LINE size_t free; /* granules in free blocks, but for those `aside` */
     size_t aside;               /* in banks that the default heap keeps out of */
-    intptr_t unbilled;          /* granules handed out since pool_take_bill; buffers give some back */
-    size_t peak;                /* the most that were handed out at one time */
-    size_t buffer_limit;        /* the most granules to put in an allocation buffer */
-    size_t kept;                /* of the wilderness, for large blocks */
-    struct bank *sweeping;      /* NULL once the sweep is done */
-    struct bank *grey;          /* the first with grey rows; changes with the mask held */
+    intptr_t unbilled;     /* granules handed out since pool_take_bill; buffers give some back */
+    size_t peak;           /* the most that were handed out at one time */
+    size_t buffer_limit;   /* the most granules to put in an allocation buffer */
+    size_t kept;           /* of the wilderness, for large blocks */
+    struct bank *sweeping; /* NULL once the sweep is done */
+    struct bank *grey;     /* the first with grey rows; changes with the mask held */
 };
 
 PLACE_STATE(POOL, struct pool, EXTENSIONS_END);
@@ -253,9 +253,9 @@ struct request {
     uint8_t owner;
     bool thorough; /* look at every free block, not just the first of each class */
 
-    /* The pool is searched twice. The first, `choosy` pass keeps small blocks off the large side and
-     * out of what is kept, long objects off the blacklist, and all out of the banks to spill into. A
-     * `sparing` request gets no second. */
+    /* The pool is searched twice. The first, `choosy` pass keeps small blocks off the large side
+     * and out of what is kept, long objects off the blacklist, and all out of the banks to spill
+     * into. A `sparing` request gets no second. */
     bool choosy;
     bool sparing;
     bool collected; /* the plan has, for this request */
@@ -340,7 +340,8 @@ void lull_release_run(struct bank *bank, granule start, word others);
 /* Makes an object a reserved block, which nothing marks, sweeps or finds. */
 void lull_block_reserve(struct bank *bank, granule start);
 
-/* Makes the reserved block at `start` a part of the block before it. The caller indexes the whole. */
+/* Makes the reserved block at `start` a part of the block before it. The caller indexes the whole.
+ */
 void lull_block_join(struct bank *bank, granule start);
 
 /* Cuts a reserved block from the start of the free one at `start`. False if that is too short, or

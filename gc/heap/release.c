@@ -54,7 +54,6 @@ struct extent lull_merge(struct bank *bank, granule start)
     return gap;
 }
 
-
 void lull_recycle(struct bank *bank, granule start, granule end)
 {
     struct space *space = space_at(bank, start);

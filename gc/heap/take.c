@@ -21,7 +21,6 @@ static size_t room_to_reserve(const struct request *request, size_t spare)
     return room >= 3 * request->granules && room > 2 * left ? room : 0;
 }
 
-
 /* From the top down, the free block becomes: a remainder, the new block, a buffer, and what is
  * still free. Cut from the top, a new object needs only its own bits set. */
 static void cut(struct bank *bank, struct extent gap, granule start, bool large,

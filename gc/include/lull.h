@@ -27,9 +27,9 @@ extern "C" {
  * or _ALREADY_STARTED; or with LULL_TOO_LARGE for a bank of about 64 GiB or more. */
 lull_status lull_init(void *base, size_t size, const struct lull_config *config);
 
-/* Adds a bank, in any phase and any order; <lull/bank.h> has more. When memory is short, a piece that
- * adjoins a bank extends it. Thread; linear in the number of banks, or then in that bank's size.
- * Fails as lull_init does, or with LULL_OVERLAP. */
+/* Adds a bank, in any phase and any order; <lull/bank.h> has more. When memory is short, a piece
+ * that adjoins a bank extends it. Thread; linear in the number of banks, or then in that bank's
+ * size. Fails as lull_init does, or with LULL_OVERLAP. */
 lull_status lull_add_memory(void *base, size_t size);
 
 /* Forgets every object, bank, root and thread, and gives the RAM back to the caller.
@@ -49,9 +49,9 @@ void *lull_new_array(const struct lull_type *type, size_t count);
 /* Resizes an object, keeping its kind, heap, alignment, finalizers, weak references and table
  * entries; NULL allocates a plain one. Added bytes are zero, except in data. A typed object takes a
  * whole number of elements. It moves only to grow, and only if what follows it is in use; shrinking
- * needs no memory. Thread; linear in the bytes added or moved, and in a move, if a weak field points
- * to the object, in the weak fields. Fails as allocation and lull_free do, and then leaves the object
- * as it was. */
+ * needs no memory. Thread; linear in the bytes added or moved, and in a move, if a weak field
+ * points to the object, in the weak fields. Fails as allocation and lull_free do, and then leaves
+ * the object as it was. */
 void *lull_realloc(void *address, size_t size);
 
 /* The same, but it fails with LULL_IN_USE rather than move the object, and never collects. */

@@ -132,7 +132,8 @@ static void dump_object(struct dump *dump, const struct object *object, size_t g
         lull_walk_references(&dump->walk, object);
 }
 
-/* As in the statistics, an allocation buffer or a cached object counts as free, and other reserved blocks as used. */
+/* As in the statistics, an allocation buffer or a cached object counts as free, and other reserved
+ * blocks as used. */
 static enum space_use use_of_non_object(const struct bank *bank, granule start)
 {
     if (block_is_object(bank, start) || lull_block_is_unused(bank, start))
@@ -183,7 +184,7 @@ static void dump_bank(struct dump *dump, struct bank *bank)
     dump_number(dump, bank->base);
     dump_number(dump, bank->size);
     dump_number(dump, (word)address_of(bank->floor));
-    
+
     dump_blocks(dump, bank);
 }
 

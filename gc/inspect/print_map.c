@@ -32,7 +32,8 @@ static void measure_cell(const struct bank *bank, granule *block, struct extent 
     cell->role = LULL_ROLE_UNMANAGED;
     while (*block < end) {
         granule next = block_end(bank, *block);
-        if (block_is_object(bank, *block) ? !lull_is_cached(bank, *block) : !lull_block_is_unused(bank, *block))
+        if (block_is_object(bank, *block) ? !lull_is_cached(bank, *block)
+                                          : !lull_block_is_unused(bank, *block))
             cell->used += min_of(next, end) - max_of(*block, span.start);
         if (*owner_of(bank, *block) != POOL_OWNER)
             cell->owner = *owner_of(bank, *block);

@@ -65,13 +65,15 @@ lull_status lull_get_stats(struct lull_stats *stats)
     stats->overhead = stats->total - capacity;
     stats->used = (pool_used() - in_buffers - lull_cached_granules()) * GRANULE_BYTES;
     stats->free = capacity - stats->used;
-    stats->largest_free = largest_request(max_of(longest, max_of(ACQUIRE(own_buffer()->room), 1) - 1));
+    stats->largest_free =
+        largest_request(max_of(longest, max_of(ACQUIRE(own_buffer()->room), 1) - 1));
     stats->peak_used = max_of(lull_pool.peak, pool_used()) * GRANULE_BYTES;
     stats->least_free = capacity - min_of(stats->peak_used, capacity);
     stats->spare = spare_granules() * GRANULE_BYTES;
     copy_bytes(&stats->counters, &lull_cycle.counters, sizeof stats->counters);
     stats->counters.allocated +=
-        (uint64_t)((int64_t)(lull_pool.unbilled - (intptr_t)in_buffers) * GRANULE_BYTES) + reused_granules() * GRANULE_BYTES;
+        (uint64_t)((int64_t)(lull_pool.unbilled - (intptr_t)in_buffers) * GRANULE_BYTES) +
+        reused_granules() * GRANULE_BYTES;
     unlock_if(took);
     return LULL_OK;
 }

@@ -35,7 +35,6 @@ static bool faulty(struct audit *audit, const char *what, granule where)
     return false;
 }
 
-
 static bool points_to_free_memory(word value)
 {
     const struct bank *bank = lull_bank_of(granule_of(value));
@@ -149,7 +148,8 @@ static bool is_free_block_of(granule block, unsigned owner, unsigned size_class)
 {
     struct bank *bank = lull_bank_of(block);
     return bank && block_is_free(bank, block) && *owner_of(bank, block) == owner &&
-           class_in(lists_at(space_at(bank, block), bank, block), block_end(bank, block) - block) == size_class;
+           class_in(lists_at(space_at(bank, block), bank, block), block_end(bank, block) - block) ==
+               size_class;
 }
 
 /* Follows one list, and adds up its free blocks. */
@@ -187,7 +187,7 @@ static bool check_all(struct audit *audit)
     }
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         if (!check_free_lists(audit, &bank->lists[SMALL_SIDE], POOL_OWNER) ||
- !check_free_lists(audit, &bank->lists[LARGE_SIDE], POOL_OWNER))
+            !check_free_lists(audit, &bank->lists[LARGE_SIDE], POOL_OWNER))
             return false;
     }
     for (unsigned owner = 1; owner <= LAST_SPACE; owner++) {
@@ -197,7 +197,8 @@ static bool check_all(struct audit *audit)
     }
     if (audit->free_blocks)
         return faulty(audit, "a hole is in no list", 0);
-    return audit->free == lull_pool.free + lull_pool.aside || faulty(audit, "the count of free memory is wrong", 0);
+    return audit->free == lull_pool.free + lull_pool.aside ||
+           faulty(audit, "the count of free memory is wrong", 0);
 }
 
 static bool is_strong(struct survey *survey, const struct link *link)

@@ -20,7 +20,7 @@ typedef uint64_t big_count;
 /* Changed by its own CPU, with that masked; or while closed, by the holder of the lock. */
 struct cache {
     size_t granules;
-    big_count reused; /* granules that allocation has had from it */
+    big_count reused;        /* granules that allocation has had from it */
     word first[CACHE_LISTS]; /* granule numbers */
 };
 

@@ -17,8 +17,8 @@
 void lull_lock(void);
 void lull_unlock(void);
 
-/* The lock without a wait and without the port, for a caller that stays masked until the second call.
- * On several CPUs it is that of lull_lock_to_allocate. Anywhere. */
+/* The lock without a wait and without the port, for a caller that stays masked until the second
+ * call. On several CPUs it is that of lull_lock_to_allocate. Anywhere. */
 bool lull_lock_if_free(void);
 void lull_unlock_masked(void);
 

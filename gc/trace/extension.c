@@ -7,7 +7,8 @@ unsigned lull_epoch;
 static void update_flags(void)
 {
     ASSERT_LOCKED();
-    const uint32_t on_freeing = hook_bit(HOOK_MAY_FREE) | hook_bit(HOOK_FREE) | hook_bit(HOOK_FREED);
+    const uint32_t on_freeing =
+        hook_bit(HOOK_MAY_FREE) | hook_bit(HOOK_FREE) | hook_bit(HOOK_FREED);
     uint32_t hooks = 0;
     unsigned traits = 0;
     for (const struct extension *each = lull_extensions.first; each; each = each->next) {

@@ -290,8 +290,8 @@ struct fetch_queue {
 
 static inline void aim_quick_path(struct fetch_queue *queue, const struct bank *bank, word near)
 {
-    struct extent side =
-        touched_side(bank, granule_of(near) < ACQUIRE(bank->untouched.end) ? LARGE_SIDE : SMALL_SIDE);
+    struct extent side = touched_side(
+        bank, granule_of(near) < ACQUIRE(bank->untouched.end) ? LARGE_SIDE : SMALL_SIDE);
     queue->quick_low = (word)address_of(side.start);
     queue->quick_span = length_of(side) * GRANULE_BYTES;
     if (UNLIKELY(is_hooked(HOOK_OBJECTS_MARKED)))

@@ -41,7 +41,6 @@ NOINLINE static void visit_next(struct marker *marker, struct visit *visit, size
     continue_visit(marker, visit);
 }
 
-
 /* Turns one row's grey objects black, and lines them up for a visit. The row leaves the set in the
  * same step, so a handler that shades another of its objects puts it back. */
 NOINLINE static void take_grey_row(struct marker *marker, struct bank *bank)

@@ -114,8 +114,7 @@ static inline void marker_begin_slice(struct marker *marker, size_t budget)
 static inline void marker_begin_cycle(struct marker *marker)
 {
     marker->conservative_work = 0;
-    marker->heap_is_cached =
-        FAVOUR_SPEED && pool_used() <= CACHED_BYTES / GRANULE_BYTES;
+    marker->heap_is_cached = FAVOUR_SPEED && pool_used() <= CACHED_BYTES / GRANULE_BYTES;
 }
 
 /* An object is being freed, and whatever takes its place must not inherit its visit. */

@@ -27,7 +27,9 @@ static void fill_slot(struct type_slot *slot, size_t index, const struct lull_ty
         slot->shape = shape;
         slot->lone = type_word_half(index, type->size);
         slot->made_granules = quick && !is_hooked(HOOK_NEW) ? (uint8_t)granules : 0;
-        slot->traced_granules = shape & MAPPED && granules < min_of(TYPE_ASIDE_GRANULES, UINT8_MAX) ? (uint8_t)granules : 0;
+        slot->traced_granules = shape & MAPPED && granules < min_of(TYPE_ASIDE_GRANULES, UINT8_MAX)
+                                    ? (uint8_t)granules
+                                    : 0;
         RELEASE(slot->type, type);
     }
     unmask(saved);

@@ -38,7 +38,8 @@ extern char lull_port_bss_end[] __attribute__((weak));
 extern char lull_port_stack_low[] __attribute__((weak));
 
 /* picolibc's malloc fills the heap from the bottom, so many programs outgrow their stack unharmed.
- * Lull puts small blocks at the top. So the top is left to the stack for as long as there is other RAM. */
+ * Lull puts small blocks at the top. So the top is left to the stack for as long as there is other
+ * RAM. */
 static struct {
     unsigned char *start; /* the guard lies there; NULL if the heap cannot have it back */
     struct lull_thread *thread;

@@ -12,8 +12,7 @@ TEST(the_lock_does_not_nest)
 TEST(a_function_that_needs_the_lock_checks_for_it)
 {
     granule start = granule_of((word)lull_alloc_data(64));
-    CHECK_PANICS(lull_free_list_insert(NULL, start, start + 1),
-                 "lull_free_list_insert needs holds_lock()");
+    CHECK_PANICS(lull_list(NULL, start, start + 1), "lull_list needs holds_lock()");
 }
 
 TEST(a_function_that_needs_the_mask_checks_for_it)

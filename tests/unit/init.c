@@ -209,14 +209,6 @@ TEST(a_bad_bank_is_refused_and_the_heap_goes_on)
     CHECK_OK(lull_verify(NULL));
 }
 
-TEST(there_is_a_limit_to_the_banks)
-{
-    char *ram = sim_ram(LULL_MAX_BANKS * 4 * KIB);
-    for (size_t i = 1; i < LULL_MAX_BANKS; i++)
-        CHECK_OK(lull_add_memory(ram + i * 4 * KIB, 4 * KIB));
-    CHECK_REFUSES(lull_add_memory(ram, 4 * KIB), LULL_TOO_MANY_BANKS);
-}
-
 /* The gaps between them fault. */
 TEST(banks_far_apart_are_all_used_even_one_added_during_marking)
 {

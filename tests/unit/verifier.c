@@ -111,7 +111,7 @@ TEST(the_verifier_finds_a_list_that_starts_at_an_object)
     char *holes[1];
     make_holes(holes, 1);
     void *object = lull_alloc(1);
-    lull_pool.banks->lists.first[size_class_of(granule_of(100 + GRANULE_BYTES))] =
+    lull_pool.banks->lists[SMALL_SIDE].first[size_class_of(granule_of(100 + GRANULE_BYTES))] =
         granule_at(object);
     check_fault("starts with something else", object);
 }
@@ -155,7 +155,7 @@ TEST(the_verifier_finds_a_mark_inside_an_object)
 TEST(the_verifier_finds_a_lost_first_block)
 {
     lull_alloc(1);
-    void *low = address_of(lull_pool.banks->low);
+    void *low = address_of(lull_pool.banks->floor);
     row_at(low)->grey = 0;
     check_fault("first chunk", low);
 }

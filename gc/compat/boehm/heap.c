@@ -27,8 +27,8 @@ static bool map_bank(size_t size)
     return false;
 }
 
-/* An object must fit in one bank, so the heap grows by half if it can, and else by as much of that as it gets. Needs
- * the lock. */
+/* An object must fit in one bank, so the heap grows by half if it can, and else by as much of that
+ * as it gets. Needs the lock. */
 static bool grow_heap(size_t needed)
 {
     ASSERT_LOCKED();

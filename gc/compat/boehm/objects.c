@@ -5,7 +5,6 @@
 #include "../../trace/object.h"
 #include "boehm.h"
 
-
 enum {
     MOST_ALIGNMENT = 4096,
 
@@ -96,7 +95,8 @@ void *GC_malloc_atomic_ignore_off_page(size_t size)
 void *GC_memalign(size_t alignment, size_t size)
 {
     before_allocating();
-    void *object = alignment <= MOST_ALIGNMENT ? lull_heap_alloc(NULL, never_tight(size), alignment) : NULL;
+    void *object =
+        alignment <= MOST_ALIGNMENT ? lull_heap_alloc(NULL, never_tight(size), alignment) : NULL;
     return object ? object : failed(size);
 }
 
@@ -140,7 +140,6 @@ void GC_free(void *object)
         (*lull_gc.move_finalizer)(object, NULL);
     lull_free(object);
 }
-
 
 void *GC_realloc(void *object, size_t size)
 {

@@ -133,7 +133,8 @@ void lull_malloc_release(void *block)
 {
     if (!block || lull_malloc_policy() == LULL_FREE_IGNORED)
         return;
-    if (is_started() && (!DEBUG_BUILD || lull_port_in_handler() || holds_lock()) && cpu_has_joined())
+    if (is_started() && (!DEBUG_BUILD || lull_port_in_handler() || holds_lock()) &&
+        cpu_has_joined())
         lull_malloc_free_soon(block);
     else
         lull_free(block);
@@ -145,7 +146,8 @@ static void *copy_in_handler(const void *caller, void *block, size_t size)
     size_t usable = lull_malloc_size(block);
     if (size <= usable)
         return block;
-    void *moved = lull_malloc_for(caller, size, lull_alignment_of(granule_of((word)block)) * GRANULE_BYTES);
+    void *moved =
+        lull_malloc_for(caller, size, lull_alignment_of(granule_of((word)block)) * GRANULE_BYTES);
     if (moved) {
         copy_bytes(moved, block, usable);
         lull_scan_again(moved);

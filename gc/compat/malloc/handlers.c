@@ -14,7 +14,6 @@ enum {
     MOST_RESERVE_BYTES = 4096
 };
 
-
 static SHARED bool handlers_allocate;
 static SHARED bool has_reserve;
 
@@ -57,13 +56,11 @@ bool lull_malloc_with_lock(void (*body)(void *arg), void *arg)
     return has_lock;
 }
 
-
 static void free_all_waiting(void *unused)
 {
     (void)unused;
     lull_free_all_waiting();
 }
-
 
 static void free_now(void *block)
 {

@@ -18,8 +18,7 @@ void lull_malloc_provide_for_handlers(void);
 void lull_malloc_free_soon(void *block);
 
 bool lull_malloc_serve_handler(struct extension *self,
-                               void *request);                      /* HOOK_ALLOCATE_IN_HANDLER */
-
+                               void *request); /* HOOK_ALLOCATE_IN_HANDLER */
 
 /* Forgets what belonged to an earlier heap. Needs the lock. */
 void lull_malloc_reset_handlers(void);

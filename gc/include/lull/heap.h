@@ -26,8 +26,8 @@ struct lull_heap_config {
 struct lull_heap *lull_heap_create(const struct lull_heap_config *config);
 
 /* Like their namesakes in <lull.h>, in a given heap (NULL: the default one) and aligned to a power
- * of two (0: the usual). Whole pages on a page's border take no more than that, as with no_spare_byte.
- * They also fail with LULL_OVER_QUOTA or _BAD_ALIGNMENT. */
+ * of two (0: the usual). Whole pages on a page's border take no more than that, as with
+ * no_spare_byte. They also fail with LULL_OVER_QUOTA or _BAD_ALIGNMENT. */
 void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment);
 void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment);
 void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,

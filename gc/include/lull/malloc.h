@@ -48,8 +48,9 @@ void *lull_malloc_resize(const void *caller, void *block, size_t size);
 void lull_malloc_release(void *block);
 size_t lull_malloc_size(const void *block);
 
-/* Called by the first allocation or lull_add_memory, unless the program has called lull_init by then. The default
- * starts Lull on the RAM from __heap_start to __heap_end; a program may define its own. */
+/* Called by the first allocation or lull_add_memory, unless the program has called lull_init by
+ * then. The default starts Lull on the RAM from __heap_start to __heap_end; a program may define
+ * its own. */
 lull_status lull_malloc_start(void);
 
 #ifdef __cplusplus

@@ -12,8 +12,7 @@ static void release_copy_buffer(struct copy_allocator *allocator)
 {
     struct lull_buffer *buffer = &allocator->buffer;
     if (buffer->room)
-        lull_list(buffer->bank, buffer->start,
-                  buffer->start + buffer->room);
+        lull_list(buffer->bank, buffer->start, buffer->start + buffer->room);
     buffer->room = 0;
 }
 

@@ -36,8 +36,7 @@ static granule reclaim_row(struct collection *collection, struct region *region,
         DEBUG_HOOK(lull_debug_release(bank, at + lowest_bit(dead)));
     for (; free_starts; free_starts &= free_starts - 1) {
         granule block = at + lowest_bit(free_starts);
-        lull_unlist(bank, block,
-                              block_end(bank, block));
+        lull_unlist(bank, block, block_end(bank, block));
         collection->scan.work += REGION_FREE_BLOCK_WORK;
     }
     word heads = next_starts(starts, staying, !run) & going;

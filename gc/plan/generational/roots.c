@@ -84,7 +84,8 @@ static void scan_pool(struct scan *scan, struct bank *bank)
 {
     const struct zone *zone = zone_of(scan->all, bank);
     granule at = first_row(bank);
-    while (at < bank->end && (at = touched_from(bank, skip_owned(scan->all, zone, at))) < bank->end) {
+    while (at < bank->end &&
+           (at = touched_from(bank, skip_owned(scan->all, zone, at))) < bank->end) {
         const struct row *row = row_of(bank, at);
         word starts = row_starts(row);
         word due = !zone || scan->all->outward ? ACQUIRE(row->kind_scan) : row_conservative(row);

@@ -94,7 +94,6 @@ static bool is_free_in_region(const struct bank *bank, granule start)
                                                   : block_is_free(bank, start);
 }
 
-
 size_t lull_granules_in_use(const struct bank *bank, granule from, granule to)
 {
     from = max_of(from, bank->floor);

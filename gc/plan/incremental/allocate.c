@@ -117,8 +117,8 @@ static bool is_unscouted(void)
     return !(lull_roots.scan.cycle | lull_pool.blacklist);
 }
 
-/* Until the first cycle there is no blacklist, so the first long object has the static ranges looked
- * through, a piece at a time. */
+/* Until the first cycle there is no blacklist, so the first long object has the static ranges
+ * looked through, a piece at a time. */
 NOINLINE static void scout_ranges(void)
 {
     struct marker *marker = &lull_marker;
@@ -192,8 +192,8 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
 {
     if (!handler && !(FAVOUR_SPEED && is_started() && may_lock()) && lull_check_thread() != LULL_OK)
         return NULL;
-    if (!handler && request->kind != NO_OBJECT && request->owner != UNCOLLECTABLE_OWNER && !is_plainly_a_mutator() &&
-        lull_check_mutator() != LULL_OK) {
+    if (!handler && request->kind != NO_OBJECT && request->owner != UNCOLLECTABLE_OWNER &&
+        !is_plainly_a_mutator() && lull_check_mutator() != LULL_OK) {
         DEBUG_HOOK(lull_debug_expect_mutator("an allocation"));
         return NULL;
     }
@@ -246,47 +246,6 @@ void *lull_allocate_untyped(struct request *request)
     if (kind != request->kind)
         lull_become(object, CONSERVATIVE);
     return request->block; /* read only now, so that it keeps the object alive meanwhile */
-}
-
-NOINLINE static void *allocate_slowly(size_t size, enum kind kind)
-{
-    struct request request;
-    request_init(&request, granules_for(size), kind);
-    return FENCED(lull_allocate_untyped(&request), size);
-}
-
-/* Apart, so that its frame is off a small stack by the time that the slow path runs. */
-NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
-{
-    if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
-        return NULL;
-    size_t granules = granule_of(size + lull_gate.rounding);
-    void *object = try_buffer(&lull_buffer, granules, kind, false);
-    if (!object && lock_to_take_quickly()) {
-        object = take_quickly(granules, kind);
-        lull_unlock();
-    }
-    if (object && kind == CONSERVATIVE)
-        zero_pairs(object, granules * GRANULE_BYTES);
-    return FENCED(as_address(object), size);
-}
-
-NOINLINE_FOR_SPEED static void *allocate_uncached(size_t size, enum kind kind)
-{
-    void *object = allocate_quickly(size, kind);
-    return object ? object : allocate_slowly(size, kind);
-}
-
-void *lull_plan_allocate(size_t size, enum kind kind)
-{
-    count_spare_byte(size);
-    if (FAVOUR_SPEED && any_has_trait(TRAIT_CACHE_IS_OPEN) &&
-        size - 1 < MOST_CACHED_GRANULES * GRANULE_BYTES - 1) {
-        void *object = cache_take(granule_of(size + lull_gate.rounding), kind, false);
-        if (object)
-            return object;
-    }
-    return allocate_uncached(size, kind);
 }
 
 void *lull_allocate_record(size_t size)

@@ -119,6 +119,7 @@ void lull_pacer_end_marking(void)
 void lull_pacer_end_cycle(void)
 {
     /* Frees by hand during the cycle may have moved the truth either way. */
-    lull_pacer.headroom = min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity - lull_pool.aside);
+    lull_pacer.headroom =
+        min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity - lull_pool.aside);
     lull_pacer_reset(0);
 }

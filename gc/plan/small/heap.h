@@ -90,7 +90,8 @@ granule lull_small_block_end(const struct small_heap *heap, granule start);
 void lull_small_occupy(struct small_heap *heap, granule start, size_t granules, enum kind kind);
 
 /* Makes free granules, from `at` on, a part of the block at `start`. */
-static inline void occupy_granules(struct small_heap *heap, granule start, granule at, size_t granules)
+static inline void occupy_granules(struct small_heap *heap, granule start, granule at,
+                                   size_t granules)
 {
     heap->free -= granules;
     heap->most_taken = max_of(heap->most_taken, ~heap->free);

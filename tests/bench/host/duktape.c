@@ -1,5 +1,5 @@
-/* Debian's Duktape, unchanged and with its frees ignored, as it keeps the last of each sensor's lines
- * in a table that grows. */
+/* Debian's Duktape, unchanged and with its frees ignored, as it keeps the last of each sensor's
+ * lines in a table that grows. */
 #include "bench.h"
 
 #include <duktape.h>
@@ -18,7 +18,8 @@ static const char script[] =
     "    seen[words[0]] = {temp: +words[2], words: words};"
     "  }"
     "  for (var name in seen)"
-    "    count += seen[name].words[0] == name && seen[name].temp == seen[name].words[4] % 90 ? 0 : 1;"
+    "    count += seen[name].words[0] == name && seen[name].temp == seen[name].words[4] % 90 ? 0 : "
+    "1;"
     "  return count;"
     "})";
 

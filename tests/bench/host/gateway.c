@@ -28,7 +28,8 @@ static void replace(struct block *block, size_t size, bool data)
 {
     static uint32_t serial;
     const size_t last = block->size / sizeof(uint32_t) - 1;
-    check(!block->words || (block->words[0] == block->serial && block->words[last] == block->serial),
+    check(!block->words ||
+              (block->words[0] == block->serial && block->words[last] == block->serial),
           "a block was overwritten");
     heap_free(block->words);
     block->words = NULL;

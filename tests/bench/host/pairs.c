@@ -18,7 +18,8 @@ __attribute__((always_inline)) static inline void replace(uint64_t **slot, uint6
         *slot = must(heap_alloc_page());
     } else {
         heap_free_now(*slot);
-        *slot = must(heap_alloc_data(LEAST_SIZE + random_below(random, MOST_SIZE - LEAST_SIZE + 1)));
+        *slot =
+            must(heap_alloc_data(LEAST_SIZE + random_below(random, MOST_SIZE - LEAST_SIZE + 1)));
     }
     **slot = serial;
 }

@@ -102,7 +102,7 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
         return false;
     }
 
-    #ifndef LULL_SMALL
+#ifndef LULL_SMALL
     if (__builtin_expect(size % (2 * sizeof(uintptr_t)) == 0, 0) && size)
         lull_gate.spare_granules++;
 #endif

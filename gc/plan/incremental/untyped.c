@@ -1,0 +1,46 @@
+/* The way to a conservative or pointer-free object: the cache, the buffer, a listed block, and then
+ * the general path. */
+#include "../../heap/cache.h"
+#include "../plan.h"
+#include "allocate.h"
+
+NOINLINE static void *allocate_slowly(size_t size, enum kind kind)
+{
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    return FENCED(lull_allocate_untyped(&request), size);
+}
+
+/* Apart, so that its frame is off a small stack by the time that the slow path runs. */
+NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
+{
+    if (size - 1 >= (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES)
+        return NULL;
+    size_t granules = granule_of(size + lull_gate.rounding);
+    void *object = try_buffer(&lull_buffer, granules, kind, false);
+    if (!object && lock_to_take_quickly()) {
+        object = take_quickly(granules, kind);
+        lull_unlock();
+    }
+    if (object && kind == CONSERVATIVE)
+        zero_pairs(object, granules * GRANULE_BYTES);
+    return FENCED(as_address(object), size);
+}
+
+NOINLINE_FOR_SPEED static void *allocate_uncached(size_t size, enum kind kind)
+{
+    void *object = allocate_quickly(size, kind);
+    return object ? object : allocate_slowly(size, kind);
+}
+
+void *lull_plan_allocate(size_t size, enum kind kind)
+{
+    count_spare_byte(size);
+    if (FAVOUR_SPEED && any_has_trait(TRAIT_CACHE_IS_OPEN) &&
+        size - 1 < MOST_CACHED_GRANULES * GRANULE_BYTES - 1) {
+        void *object = cache_take(granule_of(size + lull_gate.rounding), kind, false);
+        if (object)
+            return object;
+    }
+    return allocate_uncached(size, kind);
+}
