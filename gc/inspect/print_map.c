@@ -98,7 +98,9 @@ lull_status lull_print_map(const struct lull_sink *sink)
     lull_world_stop();
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next)
         print_bank(sink, bank);
-    lull_print(sink, ". free, 0-9 tenths used, # full, R raw pages, U uncollectable");
+    lull_print(sink, ". free, 0-9 tenths used, # full, R raw pages");
+    if (lull_space_of(UNCOLLECTABLE_OWNER))
+        lull_print(sink, ", U uncollectable");
     if (region_space())
         lull_print(sink, ", E eden, S survivor, O old, H humongous");
     const struct lull_heap *heap;

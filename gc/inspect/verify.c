@@ -2,7 +2,7 @@
  * or a write to freed memory could have changed. */
 #include "verify.h"
 #include "../base/print.h"
-#include "../heap/buffer.h"
+#include "../heap/cache.h"
 #include "../plan/incremental/cycle.h"
 #include "../plan/incremental/world.h"
 #include "../plan/plan.h"
@@ -43,7 +43,8 @@ static bool points_to_free_memory(word value)
     granule start = lull_block_around_any(bank, granule_of(value));
     /* A field may point into a reserved block, such as raw pages, unless that is a buffer. */
     return start &&
-           (block_is_free(bank, start) || (lull_buffer.room && start == lull_buffer.start));
+           (block_is_free(bank, start) || (lull_buffer.room && start == lull_buffer.start) ||
+            (block_is_object(bank, start) && lull_is_cached(bank, start)));
 }
 
 /* A field that points into free memory is what a missing barrier or an early lull_free leaves. */
@@ -179,6 +180,46 @@ static bool check_free_lists(struct audit *audit, const struct free_lists *lists
     return granules == lists->granules || faulty(audit, "a list of holes is cut short", 0);
 }
 
+/* Its length; or 0 if that list is no place for it. */
+static size_t cached_length(granule block, size_t list)
+{
+    const struct bank *bank = lull_bank_of(block);
+    if (!bank)
+        return 0;
+    if (list == CACHED_PAGES)
+        return is_raw(*owner_of(bank, block)) ? granule_of(lull_cycle.config.page_size) : 0;
+    size_t granules = block_is_object(bank, block) ? block_end(bank, block) - block : 0;
+    return granules && cache_list_for(granules, block_kind(bank, block)) == list ? granules : 0;
+}
+
+/* The count also shows a damaged list that an allocation has dropped since. */
+static bool check_cache(struct audit *audit, const struct cache *cache)
+{
+    size_t left = cache->granules;
+    for (size_t list = 0; list < CACHE_LISTS; list++) {
+        for (granule block = cache->first[list]; block; block = cached_at(block)->next) {
+            size_t granules = cached_length(block, list);
+            if (granules - 1 >= left || !is_sealed(block))
+                return faulty(audit, written_to, block);
+            left -= granules;
+        }
+    }
+    return !left || faulty(audit, written_to, 0);
+}
+
+/* The lock keeps only this CPU's handlers from their cache. */
+static bool check_caches(struct audit *audit)
+{
+    bool sound = true;
+    if (SEVERAL_CPUS)
+        lull_world_hold_handlers();
+    for (struct cpu *cpu = first_cpu(); cpu && sound; cpu = next_cpu(cpu))
+        sound = check_cache(audit, cache_of(cpu));
+    if (SEVERAL_CPUS)
+        lull_world_release_handlers();
+    return sound;
+}
+
 static bool check_all(struct audit *audit)
 {
     for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
@@ -195,6 +236,8 @@ static bool check_all(struct audit *audit)
         if (space && !check_free_lists(audit, &space->lists, (uint8_t)owner))
             return false;
     }
+    if (any_has_trait(TRAIT_HAS_CACHE) && !check_caches(audit))
+        return false;
     if (audit->free_blocks)
         return faulty(audit, "a hole is in no list", 0);
     return audit->free == lull_pool.free + lull_pool.aside ||

@@ -108,7 +108,7 @@ TEST(the_handler_may_add_memory_or_give_up)
 {
     start_with_handler(add_a_bank_once);
     keep(lull_alloc(MIB));
-    CHECK_FAILS(lull_alloc(MIB), LULL_NO_MEMORY);
+    CHECK_FAILS(lull_alloc(3 * MIB / 2), LULL_NO_MEMORY);
     CHECK(calls == 2 && stats_now().counters.failures == 1);
 }
 

@@ -151,9 +151,9 @@ TEST(bad_page_runs_are_refused_by_name)
     CHECK_REFUSES(lull_free_pages(&sim, 2), LULL_NOT_IN_HEAP);
     CHECK_REFUSES(lull_free_pages(sim.ram, 1), LULL_NOT_ALLOCATED);
     CHECK_REFUSES(lull_free_pages(pages + 1, 2), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_free_pages(pages + lull_page_size(), 1), LULL_NOT_ALLOCATED);
+    CHECK_REFUSES(lull_free_pages(pages + 2 * lull_page_size(), 1), LULL_NOT_ALLOCATED);
     CHECK_REFUSES(lull_free_pages(lull_heap_alloc(NULL, 4000, 4 * KIB), 1), LULL_NOT_ALLOCATED);
-    CHECK_REFUSES(lull_free_pages(pages, 1), LULL_BAD_SIZE);
+    CHECK_REFUSES(lull_free_pages(pages, 3), LULL_BAD_SIZE);
     CHECK_OK(lull_free_pages(pages, 2));
     CHECK_REFUSES(lull_free_pages(pages, 2), LULL_NOT_ALLOCATED);
     CHECK_OK(lull_verify(NULL));

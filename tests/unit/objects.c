@@ -231,6 +231,7 @@ TEST(realloc_keeps_the_kind)
 TEST(a_failed_realloc_leaves_the_object_as_it_was)
 {
     char *object = keep(memset(lull_alloc_data(150 * KIB), 7, 150 * KIB));
+    keep(lull_alloc_data(10 * KIB));
     CHECK_FAILS(lull_realloc(object, 160 * KIB), LULL_NO_MEMORY);
     CHECK(is_alive(object) && is_filled(object, 150 * KIB, 7));
 }

@@ -15,7 +15,7 @@ TEST(sealing_keeps_what_was_reachable_for_good)
     CHECK(!is_alive(later));
     lull_free(list);
     CHECK_ERROR(LULL_PERMANENT);
-    CHECK_FAILS(lull_realloc(list, 0), LULL_PERMANENT);
+    CHECK_FAILS(lull_realloc(list, 2 * sizeof *list), LULL_PERMANENT);
     CHECK_OK(lull_verify(NULL));
 }
 

@@ -90,7 +90,7 @@ TEST(the_map_shows_who_has_each_page)
     CHECK_OK(lull_print_map(blank_screen()));
     CHECK_SHOWS("bank %p-%p, 2048 bytes to a character\n", (void *)sim.ram,
                 (void *)(sim.ram + 64 * KIB));
-    CHECK_SHOWS("...##5aaaRR");
+    CHECK_SHOWS("RRaaa##5...");
     CHECK_SHOWS("65536 bytes to a character\n");
     CHECK_SHOWS("R raw pages, a dma\n");
     CHECK_LE(count_on_screen("\n"), 20);
@@ -110,7 +110,7 @@ TEST(the_statistics_show_each_heap)
     CHECK_OK(lull_print_stats(blank_screen(), NULL));
     CHECK_SHOWS("cycles       1, with 1 rounds; now resting\n");
     CHECK_SHOWS("%zu bytes: %zu used, %zu free", stats.total, stats.used, stats.free);
-    CHECK_SHOWS("dma                 512        512        256        50%%       8192\n");
+    CHECK_SHOWS("dma                 512        512        255        50%%       8192\n");
     CHECK_SHOWS("(default)    %10zu %10zu", stats.used - 512, stats.free - 512);
 }
 

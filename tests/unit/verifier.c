@@ -25,12 +25,16 @@ static struct row *row_at(const void *address)
     return row_of(lull_pool.banks, granule_at(address));
 }
 
+enum {
+    HOLE_SIZE = 300 /* too long for the cache */
+};
+
 /* Holes of one size between live objects; the last is the first in their list. */
 static void make_holes(char **holes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        holes[i] = lull_alloc_data(100);
-        keep(lull_alloc_data(100));
+        holes[i] = lull_alloc_data(HOLE_SIZE);
+        keep(lull_alloc_data(HOLE_SIZE));
     }
     for (size_t i = 0; i < count; i++)
         lull_free(holes[i]);
@@ -111,7 +115,7 @@ TEST(the_verifier_finds_a_list_that_starts_at_an_object)
     char *holes[1];
     make_holes(holes, 1);
     void *object = lull_alloc(1);
-    lull_pool.banks->lists[SMALL_SIDE].first[size_class_of(granule_of(100 + GRANULE_BYTES))] =
+    lull_pool.banks->lists[SMALL_SIDE].first[size_class_of(granule_of(HOLE_SIZE + GRANULE_BYTES))] =
         granule_at(object);
     check_fault("starts with something else", object);
 }

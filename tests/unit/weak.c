@@ -33,7 +33,7 @@ TEST(weak_fields_are_cleared_in_short_slices_and_only_for_the_dead)
         LULL_WEAK_SET(watchers[i].target, nodes[i]);
     }
     LULL_WEAK_SET(watchers[0].target, &outside);
-    CHECK_FAILS(lull_realloc(watchers, sizeof *watchers), LULL_BAD_LAYOUT);
+    CHECK_FAILS(lull_realloc(watchers, 2 * MANY * sizeof *watchers), LULL_BAD_LAYOUT);
 
     for (size_t step = 2; step; step--) {
         for (size_t i = 0; i < MANY; i += step)
