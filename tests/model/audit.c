@@ -14,7 +14,7 @@ static void check_intact(const struct shadow *shadow)
     if (shadow->form < RAW_PAGES) {
         if (lull_base(shadow->address + shadow_reach(shadow)) != address)
             FAIL("the reachable object of %zu bytes at %p was freed", shadow->size, address);
-        CHECK_EQ(lull_size(address), shadow->size);
+        check_size(shadow, address);
     }
     if (memcmp(address, shadow->copy, shadow->size - (shadow->weak_tail ? WORD : 0)) != 0)
         FAIL("the %zu reachable bytes at %p have changed", shadow->size, address);
@@ -41,9 +41,14 @@ void revive_garbage(void)
     doubt();
 }
 
+static bool may_border_on_garbage(void)
+{
+    return model.on_borders && !model.finishing;
+}
+
 static bool doubted_since(size_t trace)
 {
-    return model.lingering || model.doubted_until >= trace;
+    return model.lingering || may_border_on_garbage() || model.doubted_until >= trace;
 }
 
 /* Forgets it if so, unless a finalizer or a foreign heap is to have the last word. */
@@ -85,7 +90,7 @@ static bool garbage_points_at(const void *address)
 }
 
 /* Garbage may point at an object that was then freed by hand. That is no fault, unless the garbage
- * is sealed, or waits for a handler's free. */
+ * is sealed, waits for a handler's free, or ends where a context points. */
 void verify(void)
 {
     struct lull_fault fault;
@@ -96,7 +101,7 @@ void verify(void)
     if (status == LULL_OK)
         return;
     const struct shadow *holder = fault.field ? shadow_at(fault.where) : NULL;
-    bool excusable = model.lingering || model.doubted_until == SIZE_MAX;
+    bool excusable = model.lingering || model.on_borders || model.doubted_until == SIZE_MAX;
     if (!excusable || (holder ? !holder->dead : !fault.field || !garbage_points_at(fault.where)))
         FAIL("the verifier says: %s, at %p", fault.what, fault.where);
     CHECK_ERROR(LULL_CORRUPT);
@@ -132,7 +137,8 @@ void check_reclaimed(size_t trace)
         struct shadow *shadow = shadows[i];
         if (!shadow->dead || shadow->trace >= trace)
             continue;
-        if (!has_gone(shadow) && model.doubted_until != SIZE_MAX && model.revived_at < trace)
+        if (!has_gone(shadow) && model.doubted_until != SIZE_MAX && model.revived_at < trace &&
+            !may_border_on_garbage())
             FAIL("the garbage at %p outlived a full collection", (void *)shadow->address);
     }
 }

@@ -23,6 +23,7 @@
 
 #define WORD sizeof(void *)
 #define GRANULE (2 * WORD)
+#define LEAST_PAGE (8 * WORD * GRANULE)
 
 enum {
     ARENA_BYTES = 4 << 20, /* every bank lies in here */
@@ -79,6 +80,7 @@ struct shadow {
     enum form form;
     const struct shape *shape;
     const struct heap *heap;
+    size_t alignment;
 
     char *copy;
     struct shadow **targets; /* one for each whole word */
@@ -86,6 +88,7 @@ struct shadow {
     size_t links;            /* targets that are not NULL */
     size_t holders;          /* links to it, from shadows that are not dead */
 
+    bool tight; /* the address just past its end is not its own */
     bool owned; /* only its holder may point to it, and it is written by the barrier */
     bool noted; /* features want to hear of its end */
     bool resizing;
@@ -119,6 +122,15 @@ struct shadow *shadow_at(const void *address);
 
 /* The last address that keeps it alive, as an offset. */
 size_t shadow_reach(const struct shadow *shadow);
+
+/* Whether a tight object could end there. */
+bool is_border(const void *address);
+
+/* Checks what lull_size says of an address inside it. */
+void check_size(const struct shadow *shadow, const void *inside);
+
+/* That memory has been reused or taken away, which is right only if all there was garbage. */
+void evict_shadows(const char *start, size_t size);
 
 /* Stamps each shadow that a root or a finalizer leads to; the second also buries the rest. Neither
  * calls Lull. */
@@ -159,6 +171,9 @@ bool has_promised(enum lull_promise promise);
 
 /* Stores a pointer to somewhere in `target`, or NULL, by the rules for that place. */
 void store(struct place place, struct shadow *target);
+
+/* `address`, which is in the target, as that place may hold it. */
+void *pointer_for(struct place place, const struct shadow *target, char *address);
 
 /* Writes a word that Lull should not take for a pointer. */
 void store_integer(struct shadow *holder, size_t word, uintptr_t value);
@@ -260,6 +275,7 @@ struct model {
     struct shadow *registers;
     bool regions;            /* this program may start them, and has movable types */
     bool barrier_everywhere; /* plain memory is written with LULL_STORE too */
+    bool on_borders; /* contexts may point at one, which keeps whatever ends there as well */
     bool interruptible;
     bool stackless;
     bool sealed;
@@ -324,8 +340,9 @@ bool add_a_bank(void);
 void add_a_heap(const struct bank *bank);
 const struct bank *pick_bank(void);
 const struct bank *bank_around(const void *address);
-const struct heap *pick_heap(void);              /* NULL: the default one */
-const struct heap *numbered_heap(size_t number); /* NULL after the last */
+bool are_one_bank(const struct bank *one, const struct bank *other); /* perhaps by being joined */
+const struct heap *pick_heap(void);                                  /* NULL: the default one */
+const struct heap *numbered_heap(size_t number);                     /* NULL after the last */
 const struct shape *pick_shape(void);
 
 /* After an allocation of `size` failed: checks the cause, and returns it. */

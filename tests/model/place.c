@@ -129,6 +129,17 @@ static void *somewhere_in(const struct shadow *target)
     return target->address + (way == 6 ? shadow_reach(target) : choose(shadow_reach(target) + 1));
 }
 
+/* Most programs keep their contexts off the borders, and so can say exactly what must go. */
+void *pointer_for(struct place place, const struct shadow *target, char *address)
+{
+    if (place.holder->form != CONTEXT)
+        return address;
+    if (!model.on_borders)
+        return address + (address == target->address && is_border(address));
+    return !SMALL_PLAN && target->form < RAW_PAGES && one_in(2) ? target->address + target->size
+                                                                : address;
+}
+
 /* The shadow comes first, as a handler may arrive inside the barrier. */
 void store(struct place place, struct shadow *target)
 {
@@ -137,7 +148,8 @@ void store(struct place place, struct shadow *target)
         return;
     void *value = NULL;
     if (target)
-        value = is_tagged(place) ? target->address : somewhere_in(target);
+        value =
+            is_tagged(place) ? target->address : pointer_for(place, target, somewhere_in(target));
     shadow_link(holder, place.word, target);
     memcpy(holder->copy + place.word * WORD, &value, WORD);
     model.stores++;

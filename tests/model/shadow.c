@@ -14,9 +14,23 @@ static struct shadow **map_entry(const void *address)
 
 size_t shadow_reach(const struct shadow *shadow)
 {
-    bool past_the_end =
-        shadow->form == TYPED || (shadow->form < TYPED && !model.config.no_spare_byte);
-    return shadow->size - !past_the_end;
+    return shadow->size - shadow->tight;
+}
+
+bool is_border(const void *address)
+{
+    if (model.config.no_spare_byte)
+        return (uintptr_t)address % GRANULE == 0;
+    return !SMALL_PLAN && (uintptr_t)address % LEAST_PAGE == 0;
+}
+
+/* The first tight object gives any other of whole pages the use of its spare byte. */
+void check_size(const struct shadow *shadow, const void *inside)
+{
+    size_t size = lull_size(inside);
+    if (size != shadow->size + 1 || shadow->form == TYPED || shadow->tight ||
+        !is_border(shadow->address) || !is_border(shadow->address + size))
+        CHECK_EQ(size, shadow->size);
 }
 
 struct shadow *shadow_at(const void *address)
@@ -24,27 +38,28 @@ struct shadow *shadow_at(const void *address)
     return *map_entry(address);
 }
 
-/* Lull has reused an object's memory, which is right only if it was garbage. */
-static void evict(struct shadow *old, const struct shadow *newcomer)
+void evict_shadows(const char *start, size_t size)
 {
-    if (!old->dead)
-        trace_shadows();
-    if (!old->dead)
-        FAIL("%zu new bytes at %p overlap %zu reachable ones at %p", newcomer->size,
-             (void *)newcomer->address, old->size, (void *)old->address);
-    shadow_forget(old);
+    for (struct shadow **entry = map_entry(start); entry <= map_entry(start + size - 1); entry++) {
+        struct shadow *old = *entry;
+        if (old && !old->dead)
+            trace_shadows();
+        if (old && !old->dead)
+            FAIL("%zu bytes at %p overlap %zu reachable ones at %p", size, (const void *)start,
+                 old->size, (void *)old->address);
+        if (old)
+            shadow_forget(old);
+    }
 }
 
 void shadow_map(struct shadow *shadow)
 {
     const struct bank *bank = bank_around(shadow->address);
-    CHECK(bank && bank == bank_around(shadow->address + shadow_reach(shadow)));
+    CHECK(are_one_bank(bank, bank_around(shadow->address + shadow_reach(shadow))));
+    evict_shadows(shadow->address, shadow_reach(shadow) + 1);
     struct shadow **last = map_entry(shadow->address + shadow_reach(shadow));
-    for (struct shadow **entry = map_entry(shadow->address); entry <= last; entry++) {
-        if (*entry)
-            evict(*entry, shadow);
+    for (struct shadow **entry = map_entry(shadow->address); entry <= last; entry++)
         *entry = shadow;
-    }
 }
 
 void shadow_unmap(const struct shadow *shadow)
@@ -62,6 +77,7 @@ struct shadow *shadow_add(void *address, size_t size, enum form form)
     struct shadow *shadow = malloc(sizeof *shadow + words * WORD + size);
     CHECK(shadow && shadow_count < MOST_SHADOWS);
     *shadow = (struct shadow){.address = address, .size = size, .form = form};
+    shadow->tight = form >= RAW_PAGES || lull_base(shadow->address + size) != address;
     shadow->targets = memset(shadow + 1, 0, words * WORD);
     shadow->copy = memcpy(shadow->targets + words, address, size);
     if (form <= RAW_PAGES)

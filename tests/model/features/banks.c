@@ -73,6 +73,13 @@ const struct bank *bank_around(const void *address)
     return NULL;
 }
 
+bool are_one_bank(const struct bank *one, const struct bank *other)
+{
+    return one && other &&
+           (one == other || one->base + one->size == other->base ||
+            other->base + other->size == one->base);
+}
+
 /* A new bank is the last to be used, unless a heap is tied to it. Clearing is brief, and so gets
  * more than its share. */
 INCREMENTAL_OPERATION(add_memory, IN_THREAD, 8)
@@ -83,9 +90,10 @@ INCREMENTAL_OPERATION(add_memory, IN_THREAD, 8)
 
 static void configure(struct lull_config *config)
 {
-    config->page_size = one_in(2) ? 0 : (16 * WORD * WORD) << choose(4);
+    config->page_size = one_in(2) ? 0 : LEAST_PAGE << choose(4);
     config->mark_stack_entries = one_in(3) ? 0 : 16 + choose_scaled(200);
     config->no_spare_byte = one_in(4);
+    model.on_borders = one_in(config->no_spare_byte ? 3 : 16);
 }
 
 static void audit_banks(void)

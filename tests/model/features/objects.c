@@ -88,7 +88,8 @@ static struct shadow *adopt(char *object, const struct order *order, size_t kept
     size_t size = lull_size(object);
     CHECK_EQ((uintptr_t)object % GRANULE, 0);
     CHECK(!order->alignment || (uintptr_t)object % order->alignment == 0);
-    CHECK(!order->heap || !order->heap->bank || bank_around(object) == order->heap->bank);
+    CHECK(!order->heap || !order->heap->bank ||
+          are_one_bank(bank_around(object), order->heap->bank));
     CHECK_LE(size - order->size, order->shape ? 0 : GRANULE);
     if (order->form != DATA)
         check_zero(object + kept, size - kept);
@@ -97,6 +98,8 @@ static struct shadow *adopt(char *object, const struct order *order, size_t kept
     struct shadow *shadow = shadow_add(object, size, order->form);
     shadow->shape = order->shape;
     shadow->heap = order->heap;
+    shadow->alignment = order->alignment;
+    CHECK(!shadow->tight || (is_border(object) && is_border(object + size)));
     shadow->movable = order->shape && order->shape->type->movable && !sim.in_handler;
     return shadow;
 }
@@ -268,7 +271,7 @@ OPERATION(look_up_an_object, IN_THREAD | IN_HANDLER, 20)
     if (object) {
         const char *inside = object->address + choose(shadow_reach(object) + 1);
         CHECK_EQ(lull_base(inside), object->address);
-        CHECK_EQ(lull_size(inside), object->size);
+        check_size(object, inside);
     }
 }
 

@@ -28,7 +28,7 @@ static void take(struct shadow **run)
     }
     CHECK_EQ((uintptr_t)pages % lull_page_size(), 0);
     CHECK(!alignment || (uintptr_t)pages % alignment == 0);
-    CHECK(!bank || bank_around(pages) == bank);
+    CHECK(!bank || are_one_bank(bank_around(pages), bank));
     *run = shadow_add(memset(pages, 0x3C, size), size, RAW_PAGES);
 
     const struct shadow *decoy = pick_object();

@@ -49,7 +49,8 @@ OPERATION(free_a_permanent_object, IN_THREAD, 1)
     if (object->permanent) {
         lull_free(object->address);
         CHECK_ERROR(LULL_PERMANENT);
-        CHECK_FAILS(lull_realloc(object->address, 0), LULL_PERMANENT);
+        CHECK_FAILS(lull_realloc(object->address, object->size + GRANULE), LULL_PERMANENT);
+        CHECK(object->noted || lull_realloc(object->address, object->size) == object->address);
     }
 }
 

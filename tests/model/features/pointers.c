@@ -56,7 +56,7 @@ INCREMENTAL_OPERATION(exchange_a_pointer, IN_THREAD | IN_HANDLER, 20)
         return;
     void **slot = (void **)place.holder->address + place.word;
     void *old = *slot;
-    void *address = object->address;
+    void *address = pointer_for(place, object, object->address);
     CHECK(!LULL_COMPARE_AND_SWAP(*slot, (void *)&model, address));
     if (one_in(2))
         CHECK_EQ(LULL_EXCHANGE(*slot, address), old);
