@@ -6,7 +6,8 @@ figures:
 ifeq ($(TARGET),host)
 COUNTED_TARGETS := x86_64 cortex-m3
 BENCH_PACKAGES += python3:python3 gnuplot-nox:gnuplot qemu-system-x86:qemu-system-x86_64 \
-	qemu-system-arm:qemu-system-arm gcc-arm-none-eabi:arm-none-eabi-gcc picolibc-arm-none-eabi
+	qemu-system-arm:qemu-system-arm gcc-arm-none-eabi:arm-none-eabi-gcc picolibc-arm-none-eabi \
+	libnewlib-arm-none-eabi
 bench-images-for-%: FORCE
 	@$(MAKE) TARGET=$* BUILD=$(dir $(BUILD))$* bench-images
 

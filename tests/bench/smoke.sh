@@ -5,9 +5,13 @@
 programs=$1/bench
 
 for allocator in lull boehm glibc mimalloc; do
-    for workload in trees churn churn-data ring; do
+    for workload in trees churn churn-data ring pairs page-pairs; do
         passes "$workload gives the right result on $allocator" '^operations [1-9]' \
             "$programs/$allocator" "$workload" 1
+    done
+    for workload in gateway duktape; do
+        passes "$workload gives the right result on $allocator" '^heap 4194304$' \
+            "$programs/$allocator" -k 4096 "$workload" 5
     done
 done
 for allocator in lull boehm; do
@@ -15,6 +19,8 @@ for allocator in lull boehm; do
         passes "$workload gives the right result on $allocator" '^operations [1-9]' \
             "$programs/$allocator" "$workload" 1
     done
+    passes "gateway-idle gives the right result on $allocator" '^operations [1-9]' \
+        "$programs/$allocator" -k 4096 gateway-idle 5
     fails "$allocator is held to the size of its heap" '^out of memory' \
         "$programs/$allocator" -h 100 churn 1
 done
@@ -31,6 +37,7 @@ for workload in table callback permanent ephemerons; do
 done
 fails 'an unknown workload is named' "no such workload: 'tress'" "$programs/lull" tress
 fails 'a bad scale is named' "not a number.*'-1'" "$programs/lull" trees -- -1
+fails 'a bad depth is named' "not an even depth.*'13'" "$programs/lull" -d 13 trees
 
 manual=$(mktemp -d)
 page=$manual/figures.md

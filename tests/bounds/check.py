@@ -8,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "bench/report"))
+import counts  # noqa: E402
 import footprint  # noqa: E402
 import latency  # noqa: E402
+import memory  # noqa: E402
 from limits import Limit, limits  # noqa: E402
 from programs import Programs  # noqa: E402
 from table import Failure  # noqa: E402
@@ -29,19 +31,33 @@ def count(programs: Programs, target: str, folder: str, suite: str) -> dict[Limi
     return {row: latency.find(row, boots) for row in limits(suite)}
 
 
+def room(programs: Programs, row: Limit) -> latency.Finding:
+    if row.figure == "tiny":
+        return memory.tiny_share(programs, "lull"), ""
+    least = memory.room_for(programs, "lull", row, memory.FEW_ROOM_STEPS)
+    return least, f"of {len(memory.FEW_ROOM_STEPS)} sizes from the limit up"
+
+
 def measure(target: str, build: Path, suite: str) -> dict[Limit, latency.Finding]:
     programs = Programs(build.parent)
     if suite in BOOTS:
         return count(programs, target, build.name, suite)
+    if suite == "counts":
+        return {row: (counts.count(programs, row), "") for row in limits(suite)}
+    if suite == "room":
+        return {row: room(programs, row) for row in limits(suite)}
+    if suite == "malloc":
+        figures = programs.boot(build.name, "malloc-lull", "")
+        return {row: (counts.in_firmware(figures, row), "") for row in limits(suite)}
     values = footprint.measure(programs, build.name, suite)
     return {row: (value, "") for row, value in values.items()}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", choices=MACHINES)
+    parser.add_argument("target", choices=["host", *MACHINES])
     parser.add_argument("build", type=Path, help="the target's folder")
-    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES])
+    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES, "counts", "malloc", "room"])
     options = parser.parse_args()
     try:
         findings = measure(options.target, options.build, options.suite)
@@ -54,11 +70,12 @@ def main() -> int:
     failures = 0
     for number, (row, (value, cause)) in enumerate(findings.items(), 1):
         # A figure of 0 means that the probe saw nothing.
-        ok = 0 < value <= row.most
+        ok = value > 0 and row.allows(value)
         failures += not ok
         shown = "unbounded" if value == math.inf else row.show(value)
         print(f"{'ok' if ok else 'not ok'} {number} {row.name}: measured {shown}"
-              f"{f' ({cause})' if cause else ''}, limit {row.written}")
+              f"{f' ({cause})' if cause else ''}, {'at least' if row.is_floor else 'limit'} "
+              f"{row.written}")
     return 1 if failures or not findings else 0
 
 

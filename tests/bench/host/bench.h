@@ -27,6 +27,9 @@
 struct options {
     size_t scale;        /* percent of the full workload */
     size_t heap_percent; /* of the peak of live requested bytes */
+    size_t heap_kib;     /* in place of that, unless 0 */
+    size_t slots;        /* of churn */
+    size_t depth;        /* of the largest of trees */
     size_t mark_stack;   /* Lull's entries; 0: the default */
     size_t threads;      /* that run the workload, if it is trees */
     size_t helpers;

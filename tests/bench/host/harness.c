@@ -57,7 +57,7 @@ void open_heap(size_t size)
 
 void open_heap_for(size_t peak_live)
 {
-    open_heap(peak_live * options.heap_percent / 100);
+    open_heap(options.heap_kib ? options.heap_kib << 10 : peak_live * options.heap_percent / 100);
     report("live", peak_live);
 }
 

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 enum {
-    MOST_PER_OPTION = 100000000
+    MOST_PER_OPTION = 100000000,
+    LEAST_DEPTH = 4,
+    MOST_DEPTH = 24
 };
 
 static const struct workload {
@@ -35,7 +37,8 @@ static const struct workload {
 };
 #define WORKLOADS_END (workloads + sizeof(workloads) / sizeof(workloads[0]))
 
-struct options options = {.scale = 100, .heap_percent = 200, .threads = 1, .seed = 1};
+struct options options = {
+    .scale = 100, .heap_percent = 200, .slots = 50000, .depth = 16, .threads = 1, .seed = 1};
 
 static bool is_offered(const struct workload *workload)
 {
@@ -45,8 +48,8 @@ static bool is_offered(const struct workload *workload)
 __attribute__((noreturn)) static void refuse(const char *what, const char *text)
 {
     (void)fprintf(stderr, "%s: '%s'\n", what, text);
-    (void)fputs("arguments: [-h HEAP%] [-m MARK-STACK] [-s SEED] [-t THREADS] [-i IDLE-THREADS] "
-                "WORKLOAD [SCALE%]\nworkloads:",
+    (void)fputs("arguments: [-h HEAP% | -k HEAP-KIB] [-n SLOTS] [-d DEPTH] [-m MARK-STACK] "
+                "[-s SEED] [-t THREADS] [-i IDLE-THREADS] WORKLOAD [SCALE%]\nworkloads:",
                 stderr);
     for (const struct workload *workload = workloads; workload < WORKLOADS_END; workload++)
         if (is_offered(workload))
@@ -64,11 +67,25 @@ static size_t number(const char *text)
     return value;
 }
 
+static size_t depth(const char *text)
+{
+    const size_t value = number(text);
+    if (value < LEAST_DEPTH || value > MOST_DEPTH || value % 2)
+        refuse("not an even depth from 4 to 24", text);
+    return value;
+}
+
 static const char *parse(int count, char **arguments)
 {
-    for (int letter; (letter = getopt(count, arguments, "h:m:s:t:i:")) != -1;) {
+    for (int letter; (letter = getopt(count, arguments, "h:k:n:d:m:s:t:i:")) != -1;) {
         if (letter == 'h')
             options.heap_percent = number(optarg);
+        else if (letter == 'k')
+            options.heap_kib = number(optarg);
+        else if (letter == 'n')
+            options.slots = number(optarg);
+        else if (letter == 'd')
+            options.depth = depth(optarg);
         else if (letter == 'm')
             options.mark_stack = number(optarg);
         else if (letter == 's')

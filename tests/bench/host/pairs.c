@@ -5,6 +5,7 @@ enum {
     SLOTS = 64,
     LEAST_SIZE = 16,
     MOST_SIZE = 128,
+    PAGE = 4096,
     HEAP = 1 << 20,
     WARM_UP = 10000,
     REPLACEMENTS = 10000000
@@ -34,8 +35,10 @@ static void check_slots(uint64_t *const *slots, uint64_t end, bool pages)
         if (!pages)
             random_below(&random, 1);
     }
-    for (size_t i = 0; i < SLOTS; i++)
+    for (size_t i = 0; i < SLOTS; i++) {
         check(*slots[i] == last[i], "a block was overwritten");
+        check(!pages || (uintptr_t)slots[i] % PAGE == 0, "a page is not aligned");
+    }
 }
 
 __attribute__((always_inline)) static inline void pairs(bool pages)

@@ -3,9 +3,8 @@
 
 enum {
     LEAST_DEPTH = 4,
-    MOST_DEPTH = 16,
     NODES_PER_DEPTH = 1 << 20, /* in each direction */
-    NUMBERS = 500000
+    NUMBERS_AT_DEPTH_16 = 500000
 };
 
 struct node {
@@ -17,6 +16,12 @@ struct node {
 static size_t nodes_in(unsigned depth)
 {
     return ((size_t)2 << depth) - 1;
+}
+
+/* The array keeps its share of the live bytes, so that each node bears the same cost of marking. */
+static size_t array_length(void)
+{
+    return (size_t)((uint64_t)NUMBERS_AT_DEPTH_16 << options.depth >> 16);
 }
 
 static struct node *new_node(struct node *left, struct node *right, unsigned depth)
@@ -83,7 +88,7 @@ __attribute__((noinline)) static void use_tree(struct node *(*build)(unsigned), 
 static size_t use_trees(size_t nodes_per_depth)
 {
     size_t nodes = 0;
-    for (unsigned depth = LEAST_DEPTH; depth <= MOST_DEPTH; depth += 2) {
+    for (unsigned depth = LEAST_DEPTH; depth <= options.depth; depth += 2) {
         const size_t count = (nodes_per_depth - 1) / (nodes_in(depth) + 1) + 1;
         for (size_t i = 1; i <= count; i++)
             use_tree(top_down, depth, i == count);
@@ -96,9 +101,9 @@ static size_t use_trees(size_t nodes_per_depth)
 
 static void run_on_one_thread(bool leads)
 {
-    struct node *volatile old_tree = top_down(MOST_DEPTH);
-    double *volatile numbers = must(heap_alloc_data(NUMBERS * sizeof(double)));
-    for (size_t i = 0; i < NUMBERS; i++)
+    struct node *volatile old_tree = top_down(options.depth);
+    double *volatile numbers = must(heap_alloc_data(array_length() * sizeof(double)));
+    for (size_t i = 0; i < array_length(); i++)
         numbers[i] = (double)i;
     use_trees(NODES_PER_DEPTH / 16); /* so that the heap's pages are mapped */
 
@@ -110,15 +115,16 @@ static void run_on_one_thread(bool leads)
     if (leads)
         measure_end(nodes * options.threads);
 
-    check(is_whole(old_tree, MOST_DEPTH), "the long-lived tree is damaged");
-    for (size_t i = 0; i < NUMBERS; i++)
+    check(is_whole(old_tree, options.depth), "the long-lived tree is damaged");
+    for (size_t i = 0; i < array_length(); i++)
         check(numbers[i] == (double)i, "the array is damaged");
     heap_free(numbers);
 }
 
 void run_trees(void)
 {
-    size_t live = 2 * nodes_in(MOST_DEPTH) * sizeof(struct node) + NUMBERS * sizeof(double);
+    size_t live =
+        2 * nodes_in(options.depth) * sizeof(struct node) + array_length() * sizeof(double);
     open_heap_for(live * options.threads);
     on_each_thread(run_on_one_thread);
 }

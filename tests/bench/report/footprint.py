@@ -46,7 +46,7 @@ def measure(programs: Programs, target: str, suite: str) -> dict[Limit, float]:
 def table_of(programs: Programs, suite: str, heading: str) -> list[Table]:
     table = Table(suite, [heading, "Lull", "At most", ""])
     for row, value in measure(programs, "cortex-m3", suite).items():
-        table.add(row.name, row.show(value), row.written, met=value <= row.most)
+        table.add(row.name, row.show(value), row.written, met=row.allows(value))
     return [table]
 
 

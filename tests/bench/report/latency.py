@@ -126,7 +126,7 @@ def latency(programs: Programs) -> list[Table]:
         cells = [cause if value == math.inf else row.show(value) for value, cause in findings]
         value, cause = max(findings)
         table.add(row.name, *cells, "" if value == math.inf else cause, row.written,
-                  met=value <= row.most)
+                  met=row.allows(value))
     table.add("Strict server: one message, outside holds",
               *(f"{runs[machine, 'strict server']['pace']:,}" for machine in MACHINES))
     return [table]
@@ -137,7 +137,7 @@ def two_cpus(programs: Programs) -> list[Table]:
     runs = side_by_side(lambda other: programs.boot(
         "x86_64/with-smp", "latency", f"heap=8M turn 500; {other}server strict 3"), others.values())
     table = Table("two-cpus", ["Instructions", *others, "At most", ""])
-    limit = {row.figure: row.most for row in counted_limits()}
+    limit = {row.figure: row.value for row in counted_limits()}
     for label, prefix, most in (("The longest hold", "hold:", limit["slice"]),
                                 ("The longest wait", "wait:", limit["wait"]),
                                 ("The collector's, in any 200,000", "window",

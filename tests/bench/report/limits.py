@@ -7,7 +7,8 @@ from pathlib import Path
 from table import Failure
 
 PATH = Path(__file__).resolve().parents[2] / "bounds/limits.txt"
-ROW = re.compile(r"(pauses|server|goal|size|stack) +(\S+) +(\S+) +(\d[\d,]*|\d+(?:\.\d+)?%) +(.+)")
+ROW = re.compile(r"(pauses|server|goal|size|stack|counts|malloc|room) +(\S+) +(\S+) +"
+                 r"(>=)?(\d[\d,]*|\d+(?:\.\d+)?%) +(.+)")
 
 
 @dataclass(frozen=True)
@@ -15,14 +16,18 @@ class Limit:
     suite: str
     build: str
     figure: str
+    is_floor: bool
     written: str
     name: str
 
     @property
-    def most(self) -> float:
+    def value(self) -> float:
         if self.written.endswith("%"):
             return float(self.written[:-1]) / 100
         return int(self.written.replace(",", ""))
+
+    def allows(self, value: float) -> bool:
+        return value >= self.value if self.is_floor else value <= self.value
 
     def show(self, value: float) -> str:
         return f"{value:.1%}" if self.written.endswith("%") else f"{value:,}"
@@ -33,7 +38,8 @@ def limits(*suites: str) -> list[Limit]:
     rows = []
     for number, line in enumerate(PATH.read_text().splitlines(), 1):
         if match := ROW.fullmatch(line):
-            rows.append(Limit(*match.groups()))
+            suite, build, figure, sign, written, name = match.groups()
+            rows.append(Limit(suite, build, figure, bool(sign), written, name))
         elif line and not line.startswith("#"):
             raise Failure(f"{PATH.name}:{number}: expected a known suite, a build, a figure, "
                           "a limit and a name")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import counts
 import footprint
 import latency
 import memory
@@ -24,7 +25,8 @@ Benchmarks = dict[str, Callable[[Programs], list[Table]]]
 
 def whole_tables(picture: Path) -> Benchmarks:
     return {"speed": partial(speed, workloads=WORKLOADS), "ring": partial(ring, picture=picture),
-            "least-heap": memory.least_heap, "tiny": memory.tiny, "size": footprint.size,
+            "counts": counts.counts, "malloc": counts.malloc, "least-heap": memory.least_heap,
+            "room": memory.room, "tiny": memory.tiny, "size": footprint.size,
             "stack": footprint.stack, "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
             "latency": latency.latency, "gaps": latency.gaps, "two-cpus": latency.two_cpus,
             "promises": latency.promises, "regions": regions}

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -25,9 +26,9 @@ class OutOfMemory(Failure):
     pass
 
 
-def output_of(command: list[str]) -> str:
+def output_of(command: list[str], environment: dict[str, str] | None = None) -> str:
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, check=False)
+                          stderr=subprocess.STDOUT, text=True, env=environment, check=False)
     if done.returncode:
         kind = OutOfMemory if done.returncode == OUT_OF_MEMORY else Failure
         raise kind(f"{done.stdout}{shlex.join(command)} exited with {done.returncode}")
@@ -65,9 +66,11 @@ class Programs:
         return runs
 
     def count(self, job: tuple[str, str]) -> Figures:
-        """The figures of a run, with the instructions in its timed part."""
-        output = output_of(["valgrind", "--tool=callgrind", "--instr-atstart=no",
-                            "--callgrind-out-file=/dev/null", *self.command(*job)])
+        """The figures of a run, with the instructions in its timed part. The environment is
+        empty, since it lies on the stack that a collector scans."""
+        valgrind = shutil.which("valgrind") or "valgrind"
+        output = output_of([valgrind, "--tool=callgrind", "--instr-atstart=no",
+                            "--callgrind-out-file=/dev/null", *self.command(*job)], {})
         collected = re.findall(r"Collected : (\d+)", output)
         return figures_in(output) | {"instructions": int(collected[0])}
 

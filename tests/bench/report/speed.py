@@ -18,9 +18,11 @@ class Workload:
 
 
 WORKLOADS = [
-    Workload("trees", [*ALLOCATORS], 25, {"boehm": 2.0, "glibc": 1.0}),
+    Workload("trees", [*ALLOCATORS], 25, {"boehm": 2.2, "glibc": 1.0}),
     Workload("churn", [*ALLOCATORS], 20, {"boehm": 1.25}),
     Workload("churn-data", [*ALLOCATORS], 20, {"boehm": 1.4}),
+    Workload("pairs", [*ALLOCATORS], 1, {}),
+    Workload("page-pairs", [*ALLOCATORS], 1, {}),
     Workload("mark-list", COLLECTORS, 10, {"boehm": 1.1}),
     Workload("mark-tree", COLLECTORS, 10, {"boehm": 1.2}),
     Workload("mark-graph", COLLECTORS, 10, {"boehm": 4.0}),
@@ -47,6 +49,8 @@ def measure(programs: Programs, workload: Workload, table: Table, losses: Table)
             floor = workload.floors[peer]
             table.add(*lead, f"{speed:.2f}x {ALLOCATORS[peer]}", f"{floor}x", met=speed >= floor)
             lead = [""] * len(lead)
+        elif not workload.floors and peer == "glibc":
+            table.add(*lead, f"{speed:.2f}x {ALLOCATORS[peer]}")
         if speed < 1:
             losses.add(name, ALLOCATORS[peer], f"{1 / speed:.2f}x")
 

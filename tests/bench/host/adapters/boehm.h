@@ -30,7 +30,7 @@ static inline bool heap_open(size_t size, const struct options *wanted)
 #define heap_idle() ((void)0)
 #define heap_free_now(object) GC_free(object)
 #define heap_realloc(object, size) GC_realloc(object, size)
-#define heap_alloc_page() GC_memalign(4096, 4096)
+#define heap_alloc_page() GC_malloc_atomic(4096) /* GC_memalign would zero and scan it */
 #define heap_free_page(page) GC_free(page)
 
 #endif

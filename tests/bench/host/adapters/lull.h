@@ -7,11 +7,16 @@
 
 #define HEAP_COLLECTS true
 
+/* The same in each run, so that the same numbers look like pointers and a figure repeats. It is as
+ * high as Linux would choose, which Valgrind would not. */
+#define HEAP_PLACE ((void *)(uintptr_t)0x7a5c7e100000)
+
 static inline bool heap_open(size_t size, const struct options *wanted)
 {
     const struct lull_config config = {.mark_stack_entries = wanted->mark_stack,
                                        .strict = wanted->short_pauses};
-    void *region = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *region =
+        mmap(HEAP_PLACE, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return region != MAP_FAILED && lull_init(region, size, &config) == LULL_OK;
 }
 
