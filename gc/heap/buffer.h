@@ -14,7 +14,8 @@ _Static_assert(offsetof(struct bank, row_bias) == LULL_BANK_ROW_BIAS * sizeof(wo
 /* On one CPU a buffer is shorter than a tile, so that neither it nor its objects need the tiles'
  * index. On several, a CPU's own is longer, so that it seldom needs the lock. */
 enum {
-    LONGEST_BUFFER = (SEVERAL_CPUS ? 8 : 1) * TILE_GRANULES - 1
+    LONGEST_BUFFER = (SEVERAL_CPUS ? 8 : 1) * TILE_GRANULES - 1,
+    LEAST_BUFFER_GAIN = 0
 };
 
 /* Rounding any size up to this one cannot overflow. */
@@ -178,6 +179,19 @@ static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum 
                        : NULL;
     unmask_buffer(named, saved);
     return object;
+}
+
+/* A refill costs as much as a few allocations, and spoils the best fit. */
+static inline bool is_worth_a_buffer(size_t room, size_t granules)
+{
+    return room >= 3 * granules + LEAST_BUFFER_GAIN;
+}
+
+/* How much of the `spare` granules below a new object should take a buffer's place; or 0. */
+static inline size_t buffer_room_for(const struct lull_buffer *buffer, size_t spare, size_t granules)
+{
+    size_t room = min_of(spare, lull_pool.buffer_limit);
+    return is_worth_a_buffer(room, granules) && room > 2 * ACQUIRE(buffer->room) ? room : 0;
 }
 
 /* Puts a reserved block in a buffer, and releases what was left of the old one. Needs the lock. */

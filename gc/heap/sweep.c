@@ -4,9 +4,10 @@
 #include "buffer.h"
 
 enum {
-    EMPTY_ROW_WORK = 4,
-    ROW_WORK = 8,
-    LIST_WORK = 6, /* to list or unlist one */
+    EMPTY_ROW_WORK = FAVOUR_SPEED ? 2 : 4,
+    ROW_WORK = 5,
+    LIST_WORK = 4,  /* to list or unlist one of the pool's */
+    HOOK_WORK = 6,  /* and more for a space's, or to ask for immortals */
     SEARCH_WORK = 8,
     RELEASE_WORK = 28
 };
@@ -14,51 +15,48 @@ enum {
 /* Lasts for one slice, so nothing but allocation from a buffer changes the bank under it. */
 struct sweeper {
     struct bank *bank;
-    granule run;     /* the start of the open run, or 0 */
-    granule last;    /* the last start passed, or 0 if unknown */
-    bool last_stays; /* so a run that opens next has no free block before it */
+    granule run;  /* the start of the open run, or 0 */
+    granule last; /* the last start passed, or 0 if unknown */
+    bool last_stays; /* or is in the run: no other free block comes just before the next */
     size_t work;
     word immortal; /* the starts in this row that stay black */
+    bool plain;    /* the pool owns every row, and none has immortals */
 };
 
-/* Ends the open run after the last block passed, without having seen what follows. */
-static granule cut_run_short(struct sweeper *sweeper)
-{
-    struct bank *bank = sweeper->bank;
-    granule end = 0;
-    if (FAVOUR_SPEED && sweeper->run) {
-        end = lull_absorb_next(bank, sweeper->run, block_end(bank, sweeper->last));
-        lull_recycle(bank, sweeper->run, end);
-        sweeper->work += SEARCH_WORK + 2 * LIST_WORK;
-    }
-    sweeper->run = sweeper->last = 0;
-    sweeper->last_stays = false;
-    return end;
-}
-
 /* Leaves the row's runs as single free blocks, and what stays white. The position moves in the same
- * step: from then on a handler's objects here are born white, so none is left marked. */
-static void edit_row(struct bank *bank, granule at, word immortal, word going, word heads)
+ * step: from then on a handler's objects here are born white, so none is left marked. Needs the
+ * row's lock. */
+static inline void edit_row(const struct sweeper *sweeper, granule at, word going, word heads)
 {
-    struct row *row = row_of(bank, at);
-    word saved = lock_row(at);
+    struct row *row = row_of(sweeper->bank, at);
     word objects = row_objects(row);
     RELEASE(row->grey, (row->grey & ~(objects | going)) | heads);
     plane_clear(&row->kind_exact, going);
     plane_clear(&row->kind_scan, going);
-    plane_clear(&row->black, objects & ~immortal);
-    RELEASE(bank->swept, at + ROW_GRANULES);
-    unlock_row(at, saved);
+    plane_clear(&row->black, objects & ~sweeper->immortal);
+    RELEASE(sweeper->bank->swept, at + ROW_GRANULES);
 }
 
-static void unlist_free_blocks(struct sweeper *sweeper, granule at, word listed)
+/* Passes a row in which nothing goes, and jumps to the end of a long block that fills it. A short one
+ * may be a buffer, in which a handler could put a marked object just as the sweep jumps over it, so
+ * that is passed a row at a time. */
+static inline granule pass_row(struct sweeper *sweeper, granule at)
 {
-    struct bank *bank = sweeper->bank;
-    for (; listed; listed &= listed - 1) {
-        granule gap = at + lowest_bit(listed);
-        lull_unlist(bank, gap, block_end(bank, gap));
-        sweeper->work += LIST_WORK;
+    if (UNLIKELY(!sweeper->last)) {
+        sweeper->last = lull_block_around(sweeper->bank, at);
+        sweeper->work += SEARCH_WORK;
     }
+    const granule last = sweeper->last;
+    word saved = lock_row(at);
+    edit_row(sweeper, at, 0, 0);
+    unlock_row(at, saved);
+    sweeper->work += EMPTY_ROW_WORK;
+    if (!last || last + LONGEST_BUFFER >= at)
+        return at + ROW_GRANULES;
+    at = max_of(at + ROW_GRANULES, row_start(block_end(sweeper->bank, last)));
+    RELEASE(sweeper->bank->swept, at);
+    sweeper->work += SEARCH_WORK;
+    return at;
 }
 
 /* An object that another CPU is making must not be taken for garbage. */
@@ -72,50 +70,9 @@ static inline word white_in_row(const struct bank *bank, granule at)
     return white;
 }
 
-static void sweep_row(struct sweeper *sweeper, granule at)
-{
-    struct bank *bank = sweeper->bank;
-    const struct row *row = row_of(bank, at);
-    word white = white_in_row(bank, at);
-    word listed = row_free(row);
-    word starts = row_starts(row);
-    word going = white | listed;
-    word staying = starts & ~going;
-    word heads = 0;
-    word edges = 0;
-
-    if (white || sweeper->run) {
-        for (word dead = DEBUG_BUILD ? white : 0; dead; dead &= dead - 1)
-            DEBUG_HOOK(lull_debug_release(bank, at + lowest_bit(dead)));
-        if (!sweeper->run && !sweeper->last_stays && starts & -starts & going) {
-            granule first = at + lowest_bit(starts);
-            granule start = lull_absorb_previous(bank, first);
-            sweeper->run = start == first ? 0 : start;
-            sweeper->work += SEARCH_WORK + LIST_WORK;
-        }
-        unlist_free_blocks(sweeper, at, listed);
-        heads = next_starts(starts, staying, !sweeper->run) & going;
-        edges = heads | (next_starts(starts, going, sweeper->run) & staying);
-    }
-    edit_row(bank, at, sweeper->immortal, edges || sweeper->run ? going : 0, heads);
-
-    for (; edges; edges &= edges - 1) {
-        granule edge = at + lowest_bit(edges);
-        if (sweeper->run) {
-            lull_recycle(bank, sweeper->run, edge);
-            sweeper->work += LIST_WORK;
-            edge = 0;
-        }
-        sweeper->run = edge;
-    }
-    sweeper->last = at + highest_bit(starts);
-    sweeper->last_stays = staying > going;
-    sweeper->work += ROW_WORK;
-}
-
-/* The same in a third of the code: it frees the row's first run of garbage as lull_free would, and
+/* What -Os has for all the rest: it frees the row's first run of garbage as lull_free would, and
  * passes the row once it has none. */
-static void sweep_row_compactly(struct sweeper *sweeper, granule at)
+static void sweep_compactly(struct sweeper *sweeper, granule at)
 {
     struct bank *bank = sweeper->bank;
     word white = white_in_row(bank, at);
@@ -125,77 +82,186 @@ static void sweep_row_compactly(struct sweeper *sweeper, granule at)
         word staying = starts & ~white & -first;
         word others = (white - first) & ((staying & -staying) - 1);
         lull_release_run(bank, at + lowest_bit(white), DEBUG_BUILD ? 0 : others);
+        sweeper->last = 0;
         sweeper->work += RELEASE_WORK;
     } else {
-        edit_row(bank, at, sweeper->immortal, 0, 0);
-        sweeper->work += EMPTY_ROW_WORK;
+        if (starts)
+            sweeper->last = at + highest_bit(starts);
+        pass_row(sweeper, at);
     }
-    sweeper->last = 0;
 }
 
-/* Jumps to the end of a long block. A short one may be a buffer, in which a handler could put a
- * marked object just as the sweep jumps over it, so that is passed a row at a time. */
-static void pass_empty_row(struct sweeper *sweeper, granule at)
+static inline void close_run(struct sweeper *sweeper, granule end)
 {
-    struct bank *bank = sweeper->bank;
-    if (!sweeper->last) {
-        sweeper->last = lull_block_around(bank, at);
-        sweeper->work += SEARCH_WORK;
-    }
-    bool is_long = sweeper->last && at - sweeper->last > LONGEST_BUFFER;
-    granule end = is_long ? block_end(bank, sweeper->last) : 0;
-    edit_row(bank, at, sweeper->immortal, 0, 0);
-    RELEASE(bank->swept, max_of(bank->swept, row_start(end)));
-    sweeper->work += is_long ? EMPTY_ROW_WORK + SEARCH_WORK : EMPTY_ROW_WORK;
-}
-
-/* One row, or one jump. */
-static void sweep_step(struct sweeper *sweeper, granule at)
-{
-    struct bank *bank = sweeper->bank;
-    if (!FAVOUR_SPEED || UNLIKELY(is_hooked(HOOK_IMMORTALS))) {
-        struct immortals immortals;
-        find_immortals(&immortals, bank, at, true);
-        sweeper->immortal = immortals.starts;
-        sweeper->work += FAVOUR_SPEED ? LIST_WORK : 0;
-        if (immortals.mortal != at) {
-            cut_run_short(sweeper);
-            RELEASE(bank->swept, immortals.mortal);
-            return;
-        }
-    }
-    if (!row_starts(row_of(bank, at)))
-        pass_empty_row(sweeper, at);
-    else if (!FAVOUR_SPEED)
-        sweep_row_compactly(sweeper, at);
-    else if (sweeper->run && *owner_of(bank, at) != *owner_of(bank, sweeper->run))
-        cut_run_short(sweeper); /* giving pages back may change this row, so look again */
+    if (sweeper->plain)
+        list_with(NULL, sweeper->bank, sweeper->run, end);
     else
-        sweep_row(sweeper, at);
+        lull_recycle(sweeper->bank, sweeper->run, end);
+    sweeper->work += sweeper->plain ? LIST_WORK : LIST_WORK + HOOK_WORK;
+    sweeper->run = 0;
+}
+
+/* Ends the open run after the last block passed, without having seen what follows. */
+static inline granule cut_run_short(struct sweeper *sweeper)
+{
+    struct bank *bank = sweeper->bank;
+    granule end = 0;
+    if (sweeper->run) {
+        end = lull_absorb_next(bank, sweeper->run, block_end(bank, sweeper->last));
+        lull_recycle(bank, sweeper->run, end);
+        sweeper->work += SEARCH_WORK + 2 * (LIST_WORK + HOOK_WORK);
+    }
+    sweeper->run = sweeper->last = 0;
+    sweeper->last_stays = false;
+    return end;
+}
+
+/* The start of the free block that the row's first garbage is to join, unlisted; or 0. */
+NOINLINE static granule resume_run(struct bank *bank, granule at)
+{
+    const struct row *row = row_of(bank, at);
+    word white = white_in_row(bank, at);
+    word going = white | row_free(row);
+    word starts = row_starts(row);
+    if (!white || !(starts & -starts & going))
+        return 0;
+    granule first = at + lowest_bit(starts);
+    granule start = lull_absorb_previous(bank, first);
+    return start == first ? 0 : start;
+}
+
+/* `starts` are as they were before the row was edited. */
+static inline void unlist_free_blocks(struct sweeper *sweeper, granule at, word listed, word starts)
+{
+    struct bank *bank = sweeper->bank;
+    for (; listed; listed &= listed - 1) {
+        granule start = at + lowest_bit(listed);
+        word later = starts & (listed ^ -listed);
+        granule end = LIKELY(later) ? at + lowest_bit(later) : lull_block_end_far(bank, start);
+        if (sweeper->plain)
+            unlist_from(NULL, bank, start, end);
+        else
+            lull_unlist(bank, start, end);
+        sweeper->work += sweeper->plain ? LIST_WORK : LIST_WORK + HOOK_WORK;
+    }
+}
+
+static inline void sweep_row(struct sweeper *sweeper, granule at)
+{
+    struct bank *bank = sweeper->bank;
+    if (UNLIKELY(!sweeper->last_stays)) {
+        sweeper->run = resume_run(bank, at);
+        sweeper->work += SEARCH_WORK + LIST_WORK;
+    }
+    for (word dead = DEBUG_BUILD ? white_in_row(bank, at) : 0; dead; dead &= dead - 1)
+        DEBUG_HOOK(lull_debug_release(bank, at + lowest_bit(dead)));
+
+    const struct row *row = row_of(bank, at);
+    const word is_open = sweeper->run != 0;
+    const word saved = lock_row(at);
+    const word objects = row_objects(row);
+    const word grey = row->grey;
+    const word starts = objects | grey;
+    word going = (objects ^ grey) & ~ACQUIRE(row->black); /* white objects, and free blocks */
+    sweeper->last_stays = true;
+    if (!(going & objects) && !is_open) { /* its free blocks can stay as they are */
+        sweeper->last_stays = (starts & ~going) > going;
+        going = 0;
+    }
+    const word staying = starts & ~going;
+    const word after_going = next_starts(starts, going, is_open);
+    edit_row(sweeper, at, going, going & ~after_going);
+    unlock_row(at, saved);
+
+    unlist_free_blocks(sweeper, at, going & grey, starts);
+    for (word edges = (going & ~after_going) | (staying & after_going); edges; edges &= edges - 1) {
+        if (sweeper->run)
+            close_run(sweeper, at + lowest_bit(edges));
+        else
+            sweeper->run = at + lowest_bit(edges);
+    }
+    sweeper->last = at + highest_bit(starts);
+    sweeper->work += ROW_WORK;
+}
+
+/* Whether the sweep has jumped over rows of immortals. */
+static inline bool skip_immortals(struct sweeper *sweeper, granule at)
+{
+    struct immortals immortals;
+    find_immortals(&immortals, sweeper->bank, at, true);
+    sweeper->immortal = immortals.starts;
+    sweeper->work += FAVOUR_SPEED ? HOOK_WORK : 0;
+    if (immortals.mortal == at)
+        return false;
+    if (FAVOUR_SPEED)
+        cut_run_short(sweeper);
+    RELEASE(sweeper->bank->swept, immortals.mortal);
+    return true;
+}
+
+/* One row, or one jump. Returns the next row. */
+static inline granule sweep_step(struct sweeper *sweeper, granule at)
+{
+    struct bank *bank = sweeper->bank;
+    if (!sweeper->plain && is_hooked(HOOK_IMMORTALS) && skip_immortals(sweeper, at))
+        return touched_from(bank, bank->swept);
+    if (!row_starts(row_of(bank, at)))
+        return touched_from(bank, pass_row(sweeper, at));
+    if (!sweeper->plain && sweeper->run && *owner_of(bank, at) != *owner_of(bank, sweeper->run)) {
+        cut_run_short(sweeper); /* giving pages back may change this row, so look again */
+        return at;
+    }
+    sweep_row(sweeper, at);
+    return next_row(bank, at);
+}
+
+__attribute__((always_inline)) static inline size_t sweep_rows(struct bank *bank, size_t budget,
+                                                               bool plain)
+{
+    struct sweeper sweeper;
+    sweeper.bank = bank;
+    sweeper.run = sweeper.last = sweeper.immortal = sweeper.work = 0;
+    sweeper.last_stays = false;
+    sweeper.plain = plain;
+    if (!FAVOUR_SPEED) {
+        while (sweeper.work < budget && bank->swept <= bank->end) {
+            granule at = touched_from(bank, bank->swept);
+            if (!skip_immortals(&sweeper, at))
+                sweep_compactly(&sweeper, at);
+        }
+        return sweeper.work;
+    }
+    for (granule at = touched_from(bank, bank->swept); sweeper.work < budget && at <= bank->end;)
+        at = sweep_step(&sweeper, at);
+    granule free_end = cut_run_short(&sweeper);
+    RELEASE(bank->swept, max_of(bank->swept, row_start(free_end)));
+    return sweeper.work;
+}
+
+NOINLINE __attribute__((flatten)) static size_t sweep_plain_rows(struct bank *bank, size_t budget)
+{
+    return sweep_rows(bank, budget, true);
+}
+
+NOINLINE_FOR_SPEED static size_t sweep_any_rows(struct bank *bank, size_t budget)
+{
+    return sweep_rows(bank, budget, false);
 }
 
 /* A bank that was added during this sweep has nothing to sweep. */
 size_t lull_sweep(size_t budget, size_t *passed)
 {
     ASSERT_LOCKED();
-    struct sweeper sweeper;
-    struct bank *bank = sweeper.bank = lull_pool.sweeping;
-    sweeper.run = sweeper.last = sweeper.immortal = 0;
-    sweeper.last_stays = false;
-    sweeper.work = 0;
+    struct bank *bank = lull_pool.sweeping;
     if (!bank->swept)
         RELEASE(bank->swept, first_row(bank));
     const granule from = min_of(bank->swept, bank->end);
-    while (sweeper.work < budget && bank->swept <= bank->end)
-        sweep_step(&sweeper, touched_from(bank, bank->swept));
-
-    granule free_end = cut_run_short(&sweeper);
+    const bool plain = FAVOUR_SPEED && !is_hooked(HOOK_FIND_SPACE) && !is_hooked(HOOK_IMMORTALS);
+    size_t work = plain ? sweep_plain_rows(bank, budget) : sweep_any_rows(bank, budget);
     *passed = min_of(bank->swept, bank->end) - from;
     if (bank->swept > bank->end) {
         RELEASE(bank->swept, ALL_SWEPT);
         lull_pool.sweeping = bank->next;
-    } else if (FAVOUR_SPEED) {
-        RELEASE(bank->swept, max_of(bank->swept, row_start(free_end)));
     }
-    return sweeper.work + ROW_WORK;
+    return work + SEARCH_WORK;
 }

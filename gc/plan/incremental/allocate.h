@@ -2,7 +2,7 @@
 #ifndef LULL_PLAN_INCREMENTAL_ALLOCATE_H
 #define LULL_PLAN_INCREMENTAL_ALLOCATE_H
 
-#include "../../heap/buffer.h"
+#include "../../heap/take_quickly.h"
 #include "../../sync/context.h"
 #include "../../trace/extension.h"
 #include "pacer.h"
@@ -39,9 +39,13 @@ static inline bool lock_to_take_quickly(void)
 }
 
 /* Under that lock, for a block shorter than a tile. NULL leaves it to the general path. */
-static inline void *take_quickly(size_t granules, enum kind kind)
+__attribute__((always_inline)) static inline void *take_quickly(size_t granules, enum kind kind)
 {
-    void *object = lull_take_quickly(granules, kind);
+    void *object = as_address(address_of(take_listed(granules, kind)));
+    if (LIKELY(object))
+        pool_count(granules, 0);
+    else
+        object = lull_take_quickly(granules, kind);
     if (object)
         lull_pacer_charge();
     return object;

@@ -83,21 +83,31 @@ static inline void lull_open_gate(uintptr_t saved)
     LULL_CPU_UNMASK(saved);
 }
 
+/* From both ends, so that the commonest lengths need no loop. */
+static inline void lull_zero_granules(uintptr_t *words, size_t granules)
+{
+    words[0] = words[1] = 0;
+    words[2 * granules - 2] = words[2 * granules - 1] = 0;
+    for (size_t i = granules; __builtin_expect(i > 2, 0); i--) {
+        __asm__ volatile("" ::: "memory"); /* or the loop becomes a call to memset */
+        words[2 * i - 4] = words[2 * i - 3] = 0;
+    }
+}
+
 /* Makes an object that needs no mark, since no cycle has yet to pass it; or returns false. */
 static inline bool lull_bump_white(size_t size, size_t plane, void **object)
 {
     if (__builtin_expect(LULL_STACK_POINTER() - lull_gate.stack_low >= lull_gate.inline_size ||
-                             (LULL_MASK_MAY_BE_SOFT && lull_gate.busy),
+                             (LULL_MASK_MAY_BE_SOFT && *(const signed char *)&lull_gate.busy),
                          0))
         return false;
 
     const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
     const uintptr_t saved = lull_close_gate();
+    const size_t room = lull_buffer.room - granules;
+    const uintptr_t start = lull_buffer.start + room;
     const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
-    if (__builtin_expect(granules >= lull_buffer.room ||
-                             lull_buffer.start + lull_buffer.room - granules >=
-                                 bank[LULL_BANK_SWEPT],
-                         0)) {
+    if (__builtin_expect(lull_buffer.room <= granules || start >= bank[LULL_BANK_SWEPT], 0)) {
         lull_open_gate(saved);
         return false;
     }
@@ -106,7 +116,7 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
     if (__builtin_expect(size % (2 * sizeof(uintptr_t)) == 0, 0) && size)
         lull_gate.spare_granules++;
 #endif
-    const uintptr_t start = lull_bump(&lull_buffer, granules);
+    lull_bump(&lull_buffer, granules);
     uintptr_t row =
         bank[LULL_BANK_ROW_BIAS] + start / LULL_ROW_GRANULES * LULL_ROW_WORDS * sizeof row;
     ((uintptr_t *)row)[plane] |= (uintptr_t)1 << start % LULL_ROW_GRANULES;
@@ -117,10 +127,8 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
     lull_open_gate(saved);
 
     __builtin_prefetch((const void *)((uintptr_t)words - 512), 1); /* for objects to come */
-    for (size_t i = 0; plane == LULL_ROW_CONSERVATIVE && i < granules; i++) {
-        words[2 * i] = words[2 * i + 1] = 0;
-        __asm__ volatile("" ::: "memory"); /* or the loop becomes a call to memset */
-    }
+    if (plane == LULL_ROW_CONSERVATIVE)
+        lull_zero_granules(words, granules);
     *object = words;
     return true;
 }
