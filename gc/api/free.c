@@ -3,15 +3,17 @@
 #include "../sync/context.h"
 
 #ifdef LULL_SMALL
-#define free_quickly(address) false
+#define free_in_window(address) false
+#define free_into_cache(address) false
 #else
 #include "../heap/cache.h"
-#define free_quickly(address) (FAVOUR_SPEED && cache_put_if(0, address))
+#define free_in_window(address) (FAVOUR_SPEED && cache_put_if(0, address))
+#define free_into_cache(address) (FAVOUR_SPEED && lull_cache_put(address))
 #endif
 
 NOINLINE_FOR_SPEED static void free_slowly(void *address)
 {
-    if (!address)
+    if (!address || free_into_cache(address))
         return;
     if (lull_port_in_handler()) {
         lull_report(lull_plan_free_in_handler(address));
@@ -26,6 +28,6 @@ NOINLINE_FOR_SPEED static void free_slowly(void *address)
 
 void lull_free(void *address)
 {
-    if (!free_quickly(address))
+    if (!free_in_window(address))
         free_slowly(address);
 }

@@ -63,6 +63,7 @@ static bool may_resize(void)
 static lull_status resize_bank(struct bank *bank, size_t size)
 {
     lull_world_stop();
+    lull_cache_close(); /* their windows know the tables */
     lull_status status = lull_bank_check_resize(bank, size);
     if (status == LULL_OK)
         lull_bank_resize(bank, size, hold_handlers);
@@ -77,8 +78,11 @@ static void remove_bank(struct bank *bank)
         lull_cycle.config.mark_stack_entries = more_memory.first_entries;
         marker_init(&lull_marker, (word *)lull_pool.banks->base, more_memory.first_entries);
     }
+    lull_world_stop();
+    lull_cache_close();
     lull_pool_remove(bank);
     lull_world_synchronize();
+    lull_world_resume();
 }
 
 /* Joins each empty bank to the one that it adjoins. */

@@ -26,8 +26,9 @@ void *lull_page_from_cache(void)
     const size_t granules = granule_of(lull_page_size());
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
-    granule page = cache_is_open(cpu) ? cache_pop(cache_of(cpu), CACHED_PAGES, granules) : 0;
+    granule page = cache_is_open(cpu) ? cache_pop(cache_of(cpu), CACHED_PAGES) : 0;
     if (page) {
+        break_seal(page);
         RELEASE(*owner_of(bank_of(page), page), RAW_OWNER);
         RELEASE(cache_of(cpu)->reused, cache_of(cpu)->reused + granules);
     }
@@ -44,7 +45,7 @@ bool lull_page_to_cache(void *page)
     struct cpu *cpu = this_cpu();
     const struct bank *bank = cache_is_open(cpu) ? bank_of(start) : NULL;
     bool takes = bank && !bank->use && ACQUIRE(*owner_of(bank, start)) == RAW_OWNER &&
-                 cache_of(cpu)->granules <= lull_cache_limit;
+                 !cache_is_full(cache_of(cpu));
     if (takes) {
         RELEASE(*owner_of(bank, start), CACHED_RAW_OWNER);
         cache_push(cache_of(cpu), CACHED_PAGES, start, granule_of(lull_page_size()));

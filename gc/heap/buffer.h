@@ -14,8 +14,7 @@ _Static_assert(offsetof(struct bank, row_bias) == LULL_BANK_ROW_BIAS * sizeof(wo
 /* On one CPU a buffer is shorter than a tile, so that neither it nor its objects need the tiles'
  * index. On several, a CPU's own is longer, so that it seldom needs the lock. */
 enum {
-    LONGEST_BUFFER = (SEVERAL_CPUS ? 8 : 1) * TILE_GRANULES - 1,
-    LEAST_BUFFER_GAIN = 0
+    LONGEST_BUFFER = (SEVERAL_CPUS ? 8 : 1) * TILE_GRANULES - 1
 };
 
 /* Rounding any size up to this one cannot overflow. */
@@ -45,6 +44,14 @@ static inline size_t spare_bytes_in(granule start, granule end)
 #else
 #define spare_granules_of(cpu) (*((void)(cpu), &lull_gate.spare_granules))
 #endif
+
+/* The same as the next, with this CPU masked, for a `size` that is not 0 and takes `granules`. */
+__attribute__((always_inline)) static inline void
+count_spare_byte_masked(struct cpu *cpu, size_t size, size_t granules)
+{
+    if (size + GRANULE_BYTES == granules * GRANULE_BYTES)
+        RELEASE(spare_granules_of(cpu), spare_granules_of(cpu) + 1);
+}
 
 /* For an untyped object that is being allocated. Anywhere. */
 __attribute__((always_inline)) static inline void count_spare_byte(size_t size)
@@ -184,11 +191,12 @@ static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum 
 /* A refill costs as much as a few allocations, and spoils the best fit. */
 static inline bool is_worth_a_buffer(size_t room, size_t granules)
 {
-    return room >= 3 * granules + LEAST_BUFFER_GAIN;
+    return room >= 3 * granules;
 }
 
 /* How much of the `spare` granules below a new object should take a buffer's place; or 0. */
-static inline size_t buffer_room_for(const struct lull_buffer *buffer, size_t spare, size_t granules)
+static inline size_t buffer_room_for(const struct lull_buffer *buffer, size_t spare,
+                                     size_t granules)
 {
     size_t room = min_of(spare, lull_pool.buffer_limit);
     return is_worth_a_buffer(room, granules) && room > 2 * ACQUIRE(buffer->room) ? room : 0;

@@ -8,6 +8,10 @@
 
 #include "buffer.h"
 
+enum {
+    MOST_CACHED = 1024 /* granules in one, but for its last block */
+};
+
 /* A cached block's first granule. The seal shows a second free, and a write after the first. */
 struct cached {
     granule next;
@@ -21,23 +25,31 @@ extern struct cache lull_cache;
 #define cache_of(cpu) ((void)(cpu), &lull_cache)
 #endif
 
-/* The most granules that one may hold. */
-extern SHARED size_t lull_cache_limit;
+static inline size_t granules_in_cache(const struct cache *cache)
+{
+    size_t reused = (size_t)ACQUIRE(cache->reused); /* first, so as never to come out below 0 */
+    return ACQUIRE(cache->filled) + cache->limit - reused;
+}
+
+static inline bool cache_is_full(const struct cache *cache)
+{
+    return (intptr_t)(cache->filled - (size_t)cache->reused) > 0;
+}
 
 static inline struct cached *cached_at(granule start)
 {
     return address_of(start);
 }
 
-READS_ANYTHING static inline bool is_sealed(granule start)
+READS_ANYTHING __attribute__((always_inline)) static inline bool is_sealed(granule start)
 {
     const any_word *words = address_of(start);
-    return read_conservatively(words + 1) == ~(start + read_conservatively(words));
+    return read_conservatively(words + 1) == start + read_conservatively(words);
 }
 
 static inline size_t cache_list_for(size_t granules, enum kind kind)
 {
-    return 2 * (granules - 1) + (kind == CONSERVATIVE);
+    return granules - 1 + (kind == CONSERVATIVE ? MOST_CACHED_GRANULES : 0);
 }
 
 /* These two need what the lists do. */
@@ -46,36 +58,38 @@ __attribute__((always_inline)) static inline void cache_push(struct cache *cache
 {
     granule next = cache->first[list];
     RELEASE(cached_at(start)->next, next);
-    RELEASE(cached_at(start)->seal, ~(start + next));
+    RELEASE(cached_at(start)->seal, start + next);
     RELEASE(cache->first[list], start);
-    RELEASE(cache->granules, cache->granules + granules);
+    RELEASE(cache->filled, cache->filled + granules);
 }
 
-/* 0 if there is none. A damaged block ends its list, and the collector gets the rest. */
-__attribute__((always_inline)) static inline granule cache_pop(struct cache *cache, size_t list,
-                                                               size_t granules)
+/* 0 if there is none. A damaged block ends its list, and the collector gets the rest. The caller
+ * counts the block, and breaks its seal. */
+__attribute__((always_inline)) static inline granule cache_pop(struct cache *cache, size_t list)
 {
     granule start = cache->first[list];
-    if (!start)
+    if (UNLIKELY(!start))
         return 0;
     if (UNLIKELY(!is_sealed(start))) {
         RELEASE(cache->first[list], 0);
         return 0;
     }
     RELEASE(cache->first[list], cached_at(start)->next);
-    RELEASE(cached_at(start)->seal, 0);
-    RELEASE(cache->granules, cache->granules - granules);
     return start;
 }
 
-/* Whether it is, with just the `wanted` ones of some further traits. With this CPU masked. A
- * callback's calls must be refused, which the slow paths do. */
+static inline void break_seal(granule start)
+{
+    RELEASE(cached_at(start)->seal, 0);
+}
+
+/* Whether it is, with just the `wanted` ones of some further traits. With this CPU masked. */
 __attribute__((always_inline)) static inline bool
 cache_is_open_with(const struct cpu *cpu, unsigned traits, unsigned wanted)
 {
     return (lull_extensions.traits & (TRAIT_CACHE_IS_OPEN | traits)) ==
                (TRAIT_CACHE_IS_OPEN | wanted) &&
-           !cpu->locked && (!SEVERAL_CPUS || cpu->joined);
+           (!SEVERAL_CPUS || cpu->joined);
 }
 
 static inline bool cache_is_open(const struct cpu *cpu)
@@ -84,36 +98,39 @@ static inline bool cache_is_open(const struct cpu *cpu)
 }
 
 /* An object of at most MOST_CACHED_GRANULES, ready for use; or NULL, also without that `trait`. It
- * counts the spare byte for a `size` that is not 0. Anywhere, but a caller that has not been
+ * counts the spare byte for a `size` that is not SIZE_MAX. Anywhere, but a caller that has not been
  * `vetted` must be the running mutator. */
 __attribute__((always_inline)) static inline void *
 cache_take_if(unsigned trait, size_t size, size_t granules, enum kind kind, bool vetted)
 {
-    if (is_reentered())
+    if (is_reentered() || (!SEVERAL_CPUS && !vetted && UNLIKELY(!is_on_running_stack(this_cpu()))))
         return NULL;
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
-    granule start = cache_is_open_with(cpu, trait, trait) && (vetted || is_on_running_stack(cpu))
-                        ? cache_pop(cache_of(cpu), cache_list_for(granules, kind), granules)
-                        : 0;
+    struct cache *cache = cache_of(cpu);
+    granule start = 0;
+    if (LIKELY(cache_is_open_with(cpu, trait, trait)) &&
+        (!SEVERAL_CPUS || vetted || is_on_running_stack(cpu)))
+        start = cache_pop(cache, cache_list_for(granules, kind));
     if (UNLIKELY(!start)) {
         unmask_local(saved);
         return NULL;
     }
-    RELEASE(cache_of(cpu)->reused, cache_of(cpu)->reused + granules);
-    if (size == (granules - 1) * GRANULE_BYTES && size)
-        RELEASE(spare_granules_of(cpu), spare_granules_of(cpu) + 1);
+    RELEASE(cache->reused, cache->reused + granules);
+    count_spare_byte_masked(cpu, size, granules);
+    if (kind != CONSERVATIVE || SEVERAL_CPUS)
+        break_seal(start);
     void *object = as_address(address_of(start));
     unmask_local(saved);
     if (kind == CONSERVATIVE)
-        zero_pairs(object, granules * GRANULE_BYTES);
+        lull_zero_granules(object, granules);
     return object;
 }
 
-#define cache_take(granules, kind, vetted) cache_take_if(0, 0, granules, kind, vetted)
+#define cache_take(granules, kind, vetted) cache_take_if(0, SIZE_MAX, granules, kind, vetted)
 
-/* The length of the block at `start`, if it is at most MOST_CACHED_GRANULES; otherwise more. Needs
- * this CPU masked, but no tile's lock. */
+/* One less than the length of the block at `start`, if that is short; otherwise at least
+ * MOST_CACHED_GRANULES. Needs this CPU masked, but no tile's lock. */
 __attribute__((always_inline)) static inline size_t cacheable_length(const struct row *row,
                                                                      granule start)
 {
@@ -124,46 +141,48 @@ __attribute__((always_inline)) static inline size_t cacheable_length(const struc
         later = row_starts(row + 1) << (ROW_GRANULES - 1 - place) | (word)1 << MOST_CACHED_GRANULES;
     if (RACED(version != tile_version(start) + tile_version(start + MOST_CACHED_GRANULES)))
         return SIZE_MAX;
-    return lowest_bit(later) + 1;
+    return lowest_bit(later);
 }
 
-/* False leaves it to the slow path, as anything in doubt is. Needs this CPU masked. */
-__attribute__((always_inline)) static inline bool
-cache_put_in(struct cache *cache, const struct bank *bank, granule start)
+/* For a granule that could be in the window. False leaves it to the slow path, as anything in doubt
+ * is. Needs this CPU masked. */
+__attribute__((always_inline)) static inline bool cache_put_at(struct cache *cache,
+                                                               const struct row *row, granule start)
 {
-    const struct row *row = row_of(bank, start);
     const unsigned place = start % ROW_GRANULES;
-    const word conservative = ACQUIRE(row->kind_scan) >> place;
-    if (!((ACQUIRE(row->kind_exact) >> place ^ conservative) & 1) || bank->use ||
-        UNLIKELY(any_has_trait(TRAIT_HAS_SPACES) && ACQUIRE(*owner_of(bank, start))) ||
-        UNLIKELY(start >= ACQUIRE(bank->swept) && !(row_marks(row) >> place & 1)))
+    const word scan = ACQUIRE(row->kind_scan);
+    if (UNLIKELY(!((ACQUIRE(row->kind_exact) ^ scan) >> place & 1)))
         return false;
-    const size_t granules = cacheable_length(row, start);
-    if (granules > MOST_CACHED_GRANULES || cache->granules > lull_cache_limit || is_sealed(start))
+    const size_t beyond = cacheable_length(row, start);
+    if (UNLIKELY(beyond >= MOST_CACHED_GRANULES || cache_is_full(cache) || is_sealed(start)))
         return false;
-    cache_push(cache, 2 * (granules - 1) + (conservative & 1), start, granules);
+    cache_push(cache, beyond + (scan >> place & 1) * MOST_CACHED_GRANULES, start, beyond + 1);
     return true;
 }
 
-bool lull_cache_put_in_later_bank(struct cache *cache, granule start);
-
-/* Frees an object into the cache; or returns false, also without that `trait`. Anywhere. */
+/* Frees an object that lies in the window; or returns false, also without that `trait`, or if a
+ * space may own some of the window. Anywhere. */
 __attribute__((always_inline)) static inline bool cache_put_if(unsigned trait, const void *address)
 {
-    if ((word)address % GRANULE_BYTES || is_reentered())
+    if (is_reentered())
         return false;
-    const granule start = granule_of((word)address);
-    bool put = false;
+    /* Rotated, so that an address inside a granule lies in no window. */
+    const granule start = granule_of((word)address) | (word)address << (WORD_BITS - GRANULE_SHIFT);
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
-    if (cache_is_open_with(cpu, TRAIT_SEES_FREES | trait, trait)) {
-        const struct bank *first = lull_pool.banks;
-        put = LIKELY(bank_has(first, start)) ? cache_put_in(cache_of(cpu), first, start)
-                                             : lull_cache_put_in_later_bank(cache_of(cpu), start);
+    struct cache *cache = cache_of(cpu);
+    if (UNLIKELY(!cache_is_open_with(cpu, TRAIT_SEES_FREES | TRAIT_HAS_SPACES | trait, trait) ||
+                 start - cache->low >= cache->span ||
+                 !cache_put_at(cache, (const struct row *)cache->row_bias + start / ROW_GRANULES,
+                               start))) {
+        unmask_local(saved);
+        return false;
     }
     unmask_local(saved);
-    return put;
+    return true;
 }
+
+/* The same for any object, and it moves the window there if it can. */
 bool lull_cache_put(const void *address);
 
 /* Whether an object is in any CPU's cache. Anywhere, on block_end's terms. */

@@ -3,16 +3,21 @@
 #ifndef LULL_HEAP_FREE_LIST_H
 #define LULL_HEAP_FREE_LIST_H
 
+#include "../base/debug.h"
 #include "granule.h"
 
 enum {
-    MOST_SIZE_CLASSES = 256
+    MOST_SIZE_CLASSES = 256,
+    EXACT_CLASSES = 16,
+    /* A longer block has its length in it. The debug build has poison there. */
+    LISTS_KNOW_LENGTHS = FAVOUR_SPEED && !DEBUG_BUILD
 };
 
-/* The first granule of a free block. */
+/* The start of a free block. */
 struct free_links {
     granule next;
     granule previous; /* stale in the first of a list, so that taking one touches no other */
+    size_t length;
 } __attribute__((may_alias));
 
 struct free_lists {
@@ -39,30 +44,31 @@ static inline struct free_links *links_of(granule block)
     return address_of(block);
 }
 
-static inline void free_list_insert(struct free_lists *lists, granule start, size_t granules)
+/* These three leave the count of granules to their callers. */
+static inline void free_list_insert_in(struct free_lists *lists, granule start, size_t granules,
+                                       size_t size_class)
 {
-    unsigned size_class = class_in(lists, granules);
-    granule next = lists->first[size_class];
-
+    granule *first = &lists->first[size_class];
+    granule next = *first;
     links_of(start)->next = next;
-    lists->first[size_class] = start;
+    if (LISTS_KNOW_LENGTHS && granules >= EXACT_CLASSES)
+        links_of(start)->length = granules;
+    *first = start;
     if (next)
         links_of(next)->previous = start;
     else
         lists->in_use[size_class / WORD_BITS] |= (word)1 << size_class % WORD_BITS;
-    lists->granules += granules;
 }
 
 static inline void free_list_remove_first(struct free_lists *lists, granule start,
-                                          unsigned size_class)
+                                          size_t size_class)
 {
     if (!(lists->first[size_class] = links_of(start)->next))
         lists->in_use[size_class / WORD_BITS] &= ~((word)1 << size_class % WORD_BITS);
 }
 
-static inline void free_list_remove(struct free_lists *lists, granule start, size_t granules)
+static inline void free_list_remove_from(struct free_lists *lists, granule start, size_t size_class)
 {
-    unsigned size_class = class_in(lists, granules);
     if (lists->first[size_class] == start) {
         free_list_remove_first(lists, start, size_class);
     } else {
@@ -72,7 +78,24 @@ static inline void free_list_remove(struct free_lists *lists, granule start, siz
         if (next)
             links_of(next)->previous = previous;
     }
+}
+
+static inline void free_list_insert(struct free_lists *lists, granule start, size_t granules)
+{
+    free_list_insert_in(lists, start, granules, class_in(lists, granules));
+    lists->granules += granules;
+}
+
+static inline void free_list_remove(struct free_lists *lists, granule start, size_t granules)
+{
+    free_list_remove_from(lists, start, class_in(lists, granules));
     lists->granules -= granules;
+}
+
+/* class_in for a bank's small side, which has all the exact classes. */
+static inline size_t small_side_class(const struct free_lists *lists, size_t granules)
+{
+    return granules < EXACT_CLASSES ? granules : min_of(size_class_of(granules), lists->last_class);
 }
 
 /* The first class in use that is `from` or later; 0 if there is none. */

@@ -112,12 +112,17 @@ static inline size_t pool_used(void)
     return lull_pool.capacity - lull_pool.free - lull_pool.aside;
 }
 
+static inline void pool_note_peak(void)
+{
+    if (pool_used() > lull_pool.peak)
+        lull_pool.peak = pool_used();
+}
+
 static inline intptr_t pool_take_bill(void)
 {
     intptr_t granules = lull_pool.unbilled;
     lull_pool.unbilled = 0;
-    if (pool_used() > lull_pool.peak)
-        lull_pool.peak = pool_used();
+    pool_note_peak();
     return granules;
 }
 

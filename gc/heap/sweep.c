@@ -6,8 +6,8 @@
 enum {
     EMPTY_ROW_WORK = FAVOUR_SPEED ? 2 : 4,
     ROW_WORK = 5,
-    LIST_WORK = 4,  /* to list or unlist one of the pool's */
-    HOOK_WORK = 6,  /* and more for a space's, or to ask for immortals */
+    LIST_WORK = 4, /* to list or unlist one of the pool's */
+    HOOK_WORK = 6, /* and more for a space's, or to ask for immortals */
     SEARCH_WORK = 8,
     RELEASE_WORK = 28
 };
@@ -15,20 +15,21 @@ enum {
 /* Lasts for one slice, so nothing but allocation from a buffer changes the bank under it. */
 struct sweeper {
     struct bank *bank;
-    granule run;  /* the start of the open run, or 0 */
-    granule last; /* the last start passed, or 0 if unknown */
+    granule run;     /* the start of the open run, or 0 */
+    granule last;    /* the last start passed, or 0 if unknown */
     bool last_stays; /* or is in the run: no other free block comes just before the next */
     size_t work;
     word immortal; /* the starts in this row that stay black */
+    size_t listed; /* the granules that the small side has gained, and that are not counted yet */
     bool plain;    /* the pool owns every row, and none has immortals */
 };
 
 /* Leaves the row's runs as single free blocks, and what stays white. The position moves in the same
  * step: from then on a handler's objects here are born white, so none is left marked. Needs the
  * row's lock. */
-static inline void edit_row(const struct sweeper *sweeper, granule at, word going, word heads)
+static inline void edit_row(const struct sweeper *sweeper, struct row *row, granule at, word going,
+                            word heads)
 {
-    struct row *row = row_of(sweeper->bank, at);
     word objects = row_objects(row);
     RELEASE(row->grey, (row->grey & ~(objects | going)) | heads);
     plane_clear(&row->kind_exact, going);
@@ -37,9 +38,9 @@ static inline void edit_row(const struct sweeper *sweeper, granule at, word goin
     RELEASE(sweeper->bank->swept, at + ROW_GRANULES);
 }
 
-/* Passes a row in which nothing goes, and jumps to the end of a long block that fills it. A short one
- * may be a buffer, in which a handler could put a marked object just as the sweep jumps over it, so
- * that is passed a row at a time. */
+/* Passes a row in which nothing goes, and jumps to the end of a long block that fills it. A short
+ * one may be a buffer, in which a handler could put a marked object just as the sweep jumps over
+ * it, so that is passed a row at a time. */
 static inline granule pass_row(struct sweeper *sweeper, granule at)
 {
     if (UNLIKELY(!sweeper->last)) {
@@ -48,7 +49,7 @@ static inline granule pass_row(struct sweeper *sweeper, granule at)
     }
     const granule last = sweeper->last;
     word saved = lock_row(at);
-    edit_row(sweeper, at, 0, 0);
+    edit_row(sweeper, row_of(sweeper->bank, at), at, 0, 0);
     unlock_row(at, saved);
     sweeper->work += EMPTY_ROW_WORK;
     if (!last || last + LONGEST_BUFFER >= at)
@@ -91,12 +92,21 @@ static void sweep_compactly(struct sweeper *sweeper, granule at)
     }
 }
 
+static inline bool is_plainly_small(const struct sweeper *sweeper, granule start)
+{
+    return !DEBUG_BUILD && sweeper->plain && LIKELY(start > sweeper->bank->wild.end);
+}
+
 static inline void close_run(struct sweeper *sweeper, granule end)
 {
-    if (sweeper->plain)
-        list_with(NULL, sweeper->bank, sweeper->run, end);
-    else
-        lull_recycle(sweeper->bank, sweeper->run, end);
+    struct free_lists *lists = &sweeper->bank->lists[SMALL_SIDE];
+    const granule start = sweeper->run;
+    if (is_plainly_small(sweeper, start) && LIKELY(end - start < TILE_GRANULES)) {
+        free_list_insert_in(lists, start, end - start, small_side_class(lists, end - start));
+        sweeper->listed += end - start;
+    } else {
+        lull_recycle(sweeper->bank, start, end);
+    }
     sweeper->work += sweeper->plain ? LIST_WORK : LIST_WORK + HOOK_WORK;
     sweeper->run = 0;
 }
@@ -138,10 +148,13 @@ static inline void unlist_free_blocks(struct sweeper *sweeper, granule at, word 
         granule start = at + lowest_bit(listed);
         word later = starts & (listed ^ -listed);
         granule end = LIKELY(later) ? at + lowest_bit(later) : lull_block_end_far(bank, start);
-        if (sweeper->plain)
-            unlist_from(NULL, bank, start, end);
-        else
+        if (is_plainly_small(sweeper, start)) {
+            struct free_lists *lists = &bank->lists[SMALL_SIDE];
+            free_list_remove_from(lists, start, small_side_class(lists, end - start));
+            sweeper->listed -= end - start;
+        } else {
             lull_unlist(bank, start, end);
+        }
         sweeper->work += sweeper->plain ? LIST_WORK : LIST_WORK + HOOK_WORK;
     }
 }
@@ -156,7 +169,7 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
     for (word dead = DEBUG_BUILD ? white_in_row(bank, at) : 0; dead; dead &= dead - 1)
         DEBUG_HOOK(lull_debug_release(bank, at + lowest_bit(dead)));
 
-    const struct row *row = row_of(bank, at);
+    struct row *row = row_of(bank, at);
     const word is_open = sweeper->run != 0;
     const word saved = lock_row(at);
     const word objects = row_objects(row);
@@ -170,7 +183,7 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
     }
     const word staying = starts & ~going;
     const word after_going = next_starts(starts, going, is_open);
-    edit_row(sweeper, at, going, going & ~after_going);
+    edit_row(sweeper, row, at, going, going & ~after_going);
     unlock_row(at, saved);
 
     unlist_free_blocks(sweeper, at, going & grey, starts);
@@ -204,15 +217,15 @@ static inline granule sweep_step(struct sweeper *sweeper, granule at)
 {
     struct bank *bank = sweeper->bank;
     if (!sweeper->plain && is_hooked(HOOK_IMMORTALS) && skip_immortals(sweeper, at))
-        return touched_from(bank, bank->swept);
+        return bank->swept;
     if (!row_starts(row_of(bank, at)))
-        return touched_from(bank, pass_row(sweeper, at));
+        return pass_row(sweeper, at);
     if (!sweeper->plain && sweeper->run && *owner_of(bank, at) != *owner_of(bank, sweeper->run)) {
         cut_run_short(sweeper); /* giving pages back may change this row, so look again */
         return at;
     }
     sweep_row(sweeper, at);
-    return next_row(bank, at);
+    return at + ROW_GRANULES;
 }
 
 __attribute__((always_inline)) static inline size_t sweep_rows(struct bank *bank, size_t budget,
@@ -220,7 +233,7 @@ __attribute__((always_inline)) static inline size_t sweep_rows(struct bank *bank
 {
     struct sweeper sweeper;
     sweeper.bank = bank;
-    sweeper.run = sweeper.last = sweeper.immortal = sweeper.work = 0;
+    sweeper.run = sweeper.last = sweeper.immortal = sweeper.work = sweeper.listed = 0;
     sweeper.last_stays = false;
     sweeper.plain = plain;
     if (!FAVOUR_SPEED) {
@@ -231,8 +244,12 @@ __attribute__((always_inline)) static inline size_t sweep_rows(struct bank *bank
         }
         return sweeper.work;
     }
-    for (granule at = touched_from(bank, bank->swept); sweeper.work < budget && at <= bank->end;)
+    granule at = touched_from(bank, bank->swept);
+    const granule stop = at < bank->untouched.end ? bank->untouched.start : bank->end + 1;
+    while (sweeper.work < budget && at < stop)
         at = sweep_step(&sweeper, at);
+    bank->lists[SMALL_SIDE].granules += sweeper.listed;
+    *bank->tally += sweeper.listed;
     granule free_end = cut_run_short(&sweeper);
     RELEASE(bank->swept, max_of(bank->swept, row_start(free_end)));
     return sweeper.work;

@@ -160,7 +160,10 @@ static bool check_list(struct audit *audit, granule block, unsigned owner, unsig
     if (!is_free_block_of(block, owner, size_class))
         return faulty(audit, "a list of holes starts with something else", block);
     for (granule next; block; block = next) {
-        *granules += block_end(lull_bank_of(block), block) - block;
+        size_t length = block_end(lull_bank_of(block), block) - block;
+        if (LISTS_KNOW_LENGTHS && length >= EXACT_CLASSES && links_of(block)->length != length)
+            return faulty(audit, written_to, block);
+        *granules += length;
         next = links_of(block)->next;
         if (!audit->free_blocks-- || (next && !is_free_block_of(next, owner, size_class)))
             return faulty(audit, written_to, block);
@@ -195,7 +198,7 @@ static size_t cached_length(granule block, size_t list)
 /* The count also shows a damaged list that an allocation has dropped since. */
 static bool check_cache(struct audit *audit, const struct cache *cache)
 {
-    size_t left = cache->granules;
+    size_t left = granules_in_cache(cache);
     for (size_t list = 0; list < CACHE_LISTS; list++) {
         for (granule block = cache->first[list]; block; block = cached_at(block)->next) {
             size_t granules = cached_length(block, list);
@@ -207,16 +210,13 @@ static bool check_cache(struct audit *audit, const struct cache *cache)
     return !left || faulty(audit, written_to, 0);
 }
 
-/* The lock keeps only this CPU's handlers from their cache. */
 static bool check_caches(struct audit *audit)
 {
     bool sound = true;
-    if (SEVERAL_CPUS)
-        lull_world_hold_handlers();
+    lull_world_hold_handlers();
     for (struct cpu *cpu = first_cpu(); cpu && sound; cpu = next_cpu(cpu))
         sound = check_cache(audit, cache_of(cpu));
-    if (SEVERAL_CPUS)
-        lull_world_release_handlers();
+    lull_world_release_handlers();
     return sound;
 }
 

@@ -29,8 +29,9 @@ SHARED unsigned *lull_mask_depth(void);
  * handler can tell that it has interrupted a masked step, and must change nothing. */
 #ifdef LULL_CPU_MASK_COUNT
 #define SOFT_MASK 1
-#define count_mask(by) (compiler_fence(), LULL_CPU_MASK_COUNT += (by), compiler_fence())
-#define is_reentered() UNLIKELY(LULL_CPU_MASK_COUNT)
+#define mask_count (*(signed char *)&LULL_CPU_MASK_COUNT) /* a handler leaves it as it was */
+#define count_mask(by) (compiler_fence(), mask_count += (by), compiler_fence())
+#define is_reentered() UNLIKELY(mask_count)
 #else
 #define SOFT_MASK 0
 #define count_mask(by) ((void)0)

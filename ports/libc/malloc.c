@@ -152,19 +152,12 @@ static void *take_aligned(const void *caller, size_t alignment, size_t size)
     return NULL;
 }
 
-__attribute__((always_inline)) static inline void *take(const void *caller, size_t size)
+static void *take_slowly(size_t size, const void *caller)
 {
-    void *block = lull_malloc_cached(size);
-    return block ? block : take_aligned(caller, 1, size);
+    return take_aligned(caller, 1, size);
 }
 
-__attribute__((always_inline)) static inline void release(void *block)
-{
-    if (lull_malloc_cache(block))
-        return;
-    lull_port_check_guard();
-    lull_malloc_release(block);
-}
+#define take(caller, size) lull_malloc_cached(size, caller, take_slowly)
 
 /* A size of 0 frees, as it does in both C libraries. */
 static void *resize_or_free(const void *caller, void *block, size_t size)
@@ -196,12 +189,12 @@ ENTRY void *realloc(void *block, size_t size)
 
 ENTRY void free(void *block)
 {
-    release(block);
+    lull_malloc_release(block);
 }
 
 void cfree(void *block)
 {
-    release(block);
+    lull_malloc_release(block);
 }
 
 void *memalign(size_t alignment, size_t size)
@@ -296,7 +289,7 @@ void *_realloc_r(REENT, void *block, size_t size)
 
 void _free_r(REENT, void *block)
 {
-    release(block);
+    lull_malloc_release(block);
 }
 
 void *_memalign_r(REENT, size_t alignment, size_t size)

@@ -11,6 +11,7 @@
 #include "../../trace/barrier.h"
 #include "handlers.h"
 #include "label.h"
+#include <lull/internal/start.h>
 #include <lull/malloc.h>
 
 static struct extension extension;
@@ -70,17 +71,17 @@ static void *allocate_block(size_t size, size_t alignment)
     return alignment > GRANULE_BYTES ? lull_heap_alloc(NULL, size, alignment) : lull_alloc(size);
 }
 
-void *lull_malloc_cached(size_t size)
+__attribute__((flatten)) void *lull_malloc_cached(size_t size, const void *caller,
+                                                  void *(*otherwise)(size_t size,
+                                                                     const void *caller))
 {
-    if (size >= MOST_CACHED_GRANULES * GRANULE_BYTES || _Alignof(max_align_t) > GRANULE_BYTES)
-        return NULL;
-    size_t granules = max_of(granule_of(size + lull_gate.rounding), 2);
-    return cache_take_if(TRAIT_MALLOC_FREES, size, granules, CONSERVATIVE, false);
-}
-
-__attribute__((flatten)) bool lull_malloc_cache(void *block)
-{
-    return cache_put_if(TRAIT_MALLOC_FREES, block);
+    void *block = NULL;
+    if (LIKELY(size - 1 < MOST_CACHED_BYTES) && _Alignof(max_align_t) <= GRANULE_BYTES) {
+        size_t granules = granule_of(size + lull_gate.rounding);
+        block = cache_take_if(TRAIT_MALLOC_FREES, size, granules + (granules == 1), CONSERVATIVE,
+                              false);
+    }
+    return LIKELY(block) ? block : otherwise(size, caller);
 }
 
 /* 0 if the size overflows. */
@@ -129,15 +130,23 @@ size_t lull_malloc_size(const void *block)
     return (word)label_of(block, usable) - (word)block;
 }
 
-void lull_malloc_release(void *block)
+NOINLINE static void release_slowly(void *block)
 {
-    if (!block || lull_malloc_policy() == LULL_FREE_IGNORED)
+    lull_port_check_guard();
+    if (!block || lull_malloc_policy() == LULL_FREE_IGNORED ||
+        (any_has_trait(TRAIT_MALLOC_FREES) && lull_cache_put(block)))
         return;
     if (is_started() && (!DEBUG_BUILD || lull_port_in_handler() || holds_lock()) &&
         cpu_has_joined())
         lull_malloc_free_soon(block);
     else
         lull_free(block);
+}
+
+__attribute__((flatten)) void lull_malloc_release(void *block)
+{
+    if (!cache_put_if(TRAIT_MALLOC_FREES, block))
+        release_slowly(block);
 }
 
 /* A handler cannot have the lock for long enough to resize in place. */

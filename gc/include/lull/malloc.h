@@ -39,9 +39,9 @@ void *lull_malloc_for(const void *caller, size_t size, size_t alignment);
 /* Does what the first allocation would do before it allocates. */
 void lull_malloc_prepare(void);
 
-/* What malloc and free try first: a block that was freed a moment ago, or NULL; and false. */
-void *lull_malloc_cached(size_t size);
-bool lull_malloc_cache(void *block);
+/* For malloc: a block that was freed a moment ago, or else what that function returns. */
+void *lull_malloc_cached(size_t size, const void *caller,
+                         void *(*otherwise)(size_t size, const void *caller));
 
 /* The rest of the family, less errno. A size of 0 is like any other. */
 void *lull_malloc_resize(const void *caller, void *block, size_t size);

@@ -39,9 +39,11 @@ static inline bool lock_to_take_quickly(void)
 }
 
 /* Under that lock, for a block shorter than a tile. NULL leaves it to the general path. */
-__attribute__((always_inline)) static inline void *take_quickly(size_t granules, enum kind kind)
+static inline void *take_quickly(size_t granules, enum kind kind)
 {
-    void *object = as_address(address_of(take_listed(granules, kind)));
+    word saved = mask_local();
+    void *object = take_listed(granules, kind);
+    unmask_local(saved);
     if (LIKELY(object))
         pool_count(granules, 0);
     else

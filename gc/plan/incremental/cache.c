@@ -6,7 +6,6 @@
 
 enum {
     CACHE_SHARE = 32, /* of the pool, for each CPU */
-    MOST_CACHED = 1024,
     EVICTION_WORK = 40,
     EVICTIONS_FOR_A_REQUEST = 8
 };
@@ -19,9 +18,14 @@ static struct {
 
 static bool evict_from(struct cache *cache, size_t list)
 {
-    size_t granules = list == CACHED_PAGES ? granule_of(lull_cycle.config.page_size) : list / 2 + 1;
+    size_t granules = list == CACHED_PAGES ? granule_of(lull_cycle.config.page_size)
+                                           : list % MOST_CACHED_GRANULES + 1;
     word saved = mask_local();
-    granule start = cache_pop(cache, list, granules);
+    granule start = cache_pop(cache, list);
+    if (start) {
+        break_seal(start);
+        RELEASE(cache->filled, cache->filled - granules);
+    }
     unmask_local(saved);
     if (start && list == CACHED_PAGES) {
         caches.release_page(start);
@@ -33,17 +37,29 @@ static bool evict_from(struct cache *cache, size_t list)
     return start;
 }
 
+/* What is still counted when all lists are empty was in one that was damaged. */
+static void forget_lost(struct cache *cache)
+{
+    word saved = mask_local();
+    word any = 0;
+    for (size_t list = 0; list < CACHE_LISTS; list++)
+        any |= cache->first[list];
+    if (!any)
+        RELEASE(cache->filled, cache->filled - granules_in_cache(cache));
+    unmask_local(saved);
+}
+
 /* False if it is empty. The lists take turns, so that sizes that are no longer asked for leave. */
 static bool evict_one(struct cache *cache)
 {
-    size_t granules = ACQUIRE(cache->granules);
-    for (size_t tries = 0; granules && tries < CACHE_LISTS; tries++) {
+    if (!granules_in_cache(cache))
+        return false;
+    for (size_t tries = 0; tries < CACHE_LISTS; tries++) {
         caches.victim = caches.victim ? caches.victim - 1 : CACHE_LISTS - 1;
         if (ACQUIRE(cache->first[caches.victim]) && evict_from(cache, caches.victim))
             return true;
     }
-    if (granules) /* a damaged list was dropped; no handler uses a cache under the lock */
-        RELEASE(cache->granules, 0);
+    forget_lost(cache);
     return false;
 }
 
@@ -108,6 +124,14 @@ static const struct extension_ops cache_ops = {
            [HOOK_FREE] = refuse_cached},
 };
 
+/* While it is closed. */
+static void reset_cache(struct cache *cache, size_t limit)
+{
+    cache->span = 0;
+    RELEASE(cache->filled, cache->filled + cache->limit - limit);
+    cache->limit = limit;
+}
+
 void lull_cache_open(void)
 {
     ASSERT_LOCKED();
@@ -116,7 +140,7 @@ void lull_cache_open(void)
         return;
     struct cache *own = cache_of(this_cpu());
     if (any_has_trait(TRAIT_CACHE_IS_OPEN)) {
-        if (own->granules > lull_cache_limit)
+        if (cache_is_full(own))
             evict_one(own);
         return;
     }
@@ -124,7 +148,9 @@ void lull_cache_open(void)
         zero_words(own, sizeof *own); /* on one CPU it is static, and may be from an earlier heap */
         lull_extend(&caches.extension, &cache_ops, 0);
     }
-    lull_cache_limit = min_of(lull_pool.capacity / CACHE_SHARE, MOST_CACHED);
+    const size_t limit = min_of(lull_pool.capacity / CACHE_SHARE, MOST_CACHED);
+    for (struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu))
+        reset_cache(cache_of(cpu), limit);
     lull_set_trait(&caches.extension, TRAIT_CACHE_IS_OPEN, true);
 }
 

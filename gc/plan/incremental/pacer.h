@@ -90,6 +90,14 @@ static inline void pacer_follow_pool(size_t free)
 /* Charges what the pool has handed out. Follows each allocation that took the lock. */
 void lull_pacer_charge(void);
 
+/* In place of pool_count and that, for a block that brings no debt. */
+static inline void pacer_count_free_of_charge(size_t granules)
+{
+    lull_cycle.counters.allocated += granules * GRANULE_BYTES;
+    lull_pacer.charges++;
+    pool_note_peak();
+}
+
 /* An assist has done a slice. */
 void lull_pacer_credit(void);
 

@@ -2,6 +2,7 @@
  * the general path. Each step is a function of its own, so that none pays for the next one's frame.
  */
 #include "../../heap/cache.h"
+#include "../../trace/types.h"
 #include "../plan.h"
 #include "allocate.h"
 
@@ -12,8 +13,15 @@ NOINLINE static void *allocate_slowly(size_t size, enum kind kind)
     return FENCED(lull_allocate_untyped(&request), size);
 }
 
-__attribute__((always_inline)) static inline void *allocate_short(size_t size, enum kind kind)
+static inline bool is_short(size_t size)
 {
+    return size - 1 < (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES;
+}
+
+NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
+{
+    if (!is_short(size))
+        return NULL;
     size_t granules = granule_of(size + lull_gate.rounding);
     void *object = try_buffer(&lull_buffer, granules, kind, false);
     if (!object && lock_to_take_quickly()) {
@@ -25,37 +33,70 @@ __attribute__((always_inline)) static inline void *allocate_short(size_t size, e
     return FENCED(as_address(object), size);
 }
 
-static inline bool is_short(size_t size)
-{
-    return size - 1 < (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES;
-}
-
-NOINLINE static void *allocate_short_of_any_kind(size_t size, enum kind kind)
-{
-    return is_short(size) ? allocate_short(size, kind) : NULL;
-}
-
-NOINLINE static void *allocate_short_data(size_t size)
-{
-    return allocate_short(size, POINTER_FREE);
-}
-
-NOINLINE_FOR_SPEED static void *allocate_uncached(size_t size, enum kind kind)
+NOINLINE_FOR_SPEED static void *allocate_with_the_lock(size_t size, enum kind kind)
 {
     count_spare_byte(size);
-    void *object = FAVOUR_SPEED && kind == POINTER_FREE && is_short(size)
-                       ? allocate_short_data(size)
-                       : allocate_short_of_any_kind(size, kind);
+    void *object = allocate_quickly(size, kind);
     return object ? object : allocate_slowly(size, kind);
+}
+
+/* Whether lull_pacer_charge would only count so many granules. */
+static inline bool is_free_of_charge(size_t granules)
+{
+    const size_t free = lull_pool.free - granules;
+    return !lull_pacer.idle_work && !assist_is_owed() && free >= lull_pacer.force_below &&
+           (free >= lull_pacer.assist_below || !(lull_cycle.config.strict | lull_types.last));
+}
+
+/* On one CPU the mask keeps others from the lock, and costs less than the port's hold. */
+__attribute__((always_inline)) static inline void *allocate_masked(size_t size, enum kind kind)
+{
+    const size_t granules = granule_of(size + lull_gate.rounding);
+    void *object = NULL;
+    word saved = mask();
+    if (LIKELY(is_on_running_stack(this_cpu()))) {
+        object = buffer_allocate(&lull_buffer, granules, kind);
+        if (!object && !this_cpu()->locked && !lull_port_in_handler() &&
+            !any_has_trait(TRAIT_SEES_ALLOCATIONS) && is_free_of_charge(granules) &&
+            (object = take_listed(granules, kind)))
+            pacer_count_free_of_charge(granules);
+    }
+    if (object)
+        count_spare_byte_masked(this_cpu(), size, granules);
+    unmask(saved);
+    if (UNLIKELY(!object))
+        return allocate_with_the_lock(size, kind);
+    if (kind == CONSERVATIVE)
+        zero_pairs(object, granules * GRANULE_BYTES);
+    return as_address(object);
+}
+
+NOINLINE static void *allocate_plain_masked(size_t size)
+{
+    return allocate_masked(size, CONSERVATIVE);
+}
+
+NOINLINE static void *allocate_data_masked(size_t size)
+{
+    return allocate_masked(size, POINTER_FREE);
+}
+
+__attribute__((always_inline)) static inline void *allocate_of_kind(size_t size, enum kind kind)
+{
+    if (any_has_trait(TRAIT_CACHE_IS_OPEN) && size - 1 < MOST_CACHED_BYTES) {
+        void *object = cache_take_if(0, size, granule_of(size + lull_gate.rounding), kind, false);
+        if (LIKELY(object))
+            return object;
+    }
+    if (SEVERAL_CPUS || DEBUG_BUILD || !is_short(size) || is_reentered())
+        return allocate_with_the_lock(size, kind);
+    return kind == CONSERVATIVE ? allocate_plain_masked(size) : allocate_data_masked(size);
 }
 
 void *lull_plan_allocate(size_t size, enum kind kind)
 {
-    if (FAVOUR_SPEED && any_has_trait(TRAIT_CACHE_IS_OPEN) &&
-        size - 1 < MOST_CACHED_GRANULES * GRANULE_BYTES - 1) {
-        void *object = cache_take_if(0, size, granule_of(size + lull_gate.rounding), kind, false);
-        if (object)
-            return object;
-    }
-    return allocate_uncached(size, kind);
+    if (!FAVOUR_SPEED)
+        return allocate_with_the_lock(size, kind);
+    return kind == CONSERVATIVE ? allocate_of_kind(size, CONSERVATIVE)
+                                : allocate_of_kind(size, POINTER_FREE);
 }
