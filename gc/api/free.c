@@ -7,7 +7,7 @@
 #define free_into_cache(address) false
 #else
 #include "../heap/cache.h"
-#define free_in_window(address) (FAVOUR_SPEED && cache_put_if(0, address))
+#define free_in_window(address) (FAVOUR_SPEED && cache_put_in_window(address, false))
 #define free_into_cache(address) (FAVOUR_SPEED && lull_cache_put(address))
 #endif
 

@@ -24,5 +24,6 @@ lull_status lull_init(void *base, size_t size, const struct lull_config *config)
 
 void lull_shutdown(void)
 {
+    lull_plan_forget_frees();
     lull_plan_stop();
 }

@@ -213,7 +213,7 @@ static void *allocate_nowait(size_t size, enum kind kind)
         return fail(status);
     count_spare_byte(size);
     void *volatile object =
-        granules <= MOST_CACHED_GRANULES ? cache_take(granules, kind, true) : NULL;
+        granules <= MOST_CACHED_GRANULES ? cache_take(granules, kind, VETTED_USER, false) : NULL;
     if (object)
         return object;
 

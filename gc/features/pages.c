@@ -30,7 +30,7 @@ void *lull_page_from_cache(void)
     if (page) {
         break_seal(page);
         RELEASE(*owner_of(bank_of(page), page), RAW_OWNER);
-        RELEASE(cache_of(cpu)->reused, cache_of(cpu)->reused + granules);
+        wide_count_add(&cache_of(cpu)->reused, granules);
     }
     unmask_local(saved);
     return address_of(page);
@@ -48,7 +48,8 @@ bool lull_page_to_cache(void *page)
                  !cache_is_full(cache_of(cpu));
     if (takes) {
         RELEASE(*owner_of(bank, start), CACHED_RAW_OWNER);
-        cache_push(cache_of(cpu), CACHED_PAGES, start, granule_of(lull_page_size()));
+        RELEASE(cache_of(cpu)->filled, cache_of(cpu)->filled + granule_of(lull_page_size()));
+        cache_link(cache_of(cpu), CACHED_PAGES, start);
     }
     unmask_local(saved);
     return takes;

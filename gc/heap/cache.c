@@ -9,9 +9,10 @@ static void aim_window(struct cache *cache, const struct bank *bank, granule sta
     struct extent side =
         touched_side(bank, start < ACQUIRE(bank->untouched.end) ? LARGE_SIDE : SMALL_SIDE);
     side.end = min_of(side.end, ACQUIRE(bank->swept));
-    if (side.start < side.end) {
+    if (side.start < side.end && traits_allow_a_window()) {
         cache->low = side.start;
         cache->span = length_of(side);
+        cache->malloc_span = any_has_trait(TRAIT_MALLOC_FREES) && spare_bytes() ? cache->span : 0;
         cache->row_bias = bank->row_bias;
     }
 }
@@ -22,7 +23,7 @@ static bool put_in_bank(struct cache *cache, const struct bank *bank, granule st
     const struct row *row = row_of(bank, start);
     if (bank->use || ACQUIRE(*owner_of(bank, start)) != POOL_OWNER ||
         (start >= ACQUIRE(bank->swept) && !(row_marks(row) & bit_of(start))) ||
-        !cache_put_at(cache, row, start))
+        !cache_put_at(cache, row, start, false))
         return false;
     aim_window(cache, bank, start);
     return true;
@@ -35,7 +36,8 @@ bool lull_cache_put(const void *address)
     const granule start = granule_of((word)address);
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
-    const struct bank *bank = cache_is_open_with(cpu, TRAIT_SEES_FREES, 0) ? bank_of(start) : NULL;
+    const struct bank *bank =
+        cache_is_open(cpu) && !any_has_trait(TRAIT_SEES_FREES) ? bank_of(start) : NULL;
     bool put = bank && put_in_bank(cache_of(cpu), bank, start);
     unmask_local(saved);
     return put;

@@ -27,13 +27,13 @@ extern struct cache lull_cache;
 
 static inline size_t granules_in_cache(const struct cache *cache)
 {
-    size_t reused = (size_t)ACQUIRE(cache->reused); /* first, so as never to come out below 0 */
+    size_t reused = ACQUIRE(cache->reused.low); /* first, so as never to come out below 0 */
     return ACQUIRE(cache->filled) + cache->limit - reused;
 }
 
 static inline bool cache_is_full(const struct cache *cache)
 {
-    return (intptr_t)(cache->filled - (size_t)cache->reused) > 0;
+    return (intptr_t)(cache->filled - cache->reused.low) >= 0;
 }
 
 static inline struct cached *cached_at(granule start)
@@ -52,19 +52,18 @@ static inline size_t cache_list_for(size_t granules, enum kind kind)
     return granules - 1 + (kind == CONSERVATIVE ? MOST_CACHED_GRANULES : 0);
 }
 
-/* These two need what the lists do. */
-__attribute__((always_inline)) static inline void cache_push(struct cache *cache, size_t list,
-                                                             granule start, size_t granules)
+/* These two need what the lists do. Their callers count the block. */
+__attribute__((always_inline)) static inline void cache_link(struct cache *cache, size_t list,
+                                                             granule start)
 {
     granule next = cache->first[list];
     RELEASE(cached_at(start)->next, next);
-    RELEASE(cached_at(start)->seal, start + next);
     RELEASE(cache->first[list], start);
-    RELEASE(cache->filled, cache->filled + granules);
+    RELEASE(cached_at(start)->seal, start + next);
 }
 
 /* 0 if there is none. A damaged block ends its list, and the collector gets the rest. The caller
- * counts the block, and breaks its seal. */
+ * breaks its seal. */
 __attribute__((always_inline)) static inline granule cache_pop(struct cache *cache, size_t list)
 {
     granule start = cache->first[list];
@@ -83,41 +82,61 @@ static inline void break_seal(granule start)
     RELEASE(cached_at(start)->seal, 0);
 }
 
-/* Whether it is, with just the `wanted` ones of some further traits. With this CPU masked. */
-__attribute__((always_inline)) static inline bool
-cache_is_open_with(const struct cpu *cpu, unsigned traits, unsigned wanted)
+/* With this CPU masked. */
+__attribute__((always_inline)) static inline bool cache_is_open(const struct cpu *cpu)
 {
-    return (lull_extensions.traits & (TRAIT_CACHE_IS_OPEN | traits)) ==
-               (TRAIT_CACHE_IS_OPEN | wanted) &&
-           (!SEVERAL_CPUS || cpu->joined);
+    return any_has_trait(TRAIT_CACHE_IS_OPEN) && (!SEVERAL_CPUS || cpu->joined);
 }
 
-static inline bool cache_is_open(const struct cpu *cpu)
+static inline bool traits_allow_a_window(void)
 {
-    return cache_is_open_with(cpu, 0, 0);
+    return (lull_extensions.traits & (TRAIT_CACHE_IS_OPEN | TRAIT_SEES_FREES | TRAIT_HAS_SPACES)) ==
+           TRAIT_CACHE_IS_OPEN;
 }
 
-/* An object of at most MOST_CACHED_GRANULES, ready for use; or NULL, also without that `trait`. It
- * counts the spare byte for a `size` that is not SIZE_MAX. Anywhere, but a caller that has not been
- * `vetted` must be the running mutator. */
-__attribute__((always_inline)) static inline void *
-cache_take_if(unsigned trait, size_t size, size_t granules, enum kind kind, bool vetted)
+/* For when they do not. Needs the mask. */
+static inline void shut_window(void)
 {
-    if (is_reentered() || (!SEVERAL_CPUS && !vetted && UNLIKELY(!is_on_running_stack(this_cpu()))))
+    if (!SEVERAL_CPUS)
+        cache_of(this_cpu())->span = cache_of(this_cpu())->malloc_span = 0;
+}
+
+__attribute__((always_inline)) static inline size_t window_span(struct cpu *cpu, bool for_malloc)
+{
+    if (SEVERAL_CPUS && !(traits_allow_a_window() && cpu->joined))
+        return 0;
+    return for_malloc ? cache_of(cpu)->malloc_span : cache_of(cpu)->span;
+}
+
+/* Who asks for an object. Any but the first must be the running mutator. */
+enum cache_user {
+    VETTED_USER,
+    ANY_USER,
+    MALLOC_USER /* which gets one only while there is a window for it */
+};
+
+/* An object of at most MOST_CACHED_GRANULES, ready for use; or NULL. `is_spare` says that its last
+ * granule is only for the spare byte. Anywhere. */
+__attribute__((always_inline)) static inline void *cache_take(size_t granules, enum kind kind,
+                                                              enum cache_user user, bool is_spare)
+{
+    if (is_reentered() ||
+        (!SEVERAL_CPUS && user != VETTED_USER && UNLIKELY(!is_on_running_stack(this_cpu()))))
         return NULL;
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
     struct cache *cache = cache_of(cpu);
     granule start = 0;
-    if (LIKELY(cache_is_open_with(cpu, trait, trait)) &&
-        (!SEVERAL_CPUS || vetted || is_on_running_stack(cpu)))
+    if (LIKELY(user == MALLOC_USER ? window_span(cpu, true) : cache_is_open(cpu)) &&
+        (!SEVERAL_CPUS || user == VETTED_USER || is_on_running_stack(cpu)))
         start = cache_pop(cache, cache_list_for(granules, kind));
     if (UNLIKELY(!start)) {
         unmask_local(saved);
         return NULL;
     }
-    RELEASE(cache->reused, cache->reused + granules);
-    count_spare_byte_masked(cpu, size, granules);
+    wide_count_add(&cache->reused, granules);
+    if (is_spare)
+        wide_count_add(&cache->spare, 1);
     if (kind != CONSERVATIVE || SEVERAL_CPUS)
         break_seal(start);
     void *object = as_address(address_of(start));
@@ -126,8 +145,6 @@ cache_take_if(unsigned trait, size_t size, size_t granules, enum kind kind, bool
         lull_zero_granules(object, granules);
     return object;
 }
-
-#define cache_take(granules, kind, vetted) cache_take_if(0, SIZE_MAX, granules, kind, vetted)
 
 /* One less than the length of the block at `start`, if that is short; otherwise at least
  * MOST_CACHED_GRANULES. Needs this CPU masked, but no tile's lock. */
@@ -146,23 +163,41 @@ __attribute__((always_inline)) static inline size_t cacheable_length(const struc
 
 /* For a granule that could be in the window. False leaves it to the slow path, as anything in doubt
  * is. Needs this CPU masked. */
-__attribute__((always_inline)) static inline bool cache_put_at(struct cache *cache,
-                                                               const struct row *row, granule start)
+__attribute__((always_inline)) static inline bool
+cache_put_as(struct cache *cache, const struct row *row, granule start, enum kind kind)
 {
-    const unsigned place = start % ROW_GRANULES;
-    const word scan = ACQUIRE(row->kind_scan);
-    if (UNLIKELY(!((ACQUIRE(row->kind_exact) ^ scan) >> place & 1)))
-        return false;
     const size_t beyond = cacheable_length(row, start);
+    const size_t filled = cache->filled;
     if (UNLIKELY(beyond >= MOST_CACHED_GRANULES || cache_is_full(cache) || is_sealed(start)))
         return false;
-    cache_push(cache, beyond + (scan >> place & 1) * MOST_CACHED_GRANULES, start, beyond + 1);
+    RELEASE(cache->filled, filled + beyond + 1);
+    cache_link(cache, cache_list_for(beyond + 1, kind), start);
     return true;
 }
 
-/* Frees an object that lies in the window; or returns false, also without that `trait`, or if a
- * space may own some of the window. Anywhere. */
-__attribute__((always_inline)) static inline bool cache_put_if(unsigned trait, const void *address)
+__attribute__((always_inline)) static inline bool
+cache_put_at(struct cache *cache, const struct row *row, granule start, bool only_plain)
+{
+    const unsigned place = start % ROW_GRANULES;
+    const word exact = ACQUIRE(row->kind_exact);
+    const word scan = ACQUIRE(row->kind_scan);
+    if ((scan & ~exact) >> place & 1)
+        return cache_put_as(cache, row, start, CONSERVATIVE);
+    return !only_plain && (exact & ~scan) >> place & 1 &&
+           cache_put_as(cache, row, start, POINTER_FREE);
+}
+
+__attribute__((always_inline)) static inline const struct row *
+row_in_window(const struct cache *cache, granule start)
+{
+    const struct row *row = (const struct row *)cache->row_bias + start / ROW_GRANULES;
+    __asm__("" : "+r"(row)); /* or the first plane's address is worked out a second time */
+    return row;
+}
+
+/* Frees an object that lies in the window, or returns false. Anywhere. */
+__attribute__((always_inline)) static inline bool cache_put_in_window(const void *address,
+                                                                      bool for_malloc)
 {
     if (is_reentered())
         return false;
@@ -171,10 +206,8 @@ __attribute__((always_inline)) static inline bool cache_put_if(unsigned trait, c
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
     struct cache *cache = cache_of(cpu);
-    if (UNLIKELY(!cache_is_open_with(cpu, TRAIT_SEES_FREES | TRAIT_HAS_SPACES | trait, trait) ||
-                 start - cache->low >= cache->span ||
-                 !cache_put_at(cache, (const struct row *)cache->row_bias + start / ROW_GRANULES,
-                               start))) {
+    if (UNLIKELY(start - cache->low >= window_span(cpu, for_malloc) ||
+                 !cache_put_at(cache, row_in_window(cache, start), start, for_malloc))) {
         unmask_local(saved);
         return false;
     }

@@ -7,10 +7,15 @@
 
 #include "buffer.h"
 
-/* The first 64 classes, which hold all blocks of fewer than 1,024 granules. */
-static inline uint64_t short_classes_in_use(const struct free_lists *lists)
+/* Those in use from the class of a short block on, among the first 64. */
+static inline uint64_t classes_from(const struct free_lists *lists, size_t granules)
 {
-    return WORD_BITS == 64 ? lists->in_use[0] : lists->in_use[0] | (uint64_t)lists->in_use[1] << 32;
+    unsigned least = size_class_of(granules);
+    if (WORD_BITS == 64)
+        return lists->in_use[0] & UINTPTR_MAX << least;
+    word from_least = UINTPTR_MAX << least % 32;
+    return least < 32 ? (lists->in_use[0] & from_least) | (uint64_t)lists->in_use[1] << 32
+                      : (uint64_t)(lists->in_use[1] & from_least) << 32;
 }
 
 static inline size_t lowest_class(uint64_t classes)
@@ -23,6 +28,16 @@ static inline size_t first_length(const struct free_lists *lists, size_t size_cl
     return size_class < EXACT_CLASSES ? size_class : links_of(lists->first[size_class])->length;
 }
 
+/* Whether the pool's only bank has nothing for a short object, but what it keeps for large ones. A
+ * hint, without the lock. */
+static inline bool has_no_short_block(size_t granules)
+{
+    const struct bank *bank = lull_pool.banks;
+    return !lull_pool.more && granules < bank->large &&
+           length_of(bank->wild) < lull_pool.kept + granules &&
+           !next_size_class(&bank->lists[SMALL_SIDE], size_class_of(granules) + 1);
+}
+
 /* Returns the object, not zeroed and not counted; or NULL. Needs this CPU masked, and either the
  * lock or that nobody can have it. */
 __attribute__((always_inline)) static inline void *take_listed(size_t granules, enum kind kind)
@@ -31,7 +46,7 @@ __attribute__((always_inline)) static inline void *take_listed(size_t granules, 
     struct free_lists *lists = &bank->lists[SMALL_SIDE];
     if (!LISTS_KNOW_LENGTHS || UNLIKELY(bank->use || granules >= bank->large))
         return NULL;
-    uint64_t classes = short_classes_in_use(lists) & UINT64_MAX << size_class_of(granules);
+    uint64_t classes = classes_from(lists, granules);
     if (UNLIKELY(!classes))
         return NULL;
     size_t size_class = lowest_class(classes);

@@ -27,8 +27,10 @@ static uint64_t spare_granules(void)
 {
     uint64_t granules = 0;
     word saved = mask_local();
-    for (const struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu))
+    for (struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu)) {
         granules += ACQUIRE(spare_granules_of(cpu));
+        granules += any_has_trait(TRAIT_HAS_CACHE) ? wide_count_read(&cache_of(cpu)->spare) : 0;
+    }
     unmask_local(saved);
     return granules;
 }
@@ -38,7 +40,7 @@ static uint64_t reused_granules(void)
     uint64_t granules = 0;
     word saved = mask_local();
     for (struct cpu *cpu = first_cpu(); cpu && any_has_trait(TRAIT_HAS_CACHE); cpu = next_cpu(cpu))
-        granules += ACQUIRE(cache_of(cpu)->reused);
+        granules += wide_count_read(&cache_of(cpu)->reused);
     unmask_local(saved);
     return granules;
 }

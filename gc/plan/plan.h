@@ -15,6 +15,9 @@ lull_status lull_plan_start(void *base, size_t size, const struct lull_config *c
 /* Forgets everything. It trusts nothing in the heap, and may come before any start. */
 void lull_plan_stop(void);
 
+/* Before that, if it had started: what was freed by hand is not to be handed out again. */
+void lull_plan_forget_frees(void);
+
 /* A conservative or pointer-free object, ready for use. From any context; reports a failure. */
 void *lull_plan_allocate(size_t size, enum kind kind);
 

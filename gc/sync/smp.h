@@ -25,7 +25,7 @@ struct cpu {
     lull_status errors[2];      /* of threads that are not attached, and of handlers */
 
     OWN_CACHE_LINE struct cache cache;
-    big_count spare_granules; /* as in struct lull_gate */
+    size_t spare_granules; /* as in struct lull_gate */
 
     /* For parallel marking. While `marking` is set the marker belongs to this CPU; otherwise to the
      * holder of the lock. */

@@ -1,5 +1,5 @@
 #include "extension.h"
-#include "../heap/buffer.h"
+#include "../heap/cache.h"
 #include "barrier.h"
 
 unsigned lull_epoch;
@@ -21,6 +21,8 @@ static void update_flags(void)
     word saved = mask(); /* a masked step sees the flags and the barrier change together */
     lull_extensions.listening = hooks;
     lull_extensions.traits = traits;
+    if (!traits_allow_a_window())
+        shut_window();
     barrier_set(lull_marking);
     unmask(saved);
 }

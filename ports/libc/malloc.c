@@ -152,12 +152,10 @@ static void *take_aligned(const void *caller, size_t alignment, size_t size)
     return NULL;
 }
 
-static void *take_slowly(size_t size, const void *caller)
+void *lull_malloc_slowly(size_t size, const void *caller)
 {
     return take_aligned(caller, 1, size);
 }
-
-#define take(caller, size) lull_malloc_cached(size, caller, take_slowly)
 
 /* A size of 0 frees, as it does in both C libraries. */
 static void *resize_or_free(const void *caller, void *block, size_t size)
@@ -174,12 +172,12 @@ static void *resize_or_free(const void *caller, void *block, size_t size)
 
 ENTRY void *malloc(size_t size)
 {
-    return take(CALLER, size);
+    return lull_malloc_quickly(size, CALLER);
 }
 
 ENTRY void *calloc(size_t count, size_t size)
 {
-    return take(CALLER, product_or_most(count, size));
+    return lull_malloc_quickly(product_or_most(count, size), CALLER);
 }
 
 ENTRY void *realloc(void *block, size_t size)
@@ -274,12 +272,12 @@ int malloc_trim(size_t pad)
 
 void *_malloc_r(REENT, size_t size)
 {
-    return take(CALLER, size);
+    return lull_malloc_quickly(size, CALLER);
 }
 
 void *_calloc_r(REENT, size_t count, size_t size)
 {
-    return take(CALLER, product_or_most(count, size));
+    return lull_malloc_quickly(product_or_most(count, size), CALLER);
 }
 
 void *_realloc_r(REENT, void *block, size_t size)

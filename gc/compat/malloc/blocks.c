@@ -71,17 +71,25 @@ static void *allocate_block(size_t size, size_t alignment)
     return alignment > GRANULE_BYTES ? lull_heap_alloc(NULL, size, alignment) : lull_alloc(size);
 }
 
-__attribute__((flatten)) void *lull_malloc_cached(size_t size, const void *caller,
-                                                  void *(*otherwise)(size_t size,
-                                                                     const void *caller))
+/* Without a window, or with no spare byte, or for the least sizes. */
+static void *take_cached_block(size_t size)
+{
+    size = block_size(size);
+    if (size > MOST_CACHED_BYTES || _Alignof(max_align_t) > GRANULE_BYTES ||
+        !any_has_trait(TRAIT_MALLOC_FREES))
+        return NULL;
+    return cache_take(granules_for(size), CONSERVATIVE,
+                      lull_port_in_handler() ? VETTED_USER : ANY_USER,
+                      size % GRANULE_BYTES == 0 && spare_bytes());
+}
+
+__attribute__((flatten)) void *lull_malloc_quickly(size_t size, const void *caller)
 {
     void *block = NULL;
-    if (LIKELY(size - 1 < MOST_CACHED_BYTES) && _Alignof(max_align_t) <= GRANULE_BYTES) {
-        size_t granules = granule_of(size + lull_gate.rounding);
-        block = cache_take_if(TRAIT_MALLOC_FREES, size, granules + (granules == 1), CONSERVATIVE,
-                              false);
-    }
-    return LIKELY(block) ? block : otherwise(size, caller);
+    if (LIKELY(size <= MOST_CACHED_BYTES) && _Alignof(max_align_t) <= GRANULE_BYTES)
+        block =
+            cache_take(granule_of(size) + 1, CONSERVATIVE, MALLOC_USER, size % GRANULE_BYTES == 0);
+    return LIKELY(block) ? block : lull_malloc_slowly(size, caller);
 }
 
 /* 0 if the size overflows. */
@@ -115,6 +123,9 @@ void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
     lull_malloc_prepare();
     if (!is_power_of_two(alignment))
         return fail(LULL_BAD_ALIGNMENT);
+    void *cached = alignment <= GRANULE_BYTES ? take_cached_block(size) : NULL;
+    if (cached)
+        return cached;
     if (lull_malloc_policy() != LULL_REPORT_LEAKS)
         return allocate_block(size, alignment);
     if (!labelled_size(size))
@@ -145,7 +156,7 @@ NOINLINE static void release_slowly(void *block)
 
 __attribute__((flatten)) void lull_malloc_release(void *block)
 {
-    if (!cache_put_if(TRAIT_MALLOC_FREES, block))
+    if (!cache_put_in_window(block, true))
         release_slowly(block);
 }
 

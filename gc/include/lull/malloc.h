@@ -39,9 +39,9 @@ void *lull_malloc_for(const void *caller, size_t size, size_t alignment);
 /* Does what the first allocation would do before it allocates. */
 void lull_malloc_prepare(void);
 
-/* For malloc: a block that was freed a moment ago, or else what that function returns. */
-void *lull_malloc_cached(size_t size, const void *caller,
-                         void *(*otherwise)(size_t size, const void *caller));
+/* malloc itself. The first calls the second, which sets errno, unless it has a block at hand. */
+void *lull_malloc_quickly(size_t size, const void *caller);
+void *lull_malloc_slowly(size_t size, const void *caller);
 
 /* The rest of the family, less errno. A size of 0 is like any other. */
 void *lull_malloc_resize(const void *caller, void *block, size_t size);

@@ -176,7 +176,8 @@ NOINLINE static void *take_cached(struct request *request)
 {
     bool fits = request->buffer == &lull_buffer && request->granules <= MOST_CACHED_GRANULES &&
                 request->take == lull_take_from_pool && request->kind != TYPED;
-    return request->block = fits ? cache_take(request->granules, request->kind, true) : NULL;
+    return request->block =
+               fits ? cache_take(request->granules, request->kind, VETTED_USER, false) : NULL;
 }
 
 static inline void *allocate_from_reserve(struct request *request)

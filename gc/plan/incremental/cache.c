@@ -127,7 +127,7 @@ static const struct extension_ops cache_ops = {
 /* While it is closed. */
 static void reset_cache(struct cache *cache, size_t limit)
 {
-    cache->span = 0;
+    cache->span = cache->malloc_span = 0;
     RELEASE(cache->filled, cache->filled + cache->limit - limit);
     cache->limit = limit;
 }

@@ -43,3 +43,8 @@ lull_status lull_plan_free_in_handler(const void *address)
     request.address = address;
     return call_hooks(HOOK_FREE_IN_HANDLER, &request) ? request.status : lull_check_thread();
 }
+
+void lull_plan_forget_frees(void)
+{
+    shut_window();
+}

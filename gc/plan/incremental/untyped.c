@@ -5,6 +5,7 @@
 #include "../../trace/types.h"
 #include "../plan.h"
 #include "allocate.h"
+#include "run.h"
 
 NOINLINE static void *allocate_slowly(size_t size, enum kind kind)
 {
@@ -48,27 +49,52 @@ static inline bool is_free_of_charge(size_t granules)
            (free >= lull_pacer.assist_below || !(lull_cycle.config.strict | lull_types.last));
 }
 
-/* On one CPU the mask keeps others from the lock, and costs less than the port's hold. */
-__attribute__((always_inline)) static inline void *allocate_masked(size_t size, enum kind kind)
+/* On one CPU the mask keeps others from the lock, and costs less than the port's hold. For a
+ * thread.
+ */
+__attribute__((always_inline)) static inline void *take_masked(size_t size, enum kind kind)
 {
     const size_t granules = granule_of(size + lull_gate.rounding);
     void *object = NULL;
     word saved = mask();
-    if (LIKELY(is_on_running_stack(this_cpu()))) {
+    if (UNLIKELY(buffer_serves(&lull_buffer, granules))) {
         object = buffer_allocate(&lull_buffer, granules, kind);
-        if (!object && !this_cpu()->locked && !lull_port_in_handler() &&
-            !any_has_trait(TRAIT_SEES_ALLOCATIONS) && is_free_of_charge(granules) &&
-            (object = take_listed(granules, kind)))
-            pacer_count_free_of_charge(granules);
+    } else if (LIKELY(!this_cpu()->locked && !any_has_trait(TRAIT_SEES_ALLOCATIONS) &&
+                      is_free_of_charge(granules)) &&
+               (object = take_listed(granules, kind))) {
+        pacer_count_free_of_charge(granules);
     }
-    if (object)
+    if (LIKELY(object))
         count_spare_byte_masked(this_cpu(), size, granules);
     unmask(saved);
-    if (UNLIKELY(!object))
-        return allocate_with_the_lock(size, kind);
-    if (kind == CONSERVATIVE)
+    if (LIKELY(object) && kind == CONSERVATIVE)
         zero_pairs(object, granules * GRANULE_BYTES);
     return as_address(object);
+}
+
+NOINLINE static void *take_masked_again(size_t size, enum kind kind)
+{
+    return take_masked(size, kind);
+}
+
+/* A lazy sweep is the commonest reason for a miss, and needs none of the general path. */
+NOINLINE static void *allocate_after_miss(size_t size, enum kind kind)
+{
+    void *object = NULL;
+    while (!object && lull_cycle.phase == LULL_SWEEPING && may_lock() && !lull_assists_help() &&
+           !any_has_trait(TRAIT_SEES_ALLOCATIONS) && has_no_short_block(granules_for(size))) {
+        lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, false);
+        object = take_masked_again(size, kind);
+    }
+    return object ? object : allocate_with_the_lock(size, kind);
+}
+
+__attribute__((always_inline)) static inline void *allocate_masked(size_t size, enum kind kind)
+{
+    if (UNLIKELY(lull_port_in_handler()))
+        return allocate_with_the_lock(size, kind);
+    void *object = take_masked(size, kind);
+    return LIKELY(object) ? object : allocate_after_miss(size, kind);
 }
 
 NOINLINE static void *allocate_plain_masked(size_t size)
@@ -83,12 +109,16 @@ NOINLINE static void *allocate_data_masked(size_t size)
 
 __attribute__((always_inline)) static inline void *allocate_of_kind(size_t size, enum kind kind)
 {
+    if (!SEVERAL_CPUS && UNLIKELY(is_reentered() || !is_on_running_stack(this_cpu())))
+        return allocate_with_the_lock(size, kind);
     if (any_has_trait(TRAIT_CACHE_IS_OPEN) && size - 1 < MOST_CACHED_BYTES) {
-        void *object = cache_take_if(0, size, granule_of(size + lull_gate.rounding), kind, false);
+        void *object = cache_take(granule_of(size + lull_gate.rounding), kind,
+                                  SEVERAL_CPUS ? ANY_USER : VETTED_USER,
+                                  size % GRANULE_BYTES == 0 && spare_bytes());
         if (LIKELY(object))
             return object;
     }
-    if (SEVERAL_CPUS || DEBUG_BUILD || !is_short(size) || is_reentered())
+    if (SEVERAL_CPUS || DEBUG_BUILD || UNLIKELY(!is_short(size)))
         return allocate_with_the_lock(size, kind);
     return kind == CONSERVATIVE ? allocate_plain_masked(size) : allocate_data_masked(size);
 }

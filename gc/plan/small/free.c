@@ -16,3 +16,8 @@ lull_status lull_plan_free_in_handler(const void *address)
     (void)address;
     return lull_check_thread();
 }
+
+/* All that it knows of them lies in the pool. */
+void lull_plan_forget_frees(void)
+{
+}

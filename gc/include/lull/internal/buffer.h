@@ -83,14 +83,24 @@ static inline void lull_open_gate(uintptr_t saved)
     LULL_CPU_UNMASK(saved);
 }
 
+static inline void lull_zero_granule(uintptr_t *words)
+{
+    typedef uint64_t __attribute__((may_alias)) wide;
+    ((wide *)words)[0] = 0;
+    ((wide *)words)[sizeof(uintptr_t) / sizeof(wide)] = 0;
+}
+
 /* From both ends, so that the commonest lengths need no loop. */
 static inline void lull_zero_granules(uintptr_t *words, size_t granules)
 {
-    words[0] = words[1] = 0;
-    words[2 * granules - 2] = words[2 * granules - 1] = 0;
-    for (size_t i = granules; __builtin_expect(i > 2, 0); i--) {
+    uintptr_t *last = words + 2 * granules - 2;
+    for (;; words += 2, last -= 2) {
+        lull_zero_granule(words);
+        lull_zero_granule(last);
+        if (__builtin_expect(granules <= 2, 1))
+            return;
+        granules -= 2;
         __asm__ volatile("" ::: "memory"); /* or the loop becomes a call to memset */
-        words[2 * i - 4] = words[2 * i - 3] = 0;
     }
 }
 
@@ -104,8 +114,7 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
 
     const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
     const uintptr_t saved = lull_close_gate();
-    const size_t room = lull_buffer.room - granules;
-    const uintptr_t start = lull_buffer.start + room;
+    const uintptr_t start = lull_buffer.start + (lull_buffer.room - granules);
     const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
     if (__builtin_expect(lull_buffer.room <= granules || start >= bank[LULL_BANK_SWEPT], 0)) {
         lull_open_gate(saved);
