@@ -18,15 +18,6 @@ extern OWN_CACHE_LINE _Alignas(uint64_t) struct all_state lull_state;
         place##_END = place##_AT + sizeof(type)                        \
     }
 
-/* Hiding the sum makes the compiler address each member from its own struct, with short offsets. */
-__attribute__((always_inline)) static inline void *state_at(size_t offset)
-{
-    char *at = (char *)&lull_state + offset;
-    if (!FAVOUR_SPEED)
-        __asm__("" : "+r"(at));
-    return at;
-}
-
-#define STATE(place, type) (*(type *)state_at(place##_AT))
+#define STATE(place, type) (*(type *)((char *)&lull_state + place##_AT))
 
 #endif

@@ -23,15 +23,18 @@ _Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *),
 #ifdef __OPTIMIZE_SIZE__
 #define FAVOUR_SPEED 0
 #define NOINLINE_FOR_SPEED
+#define INLINE_IF_FAST NOINLINE
 #else
 #define FAVOUR_SPEED 1
 #define NOINLINE_FOR_SPEED NOINLINE
+#define INLINE_IF_FAST ALWAYS_INLINE
 #endif
 
 /* Calls inline_NAME, or at -Os its one copy, lull_NAME. */
 #define INLINE_FOR_SPEED(name) (FAVOUR_SPEED ? inline_##name : lull_##name)
 
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -63,6 +66,15 @@ static inline void compiler_fence(void)
 static inline void *as_address(void *pointer)
 {
     __asm__ volatile("" : "+r"(pointer)::"memory");
+    return pointer;
+}
+
+/* For a struct of which a function uses many members. Hiding where it lies makes the compiler reach
+ * them by short offsets from this pointer, which takes less code. */
+static ALWAYS_INLINE void *as_base(void *pointer)
+{
+    if (!FAVOUR_SPEED)
+        __asm__("" : "+r"(pointer));
     return pointer;
 }
 
@@ -164,6 +176,15 @@ static inline void zero_words(void *start, size_t bytes)
 {
     for (size_t i = bytes / sizeof(word); i--;)
         ((volatile any_word *)start)[i] = 0;
+}
+
+/* The same for at least one. */
+static inline void zero_between(void *start, const void *end)
+{
+    volatile any_word *at = start;
+    do
+        *at++ = 0;
+    while (at != end);
 }
 
 /* Between aligned places. Whole words move in one piece, so that a scan never sees half a pointer.

@@ -20,19 +20,18 @@ struct tile_lock *lull_tile_locks;
 /* Zeroes the heads that follow the struct, and returns their end. */
 static word *place_lists(struct bank *bank, size_t granules)
 {
-    struct free_lists *small = &bank->lists[SMALL_SIDE];
-    struct free_lists *large = &bank->lists[LARGE_SIDE];
+    struct free_lists *small = as_base(&bank->lists[SMALL_SIDE]);
+    struct free_lists *large = small + LARGE_SIDE;
     bank->large = (uint16_t)min_of(
         max_of(granules / LARGE_SHARE, LEAST_LARGE_BYTES / GRANULE_BYTES), TILE_GRANULES);
-    size_t last =
-        min_of(size_class_of(granules), max_of(granules / GRANULES_PER_CLASS, LEAST_LAST_CLASS));
-    size_t least = min_of(size_class_of(bank->large), last) - 1;
-    small->last_class = large->last_class = (uint8_t)last;
-    large->least_class = (uint8_t)least;
+    small->last_class =
+        (uint8_t)min_of(max_of(granules / GRANULES_PER_CLASS, LEAST_LAST_CLASS), UINT8_MAX);
+    size_t last = small->last_class = large->last_class = (uint8_t)class_in(small, granules);
+    size_t least = large->least_class = (uint8_t)(class_in(small, bank->large) - 1);
     small->first = (granule *)(bank + 1);
     large->first = small->first + last + 1 - least;
     word *end = large->first + last + 1;
-    zero_words(small->first, (word)end - (word)small->first);
+    zero_between(bank + 1, end);
     return end;
 }
 
@@ -79,7 +78,7 @@ lull_status lull_bank_make(struct bank *bank, word base, size_t size)
         return LULL_BANK_TOO_SMALL;
     if (granule_of(size) > MOST_BANK_GRANULES)
         return LULL_TOO_LARGE;
-    zero_words(bank, sizeof *bank);
+    zero_between(bank, bank + 1);
     bank->base = base;
     bank->size = size;
     bank->swept = ALL_SWEPT;
@@ -104,11 +103,9 @@ lull_status lull_bank_make(struct bank *bank, word base, size_t size)
     if (bank->untouched.end)
         lull_bank_touch(bank, false);
     lull_block_begin(bank, end, POOL_OWNER, NO_OBJECT);
-    row_of(bank, floor)->grey |= bit_of(floor);
-    bank->wild.start = floor;
+    lull_block_begin(bank, floor, POOL_OWNER, NO_OBJECT);
     bank->wild.end = end;
-    block_index(bank, floor, end);
+    lull_list(bank, floor, end);
     lull_pool.capacity += end - floor;
-    lull_pool.free += end - floor;
     return LULL_OK;
 }

@@ -110,8 +110,8 @@ static inline word *after_heads(const struct bank *bank)
 
 static inline void bank_clear_row_sets(struct bank *bank)
 {
-    for (size_t set = 0; set < ROW_SETS; set++)
-        bitset_clear(&bank->row_sets[set]);
+    for (struct bitset *set = as_base(bank->row_sets); set != bank->row_sets + ROW_SETS; set++)
+        bitset_clear(set);
 }
 
 /* Makes a bank, with all of it free, but does not link it. Its range starts at `base`. */
@@ -126,7 +126,10 @@ static inline bool is_untouched(const struct bank *bank, granule at)
 }
 
 /* Whether its row may be read. */
-static inline bool bank_has(const struct bank *bank, granule at)
+bool lull_bank_has(const struct bank *bank, granule at);
+#define bank_has INLINE_FOR_SPEED(bank_has)
+
+static ALWAYS_INLINE bool inline_bank_has(const struct bank *bank, granule at)
 {
     return at >= ACQUIRE(bank->floor) && at < ACQUIRE(bank->end) && !is_untouched(bank, at);
 }
@@ -175,7 +178,7 @@ static inline size_t bank_free(const struct bank *bank)
 
 static inline struct row *row_of(const struct bank *bank, granule at)
 {
-    return (struct row *)(bank->row_bias + at / ROW_GRANULES * sizeof(struct row));
+    return as_base((void *)(bank->row_bias + at / ROW_GRANULES * sizeof(struct row)));
 }
 
 /* The objects of a row that may be written behind the marker's back. */

@@ -1,31 +1,55 @@
 #include "block.h"
 
+NOINLINE bool lull_bank_has(const struct bank *bank, granule at)
+{
+    return inline_bank_has(bank, at);
+}
+
+/* The planes are read in the order that row_kind and row_white need. */
+NOINLINE unsigned lull_block_bits(const struct bank *bank, granule start)
+{
+    const volatile any_word *plane = (const any_word *)row_of(bank, start);
+    unsigned bits = 0;
+    for (unsigned bit = POINTER_FREE; bit <= BLACK_BIT; bit *= 2, plane++) {
+        if (ACQUIRE(*plane) >> start % ROW_GRANULES & 1)
+            bits |= bit;
+    }
+    return bits;
+}
+
 granule lull_block_end_far(const struct bank *bank, granule start)
 {
     const struct row *row = row_of(bank, start);
-    word wanted = FAVOUR_SPEED ? UINTPTR_MAX : bits_above(start);
-    for (size_t ahead = FAVOUR_SPEED; ahead <= TILE_ROWS; ahead++, wanted = UINTPTR_MAX) {
-        word starts = row_starts(row + ahead) & wanted;
-        if (starts)
-            return row_start(start) + ahead * ROW_GRANULES + lowest_bit(starts);
+    const struct row *const last = row + TILE_ROWS;
+    granule at = row_start(start);
+    word starts = FAVOUR_SPEED ? 0 : row_starts(row) & bits_above(start);
+    for (; !starts; at += ROW_GRANULES) {
+        if (row == last)
+            return bank->origin + ACQUIRE(tile_of(bank, start)->end);
+        starts = row_starts(++row);
     }
-    return bank->origin + ACQUIRE(tile_of(bank, start)->end);
+    return at + lowest_bit(starts);
+}
+
+static granule hinted_start(const struct bank *bank, granule at)
+{
+    granule hint = bank->origin + ACQUIRE(tile_of(bank, at)->start);
+    bool holds = bank_has(bank, hint) && block_starts_at(bank, hint) && block_end(bank, hint) > at;
+    return holds ? hint : 0;
 }
 
 granule lull_block_around(const struct bank *bank, granule at)
 {
     const struct row *row = row_of(bank, at);
+    const struct row *const last = row - TILE_ROWS;
+    granule from = row_start(at);
     word starts = row_starts(row) & ~bits_above(at);
-    size_t back = 0;
-    while (!starts && back < TILE_ROWS)
-        starts = row_starts(row - ++back);
-    if (starts)
-        return row_start(at) - back * ROW_GRANULES + highest_bit(starts);
-
-    granule hint = bank->origin + ACQUIRE(tile_of(bank, at)->start);
-    bool holds = bank_has(bank, hint) && row_starts(row_of(bank, hint)) & bit_of(hint) &&
-                 block_end(bank, hint) > at;
-    return holds ? hint : 0;
+    for (; !starts; from -= ROW_GRANULES) {
+        if (row == last)
+            return hinted_start(bank, at);
+        starts = row_starts(--row);
+    }
+    return from + highest_bit(starts);
 }
 
 granule lull_block_around_any(const struct bank *bank, granule at)

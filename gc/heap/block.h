@@ -30,14 +30,36 @@ granule lull_block_around(const struct bank *bank, granule at);
 /* The same for any granule of the bank, in time linear in the block's length. Needs the lock. */
 granule lull_block_around_any(const struct bank *bank, granule at);
 
+/* A granule's four bits: its kind, and these above it. One copy serves the tests below where size
+ * matters more than speed. */
+enum {
+    GREY_BIT = 4,
+    BLACK_BIT = 8
+};
+unsigned lull_block_bits(const struct bank *bank, granule start);
+
 static inline enum kind block_kind(const struct bank *bank, granule start)
 {
-    return row_kind(row_of(bank, start), bit_of(start));
+    return FAVOUR_SPEED ? row_kind(row_of(bank, start), bit_of(start))
+                        : (enum kind)(lull_block_bits(bank, start) & TYPED);
 }
 
 static inline bool block_is_object(const struct bank *bank, granule start)
 {
-    return row_objects(row_of(bank, start)) & bit_of(start);
+    return FAVOUR_SPEED ? row_objects(row_of(bank, start)) & bit_of(start)
+                        : block_kind(bank, start);
+}
+
+static inline bool block_starts_at(const struct bank *bank, granule at)
+{
+    return FAVOUR_SPEED + SEVERAL_CPUS ? row_starts(row_of(bank, at)) & bit_of(at)
+                                       : lull_block_bits(bank, at) & ~BLACK_BIT;
+}
+
+static inline bool block_is_white(const struct bank *bank, granule start)
+{
+    return FAVOUR_SPEED ? row_white(row_of(bank, start)) & bit_of(start)
+                        : lull_block_bits(bank, start) - POINTER_FREE < TYPED;
 }
 
 static inline bool block_is_free(const struct bank *bank, granule start)

@@ -21,11 +21,11 @@ struct free_links {
 } __attribute__((may_alias));
 
 struct free_lists {
-    word in_use[MOST_SIZE_CLASSES / WORD_BITS];
     size_t granules;
     granule *first;      /* for each class */
     uint8_t least_class; /* takes all shorter blocks too */
     uint8_t last_class;  /* takes all longer blocks too; only a few dozen of them fit in a bank */
+    word in_use[MOST_SIZE_CLASSES / WORD_BITS];
 };
 
 static inline unsigned size_class_of(size_t granules)
@@ -34,7 +34,10 @@ static inline unsigned size_class_of(size_t granules)
     return shift * 8 + (unsigned)(granules >> shift);
 }
 
-static inline unsigned class_in(const struct free_lists *lists, size_t granules)
+unsigned lull_class_in(const struct free_lists *lists, size_t granules);
+#define class_in INLINE_FOR_SPEED(class_in)
+
+static inline unsigned inline_class_in(const struct free_lists *lists, size_t granules)
 {
     return (unsigned)max_of(min_of(size_class_of(granules), lists->last_class), lists->least_class);
 }
@@ -42,6 +45,12 @@ static inline unsigned class_in(const struct free_lists *lists, size_t granules)
 static inline struct free_links *links_of(granule block)
 {
     return address_of(block);
+}
+
+/* A list has gained its first block, or lost its last. */
+static inline void flip_in_use(struct free_lists *lists, size_t size_class)
+{
+    lists->in_use[size_class / WORD_BITS] ^= (word)1 << size_class % WORD_BITS;
 }
 
 /* These three leave the count of granules to their callers. */
@@ -57,14 +66,14 @@ static inline void free_list_insert_in(struct free_lists *lists, granule start, 
     if (next)
         links_of(next)->previous = start;
     else
-        lists->in_use[size_class / WORD_BITS] |= (word)1 << size_class % WORD_BITS;
+        flip_in_use(lists, size_class);
 }
 
 static inline void free_list_remove_first(struct free_lists *lists, granule start,
                                           size_t size_class)
 {
     if (!(lists->first[size_class] = links_of(start)->next))
-        lists->in_use[size_class / WORD_BITS] &= ~((word)1 << size_class % WORD_BITS);
+        flip_in_use(lists, size_class);
 }
 
 static inline void free_list_remove_from(struct free_lists *lists, granule start, size_t size_class)
@@ -80,16 +89,16 @@ static inline void free_list_remove_from(struct free_lists *lists, granule start
     }
 }
 
-static inline void free_list_insert(struct free_lists *lists, granule start, size_t granules)
+/* Puts a block in its list if it `joins`, and otherwise takes it out. */
+static ALWAYS_INLINE void free_list_change(struct free_lists *lists, granule start, size_t granules,
+                                           bool joins)
 {
-    free_list_insert_in(lists, start, granules, class_in(lists, granules));
-    lists->granules += granules;
-}
-
-static inline void free_list_remove(struct free_lists *lists, granule start, size_t granules)
-{
-    free_list_remove_from(lists, start, class_in(lists, granules));
-    lists->granules -= granules;
+    const size_t size_class = class_in(lists, granules);
+    lists->granules += joins ? granules : -granules;
+    if (joins)
+        free_list_insert_in(lists, start, granules, size_class);
+    else
+        free_list_remove_from(lists, start, size_class);
 }
 
 /* class_in for a bank's small side, which has all the exact classes. */

@@ -16,10 +16,13 @@ lull_status lull_pool_start(word base, size_t size, size_t taken)
 struct bank *lull_bank_above(word address)
 {
     struct bank *first = lull_pool.banks;
-    if (first && address >= first->base + ACQUIRE(first->size))
+    if (first && address >= first->base) {
+        if (LIKELY(address - first->base < ACQUIRE(first->size)))
+            return first;
         first = NULL;
+    }
     const struct more_banks *more = lull_pool.more;
-    return more && !(first && address >= first->base) ? more->above(address, first) : first;
+    return more ? more->above(address, first) : first;
 }
 
 struct bank *lull_bank_of(granule at)

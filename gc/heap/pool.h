@@ -167,12 +167,13 @@ struct space_query {
 
 /* NULL for the pool, and for an owner that nobody claims. */
 struct space *lull_space_of(uint8_t owner);
+struct space *lull_space_at(const struct bank *bank, granule start);
 
 static inline struct space *space_at(const struct bank *bank, granule start)
 {
     if (FAVOUR_SPEED && (LIKELY(!is_hooked(HOOK_FIND_SPACE)) || !*owner_of(bank, start)))
         return NULL;
-    return lull_space_of(*owner_of(bank, start));
+    return lull_space_at(bank, start);
 }
 
 /* `space` is NULL for the pool. */
@@ -186,30 +187,35 @@ static inline bool is_wild(const struct bank *bank, granule start, granule end)
     return start == bank->wild.start && end == bank->wild.end;
 }
 
+static ALWAYS_INLINE void relist_with(struct space *space, struct bank *bank, granule start,
+                                      granule end, bool joins)
+{
+    if (joins)
+        block_index(bank, start, end);
+    *(space ? &lull_pool.free : bank->tally) += joins ? end - start : start - end;
+    if (!joins && UNLIKELY(is_wild(bank, start, end)))
+        return;
+    if (joins && UNLIKELY(start <= bank->wild.end && end >= bank->wild.start) && !space) {
+        bank->wild.start = start;
+        bank->wild.end = end;
+        return;
+    }
+    struct free_lists *lists = lists_at(space, bank, start);
+    DEBUG_HOOK((joins ? lull_debug_list : lull_debug_unlist)(lists, start, end));
+    free_list_change(lists, start, end - start, joins);
+    if (!joins)
+        DEBUG_HOOK(lull_debug_unlisted(lists, start, end));
+}
+
 /* lull_list and lull_unlist, for a caller that knows the owner. */
 static inline void list_with(struct space *space, struct bank *bank, granule start, granule end)
 {
-    block_index(bank, start, end);
-    *(space ? &lull_pool.free : bank->tally) += end - start;
-    if (UNLIKELY(start <= bank->wild.end && end >= bank->wild.start) && !space) {
-        bank->wild.start = start;
-        bank->wild.end = end;
-    } else {
-        struct free_lists *lists = lists_at(space, bank, start);
-        DEBUG_HOOK(lull_debug_list(lists, start, end));
-        free_list_insert(lists, start, end - start);
-    }
+    relist_with(space, bank, start, end, true);
 }
 
 static inline void unlist_from(struct space *space, struct bank *bank, granule start, granule end)
 {
-    *(space ? &lull_pool.free : bank->tally) -= end - start;
-    if (LIKELY(!is_wild(bank, start, end))) {
-        struct free_lists *lists = lists_at(space, bank, start);
-        DEBUG_HOOK(lull_debug_unlist(lists, start, end));
-        free_list_remove(lists, start, end - start);
-        DEBUG_HOOK(lull_debug_unlisted(lists, start, end));
-    }
+    relist_with(space, bank, start, end, false);
 }
 
 /* Objects that an extension keeps black for good. */

@@ -13,48 +13,79 @@ static void erase(const struct bank *bank, granule at, word bits, bool leave_fre
     unlock_row(at, saved);
 }
 
-struct space *lull_space_of(uint8_t owner)
+static ALWAYS_INLINE struct space *find_space(uint8_t owner)
 {
     struct space_query query;
     query.owner = owner;
     return owner != POOL_OWNER && lull_call_hooks(HOOK_FIND_SPACE, &query) ? query.space : NULL;
 }
 
-static bool can_merge(const struct bank *bank, granule start, granule neighbour)
+struct space *lull_space_of(uint8_t owner)
 {
-    return block_is_free(bank, neighbour) && *owner_of(bank, neighbour) == *owner_of(bank, start);
+    return find_space(owner);
 }
 
-granule lull_absorb_previous(struct bank *bank, granule start)
+struct space *lull_space_at(const struct bank *bank, granule start)
+{
+    return find_space(*owner_of(bank, start));
+}
+
+/* Unlists the block at `neighbour` if it is free and has the owner of that at `start`, and returns
+ * its end; or 0. `end` is that, if the caller knows it. */
+static INLINE_IF_FAST granule absorb(struct bank *bank, granule start, granule neighbour,
+                                     granule end)
+{
+    bool is_free = FAVOUR_SPEED ? block_is_free(bank, neighbour)
+                                : lull_block_bits(bank, neighbour) == GREY_BIT;
+    if (!is_free || *owner_of(bank, neighbour) != *owner_of(bank, start))
+        return 0;
+    if (!FAVOUR_SPEED || !end)
+        end = block_end(bank, neighbour);
+    lull_unlist(bank, neighbour, end);
+    return end;
+}
+
+static ALWAYS_INLINE granule absorb_previous(struct bank *bank, granule start)
 {
     granule before = start > bank->floor ? lull_block_around(bank, start - 1) : 0;
-    if (!before || !can_merge(bank, start, before))
-        return start;
-    lull_unlist(bank, before, start);
-    return before;
+    return before && absorb(bank, start, before, start) ? before : start;
 }
 
-granule lull_absorb_next(struct bank *bank, granule start, granule end)
+static ALWAYS_INLINE granule absorb_next(struct bank *bank, granule start, granule end)
 {
-    if (!can_merge(bank, start, end))
+    granule further = absorb(bank, start, end, 0);
+    if (!further)
         return end;
-    granule further = block_end(bank, end);
-    lull_unlist(bank, end, further);
     erase(bank, end, bit_of(end), false);
     return further;
 }
 
-struct extent lull_merge(struct bank *bank, granule start)
+static ALWAYS_INLINE struct extent coalesce(struct bank *bank, granule start)
 {
     ASSERT_LOCKED();
     struct extent gap = {0, block_end(bank, start)};
-    gap.start = lull_absorb_previous(bank, start);
+    gap.start = absorb_previous(bank, start);
     erase(bank, start, bit_of(start), gap.start == start);
-    gap.end = lull_absorb_next(bank, gap.start, gap.end);
+    gap.end = absorb_next(bank, gap.start, gap.end);
     return gap;
 }
 
-void lull_recycle(struct bank *bank, granule start, granule end)
+granule lull_absorb_previous(struct bank *bank, granule start)
+{
+    return absorb_previous(bank, start);
+}
+
+granule lull_absorb_next(struct bank *bank, granule start, granule end)
+{
+    return absorb_next(bank, start, end);
+}
+
+struct extent lull_merge(struct bank *bank, granule start)
+{
+    return coalesce(bank, start);
+}
+
+static ALWAYS_INLINE void recycle_block(struct bank *bank, granule start, granule end)
 {
     struct space *space = space_at(bank, start);
     if (space)
@@ -65,11 +96,16 @@ void lull_recycle(struct bank *bank, granule start, granule end)
         lull_list(bank, start, end);
 }
 
+void lull_recycle(struct bank *bank, granule start, granule end)
+{
+    recycle_block(bank, start, end);
+}
+
 void lull_release(struct bank *bank, granule start)
 {
     DEBUG_HOOK(lull_debug_release(bank, start));
-    struct extent gap = lull_merge(bank, start);
-    lull_recycle(bank, gap.start, gap.end);
+    struct extent gap = coalesce(bank, start);
+    recycle_block(bank, gap.start, gap.end);
 }
 
 void lull_release_run(struct bank *bank, granule start, word others)

@@ -21,32 +21,40 @@ static size_t room_to_reserve(const struct request *request, size_t spare)
     return room >= 3 * request->granules && room > 2 * left ? room : 0;
 }
 
+/* A free block, and where in it a new one is to start. */
+struct fit {
+    struct bank *bank;
+    struct extent gap;
+    granule start;
+    bool large; /* so the wilderness is what lies above it */
+};
+
 /* From the top down, the free block becomes: a remainder, the new block, a buffer, and what is
  * still free. Cut from the top, a new object needs only its own bits set. */
-static void cut(struct bank *bank, struct extent gap, granule start, bool large,
-                const struct request *request)
+static granule cut(const struct fit *fit, const struct request *request)
 {
-    granule end = start + request->granules;
-    size_t room = room_to_reserve(request, start - gap.start);
-    granule reserved = start - room;
-    uint8_t owner = *owner_of(bank, gap.start);
+    struct bank *bank = fit->bank;
+    const granule start = fit->start;
+    const granule end = start + request->granules;
+    const granule reserved = start - room_to_reserve(request, start - fit->gap.start);
 
-    lull_unlist(bank, gap.start, gap.end);
-    if (is_wild(bank, gap.start, gap.end))
-        bank->wild.start = bank->wild.end = large ? end : reserved;
+    lull_unlist(bank, fit->gap.start, fit->gap.end);
+    if (is_wild(bank, fit->gap.start, fit->gap.end))
+        bank->wild.start = bank->wild.end = fit->large ? end : reserved;
     DEBUG_HOOK(lull_debug_take(start, request->granules, request->kind));
-    if (end < gap.end) {
-        lull_block_begin(bank, end, owner, NO_OBJECT);
-        lull_list(bank, end, gap.end);
+    if (end < fit->gap.end) {
+        lull_block_begin(bank, end, *owner_of(bank, fit->gap.start), NO_OBJECT);
+        lull_list(bank, end, fit->gap.end);
     }
     block_index(bank, start, end);
     block_begin(bank, start, request->owner, request->kind);
-    if (gap.start < reserved)
-        lull_list(bank, gap.start, reserved);
-    if (room) {
+    if (fit->gap.start < reserved)
+        lull_list(bank, fit->gap.start, reserved);
+    if (reserved < start) {
         lull_block_begin(bank, reserved, request->owner, NO_OBJECT);
-        lull_buffer_fill(buffer_for(request->buffer), bank, reserved, room);
+        lull_buffer_fill(buffer_for(request->buffer), bank, reserved, start - reserved);
     }
+    return start;
 }
 
 static bool is_large(const struct bank *bank, const struct request *request)
@@ -54,29 +62,34 @@ static bool is_large(const struct bank *bank, const struct request *request)
     return request->granules + request->alignment > bank->large;
 }
 
-/* Where in a free block the new one would start, or 0. */
-static granule place_in(const struct bank *bank, struct extent gap, const struct request *request)
+/* The first granule after a blacklisted row that a block at `start` would cover; or 0. */
+static granule past_blacklisted(const struct bank *bank, granule start, size_t granules)
 {
-    const size_t granules = request->granules;
-    if (length_of(gap) < granules)
-        return 0;
-    if (!is_large(bank, request)) {
-        granule start = round_down(gap.end - granules, request->alignment);
-        return start >= gap.start ? start : 0;
-    }
-    for (unsigned steps = 0; steps <= MOST_BLACKLISTED; steps++) {
-        granule start = round_up(gap.start, request->alignment);
-        if (start + granules > gap.end)
+    size_t number =
+        lull_bitset_next(&bank->blacklists[lull_pool.blacklist], row_number(bank, start));
+    return number > row_number(bank, start + granules - 1) ? 0 : numbered_row(bank, number + 1);
+}
+
+/* Sets `start` and `large`; false if the new block does not fit. */
+static bool place_in(struct fit *fit, const struct request *request)
+{
+    granule from = fit->gap.start;
+    fit->large = is_large(fit->bank, request);
+    if (length_of(fit->gap) < request->granules)
+        return false;
+    const granule last = fit->start =
+        round_down(fit->gap.end - request->granules, request->alignment);
+    for (unsigned steps = MOST_BLACKLISTED; from <= last; steps--) {
+        if (!fit->large)
+            return true;
+        fit->start = round_up(from, request->alignment);
+        if (!request->choosy || !minds_blacklist(request) ||
+            !(from = past_blacklisted(fit->bank, fit->start, request->granules)))
+            return true;
+        if (!steps)
             break;
-        if (!request->choosy || !minds_blacklist(request))
-            return start;
-        size_t number =
-            lull_bitset_next(&bank->blacklists[lull_pool.blacklist], row_number(bank, start));
-        if (number > row_number(bank, start + granules - 1))
-            return start;
-        gap.start = numbered_row(bank, number + 1);
     }
-    return 0;
+    return false;
 }
 
 /* Cutting from the block below would strand the buffer's last few granules between two objects. */
@@ -94,21 +107,19 @@ static bool retire_buffer_at(const struct request *request, granule start)
 granule lull_take_from_lists(struct free_lists *lists, const struct request *request)
 {
     ASSERT_LOCKED();
+    struct fit fit;
     const unsigned least_class = class_in(lists, request->granules);
     for (unsigned size_class = least_class; (size_class = next_size_class(lists, size_class));
          size_class++) {
         granule at = lists->first[size_class];
         do {
-            struct bank *bank = bank_of(at);
-            struct extent gap = {at, block_end(bank, at)};
-            granule start = place_in(bank, gap, request);
-            if (start) {
-                if (retire_buffer_at(request, gap.end)) {
-                    size_class = least_class - 1;
-                    break;
-                }
-                cut(bank, gap, start, is_large(bank, request), request);
-                return start;
+            fit.bank = bank_of(fit.gap.start = at);
+            fit.gap.end = block_end(fit.bank, at);
+            if (place_in(&fit, request)) {
+                if (!retire_buffer_at(request, fit.gap.end))
+                    return cut(&fit, request);
+                size_class = least_class - 1;
+                break;
             }
         } while ((request->thorough || size_class == lists->last_class) &&
                  (at = links_of(at)->next));
@@ -116,22 +127,29 @@ granule lull_take_from_lists(struct free_lists *lists, const struct request *req
     return 0;
 }
 
+/* All from the nearer end of the wilderness to the new block's far end must be touched first. */
+static ALWAYS_INLINE granule cut_wilderness(const struct fit *fit, struct request *request)
+{
+    struct bank *bank = fit->bank;
+    if (!bank->untouched.end || (fit->large ? fit->start + request->granules < bank->untouched.start
+                                            : fit->start >= bank->untouched.end + LONGEST_BUFFER))
+        return cut(fit, request);
+    lull_bank_touch(bank, fit->large);
+    request->why = LULL_OK;
+    return 0;
+}
+
 static granule take_from_wilderness(struct bank *bank, struct request *request, size_t kept)
 {
-    const bool large = is_large(bank, request);
     retire_buffer_at(request, bank->wild.end);
-    granule start = place_in(bank, bank->wild, request);
-    if (!start || (!large && start - bank->wild.start < kept))
+    struct fit fit;
+    fit.bank = bank;
+    fit.gap.start = bank->wild.start;
+    fit.gap.end = bank->wild.end;
+    if (!place_in(&fit, request) ||
+        (request->choosy && !fit.large && fit.start - fit.gap.start < kept))
         return 0;
-    /* All from the nearer end of the wilderness to the new block's far end must be touched. */
-    if (bank->untouched.end && (large ? start + request->granules >= bank->untouched.start
-                                      : start < bank->untouched.end + LONGEST_BUFFER)) {
-        lull_bank_touch(bank, large);
-        request->why = LULL_OK;
-        return 0;
-    }
-    cut(bank, bank->wild, start, large, request);
-    return start;
+    return cut_wilderness(&fit, request);
 }
 
 /* A large block that took the small side's holes first would let that side spread over its own. */
@@ -142,7 +160,7 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
     if (!start && !large && !request->choosy)
         start = lull_take_from_lists(&bank->lists[LARGE_SIDE], request);
     if (!start)
-        start = take_from_wilderness(bank, request, request->choosy ? kept : 0);
+        start = take_from_wilderness(bank, request, kept);
     if (!start && large && request->why != LULL_OK)
         start = lull_take_from_lists(&bank->lists[SMALL_SIDE], request);
     return start;
@@ -150,32 +168,29 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
 
 bool lull_take_at(struct bank *bank, granule start, struct request *request)
 {
-    struct extent gap = {start, block_end(bank, start)};
-    granule end = start + request->granules;
-    if (length_of(gap) < request->granules)
+    struct fit fit;
+    fit.bank = bank;
+    fit.start = fit.gap.start = start;
+    fit.gap.end = block_end(bank, start);
+    fit.large = true;
+    if (length_of(fit.gap) < request->granules ||
+        !(is_wild(bank, start, fit.gap.end) ? cut_wilderness(&fit, request) : cut(&fit, request)))
         return false;
-    if (is_wild(bank, gap.start, gap.end) && bank->untouched.end && end >= bank->untouched.start) {
-        lull_bank_touch(bank, true);
-        request->why = LULL_OK;
-        return false;
-    }
-    cut(bank, gap, start, true, request);
     pool_count(request->granules, 0);
     return true;
 }
 
 granule lull_take_from_pool(struct request *request)
 {
-    struct bank *bank = lull_pool.banks;
-    const struct more_banks *more = lull_pool.more;
-    granule start;
-    request->choosy = false;
-    do {
-        request->choosy = !request->choosy;
+    for (request->choosy = true;; request->choosy = false) {
+        struct bank *bank = lull_pool.banks;
+        const struct more_banks *more = lull_pool.more;
         request->why = why_no_block(request, bank_capacity(bank), bank_free(bank));
-        start = more ? more->take(request) : lull_take_from_bank(bank, request, lull_pool.kept);
-    } while (!start && request->why != LULL_OK && request->choosy && !request->sparing);
-    return start;
+        granule start =
+            more ? more->take(request) : lull_take_from_bank(bank, request, lull_pool.kept);
+        if (start || request->why == LULL_OK || !request->choosy || request->sparing)
+            return start;
+    }
 }
 
 bool lull_take(struct request *request)

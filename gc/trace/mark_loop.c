@@ -177,7 +177,7 @@ READS_ANYTHING static inline void scan_object(struct marker *marker, granule sta
 static inline void keep_object_at(struct marker *marker, granule start)
 {
     struct bank *bank = lull_bank_of(start);
-    if (bank && row_white(row_of(bank, start)) & bit_of(start)) {
+    if (bank && block_is_white(bank, start)) {
         marker->bank = bank;
         postpone(marker, start);
     }

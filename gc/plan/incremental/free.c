@@ -5,7 +5,7 @@
 #include "cache.h"
 #include "cycle.h"
 
-static inline void forget_object(struct bank *bank, granule start)
+static ALWAYS_INLINE void forget_object(struct bank *bank, granule start)
 {
     if (FAVOUR_SPEED && lull_cycle.phase != LULL_MARKING && lull_cycle.phase != LULL_CLEARING)
         return;
@@ -13,7 +13,7 @@ static inline void forget_object(struct bank *bank, granule start)
     for (struct marker *marker = &lull_marker; marker; marker = next_marker(&cpu))
         marker_forget(marker, start);
     /* Had the marker found it, the scan would not be clean: its children may be in registers. */
-    if (row_white(row_of(bank, start)) & bit_of(start))
+    if (block_is_white(bank, start))
         note_new_work();
 }
 
