@@ -163,7 +163,7 @@ struct extensions {
     struct extension *SHARED first_for[HOT_HOOKS];
 };
 
-PLACE_STATE(EXTENSIONS, struct extensions, 0);
+PLACE_STATE(EXTENSIONS, struct extensions, FLAG_BYTES);
 #define lull_extensions STATE(EXTENSIONS, struct extensions)
 
 static inline uint32_t hook_bit(enum hook hook)

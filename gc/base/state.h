@@ -18,6 +18,14 @@ extern OWN_CACHE_LINE _Alignas(uint64_t) struct all_state lull_state;
         place##_END = place##_AT + sizeof(type)                        \
     }
 
+/* Some CPUs have short instructions for the first few bytes only, so those are kept for the flags
+ * that are tested most. */
+#ifdef LULL_SMP
+#define FLAG_BYTES (2 * CACHE_LINE)
+#else
+#define FLAG_BYTES 8
+#endif
+
 #define STATE(place, type) (*(type *)((char *)&lull_state + place##_AT))
 
 #endif

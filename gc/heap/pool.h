@@ -270,6 +270,7 @@ struct request {
     bool choosy;
     bool sparing;
     bool collected; /* the plan has, for this request */
+    bool locked;    /* and holds the lock until it is served */
 };
 
 /* Calls the request's `take`, and counts and sets its `block`; false if there is none. */
@@ -313,7 +314,8 @@ static inline void request_init(struct request *request, size_t granules, enum k
     request->kind = kind;
     request->why = LULL_NO_MEMORY;
     request->owner = POOL_OWNER;
-    request->thorough = request->choosy = request->sparing = request->collected = false;
+    request->thorough = request->choosy = request->sparing = false;
+    request->collected = request->locked = false;
 }
 
 static inline bool minds_blacklist(const struct request *request)

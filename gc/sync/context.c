@@ -42,7 +42,7 @@ static inline lull_status context_error(void)
 {
     if (lull_port_in_handler() || is_reentered())
         return LULL_WRONG_CONTEXT;
-    if (may_lock())
+    if (SEVERAL_CPUS ? may_lock() : !holds_lock())
         return LULL_OK;
     return SEVERAL_CPUS && !cpu_has_joined() ? LULL_NOT_JOINED : LULL_IN_CALLBACK;
 }
@@ -61,6 +61,11 @@ lull_status lull_check_reader(void)
 {
     bool observes = is_started() && !lull_port_in_handler() && holds_lock() && !in_callback();
     return observes ? LULL_OK : lull_check_thread();
+}
+
+void lull_hold_has_failed(void)
+{
+    lull_port_panic("lull_port_hold does not hold others off");
 }
 
 lull_status lull_insist_on_thread(const char *message)

@@ -18,7 +18,7 @@ SHARED unsigned *lull_mask_depth(void)
 static inline void after_holding(void)
 {
     if (UNLIKELY(lull_cpu.locked))
-        lull_port_panic("lull_port_hold does not hold others off");
+        lull_hold_has_failed();
     if (UNLIKELY(lull_cpu.handlers_want_lock) && !lull_cpu.handlers_spare_lock) {
         lull_cpu.mask_before_lock = lull_port_mask();
         lull_cpu.lock_has_masked = true;

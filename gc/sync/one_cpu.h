@@ -8,12 +8,12 @@ struct cpu {
     bool joined; /* from lull_init to lull_shutdown */
     bool locked; /* by the running mutator, since the lock keeps any other from running */
     bool in_callback;
-    uint16_t hidden_room; /* its buffer's, during a callback */
 #ifndef LULL_SMALL
     /* The lock masks interrupts if handlers may want it, unless they have promised not to. */
     bool handlers_want_lock;
     bool handlers_spare_lock;
     bool lock_has_masked;
+    uint16_t hidden_room; /* its buffer's, during a callback */
     word mask_before_lock;
 #endif
 };

@@ -22,6 +22,8 @@ void lull_unlock(void);
 bool lull_lock_if_free(void);
 void lull_unlock_masked(void);
 
+__attribute__((noreturn)) void lull_hold_has_failed(void);
+
 /* The debug build counts how deeply each CPU is masked, for its assertions. */
 SHARED unsigned *lull_mask_depth(void);
 

@@ -18,7 +18,7 @@ struct changes {
     volatile SHARED bool missed_barrier; /* a handler could not shade: see SOFT_MASK */
 };
 
-PLACE_STATE(CHANGES, struct changes, TYPES_END);
+PLACE_STATE(CHANGES, struct changes, 0);
 #define lull_changes STATE(CHANGES, struct changes)
 #define lull_marking (lull_changes.marking)
 

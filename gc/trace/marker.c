@@ -2,27 +2,41 @@
 #include "marker.h"
 #include "types.h"
 
+void lull_marker_begin_slice(struct marker *marker, size_t budget)
+{
+    size_t most =
+        min_of(((word)marker->limit - (word)marker->bottom) / sizeof(word) / 2, MOST_PIECE_WORDS);
+    marker->piece = min_of(max_of(budget / 8, LEAST_PIECE_WORDS), most);
+    marker->conservative_piece = min_of(3 * marker->piece, most);
+    marker->work = 0;
+    marker->bank = lull_pool.banks;
+}
+
 /* Scans a piece of the object being visited. */
 static void continue_visit(struct marker *marker, struct visit *visit)
 {
-    granule start = visit->object;
-    enum kind kind = block_kind(visit->bank, start);
-    size_t before = marker->work;
+    const granule start = visit->object;
+    const enum kind kind = block_kind(visit->bank, start);
+    const size_t before = marker->work;
     bool done = true;
 
-    if (kind == CONSERVATIVE) {
-        word at = (word)address_of(start) + visit->progress.offset;
-        done = lull_marker_scan(marker, &at, (word)address_of(block_end(visit->bank, start)));
-        visit->progress.offset = at - (word)address_of(start);
-        marker->conservative_work += visit->repeat ? 0 : marker->work - before;
-    } else if (kind == TYPED && !RACED(!lull_types.trace)) { /* lull_become passes through TYPED */
-        done = lull_types.trace(marker, start, block_end(visit->bank, start), &visit->progress,
-                                marker->piece);
+    if (kind & CONSERVATIVE) {
+        const granule end = block_end(visit->bank, start);
+        if (kind == CONSERVATIVE) {
+            word at = (word)address_of(start) + visit->progress.offset;
+            done = lull_marker_scan(marker, &at, (word)address_of(end));
+            visit->progress.offset = at - (word)address_of(start);
+        } else if (!RACED(!lull_types.trace)) { /* lull_become passes through TYPED */
+            done = lull_types.trace(marker, start, end, &visit->progress, marker->piece);
+        }
     }
-    if (!visit->repeat)
-        marker->visited += marker->work - before;
     if (done)
         visit->object = 0;
+    if (!visit->repeat) {
+        marker->visited += marker->work - before;
+        if (kind == CONSERVATIVE)
+            marker->conservative_work += marker->work - before;
+    }
 }
 
 /* This and take_grey_row are out of line, to keep their frames off the deepest path. */

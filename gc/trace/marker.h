@@ -43,7 +43,6 @@ struct marker {
     OWN_CACHE_LINE word *top;
     word *bottom;
     word *limit;
-    struct visit visit;
     struct bank *bank;         /* that of the last candidate */
     size_t piece;              /* most references to trace at once */
     size_t conservative_piece; /* most words to scan, which is cheaper */
@@ -51,8 +50,9 @@ struct marker {
     size_t found;              /* work on objects that the marker found white; it may wrap */
     size_t visited;            /* work on grey objects, likewise */
     size_t conservative_work;  /* in this cycle: what each rescan would have to repeat */
-    struct progress *nested;   /* the deeper levels of the visit's progress */
-    bool heap_is_cached;       /* so little is in use that prefetching does not pay */
+    struct visit visit;
+    struct progress *nested; /* the deeper levels of the visit's progress */
+    bool heap_is_cached;     /* so little is in use that prefetching does not pay */
 #ifdef LULL_SMP
     bool parallel;  /* other markers may be running */
     size_t offered; /* to them: the next place on the stack, from the bottom */
@@ -102,19 +102,13 @@ static inline void marker_init(struct marker *marker, word *stack, size_t entrie
 }
 
 /* Pieces are a small part of the budget, as a slice can overshoot it by one. */
-static inline void marker_begin_slice(struct marker *marker, size_t budget)
-{
-    size_t most = min_of((size_t)(marker->limit - marker->bottom) / 2, MOST_PIECE_WORDS);
-    marker->piece = min_of(max_of(budget / 8, LEAST_PIECE_WORDS), most);
-    marker->conservative_piece = min_of(3 * marker->piece, most);
-    marker->work = 0;
-    marker->bank = lull_pool.banks;
-}
+void lull_marker_begin_slice(struct marker *marker, size_t budget);
 
 static inline void marker_begin_cycle(struct marker *marker)
 {
     marker->conservative_work = 0;
-    marker->heap_is_cached = FAVOUR_SPEED && pool_used() <= CACHED_BYTES / GRANULE_BYTES;
+    if (FAVOUR_SPEED)
+        marker->heap_is_cached = pool_used() <= CACHED_BYTES / GRANULE_BYTES;
 }
 
 /* An object is being freed, and whatever takes its place must not inherit its visit. */

@@ -31,13 +31,16 @@ static void visit_lazy_word(void *arg, uintptr_t value)
 bool lull_context_scan(const struct lull_thread *thread, const void *sp)
 {
     ASSERT_LOCKED();
-    struct root_scan *scan = &lull_roots.scan;
+    struct root_scan *scan = as_base(&lull_roots.scan);
+    struct marker *marker = as_base(&lull_marker);
     word start = (word)thread->registers;
     word end = start + thread->registers_size;
 
     if (scan->part == ANCHORS) { /* the task block and the stack may be objects themselves */
-        *lull_marker.top++ = (word)thread;
-        *lull_marker.top++ = (word)thread->stack_low;
+        word *top = marker->top;
+        marker->top = top + 2;
+        top[0] = (word)thread;
+        top[1] = (word)thread->stack_low;
         if (ACQUIRE(thread->lull_private.stackless))
             return true;
         /* First: values move from the CPU to `registers` while their thread stands still. */
@@ -53,19 +56,17 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
             scan->error = LULL_BAD_STACK;
     }
     scan->at = max_of(scan->at, start);
-    word limit = end;
-    lull_leave_banks_out(&scan->at, &limit, start, end);
-    const word *found = lull_marker.top;
-    bool done = lull_marker_scan(&lull_marker, &scan->at, limit);
+    scan->limit = end;
+    lull_leave_banks_out(scan, start, end);
+    const word *found = marker->top;
+    if (lull_marker_scan(marker, &scan->at, scan->limit))
+        scan->at = scan->limit;
     /* A piece is at most half of the mark stack. */
-    for (const word *top = lull_marker.top; lull_pool.tight_shift && found != top; found++) {
+    for (const word *top = marker->top; lull_pool.tight_shift && found != top; found++) {
         if (is_tight_border(*found))
-            *lull_marker.top++ = *found - 1;
+            *marker->top++ = *found - 1;
     }
-    if (!done)
-        return false;
-    scan->at = limit;
-    if (limit < end)
+    if (scan->at < end)
         return false;
     scan->at = 0;
     scan->part = scan->part == STACK ? ANCHORS : STACK;
@@ -95,18 +96,6 @@ void lull_context_visit(const struct lull_thread *thread, const void *sp, void (
     }
     lull_shade((word)thread);
     lull_shade((word)thread->stack_low);
-}
-
-static void enrol_mutator(struct lull_thread *thread)
-{
-    zero_words(&thread->lull_private, sizeof thread->lull_private);
-    thread->lull_private.attachment = attachment();
-}
-
-void lull_mutators_start(struct lull_thread *thread)
-{
-    enrol_mutator(thread);
-    mutator_runs(lull_roots.mutators = lull_roots.tree = thread);
 }
 
 lull_status lull_mutator_link(struct lull_thread *thread)

@@ -1,11 +1,13 @@
 /* The stages of a root scan. */
 #include "roots.h"
 
+#define HOOK_OF(stage) ((enum hook)(HOOK_SCAN_ROOTS + (stage) / 2 - STAGE_EXTENSIONS / 2))
+
 void lull_root_scan_enter(enum stage stage)
 {
-    struct root_scan *scan = &lull_roots.scan;
+    struct root_scan *scan = as_base(&lull_roots.scan);
     if (stage == STAGE_RANGES)
-        lull_ranges_refresh();
+        ranges_refresh();
     scan->stage = stage;
     scan->bank = lull_pool.banks;
     scan->root = lull_roots.ranges;
@@ -14,7 +16,7 @@ void lull_root_scan_enter(enum stage stage)
     scan->part = scan->at = scan->limit = 0;
 }
 
-static size_t row_in_use(const struct bank *bank, size_t from)
+size_t lull_row_in_use(const struct bank *bank, size_t from)
 {
     granule at = touched_from(bank, max_of(numbered_row(bank, from), first_row(bank)));
     return at < bank->end ? row_number(bank, at) : BITSET_NONE;
@@ -24,7 +26,7 @@ static size_t row_in_use(const struct bank *bank, size_t from)
 static bool rescan_objects(struct root_scan *scan)
 {
     struct bank *bank = scan->bank;
-    size_t number = UNLIKELY(scan->every_row) ? row_in_use(bank, scan->part)
+    size_t number = UNLIKELY(scan->every_row) ? scan->every_row(bank, scan->part)
                                               : bitset_next_after(&bank->rescan_rows, scan->part);
     scan->part = number + 1;
     if (number == BITSET_NONE)
@@ -35,7 +37,7 @@ static bool rescan_objects(struct root_scan *scan)
     return false;
 }
 
-static bool step_extension(struct root_scan *scan, enum hook hook)
+static ALWAYS_INLINE bool step_extension(struct root_scan *scan, enum hook hook)
 {
     struct extension *extension = scan->extension;
     if (!extension)
@@ -50,15 +52,15 @@ static bool step_extension(struct root_scan *scan, enum hook hook)
 bool lull_root_scan_step(void)
 {
     ASSERT_LOCKED();
-    struct root_scan *scan = &lull_roots.scan;
+    struct root_scan *scan = as_base(&lull_roots.scan);
     if (scan->stage == STAGE_OBJECTS)
         return rescan_objects(scan);
     if (scan->stage == STAGE_RANGES)
         return lull_ranges_scan();
-    static const uint8_t hooks[] = {[STAGE_EXTENSIONS] = HOOK_SCAN_ROOTS,
-                                    [STAGE_FIXPOINT] = HOOK_FIXPOINT,
-                                    [STAGE_CLEARING] = HOOK_CLEAR};
-    return step_extension(scan, (enum hook)hooks[scan->stage]);
+    _Static_assert(HOOK_OF(STAGE_FIXPOINT) == HOOK_FIXPOINT &&
+                       HOOK_OF(STAGE_CLEARING) == HOOK_CLEAR,
+                   "every second stage has the next hook");
+    return step_extension(scan, HOOK_OF(scan->stage));
 }
 
 bool lull_revival_step(struct revival *revival)

@@ -1,23 +1,22 @@
 /* Static ranges and barriered root slots. */
 #include "roots.h"
-#include <lull/internal/start.h>
 
-static void leave_out(word *at, word *limit, word low, size_t size)
+static void leave_out(struct root_scan *scan, word low, size_t size)
 {
-    if (*at - low < size)
-        *limit = *at = low + size;
-    else if (*at < low && low < *limit)
-        *limit = low;
+    if (scan->at - low < size)
+        scan->limit = scan->at = low + size;
+    else if (scan->at < low && low < scan->limit)
+        scan->limit = low;
 }
 
 /* If the next bank is not left out, the stretch still ends where the one after it may begin. */
-void lull_leave_banks_out(word *at, word *limit, word start, word end)
+void lull_leave_banks_out(struct root_scan *scan, word start, word end)
 {
-    const struct bank *bank = lull_bank_above(*at);
+    const struct bank *bank = lull_bank_above(scan->at);
     if (bank) {
         word high = bank->base + bank->size;
         word low = start <= bank->base || end > high ? bank->base : high;
-        leave_out(at, limit, low, high - low);
+        leave_out(scan, low, high - low);
     }
 }
 
@@ -35,30 +34,14 @@ size_t lull_range_advance(struct root_scan *scan, const struct root *root)
         word high = (word)thread->stack_high;
         word low =
             has_stack_inside(root->start, root->end, thread) ? (word)thread->stack_low : high;
-        leave_out(&scan->at, &scan->limit, low, high - low);
+        leave_out(scan, low, high - low);
     }
-    leave_out(&scan->at, &scan->limit, (word)&lull_state, lull_roots.own_bytes);
-    lull_leave_banks_out(&scan->at, &scan->limit, root->start, root->end);
+    leave_out(scan, (word)&lull_state, lull_roots.own_bytes);
+    lull_leave_banks_out(scan, root->start, root->end);
     size_t work = STEP_WORK + 2;
     for (const struct exclusion *each = lull_roots.excluded; each; each = each->next, work += 2)
-        leave_out(&scan->at, &scan->limit, each->start, each->size);
+        leave_out(scan, each->start, each->size);
     return work;
-}
-
-void lull_ranges_refresh(void)
-{
-    struct root *heap = &lull_roots.libc_heap;
-    uintptr_t bounds[2];
-    bounds[1] = 0;
-    lull_port_find_roots(bounds);
-    if (!bounds[1])
-        return;
-    if (!heap->end) {
-        heap->next = lull_roots.ranges;
-        lull_roots.ranges = heap;
-    }
-    heap->start = bounds[0];
-    heap->end = bounds[1];
 }
 
 static void next_range(struct root_scan *scan)
@@ -69,7 +52,7 @@ static void next_range(struct root_scan *scan)
 
 bool lull_ranges_scan(void)
 {
-    struct root_scan *scan = &lull_roots.scan;
+    struct root_scan *scan = as_base(&lull_roots.scan);
     struct root *root = scan->root;
     if (!root)
         return true;

@@ -8,12 +8,18 @@
 #include "extension.h"
 #include "stack.h"
 #include "types.h"
+#include <lull/internal/start.h>
 
 /* A range of memory outside the heap. */
 struct root {
     struct root *next;
-    word start;
-    word end;
+    union {
+        struct {
+            word start;
+            word end;
+        };
+        word bounds[2];
+    };
     size_t scanned_in; /* the scan's `cycle`; once in each is enough if it is barriered */
     bool barriered;
     bool allocated; /* it is a record in the pool */
@@ -44,8 +50,10 @@ struct root_scan {
     lull_status error;     /* why this scan cannot see all roots */
     bool all_barriered;    /* strict mode, for this cycle: only stacks need scanning again */
     bool fields_barriered; /* for this cycle: typed objects and root slots need no rescan */
-    bool every_row;        /* they had one at first, so no set knows where they are */
     size_t cycle;
+
+    /* lull_row_in_use, if they had one at first, so that no set knows where they are. */
+    size_t (*every_row)(const struct bank *bank, size_t from);
 
     struct bank *bank;
     struct root *root;
@@ -62,8 +70,8 @@ struct roots {
     struct exclusion *excluded;
     struct lull_thread *mutators; /* by the address of their stacks */
     struct lull_thread *tree;     /* the same, as a treap */
-    size_t stacked;               /* ranges whose record is on a stack */
-    size_t own_bytes;             /* of lull_state */
+    uint16_t stacked;             /* ranges whose record is on a stack */
+    uint16_t own_bytes;           /* of lull_state */
 
     /* Who runs this pause, and where its registers were spilled. NULL from a plain idle hook. */
     struct lull_thread *caller;
@@ -72,7 +80,7 @@ struct roots {
     struct root libc_heap; /* among the ranges, once the C library's malloc has been used */
 };
 
-PLACE_STATE(ROOTS, struct roots, CHANGES_END);
+PLACE_STATE(ROOTS, struct roots, TYPES_END);
 #define lull_roots STATE(ROOTS, struct roots)
 
 /* For a hook that is called in steps, and has no other use for the scan's `part`. */
@@ -83,6 +91,9 @@ static inline bool is_first_step(struct root_scan *scan)
 
 /* In root_scan.c. Goes to the start of a stage. */
 void lull_root_scan_enter(enum stage stage);
+
+/* The number of the first row from `from` on that may be read, or BITSET_NONE. */
+size_t lull_row_in_use(const struct bank *bank, size_t from);
 
 /* One step of any stage but STAGE_MUTATORS, with the mark stack empty. True if the stage is done.
  */
@@ -116,7 +127,16 @@ const struct root *lull_root_around(const void *address);
 void lull_root_link(struct root *root);
 
 /* Asks the port for the roots that move. Call it before each pass over the ranges. */
-void lull_ranges_refresh(void);
+static inline void ranges_refresh(void)
+{
+    struct root *heap = &lull_roots.libc_heap;
+    const bool is_linked = heap->end;
+    lull_port_find_roots(heap->bounds);
+    if (heap->end && !is_linked) {
+        heap->next = lull_roots.ranges;
+        lull_roots.ranges = heap;
+    }
+}
 
 /* One step of STAGE_RANGES. */
 bool lull_ranges_scan(void);
@@ -126,14 +146,17 @@ bool lull_ranges_scan(void);
 size_t lull_range_advance(struct root_scan *scan, const struct root *root);
 
 /* The same for the banks in memory that lies from `start` to `end`. Anywhere. */
-void lull_leave_banks_out(word *at, word *limit, word start, word end);
+void lull_leave_banks_out(struct root_scan *scan, word start, word end);
 
 /* Moves `*at` over a bank that lies inside a stack, and returns how far to scan from there. */
 static inline word stack_stretch(const struct lull_thread *thread, word *at)
 {
-    word limit = (word)thread->stack_high;
-    lull_leave_banks_out(at, &limit, (word)thread->stack_low, limit);
-    return limit;
+    struct root_scan scan;
+    scan.at = *at;
+    scan.limit = (word)thread->stack_high;
+    lull_leave_banks_out(&scan, (word)thread->stack_low, scan.limit);
+    *at = scan.at;
+    return scan.limit;
 }
 
 /* A range that is no more than a stack, or a part of one, was put there on purpose. */
@@ -162,15 +185,20 @@ bool lull_mutator_is_attached(const struct lull_thread *thread);
  * handler and has passed lull_check_thread; if not, reports why. Without the lock. */
 lull_status lull_check_mutator(void);
 
+/* The record of listed mutators has no bounds, and admits all. */
+static inline void admit_mutator(const struct lull_thread *thread)
+{
+    buffers_admit((word)thread->stack_low, (word)thread->stack_high - 1 - (word)thread->stack_low);
+}
+
 /* Makes it this CPU's mutator; NULL stands for any other thread. With no switch possible. */
 static inline void mutator_runs(struct lull_thread *thread)
 {
     this_cpu()->current = thread;
     if (!thread || thread->lull_private.stackless)
         buffers_admit(0, 0);
-    else /* the record of listed mutators has no bounds, and admits all */
-        buffers_admit((word)thread->stack_low,
-                      (word)thread->stack_high - 1 - (word)thread->stack_low);
+    else
+        admit_mutator(thread);
 }
 
 /* What a mutator's record holds while it is attached. */
@@ -179,10 +207,21 @@ static inline unsigned char attachment(void)
     return (unsigned char)(lull_epoch | 0x80);
 }
 
-/* In mutators.c. Makes the first mutator and switches to it, before there is anything to lock. */
-void lull_mutators_start(struct lull_thread *thread);
+static inline void enrol_mutator(struct lull_thread *thread)
+{
+    zero_between(&thread->lull_private, &thread->lull_private + 1);
+    thread->lull_private.attachment = attachment();
+}
 
-/* The first fails with LULL_OVERLAP; the second says whether it was attached. */
+/* Makes the first mutator and switches to it, before there is anything to lock. */
+static inline void mutators_start(struct lull_thread *thread)
+{
+    enrol_mutator(thread);
+    this_cpu()->current = lull_roots.mutators = lull_roots.tree = thread;
+    admit_mutator(thread);
+}
+
+/* In mutators.c. The first fails with LULL_OVERLAP; the second says whether it was attached. */
 lull_status lull_mutator_link(struct lull_thread *thread);
 bool lull_mutator_unlink(struct lull_thread *thread);
 

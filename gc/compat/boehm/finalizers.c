@@ -31,7 +31,7 @@ static void revive(word address)
     revival_begin(&revival);
     marker_push(marker, address);
     do
-        marker_begin_slice(marker, REVIVING_BUDGET);
+        lull_marker_begin_slice(marker, REVIVING_BUDGET);
     while (!lull_revival_step(&revival));
     marker->work = work;
 }

@@ -103,7 +103,7 @@ bool lull_scan_ambiguous_roots(struct scan *scan, lull_status *why)
 {
     ASSERT_LOCKED();
     scan->ambiguous = true;
-    lull_ranges_refresh();
+    ranges_refresh();
     for (const struct root *root = lull_roots.ranges; root; root = root->next) {
         if (!root->barriered)
             scan_range(scan, root);

@@ -25,10 +25,10 @@ static void flush_for(struct request *request)
 }
 
 /* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
-static bool take_or_sweep(struct request *request, bool locked)
+static bool take_or_sweep(struct request *request)
 {
     for (;;) {
-        if (!locked)
+        if (!request->locked)
             lull_lock();
         request->sparing = is_worth_sparing(request);
         bool taken = lull_take(request);
@@ -37,23 +37,23 @@ static bool take_or_sweep(struct request *request, bool locked)
         else if (!is_reclaiming() && request->why != LULL_OK)
             flush_for(request);
         bool unswept = is_reclaiming();
-        unlock_if(!locked);
+        unlock_if(!request->locked);
 
         if (taken || request->why == LULL_TOO_LARGE)
             return taken;
         if (request->why != LULL_OK) {
             if (!unswept)
                 return false;
-            lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, locked);
+            lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, request->locked);
         }
     }
 }
 
-static bool run_and_take(struct request *request, job *each_pause, bool locked)
+static bool run_and_take(struct request *request, job *each_pause)
 {
     request->collected = true;
-    request->why = lull_run_job(each_pause, LULL_BY_EXHAUSTION, locked);
-    return request->why == LULL_OK && take_or_sweep(request, locked);
+    request->why = lull_run_job(each_pause, LULL_BY_EXHAUSTION, request->locked);
+    return request->why == LULL_OK && take_or_sweep(request);
 }
 
 /* A cycle that was already under way keeps whatever died since it began, and other mutators may
@@ -64,14 +64,16 @@ static bool collect_and_take(struct request *request)
 {
     size_t charges = ACQUIRE(lull_pacer.charges);
     bool old_marks = SEVERAL_CPUS || lull_cycle.phase != LULL_RESTING;
-    if (run_and_take(request, lull_job_finish_marking, false))
+    if (run_and_take(request, lull_job_finish_marking))
         return true;
     if (request->why == LULL_INHIBITED || request->why == LULL_BAD_STACK ||
         (!old_marks && !lull_pacer.spared && ACQUIRE(lull_pacer.charges) == charges))
         return false;
     lull_lock();
     lull_cycle.counters.full_collections++;
-    bool taken = run_and_take(request, lull_job_collect, true);
+    request->locked = true;
+    bool taken = run_and_take(request, lull_job_collect);
+    request->locked = false;
     lull_unlock();
     return taken;
 }
@@ -80,7 +82,7 @@ static bool search_everywhere(struct request *request)
 {
     lull_status why = request->why;
     request->thorough = true;
-    bool taken = why != LULL_NO_MEMORY && take_or_sweep(request, false);
+    bool taken = why != LULL_NO_MEMORY && take_or_sweep(request);
     request->why = why;
     return taken;
 }
@@ -129,7 +131,7 @@ NOINLINE static void scout_ranges(void)
             continue;
         if (lull_roots.scan.stage != STAGE_RANGES)
             lull_root_scan_enter(STAGE_RANGES);
-        marker_begin_slice(marker, 0);
+        lull_marker_begin_slice(marker, 0);
         if (lull_ranges_scan())
             pool_complete_blacklist();
         while (marker->top != marker->bottom)
@@ -150,7 +152,7 @@ static void escalate(struct request *request)
             return;
     }
 
-    while (!take_or_sweep(request, false)) {
+    while (!take_or_sweep(request)) {
         if (request->why != LULL_TOO_LARGE &&
             (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request) ||
              search_everywhere(request)))

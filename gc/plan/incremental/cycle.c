@@ -21,13 +21,13 @@ void lull_cycle_begin(void)
     ASSERT(holds_lock() && lull_cycle.phase == LULL_RESTING);
     lull_buffer_retire(own_buffer()); /* or it would keep its neighbours from coalescing */
     lull_call_hooks(HOOK_CYCLE_BEGINS, NULL);
-    lull_pacer_begin_cycle();
+    pacer_begin_cycle();
     marker_begin_cycle(&lull_marker);
     for (struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
         bitset_clear(&bank->rescan_rows);
         bitset_clear(&bank->blacklists[!lull_pool.blacklist]);
     }
-    lull_termination_trust_fields(is_promised(LULL_FIELDS_USE_THE_BARRIER));
+    termination_trust_fields(is_promised(LULL_FIELDS_USE_THE_BARRIER));
     compiler_fence();
     lull_cycle.phase = LULL_MARKING;
     barrier_set(true);
@@ -54,7 +54,7 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
     if (holds)
         lull_world_hold_handlers();
     word saved = mask();
-    bool ends = lull_termination_is_certain();
+    bool ends = termination_is_certain();
     if (ends) {
         barrier_set(false);
         lull_cycle.phase = LULL_CLEARING;
@@ -65,7 +65,7 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
 
     if (ends) {
         DEBUG_HOOK(lull_debug_check_marks());
-        lull_pacer_end_marking();
+        pacer_end_marking();
         lull_root_scan_enter(STAGE_CLEARING);
         lull_call_hooks(HOOK_MARKING_ENDED, NULL);
         if (at_once)
@@ -89,7 +89,7 @@ static void end_cycle(void)
 {
     lull_cycle.phase = LULL_RESTING;
     lull_cycle.counters.cycles++;
-    lull_pacer_end_cycle();
+    pacer_end_cycle();
     announce(LULL_CYCLE_ENDS);
 }
 
@@ -125,7 +125,7 @@ size_t lull_cycle_work(size_t budget)
     if (SEVERAL_CPUS && marks && !lull_parallel_may_mark())
         return 0;
 
-    marker_begin_slice(&lull_marker, budget);
+    lull_marker_begin_slice(&lull_marker, budget);
     bool done = marks ? lull_termination_mark(budget) : clear(budget);
     size_t work = lull_marker.work;
     lull_cycle.counters.mark_work += work;

@@ -125,12 +125,10 @@ static void mark_at_once(void)
 /* It does not matter who starts the last cycle: another thread might be first every time. */
 bool lull_job_collect(struct run *run)
 {
-    if (!run->goal)
-        run->goal = cycle_that_reclaims_all();
     if (lull_cycle.counters.cycles >= run->goal) {
-        if (!lull_pacer.spared || run->repeated)
+        if (run->goal && (!lull_pacer.spared || run->repeated))
             return false;
-        run->repeated = true;
+        run->repeated = run->goal;
         run->goal = cycle_that_reclaims_all();
     }
     if (is_reclaiming())

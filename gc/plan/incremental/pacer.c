@@ -1,6 +1,5 @@
 #include "pacer.h"
 #include "../../heap/buffer.h"
-#include "../../trace/types.h"
 
 enum {
     /* Less than this is never worth waking for, unless memory is short. */
@@ -23,7 +22,7 @@ static void limit_buffers(size_t most)
  * makes cycles more frequent, so it is little unless they are cheap beside the headroom. */
 void lull_pacer_reset(size_t granules)
 {
-    struct pacer *pacer = &lull_pacer;
+    struct pacer *pacer = as_base(&lull_pacer);
     size_t headroom = pacer->headroom += granules;
     size_t live = lull_pool.capacity - lull_pool.aside - headroom;
     size_t third = headroom / 4 + headroom / 16;
@@ -37,7 +36,7 @@ void lull_pacer_reset(size_t granules)
     limit_buffers(SIZE_MAX);
 }
 
-static inline bool assists_help(void)
+static INLINE_IF_FAST bool assists_help(void)
 {
     return lull_cycle.config.strict ||
            ((lull_cycle.counters.cycles ? lull_pacer.assists_help : lull_types.last != 0) &&
@@ -52,7 +51,7 @@ bool lull_assists_help(void)
 void lull_pacer_charge(void)
 {
     ASSERT_LOCKED();
-    struct pacer *pacer = &lull_pacer;
+    struct pacer *pacer = as_base(&lull_pacer);
     intptr_t granules = pool_take_bill();
     lull_cycle.counters.allocated += (uint64_t)((int64_t)granules * GRANULE_BYTES);
     RELEASE(pacer->charges, pacer->charges + 1);
@@ -86,7 +85,7 @@ static size_t granules_per_sweep_slice(const struct pacer *pacer)
 
 void lull_pacer_credit(void)
 {
-    struct pacer *pacer = &lull_pacer;
+    struct pacer *pacer = as_base(&lull_pacer);
     if (lull_cycle.phase == LULL_RESTING)
         return;
     size_t interval = 1 + (lull_cycle.phase == LULL_SWEEPING ? granules_per_sweep_slice(pacer)
@@ -94,32 +93,4 @@ void lull_pacer_credit(void)
     pacer->debt -= (intptr_t)interval;
     /* No buffer may outlast the next assist. To catch up, those come more often, not longer. */
     limit_buffers(assist_is_owed() ? interval / 2 : interval);
-}
-
-void lull_pacer_begin_cycle(void)
-{
-    struct pacer *pacer = &lull_pacer;
-    if (!lull_cycle.counters.cycles) /* all that is in use may be live, and full of pointers */
-        pacer->expected_work = min_of(pool_used(), SIZE_MAX / 16) * 8;
-    pacer->requested = false;
-    pacer->spared = false;
-    pacer->headroom = lull_pool.free; /* the sweep adds what it reclaims */
-    pacer->mark_work = 0;
-}
-
-void lull_pacer_end_marking(void)
-{
-    struct pacer *pacer = &lull_pacer;
-    pacer->expected_work = pacer->mark_work;
-    pacer->assists_help = lull_types.last && lull_marker.conservative_work < pacer->mark_work / 4;
-    pacer->force_below = 0;
-    pacer->debt = 0;
-}
-
-void lull_pacer_end_cycle(void)
-{
-    /* Frees by hand during the cycle may have moved the truth either way. */
-    lull_pacer.headroom =
-        min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity - lull_pool.aside);
-    lull_pacer_reset(0);
 }

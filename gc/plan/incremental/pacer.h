@@ -101,9 +101,33 @@ static inline void pacer_count_free_of_charge(size_t granules)
 /* An assist has done a slice. */
 void lull_pacer_credit(void);
 
-void lull_pacer_begin_cycle(void);
-void lull_pacer_end_marking(void);
-void lull_pacer_end_cycle(void);
+static inline void pacer_begin_cycle(void)
+{
+    struct pacer *pacer = &lull_pacer;
+    if (!lull_cycle.counters.cycles) /* all that is in use may be live, and full of pointers */
+        pacer->expected_work = min_of(pool_used(), SIZE_MAX / 16) * 8;
+    pacer->requested = false;
+    pacer->spared = false;
+    pacer->headroom = lull_pool.free; /* the sweep adds what it reclaims */
+    pacer->mark_work = 0;
+}
+
+static inline void pacer_end_marking(void)
+{
+    struct pacer *pacer = &lull_pacer;
+    pacer->expected_work = pacer->mark_work;
+    pacer->assists_help = lull_types.last && lull_marker.conservative_work < pacer->mark_work / 4;
+    pacer->force_below = 0;
+    pacer->debt = 0;
+}
+
+static inline void pacer_end_cycle(void)
+{
+    /* Frees by hand during the cycle may have moved the truth either way. */
+    lull_pacer.headroom =
+        min_of(max_of(lull_pacer.headroom, lull_pool.free), lull_pool.capacity - lull_pool.aside);
+    lull_pacer_reset(0);
+}
 
 static inline void pacer_count_marking(size_t work)
 {

@@ -8,11 +8,11 @@ lull_status lull_start_program(struct lull_thread *thread,
     static struct root section_roots[LULL_START_SECTIONS];
     if (!has_stack(thread))
         return LULL_BAD_STACK;
-    lull_mutators_start(thread);
-    for (size_t i = 0; i < LULL_START_SECTIONS; i++) {
-        struct root *root = &section_roots[i];
-        root->start = (word)sections[i][0];
-        root->end = (word)sections[i][1];
+    mutators_start(thread);
+    for (struct root *root = as_base(section_roots); root != section_roots + LULL_START_SECTIONS;
+         root++, sections++) {
+        root->start = (word)(*sections)[0];
+        root->end = (word)(*sections)[1];
         if (root->end < root->start || (root->end && !root->start))
             return LULL_BAD_RANGE;
         root->scanned_in = 0;

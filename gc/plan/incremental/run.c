@@ -51,7 +51,7 @@ void lull_pause(struct run *run)
 
     run->scanning_self = false;
     if (lull_marking && !lull_cycle.inhibitions) {
-        lull_status error = lull_termination_take_error();
+        lull_status error = termination_take_error();
         if (error != LULL_OK) {
             run->status = error;
             run->more = false;
@@ -131,7 +131,8 @@ lull_status lull_plan_collect(bool locked)
     return lull_run_job(lull_job_collect, LULL_BY_COLLECT, locked);
 }
 
-static inline bool use_spare_time(enum lull_cause cause, bool (*work_pending)(void *), void *arg)
+static ALWAYS_INLINE bool use_spare_time(enum lull_cause cause, bool (*work_pending)(void *),
+                                         void *arg)
 {
     if (lull_check_thread() != LULL_OK || !lull_has_work())
         return false;

@@ -14,11 +14,11 @@ enum {
 };
 
 struct all_state {
+    struct changes changes;
     struct extensions extensions;
     struct pool pool;
     struct marker marker;
     struct type_table types;
-    struct changes changes;
     struct roots roots;
     struct cycle cycle;
     struct pacer pacer;
@@ -27,7 +27,8 @@ struct all_state {
 
 OWN_CACHE_LINE _Alignas(uint64_t) struct all_state lull_state;
 
-_Static_assert(offsetof(struct all_state, termination) == TERMINATION_AT,
+_Static_assert(offsetof(struct all_state, extensions) == EXTENSIONS_AT &&
+                   offsetof(struct all_state, termination) == TERMINATION_AT,
                "in the order of PLACE_STATE");
 
 NOINLINE size_t lull_power_between(size_t value, size_t least, size_t most)
@@ -59,7 +60,7 @@ static bool configure(struct lull_config *config, const struct lull_config *give
 /* The first bank begins with the mark stack. */
 lull_status lull_plan_start(void *base, size_t size, const struct lull_config *config)
 {
-    struct lull_config *own = &lull_cycle.config;
+    struct lull_config *own = as_base(&lull_cycle.config);
     if (size < ROW_BYTES)
         return LULL_BANK_TOO_SMALL;
     if (!configure(own, config, size))

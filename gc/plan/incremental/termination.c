@@ -19,13 +19,9 @@ bool lull_root_scan_is_clean(void)
 
 bool lull_root_scan_holds(void)
 {
-    return !lull_changes.unbarriered || lull_root_scan_is_clean();
-}
-
-bool lull_termination_is_certain(void)
-{
-    ASSERT_MASKED();
-    return lull_root_scan_holds() && !grey_bank();
+    if (!lull_changes.unbarriered)
+        return true;
+    return lull_root_scan_is_clean();
 }
 
 bool lull_rescans_keep_failing(void)
@@ -43,31 +39,24 @@ static bool is_exposed(void)
 
 bool lull_rescan_needs_mask(void)
 {
-    return lull_marking && lull_termination.failures && is_exposed();
+    if (!lull_termination.failures || !lull_marking)
+        return false;
+    return is_exposed();
 }
 
-void lull_termination_trust_fields(bool trusted)
+static void distrust_fields(void)
 {
-    lull_roots.scan.fields_barriered = trusted;
-    lull_roots.scan.every_row = lull_marking;
-    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
-        RELEASE(bank->barriered, -(word)trusted);
+    termination_trust_fields(false);
+    if (lull_marking)
+        lull_roots.scan.every_row = lull_row_in_use;
 }
 
 void lull_termination_withdraw(void)
 {
     lull_roots.scan.all_barriered &= lull_cycle.config.strict;
     if (lull_roots.scan.fields_barriered && !is_promised(LULL_FIELDS_USE_THE_BARRIER))
-        lull_termination_trust_fields(false);
+        distrust_fields();
     note_untracked_change();
-}
-
-lull_status lull_termination_take_error(void)
-{
-    if (lull_roots.scan.error == LULL_OK || !lull_root_scan_holds())
-        return LULL_OK;
-    note_untracked_change();
-    return lull_roots.scan.error;
 }
 
 static void begin_scan(bool first)
@@ -77,7 +66,7 @@ static void begin_scan(bool first)
     compiler_fence(); /* a handler that runs from here on must invalidate this scan, not the last */
     if (SOFT_MASK && lull_changes.missed_barrier) {
         lull_changes.missed_barrier = lull_roots.scan.all_barriered = false;
-        lull_termination_trust_fields(false);
+        distrust_fields();
     }
     if (SEVERAL_CPUS && lull_parallel_blocks_scan())
         note_unbarriered_change();
@@ -106,10 +95,12 @@ static bool is_at(const struct lull_thread *thread)
 
 bool lull_root_scan_is_inside(const struct lull_thread *thread)
 {
-    return is_at(thread) && lull_roots.scan.part && lull_root_scan_is_clean();
+    if (!is_at(thread) || !lull_roots.scan.part)
+        return false;
+    return lull_root_scan_is_clean();
 }
 
-static inline void restart_context_scan(void)
+static ALWAYS_INLINE void restart_context_scan(void)
 {
     lull_roots.scan.part = lull_roots.scan.at = 0;
     if (++lull_termination.restarts == MOST_RESTARTS) /* it never rests for long enough */
@@ -145,7 +136,7 @@ static bool scan_mutators(struct root_scan *scan)
 
 /* A scan that can no longer end marking is still worth finishing if it is the first, or in strict
  * mode: what it finds, the next need not. */
-static bool is_abandoned(const struct root_scan *scan)
+static INLINE_IF_FAST bool is_abandoned(const struct root_scan *scan)
 {
     return !lull_root_scan_holds() && (scan->stage == STAGE_DONE || lull_termination.forced ||
                                        !(lull_termination.first || scan->all_barriered));
@@ -156,7 +147,7 @@ static bool is_abandoned(const struct root_scan *scan)
 bool lull_termination_mark(size_t budget)
 {
     struct marker *marker = &lull_marker;
-    struct root_scan *scan = &lull_roots.scan;
+    struct root_scan *scan = as_base(&lull_roots.scan);
     const bool exposed = is_exposed();
     if (exposed && !lull_termination.forced)
         note_unbarriered_change();
@@ -221,25 +212,23 @@ static bool must_give_way(struct run *idle)
 
 /* With the mutators held off, only a handler can invalidate a scan. Those that have promised to say
  * so are held off only once one has, since that may mean masking interrupts for a whole scan. */
-static void keep_handlers_out(unsigned *failures)
+static void keep_handlers_out(struct termination *state)
 {
     if (is_exposed()) {
         lull_masked_round_begin();
-    } else if (!(*failures)++ && !masks_by_hold()) {
+    } else if (!state->spoilt++ && !masks_by_hold()) {
         lull_world_hold_handlers();
-        lull_termination.holds_handlers = true;
-    } else if (*failures > MOST_FORCED_FAILURES) {
-        lull_port_panic("lull_port_hold does not hold others off");
+    } else if (state->spoilt > MOST_FORCED_FAILURES) {
+        lull_hold_has_failed();
     }
 }
 
 /* True if it gave way for `idle`, which may be NULL. */
 static bool remark(size_t most_found, struct run *idle)
 {
-    struct termination *state = &lull_termination;
+    struct termination *state = as_base(&lull_termination);
     size_t before = marker_progress(&lull_marker);
     size_t budget = min_of(idle ? lull_cycle.config.slice_work : most_found, FORCED_SLICE_WORK);
-    unsigned failures = 0;
     bool interrupted = false;
 
     lull_world_stop();
@@ -262,18 +251,18 @@ static bool remark(size_t most_found, struct run *idle)
             break;
         if (state->failures > 1) {
             state->failures = 1;
-            keep_handlers_out(&failures);
+            keep_handlers_out(state);
         }
         interrupted = idle && lull_marking && must_give_way(idle);
     }
 
     state->forced = false;
     note_new_work(); /* if it gave way, some roots may never have been scanned whole */
-    if (state->holds_handlers)
+    if (state->spoilt && !masks_by_hold())
         lull_world_release_handlers();
-    state->holds_handlers = false;
+    state->spoilt = 0;
     if (state->masked) {
-        if (lull_roots.scan.error == LULL_OK) /* else lull_termination_take_error does this */
+        if (lull_roots.scan.error == LULL_OK) /* else termination_take_error does this */
             note_unbarriered_change();
         state->failures = 0; /* what it has found is for slices */
         lull_masked_round_end();
@@ -291,7 +280,7 @@ void lull_termination_force(size_t most_found)
 /* An interrupt that stays pending before the mask is kept off by the caller, and must not count. */
 void lull_termination_try_masked(size_t most_found, struct run *idle)
 {
-    unsigned failures = lull_termination.failures + 1;
+    uint16_t failures = lull_termination.failures + 1;
     idle->was_masked = lull_port_interrupt_pending();
     idle->was_masked &= lull_port_interrupt_pending();
     if ((SEVERAL_CPUS && lull_parallel_blocks_scan()) || remark(most_found, idle)) {

@@ -19,12 +19,12 @@
 struct termination {
     size_t found_before; /* the marker's count when this scan began */
     size_t fixpoint_at;  /* its progress when STAGE_FIXPOINT last began */
-    unsigned failures;   /* scans in a row that could not end marking */
+    uint16_t failures;   /* scans in a row that could not end marking */
     uint8_t restarts;    /* of the current context's scan */
     bool first;
     bool forced;
     bool masked;
-    bool holds_handlers;
+    uint8_t spoilt; /* forced scans that a handler has invalidated; after one, those are held off */
     word before_mask;
     size_t masked_at; /* by the clock */
 };
@@ -33,7 +33,13 @@ PLACE_STATE(TERMINATION, struct termination, PACER_END);
 #define lull_termination STATE(TERMINATION, struct termination)
 
 /* Whether rescans may leave typed objects and root slots out, from now to the cycle's end. */
-void lull_termination_trust_fields(bool trusted);
+static inline void termination_trust_fields(bool trusted)
+{
+    lull_roots.scan.fields_barriered = trusted;
+    lull_roots.scan.every_row = NULL;
+    for (struct bank *bank = lull_pool.banks; bank; bank = bank->next)
+        RELEASE(bank->barriered, -(word)trusted);
+}
 
 /* The program has withdrawn a promise. */
 void lull_termination_withdraw(void);
@@ -41,10 +47,8 @@ void lull_termination_withdraw(void);
 /* Begins a cycle's first root scan. */
 void lull_termination_begin(void);
 
-/* Marks until the marker's work reaches `budget`. True if marking seemed complete a moment ago;
- * then the second call, with the mask held, has the last word. */
+/* Marks until the marker's work reaches `budget`. True if marking seemed complete a moment ago. */
 bool lull_termination_mark(size_t budget);
-bool lull_termination_is_certain(void);
 
 /* Marks without letting any mutator run, until marking ends or more than `most_found` work has
  * turned out to be new: that can be done in slices, and the rescan tried again. */
@@ -68,15 +72,28 @@ static inline bool masks_by_hold(void)
 /* Whether a round keeps away every handler that uses the heap. */
 static inline bool handlers_are_out(void)
 {
-    return lull_termination.masked || lull_termination.holds_handlers;
+    return lull_termination.masked || lull_termination.spoilt;
 }
 
 /* Whether what the scan has seen so far still stands; and whether it does even if mutators run. */
 bool lull_root_scan_holds(void);
 bool lull_root_scan_is_clean(void);
 
+/* The last word, after lull_termination_mark has returned true. Needs the mask. */
+static inline bool termination_is_certain(void)
+{
+    ASSERT_MASKED();
+    return lull_root_scan_holds() && !grey_bank();
+}
+
 /* Why the scan can never end marking, or LULL_OK. After an error, the next scan looks afresh. */
-lull_status lull_termination_take_error(void);
+static inline lull_status termination_take_error(void)
+{
+    if (lull_roots.scan.error == LULL_OK || !lull_root_scan_holds())
+        return LULL_OK;
+    note_untracked_change();
+    return lull_roots.scan.error;
+}
 
 /* Whether trying again on the same terms would be a waste. */
 bool lull_rescans_keep_failing(void);

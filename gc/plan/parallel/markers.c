@@ -119,11 +119,11 @@ static bool is_shut_out(void)
 static bool drain_until_wanted(struct marker *marker)
 {
     if (lull_termination.forced) { /* then nobody else is waiting */
-        marker_begin_slice(marker, SHARED_SLICE_WORK);
+        lull_marker_begin_slice(marker, SHARED_SLICE_WORK);
         return lull_marker_drain(marker, SHARED_SLICE_WORK);
     }
     size_t budget = lull_cycle.config.slice_work;
-    marker_begin_slice(marker, budget);
+    lull_marker_begin_slice(marker, budget);
     do {
         if (lull_marker_drain(marker, min_of(marker->work + POLL_WORK, budget)))
             return true;
