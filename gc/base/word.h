@@ -179,7 +179,7 @@ static inline void zero_words(void *start, size_t bytes)
 }
 
 /* The same for at least one. */
-static inline void zero_between(void *start, const void *end)
+static inline void zero_up_to(void *start, const void *end)
 {
     volatile any_word *at = start;
     do

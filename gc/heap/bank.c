@@ -31,7 +31,7 @@ static word *place_lists(struct bank *bank, size_t granules)
     small->first = (granule *)(bank + 1);
     large->first = small->first + last + 1 - least;
     word *end = large->first + last + 1;
-    zero_between(bank + 1, end);
+    zero_up_to(bank + 1, end);
     return end;
 }
 
@@ -78,7 +78,7 @@ lull_status lull_bank_make(struct bank *bank, word base, size_t size)
         return LULL_BANK_TOO_SMALL;
     if (granule_of(size) > MOST_BANK_GRANULES)
         return LULL_TOO_LARGE;
-    zero_between(bank, bank + 1);
+    zero_up_to(bank, bank + 1);
     bank->base = base;
     bank->size = size;
     bank->swept = ALL_SWEPT;

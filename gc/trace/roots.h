@@ -209,7 +209,7 @@ static inline unsigned char attachment(void)
 
 static inline void enrol_mutator(struct lull_thread *thread)
 {
-    zero_between(&thread->lull_private, &thread->lull_private + 1);
+    zero_up_to(&thread->lull_private, &thread->lull_private + 1);
     thread->lull_private.attachment = attachment();
 }
 
