@@ -25,18 +25,17 @@ word *lull_bitset_place(struct bitset *set, word *tree, size_t count)
 
 void lull_bitset_add(struct bitset *set, size_t number)
 {
+    word *tree = set->tree;
     size_t node = 0;
-    for (unsigned shift = set->root_shift;; shift -= WORD_BITS_SHIFT) {
+    for (int shift = (int)set->root_shift; shift >= 0; shift -= WORD_BITS_SHIFT) {
+        word *parent = &tree[node];
         size_t digit = (number >> shift) % WORD_BITS;
-        size_t child = node * WORD_BITS + 1 + digit;
-        if (!(ACQUIRE(set->tree[node]) >> digit & 1)) {
+        node = node * WORD_BITS + 1 + digit;
+        if (!(ACQUIRE(*parent) & (word)1 << digit)) {
             if (shift)
-                RELEASE(set->tree[child], 0); /* before a reader can be led to it */
-            set_bits_at_once(&set->tree[node], (word)1 << digit);
+                RELEASE(tree[node], 0); /* before a reader can be led to it */
+            set_bits_at_once(parent, (word)1 << digit);
         }
-        if (!shift)
-            return;
-        node = child;
     }
 }
 

@@ -69,13 +69,20 @@ static inline void *as_address(void *pointer)
     return pointer;
 }
 
-/* For a struct of which a function uses many members. Hiding where it lies makes the compiler reach
- * them by short offsets from this pointer, which takes less code. */
-static ALWAYS_INLINE void *as_base(void *pointer)
+/* At -Os, makes the compiler forget what it knows of a value. Otherwise it may copy the code that
+ * follows for each case that it can tell apart. */
+static ALWAYS_INLINE word opaque(word value)
 {
     if (!FAVOUR_SPEED)
-        __asm__("" : "+r"(pointer));
-    return pointer;
+        __asm__("" : "+r"(value));
+    return value;
+}
+
+/* For a struct of which a function uses many members: it then reaches them by short offsets from
+ * this pointer, which takes less code. */
+static ALWAYS_INLINE void *as_base(void *pointer)
+{
+    return FAVOUR_SPEED ? pointer : (void *)opaque((word)pointer);
 }
 
 /* Neither takes 0. */

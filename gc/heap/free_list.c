@@ -15,6 +15,7 @@ void lull_list(struct bank *bank, granule start, granule end)
 {
     ASSERT(holds_lock() || !is_started());
     row_unblacken(row_of(bank, start), bit_of(start));
+    block_index(bank, start, end);
     relist(bank, start, end, true);
 }
 

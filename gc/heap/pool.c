@@ -1,17 +1,5 @@
-/* The first bank, and the bank for an address. */
+/* The bank for an address. */
 #include "pool.h"
-
-lull_status lull_pool_start(word base, size_t size, size_t taken)
-{
-    struct bank *bank = (struct bank *)(base + taken);
-    lull_status status = lull_bank_make(bank, base, size);
-    if (status == LULL_OK) {
-        lull_pool.banks = bank;
-        lull_pool.bounds.lowest = (word)address_of(bank->floor - 1);
-        lull_pool.bounds.span = (lull_pool.capacity + 1) * GRANULE_BYTES + 1;
-    }
-    return status;
-}
 
 struct bank *lull_bank_above(word address)
 {

@@ -59,7 +59,17 @@ PLACE_STATE(POOL, struct pool, EXTENSIONS_END);
 #define lull_pool STATE(POOL, struct pool)
 
 /* Lays the first bank out, in a range whose first `taken` bytes are in use. */
-lull_status lull_pool_start(word base, size_t size, size_t taken);
+static inline lull_status pool_start(word base, size_t size, size_t taken)
+{
+    struct bank *bank = (struct bank *)(base + taken);
+    lull_status status = lull_bank_make(bank, base, size);
+    if (status == LULL_OK) {
+        lull_pool.banks = bank;
+        lull_pool.bounds.lowest = (word)address_of(bank->floor - 1);
+        lull_pool.bounds.span = (lull_pool.capacity + 1) * GRANULE_BYTES + 1;
+    }
+    return status;
+}
 
 /* The lowest bank that ends above `address`; the one whose tables cover `at`; and the one whose
  * range holds `address`. Or NULL. Anywhere. */
@@ -190,8 +200,6 @@ static inline bool is_wild(const struct bank *bank, granule start, granule end)
 static ALWAYS_INLINE void relist_with(struct space *space, struct bank *bank, granule start,
                                       granule end, bool joins)
 {
-    if (joins)
-        block_index(bank, start, end);
     *(space ? &lull_pool.free : bank->tally) += joins ? end - start : start - end;
     if (!joins && UNLIKELY(is_wild(bank, start, end)))
         return;
@@ -210,6 +218,7 @@ static ALWAYS_INLINE void relist_with(struct space *space, struct bank *bank, gr
 /* lull_list and lull_unlist, for a caller that knows the owner. */
 static inline void list_with(struct space *space, struct bank *bank, granule start, granule end)
 {
+    block_index(bank, start, end);
     relist_with(space, bank, start, end, true);
 }
 

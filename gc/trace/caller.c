@@ -10,7 +10,7 @@ static bool is_scanned_memory(const void *sp)
     struct object object;
     if (lull_object_find(sp, &object) != LULL_NOT_IN_HEAP)
         return object.start && block_kind(object.bank, object.start) == CONSERVATIVE;
-    return lull_root_around(sp);
+    return root_around(sp);
 }
 
 static void check_stack(void *arg, const void *sp)

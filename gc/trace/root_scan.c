@@ -5,14 +5,15 @@
 
 void lull_root_scan_enter(enum stage stage)
 {
-    struct root_scan *scan = as_base(&lull_roots.scan);
     if (stage == STAGE_RANGES)
         ranges_refresh();
+    struct roots *roots = as_base(&lull_roots);
+    struct root_scan *scan = &roots->scan;
     scan->stage = stage;
     scan->bank = lull_pool.banks;
-    scan->root = lull_roots.ranges;
+    scan->root = roots->ranges;
     scan->extension = lull_extensions.first;
-    scan->mutator = lull_roots.mutators;
+    scan->mutator = roots->mutators;
     scan->part = scan->at = scan->limit = 0;
 }
 

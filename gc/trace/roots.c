@@ -89,14 +89,6 @@ struct root *lull_root_at(word start)
     return root;
 }
 
-const struct root *lull_root_around(const void *address)
-{
-    const struct root *root = lull_roots.ranges;
-    while (root && (word)address - root->start >= root->end - root->start)
-        root = root->next;
-    return root;
-}
-
 /* One that is on a stack may be gone already, with its thread or by its address. */
 void lull_root_remove(struct root *root)
 {

@@ -119,9 +119,17 @@ bool lull_revival_step(struct revival *revival);
 /* In roots.c. Takes a root out, and frees its record. */
 void lull_root_remove(struct root *root);
 
-/* The latest that starts at `start`, and that holds `address`; or NULL. */
+/* The latest that starts at `start`, or NULL. */
 struct root *lull_root_at(word start);
-const struct root *lull_root_around(const void *address);
+
+/* The same for one that holds `address`. */
+static inline const struct root *root_around(const void *address)
+{
+    const struct root *root = lull_roots.ranges;
+    while (root && (word)address - root->start >= root->end - root->start)
+        root = root->next;
+    return root;
+}
 
 /* Adds a root whose other members are set. */
 void lull_root_link(struct root *root);
@@ -129,7 +137,7 @@ void lull_root_link(struct root *root);
 /* Asks the port for the roots that move. Call it before each pass over the ranges. */
 static inline void ranges_refresh(void)
 {
-    struct root *heap = &lull_roots.libc_heap;
+    struct root *heap = as_base(&lull_roots.libc_heap);
     const bool is_linked = heap->end;
     lull_port_find_roots(heap->bounds);
     if (heap->end && !is_linked) {

@@ -5,9 +5,14 @@
 #include "../base/atomic.h"
 #include <lull/thread.h>
 
+static inline bool is_in_bounds(const struct lull_thread *thread, const void *sp)
+{
+    return (word)sp >= (word)thread->stack_low && (word)sp <= (word)thread->stack_high;
+}
+
 static inline bool on_stack_of(const struct lull_thread *thread, const void *sp)
 {
-    return thread && (word)sp >= (word)thread->stack_low && (word)sp <= (word)thread->stack_high;
+    return thread && is_in_bounds(thread, sp);
 }
 
 /* The lowest address in use on a thread's stack, by `sp` or else by the saved stack pointer. NULL
@@ -18,7 +23,8 @@ READS_ANYTHING static inline const void *stack_top(const struct lull_thread *thr
         sp = ACQUIRE(*thread->saved_sp);
     if (!sp)
         sp = thread->stack_low;
-    return on_stack_of(thread, sp) ? sp : NULL;
+    sp = (const void *)opaque((word)sp);
+    return is_in_bounds(thread, sp) ? sp : NULL;
 }
 
 static inline bool has_stack(const struct lull_thread *thread)

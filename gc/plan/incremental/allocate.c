@@ -207,7 +207,7 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
                       : NULL;
     if (block)
         return request->block = block;
-    return handler ? allocate_from_reserve(request) : allocate_with_lock(request);
+    return opaque(handler) ? allocate_from_reserve(request) : allocate_with_lock(request);
 }
 
 /* Apart, so that neither pays for the other's frame. */

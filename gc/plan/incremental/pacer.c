@@ -11,10 +11,9 @@ enum {
     SWEEP_ALLOWANCE = SEVERAL_CPUS ? 3 : 8
 };
 
-static void limit_buffers(size_t most)
+static void limit_buffers(const struct pacer *pacer, size_t most)
 {
-    pool_limit_buffers(
-        min_of(min_of(lull_pacer.headroom / BUFFERS_IN_HEADROOM, LONGEST_BUFFER), most));
+    pool_limit_buffers(min_of(min_of(pacer->headroom / BUFFERS_IN_HEADROOM, LONGEST_BUFFER), most));
 }
 
 /* A cycle costs about what is live, so idle time waits until as much again has been allocated, or
@@ -33,19 +32,19 @@ void lull_pacer_reset(size_t granules)
     pacer->assist_below = headroom / 2;
     pacer->debt = 0;
     pool_keep((headroom - min_of(live - min_of(live, CHEAP_TO_MARK), headroom)) / 4);
-    limit_buffers(SIZE_MAX);
+    limit_buffers(pacer, SIZE_MAX);
 }
 
-static INLINE_IF_FAST bool assists_help(void)
+static ALWAYS_INLINE bool inline_assists_help(void)
 {
     return lull_cycle.config.strict ||
            ((lull_cycle.counters.cycles ? lull_pacer.assists_help : lull_types.last != 0) &&
             is_promised(LULL_FIELDS_USE_THE_BARRIER));
 }
 
-bool lull_assists_help(void)
+NOINLINE bool lull_assists_help(void)
 {
-    return assists_help();
+    return inline_assists_help();
 }
 
 void lull_pacer_charge(void)
@@ -56,7 +55,7 @@ void lull_pacer_charge(void)
     lull_cycle.counters.allocated += (uint64_t)((int64_t)granules * GRANULE_BYTES);
     RELEASE(pacer->charges, pacer->charges + 1);
     if (lull_pool.free < pacer->force_below ||
-        (lull_pool.free < pacer->assist_below && assists_help()))
+        (lull_pool.free < pacer->assist_below && INLINE_FOR_SPEED(assists_help)()))
         pacer->debt += granules;
 }
 
@@ -92,5 +91,5 @@ void lull_pacer_credit(void)
                                                              : granules_per_mark_slice(pacer));
     pacer->debt -= (intptr_t)interval;
     /* No buffer may outlast the next assist. To catch up, those come more often, not longer. */
-    limit_buffers(assist_is_owed() ? interval / 2 : interval);
+    limit_buffers(pacer, pacer->debt > 0 ? interval / 2 : interval);
 }

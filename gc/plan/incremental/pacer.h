@@ -103,7 +103,7 @@ void lull_pacer_credit(void);
 
 static inline void pacer_begin_cycle(void)
 {
-    struct pacer *pacer = &lull_pacer;
+    struct pacer *pacer = as_base(&lull_pacer);
     if (!lull_cycle.counters.cycles) /* all that is in use may be live, and full of pointers */
         pacer->expected_work = min_of(pool_used(), SIZE_MAX / 16) * 8;
     pacer->requested = false;
@@ -114,7 +114,7 @@ static inline void pacer_begin_cycle(void)
 
 static inline void pacer_end_marking(void)
 {
-    struct pacer *pacer = &lull_pacer;
+    struct pacer *pacer = as_base(&lull_pacer);
     pacer->expected_work = pacer->mark_work;
     pacer->assists_help = lull_types.last && lull_marker.conservative_work < pacer->mark_work / 4;
     pacer->force_below = 0;

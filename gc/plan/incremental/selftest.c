@@ -15,5 +15,5 @@ void lull_plan_resume_world(void)
 
 bool lull_plan_is_in_a_root(const void *address)
 {
-    return lull_root_around(address);
+    return root_around(address);
 }

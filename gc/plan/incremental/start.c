@@ -72,7 +72,7 @@ lull_status lull_plan_start(void *base, size_t size, const struct lull_config *c
     size_t taken = own->mark_stack_entries * sizeof(word);
     lull_status status = SEVERAL_CPUS ? lull_parallel_start((word)base, size, &taken) : LULL_OK;
     if (status == LULL_OK)
-        status = lull_pool_start((word)base, size, taken);
+        status = pool_start((word)base, size, taken);
     if (status == LULL_OK) {
         lull_pacer_reset(lull_pool.capacity);
         this_cpu()->joined = true;

@@ -136,10 +136,27 @@ static bool scan_mutators(struct root_scan *scan)
 
 /* A scan that can no longer end marking is still worth finishing if it is the first, or in strict
  * mode: what it finds, the next need not. */
-static INLINE_IF_FAST bool is_abandoned(const struct root_scan *scan)
+static bool is_abandoned(const struct root_scan *scan)
 {
     return !lull_root_scan_holds() && (scan->stage == STAGE_DONE || lull_termination.forced ||
                                        !(lull_termination.first || scan->all_barriered));
+}
+
+/* True if it has begun the next scan. */
+static INLINE_IF_FAST bool restart_if_abandoned(const struct root_scan *scan, bool exposed)
+{
+    if (exposed && scan->stage == STAGE_DONE)
+        note_unbarriered_change();
+    if (!is_abandoned(scan))
+        return false;
+    lull_termination.failures++;
+    begin_scan(false);
+    return true;
+}
+
+static INLINE_IF_FAST bool is_at_caller(void)
+{
+    return is_at(lull_roots.caller);
 }
 
 /* Grey objects always come first. That work is never lost, however often the scan is invalidated,
@@ -153,20 +170,16 @@ bool lull_termination_mark(size_t budget)
         note_unbarriered_change();
     if (lull_changes.unbarriered && marker->visit.repeat)
         marker->visit.object = marker->visit.waiting = 0;
-    const bool at_caller = is_at(lull_roots.caller);
+    const bool at_caller = is_at_caller();
 
     for (; SEVERAL_CPUS ? lull_parallel_drain(budget) : lull_marker_drain(marker, budget);
          marker->work += STEP_WORK) {
         /* In strict mode the caller waits for the whole scan of its own context. So that gets
          * slices of its own, with no other work before or after. */
-        if (scan->all_barriered && is_at(lull_roots.caller) != at_caller)
+        if (scan->all_barriered && is_at_caller() != at_caller)
             break;
         enum stage next = (enum stage)(scan->stage + 1);
-        if (exposed && scan->stage == STAGE_DONE)
-            note_unbarriered_change();
-        if (is_abandoned(scan)) {
-            lull_termination.failures++;
-            begin_scan(false);
+        if (restart_if_abandoned(scan, exposed)) {
             if (exposed) /* untouched, it can still be the masked one */
                 break;
             continue;

@@ -73,7 +73,7 @@ lull_status lull_plan_collect(bool locked)
         lull_lock();
     lull_cpu_spill(collect_below_spill, heap);
     lull_status status = heap->outcome;
-    unlock_if(!locked);
+    unlock_if(!opaque(locked));
     return status;
 }
 

@@ -70,7 +70,7 @@ static inline bool in_heap(const struct small_heap *heap, granule at)
 
 static inline struct linked_row *row_at(const struct small_heap *heap, granule at)
 {
-    return (struct linked_row *)(heap->row_bias + at / ROW_GRANULES * sizeof(struct linked_row));
+    return as_base((void *)(heap->row_bias + at / ROW_GRANULES * sizeof(struct linked_row)));
 }
 
 /* Counts the spare byte in, and never gives 0. */
