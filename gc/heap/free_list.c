@@ -1,6 +1,19 @@
 /* Which lists a free block is in, and what it counts towards. */
 #include "pool.h"
 
+#define TIMES_2(n) n, n
+#define TIMES_4(n) TIMES_2(n), TIMES_2(n)
+#define TIMES_8(n) TIMES_4(n), TIMES_4(n)
+#define TIMES_16(n) TIMES_8(n), TIMES_8(n)
+#define ONCE(n) n
+#define EIGHT_CLASSES(times, n)                                                               \
+    times(n), times((n) + 1), times((n) + 2), times((n) + 3), times((n) + 4), times((n) + 5), \
+        times((n) + 6), times((n) + 7)
+
+const uint8_t lull_short_classes[TILE_GRANULES] = {
+    EIGHT_CLASSES(ONCE, 0),     EIGHT_CLASSES(ONCE, 8),     EIGHT_CLASSES(TIMES_2, 16),
+    EIGHT_CLASSES(TIMES_4, 24), EIGHT_CLASSES(TIMES_8, 32), EIGHT_CLASSES(TIMES_16, 40)};
+
 NOINLINE unsigned lull_class_in(const struct free_lists *lists, size_t granules)
 {
     return inline_class_in(lists, granules);

@@ -101,10 +101,17 @@ static ALWAYS_INLINE void free_list_change(struct free_lists *lists, granule sta
         free_list_remove_from(lists, start, size_class);
 }
 
+/* size_class_of, for less than a tile. */
+extern const uint8_t lull_short_classes[TILE_GRANULES];
+
 /* class_in for a bank's small side, which has all the exact classes. */
 static inline size_t small_side_class(const struct free_lists *lists, size_t granules)
 {
-    return granules < EXACT_CLASSES ? granules : min_of(size_class_of(granules), lists->last_class);
+    if (granules < EXACT_CLASSES)
+        return granules;
+    return min_of(LIKELY(granules < TILE_GRANULES) ? lull_short_classes[granules]
+                                                   : size_class_of(granules),
+                  lists->last_class);
 }
 
 /* The first class in use that is `from` or later; 0 if there is none. */

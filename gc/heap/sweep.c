@@ -187,12 +187,16 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
     unlock_row(at, saved);
 
     unlist_free_blocks(sweeper, at, going & grey, starts);
-    for (word edges = (going & ~after_going) | (staying & after_going); edges; edges &= edges - 1) {
-        if (sweeper->run)
-            close_run(sweeper, at + lowest_bit(edges));
-        else
-            sweeper->run = at + lowest_bit(edges);
+    word heads = going & ~after_going;
+    for (word ends = staying & after_going; ends; ends &= ends - 1) {
+        if (!sweeper->run) {
+            sweeper->run = at + lowest_bit(heads);
+            heads &= heads - 1;
+        }
+        close_run(sweeper, at + lowest_bit(ends));
     }
+    if (heads)
+        sweeper->run = at + lowest_bit(heads);
     sweeper->last = at + highest_bit(starts);
     sweeper->work += ROW_WORK;
 }

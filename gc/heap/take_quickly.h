@@ -10,7 +10,7 @@
 /* Those in use from the class of a short block on, among the first 64. */
 static inline uint64_t classes_from(const struct free_lists *lists, size_t granules)
 {
-    unsigned least = size_class_of(granules);
+    unsigned least = lull_short_classes[granules];
     if (WORD_BITS == 64)
         return lists->in_use[0] & UINTPTR_MAX << least;
     word from_least = UINTPTR_MAX << least % 32;
@@ -35,7 +35,7 @@ static inline bool has_no_short_block(size_t granules)
     const struct bank *bank = lull_pool.banks;
     return !lull_pool.more && granules < bank->large &&
            length_of(bank->wild) < lull_pool.kept + granules &&
-           !next_size_class(&bank->lists[SMALL_SIDE], size_class_of(granules) + 1);
+           !next_size_class(&bank->lists[SMALL_SIDE], lull_short_classes[granules] + 1U);
 }
 
 /* Returns the object, not zeroed and not counted; or NULL. Needs this CPU masked, and either the
@@ -71,9 +71,11 @@ __attribute__((always_inline)) static inline void *take_listed(size_t granules, 
     if (left) {
         block_index(bank, gap, start);
         free_list_insert_in(lists, gap, left, small_side_class(lists, left));
+        *owner_of(bank, start) = POOL_OWNER;
+        block_be_born(bank, start, kind, false);
+    } else {
+        block_be_born(bank, start, kind, true);
     }
-    *owner_of(bank, start) = POOL_OWNER;
-    block_be_born(bank, start, kind, true);
     return as_address(address_of(start));
 }
 

@@ -46,7 +46,7 @@ static inline bool is_free_of_charge(size_t granules)
 {
     const size_t free = lull_pool.free - granules;
     return !lull_pacer.idle_work && !assist_is_owed() && free >= lull_pacer.force_below &&
-           (free >= lull_pacer.assist_below || !(lull_cycle.config.strict | lull_types.last));
+           (!(lull_cycle.config.strict | lull_types.last) || free >= lull_pacer.assist_below);
 }
 
 /* On one CPU the mask keeps others from the lock, and costs less than the port's hold. For a
