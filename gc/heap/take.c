@@ -132,7 +132,7 @@ static ALWAYS_INLINE granule cut_wilderness(const struct fit *fit, struct reques
 {
     struct bank *bank = fit->bank;
     if (!bank->untouched.end || (fit->large ? fit->start + request->granules < bank->untouched.start
-                                            : fit->start >= bank->untouched.end + LONGEST_BUFFER))
+                                            : fit->start > bank->untouched.end + LONGEST_BUFFER))
         return cut(fit, request);
     lull_bank_touch(bank, fit->large);
     request->why = LULL_OK;
