@@ -11,6 +11,7 @@
  *   heap_free_now            frees, also where a collector could
  *   heap_realloc             of what heap_alloc_zeroed made
  *   heap_alloc_page          4 KiB on such a border, which heap_free_page gives back
+ *   HEAP_CLOCK               optional: a function for nanoseconds, which the harness defines
  *
  * and, if it defines HEAP_HAS_THREADS:
  *

@@ -68,6 +68,15 @@ uint64_t nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+#ifdef HEAP_CLOCK
+/* Keeping the longest of some times takes more instructions in one run than in another. */
+uint64_t HEAP_CLOCK(void)
+{
+    static _Atomic uint64_t readings;
+    return RUNNING_ON_VALGRIND ? ++readings : nanoseconds();
+}
+#endif
+
 void measure_begin(void)
 {
     swept_before = heap_sweep_time();

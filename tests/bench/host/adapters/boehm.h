@@ -6,14 +6,17 @@
 
 #define HEAP_COLLECTS true
 
-/* It gets the whole heap at once, as Lull does, and collects before it gives up. */
+/* It gets the whole heap at once, as Lull does, and collects before it gives up. Under -k it grows
+ * up to the size instead: given all at once, it would scatter its survivors and need far more. */
 static inline bool heap_open(size_t size, const struct options *wanted)
 {
     GC_INIT();
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_set_max_retries(2);
     GC_set_max_heap_size(size);
-    if (GC_get_heap_size() > size || !GC_expand_hp((size - GC_get_heap_size()) & ~(size_t)4095))
+    if (GC_get_heap_size() > size)
+        return false;
+    if (!wanted->heap_kib && !GC_expand_hp((size - GC_get_heap_size()) & ~(size_t)4095))
         return false;
     if (wanted->short_pauses)
         GC_enable_incremental();

@@ -3,9 +3,11 @@
 #define BENCH_ADAPTER_H
 
 #include <lull/heap.h>
+#include <lull/port.h>
 #include <sys/mman.h>
 
 #define HEAP_COLLECTS true
+#define HEAP_CLOCK lull_port_clock
 
 /* The same in each run, so that the same numbers look like pointers and a figure repeats. It is as
  * high as Linux would choose, which Valgrind would not. */
