@@ -68,7 +68,7 @@ static void gateway(bool idles)
             heap_idle();
     }
     measure_end(ticks);
-    report("mean-live", total_live / ticks);
+    report("mean-live", ticks ? total_live / ticks : 0);
 }
 
 void run_gateway(void)
