@@ -7,6 +7,10 @@
 #include "../plan.h"
 #include "run.h"
 
+enum {
+    QUICKLY_ZEROED = 32 /* granules, for which the shorter loop matters in a handler */
+};
+
 /* Whether a collection should come before the pool's second pass. Not where assists have one under
  * way in time, nor more often than idle time would collect. */
 static bool is_worth_sparing(const struct request *request)
@@ -177,14 +181,15 @@ static inline void *allocate_with_lock(struct request *request)
 NOINLINE static void *take_cached(struct request *request)
 {
     bool fits = request->buffer == &lull_buffer && request->granules <= MOST_CACHED_GRANULES &&
-                request->take == lull_take_from_pool && request->kind != TYPED;
+                request->take == lull_take_from_pool;
     return request->block =
                fits ? cache_take(request->granules, request->kind, VETTED_USER, false) : NULL;
 }
 
 static inline void *allocate_from_reserve(struct request *request)
 {
-    if (FAVOUR_SPEED && UNLIKELY(any_has_trait(TRAIT_CACHE_IS_OPEN)) && take_cached(request))
+    if (FAVOUR_SPEED && UNLIKELY(any_has_trait(TRAIT_CACHE_IS_OPEN)) && request->kind != TYPED &&
+        take_cached(request))
         return request->block;
     bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
     return served ? request->block : fail(LULL_RESERVE_EMPTY);
@@ -244,7 +249,9 @@ void *lull_allocate_untyped(struct request *request)
     void *object = lull_allocate(request);
     if (!object)
         return NULL;
-    if (kind == CONSERVATIVE)
+    if (FAVOUR_SPEED && kind == CONSERVATIVE && request->granules <= QUICKLY_ZEROED)
+        lull_zero_granules(object, request->granules);
+    else if (kind == CONSERVATIVE)
         zero_pairs(object, request->granules * GRANULE_BYTES);
     if (kind != request->kind)
         lull_become(object, CONSERVATIVE);
