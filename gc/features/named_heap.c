@@ -98,23 +98,26 @@ static granule take_pages(struct lull_heap *heap, struct request *request)
     return start;
 }
 
-/* A unit that is less than a page would make too short a buffer. */
-static bool list_more_units(struct lull_heap *heap, const struct request *request)
+/* A unit that is less than a page would make too short a buffer, so this takes several, and cuts
+ * the object from their top. */
+static granule take_with_buffer(struct lull_heap *heap, const struct request *request)
 {
     struct request units;
-    request_init(&units, round_down(lull_pool.buffer_limit, heap->unit), NO_OBJECT);
+    request_init(&units, round_down(min_of(lull_pool.buffer_limit + 1, TILE_GRANULES), heap->unit),
+                 NO_OBJECT);
     units.alignment = heap->unit;
     units.owner = heap->owner;
     units.sparing = true;
-    granule start = units.granules >= 4 * request->granules ? lull_take_from_pool(&units) : 0;
-    if (!start)
-        return false;
-    struct bank *bank = lull_bank_of(start);
+    granule reserved = units.granules >= 4 * request->granules ? lull_take_from_pool(&units) : 0;
+    if (!reserved)
+        return 0;
+    struct bank *bank = lull_bank_of(reserved);
+    const granule start = reserved + units.granules - request->granules;
     count_pages(heap, units.granules);
-    DEBUG_HOOK(lull_debug_release(bank, start));
-    struct extent gap = lull_merge(bank, start);
-    lull_list(bank, gap.start, gap.end);
-    return true;
+    DEBUG_HOOK(lull_debug_take(start, request->granules, request->kind));
+    lull_block_begin(bank, start, heap->owner, request->kind);
+    lull_buffer_fill(&heap->buffer, bank, reserved, start - reserved);
+    return start;
 }
 
 static granule take_from_heap(struct request *request)
@@ -125,8 +128,8 @@ static granule take_from_heap(struct request *request)
         lull_buffer_retire(&heap->buffer);
         start = lull_take_from_lists(&heap->space.lists, request);
     }
-    if (!start && request->buffer && heap->unit < page_granules() && list_more_units(heap, request))
-        start = lull_take_from_lists(&heap->space.lists, request);
+    if (!start && request->buffer && heap->unit < page_granules())
+        start = take_with_buffer(heap, request);
     return start ? start : take_pages(heap, request);
 }
 

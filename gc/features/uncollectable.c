@@ -130,24 +130,33 @@ NOINLINE static bool start_uncollectable(void)
 
 NOINLINE static void *allocate_uncollectable_slowly(size_t size, enum kind kind)
 {
+    if (lull_check_thread() != LULL_OK ||
+        (!is_extended_by(&uncollectable.extension) && !start_uncollectable()))
+        return NULL;
+    count_spare_byte(size);
     struct request request;
     request_init(&request, granules_for(size), kind);
     request_direct(&request, &uncollectable.heap->space);
-    return lull_allocate_untyped(&request);
+    return FENCED(lull_allocate_untyped(&request), size);
 }
 
-static inline void *allocate_uncollectable(size_t size, enum kind kind)
+__attribute__((always_inline)) static inline void *allocate_uncollectable(size_t size,
+                                                                          enum kind kind)
 {
-    if (UNLIKELY(!is_extended_by(&uncollectable.extension)) && !start_uncollectable())
-        return NULL;
-    count_spare_byte(size);
-    size_t granules = granules_for(size);
-    void *object = granules && may_lock()
-                       ? try_buffer(&uncollectable.heap->buffer, granules, kind, true)
-                       : NULL;
-    if (object && kind == CONSERVATIVE)
-        zero_pairs(object, granules * GRANULE_BYTES);
-    return FENCED(object ? object : allocate_uncollectable_slowly(size, kind), size);
+    if (DEBUG_BUILD || size - 1 >= TILE_GRANULES * GRANULE_BYTES / 2 ||
+        UNLIKELY(!is_extended_by(&uncollectable.extension) || !may_lock()))
+        return allocate_uncollectable_slowly(size, kind);
+    const size_t granules = granule_of(size + lull_gate.rounding);
+    word saved = mask();
+    void *object = buffer_allocate(&uncollectable.heap->buffer, granules, kind);
+    if (LIKELY(object))
+        count_spare_byte_masked(this_cpu(), size, granules);
+    unmask(saved);
+    if (UNLIKELY(!object))
+        return allocate_uncollectable_slowly(size, kind);
+    if (kind == CONSERVATIVE)
+        lull_zero_granules(object, granules);
+    return object;
 }
 
 void *lull_alloc_uncollectable(size_t size)

@@ -48,7 +48,7 @@ static void numbers_that_look_like_addresses(void)
 {
     start_on_fresh_ram();
     play(pin_by_a_number);
-    lull_collect();
+    play(lull_collect);
     CHECK(stats_now().used >= 256 << 10);
 #include "memory/numbers-that-look-like-addresses-1.inc"
     lull_collect();
@@ -57,8 +57,8 @@ static void numbers_that_look_like_addresses(void)
 
 int main(void)
 {
-    banks();
-    calls_that_never_wait();
+    play(banks);
+    play(calls_that_never_wait);
     numbers_that_look_like_addresses();
     return 0;
 }
