@@ -33,6 +33,8 @@ _Static_assert(sizeof(word) == sizeof(size_t) && sizeof(word) == sizeof(void *),
 /* Calls inline_NAME, or at -Os its one copy, lull_NAME. */
 #define INLINE_FOR_SPEED(name) (FAVOUR_SPEED ? inline_##name : lull_##name)
 
+/* A helper of several public functions is ALWAYS_INLINE if a small program links only one of them.
+ */
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -190,7 +190,7 @@ static inline word unbarriered_in(const struct bank *bank, const struct row *row
 
 static inline bool is_unbarriered(const struct bank *bank, enum kind kind)
 {
-    return kind == CONSERVATIVE || (kind == TYPED && !ACQUIRE(bank->barriered));
+    return kind & CONSERVATIVE && !(kind & POINTER_FREE & ACQUIRE(bank->barriered));
 }
 
 static inline size_t row_number(const struct bank *bank, granule at)

@@ -301,9 +301,8 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
 
 static inline lull_status why_no_block(const struct request *request, size_t capacity, size_t free)
 {
-    if (request->granules > capacity)
-        return LULL_TOO_LARGE;
-    return request->granules > free ? LULL_NO_MEMORY : LULL_FRAGMENTED;
+    lull_status why = request->granules > free ? LULL_NO_MEMORY : LULL_FRAGMENTED;
+    return request->granules > capacity ? LULL_TOO_LARGE : why;
 }
 
 /* Takes from a set of lists in bounded time, unless the request is thorough; 0 if nothing fits. */

@@ -39,7 +39,7 @@ static INLINE_IF_FAST granule absorb(struct bank *bank, granule start, granule n
                                 : lull_block_bits(bank, neighbour) == GREY_BIT;
     if (!is_free || *owner_of(bank, neighbour) != *owner_of(bank, start))
         return 0;
-    if (!FAVOUR_SPEED || !end)
+    if (!end)
         end = block_end(bank, neighbour);
     lull_unlist(bank, neighbour, end);
     return end;

@@ -22,6 +22,7 @@ void lull_unlock(void);
 bool lull_lock_if_free(void);
 void lull_unlock_masked(void);
 
+/* Panics, as one whom lull_port_hold should have held off has run. */
 __attribute__((noreturn)) void lull_hold_has_failed(void);
 
 /* The debug build counts how deeply each CPU is masked, for its assertions. */

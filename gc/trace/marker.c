@@ -2,6 +2,7 @@
 #include "marker.h"
 #include "types.h"
 
+/* Pieces are a small part of the budget, as a slice can overshoot it by one. */
 void lull_marker_begin_slice(struct marker *marker, size_t budget)
 {
     size_t most =

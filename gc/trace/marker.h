@@ -101,7 +101,7 @@ static inline void marker_init(struct marker *marker, word *stack, size_t entrie
     marker->limit = stack + entries;
 }
 
-/* Pieces are a small part of the budget, as a slice can overshoot it by one. */
+/* Sizes the pieces, and sets `work` to 0. */
 void lull_marker_begin_slice(struct marker *marker, size_t budget);
 
 static inline void marker_begin_cycle(struct marker *marker)

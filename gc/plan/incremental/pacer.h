@@ -136,9 +136,10 @@ static inline void pacer_count_marking(size_t work)
 
 static inline void pacer_count_sweep(size_t reclaimed, size_t passed)
 {
-    lull_pacer.reclaimed = reclaimed;
-    lull_pacer.passed = passed;
-    lull_pacer.headroom += reclaimed;
+    struct pacer *pacer = as_base(&lull_pacer);
+    pacer->reclaimed = reclaimed;
+    pacer->passed = passed;
+    pacer->headroom += reclaimed;
 }
 
 /* Idle time has given up on rescans. Each conservative object that is born from now on makes the

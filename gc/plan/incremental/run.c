@@ -56,7 +56,8 @@ void lull_pause(struct run *run)
             run->status = error;
             run->more = false;
         }
-        run->scanning_self = run->cause != LULL_BY_IDLE && lull_root_scan_is_inside(run->caller);
+        if (run->cause != LULL_BY_IDLE)
+            run->scanning_self = lull_root_scan_is_inside(run->caller);
     }
 
     if (SEVERAL_CPUS)

@@ -253,7 +253,7 @@ static bool remark(size_t most_found, struct run *idle)
         lull_masked_round_begin();
 
     for (unsigned turns = 0;
-         lull_marking && marker_progress(&lull_marker) - before <= most_found && !interrupted;) {
+         lull_marking && marker_progress(&lull_marker) - before <= most_found;) {
         if (SEVERAL_CPUS)
             lull_parallel_wait_if_stalled(&turns);
         size_t work = lull_cycle_work(budget);
@@ -266,7 +266,8 @@ static bool remark(size_t most_found, struct run *idle)
             state->failures = 1;
             keep_handlers_out(state);
         }
-        interrupted = idle && lull_marking && must_give_way(idle);
+        if ((interrupted = idle && lull_marking && must_give_way(idle)))
+            break;
     }
 
     state->forced = false;
