@@ -115,7 +115,8 @@ static bool join_for_request(struct extension *self, void *event)
     if (taken)
         lull_pacer_charge();
     lull_unlock();
-    request->why = capacity != lull_pool.capacity ? request->why : why;
+    if (capacity == lull_pool.capacity || why == LULL_INHIBITED || why == LULL_BAD_STACK)
+        request->why = why;
     return taken;
 }
 

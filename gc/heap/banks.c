@@ -165,12 +165,12 @@ static struct bank *SHARED *link_in_order(const struct bank *bank)
 lull_status lull_pool_add(word base, size_t size, size_t taken, enum lull_bank_use use)
 {
     ASSERT_LOCKED();
-    use_more_banks();
     struct added_bank *new = (struct added_bank *)(base + taken);
     struct bank *bank = &new->bank;
     lull_status status = lull_bank_make(bank, base, size);
     if (status != LULL_OK)
         return status;
+    use_more_banks();
     bank->use = (uint8_t)use;
     lull_bank_count(bank, use == LULL_BANK_GENERAL);
     if (lull_pool.allocates_black) /* until the sweep begins, white means dead in every bank */

@@ -36,7 +36,8 @@ struct region *lull_region_take(struct regions *all, enum lull_role role, bool m
     ASSERT_LOCKED();
     struct zone *zone = all->zones;
     granule start = 0;
-    while (zone && !(start = take_aligned(all, zone->bank)))
+    while (zone &&
+           (zone->bank->use == LULL_BANK_CLOSED || !(start = take_aligned(all, zone->bank))))
         zone = zone->next;
     if (!zone)
         return NULL;
