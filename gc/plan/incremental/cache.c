@@ -3,6 +3,7 @@
 #include "cache.h"
 #include "../../trace/object.h"
 #include "cycle.h"
+#include "world.h"
 
 enum {
     CACHE_SHARE = 32, /* of the pool, for each CPU */
@@ -164,6 +165,7 @@ void lull_cache_close(void)
     if (!is_extended_by(&caches.extension))
         return;
     close_caches(&caches.extension, NULL);
+    lull_world_synchronize(); /* a stopped CPU's handler may be in its cache */
     while (evict_anywhere())
         continue;
 }
