@@ -212,11 +212,19 @@ static bool check_cache(struct audit *audit, const struct cache *cache)
 
 static bool check_caches(struct audit *audit)
 {
+    struct extension *caches = lull_extension_with(TRAIT_HAS_CACHE);
+    const bool was_open = any_has_trait(TRAIT_CACHE_IS_OPEN);
     bool sound = true;
-    lull_world_hold_handlers();
+    if (SEVERAL_CPUS)
+        lull_world_hold_handlers();
+    else /* handlers leave a closed cache alone, and need not wait */
+        lull_set_trait(caches, TRAIT_CACHE_IS_OPEN, false);
     for (struct cpu *cpu = first_cpu(); cpu && sound; cpu = next_cpu(cpu))
         sound = check_cache(audit, cache_of(cpu));
-    lull_world_release_handlers();
+    if (SEVERAL_CPUS)
+        lull_world_release_handlers();
+    else
+        lull_set_trait(caches, TRAIT_CACHE_IS_OPEN, was_open);
     return sound;
 }
 
