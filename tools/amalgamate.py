@@ -72,8 +72,14 @@ def amalgamate(before: list[Path], choice: Choice | None, after: list[Path]) -> 
             return ""
         if path.suffix == ".c":
             text = enclose(path, text, shared)
-        text = INCLUDE.sub(lambda line: expand(included(path, line[1])), text)
+        text = INCLUDE.sub(lambda line: expand_include(path, line), text)
         return f"\n/* ---- {path.relative_to(Path.cwd())} ---- */\n{text}"
+
+    def expand_include(path: Path, line: re.Match[str]) -> str:
+        header = included(path, line[1])
+        above = line.string[:line.start()]
+        is_conditional = path.suffix == ".c" and above.count("\n#if") > above.count("\n#endif")
+        return expand_branch([header]) if is_conditional else expand(header)
 
     def expand_branch(paths: list[Path]) -> str:
         """What follows cannot count on a header from here. Its guard makes a repeat harmless."""
