@@ -109,10 +109,13 @@ static void trim(struct resizing *resizing)
         lull_scan_again(address_of(start));
 }
 
-/* Turns a buffer or a cached block at `at` into free memory, or takes a step towards that. */
-static bool clear_the_way(struct bank *bank, struct space *space, granule at)
+/* Takes a step towards making all from `at` to `end` free memory of `space`, if what lies at `at`
+ * is a buffer, a cached block or the pool's. */
+static bool clear_the_way(struct bank *bank, struct space *space, granule at, granule end)
 {
     struct lull_buffer *buffer = space ? space->buffers : own_buffer();
+    if (space && block_is_free(bank, at) && *owner_of(bank, at) == POOL_OWNER)
+        return space->annex(space, bank, at, end - at);
     if (at < bank->end && block_is_object(bank, at))
         return lull_is_cached(bank, at) && lull_cache_evict_like(bank, at);
     bool is_there = buffer->start == at && ACQUIRE(buffer->room);
@@ -140,7 +143,7 @@ static lull_status reserve_next(const struct resizing *resizing)
             return LULL_OK;
         }
         if (request.why != LULL_OK &&
-            !clear_the_way(bank, space, is_free ? block_end(bank, at) : at))
+            !clear_the_way(bank, space, is_free ? block_end(bank, at) : at, at + request.granules))
             return LULL_IN_USE;
     }
 }

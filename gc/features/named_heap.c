@@ -133,6 +133,22 @@ static granule take_from_heap(struct request *request)
     return start ? start : take_pages(heap, request);
 }
 
+static bool annex_units(struct space *space, struct bank *bank, granule start, size_t granules)
+{
+    struct lull_heap *heap = (struct lull_heap *)space;
+    struct request units;
+    request_init(&units, round_up(granules, heap->unit), NO_OBJECT);
+    units.owner = heap->owner;
+    if (units.granules > heap->quota - heap->held || !lull_take_at(bank, start, &units))
+        return units.why == LULL_OK;
+    pool_count(0, units.granules); /* only objects count as allocated */
+    count_pages(heap, units.granules);
+    DEBUG_HOOK(lull_debug_release(bank, start));
+    struct extent gap = lull_merge(bank, start);
+    lull_list(bank, gap.start, gap.end);
+    return true;
+}
+
 static void direct_to_heap(struct space *space, struct request *request)
 {
     struct lull_heap *heap = (struct lull_heap *)space;
@@ -159,6 +175,7 @@ struct lull_heap *lull_heap_make(size_t unit)
     heap->space.buffer_count = 1;
     heap->space.recycle = recycle_in_heap;
     heap->space.direct = direct_to_heap;
+    heap->space.annex = annex_units;
     heap->unit = unit;
     return heap;
 }

@@ -168,6 +168,9 @@ struct space {
     void (*recycle)(struct space *space, struct bank *bank, granule start, granule end);
     /* Points a request at it, if objects may be placed there by name; or NULL. */
     void (*direct)(struct space *space, struct request *request);
+    /* With that: lists at least so much of the pool's free block at `start` as its own. False if it
+     * can neither do that nor make progress. */
+    bool (*annex)(struct space *space, struct bank *bank, granule start, size_t granules);
 };
 
 struct space_query {
