@@ -17,7 +17,8 @@ $(call objects,$(SMALL_SWEEP)) $(call tidied,$(SMALL_SWEEP)): FILE_FLAGS = -Iker
 
 # The linker drops the shared test code that calls what this plan lacks.
 SMALL_LINK = $(SIM_LINK) -Wl,--gc-sections,--wrap=lull_small_drain,--wrap=lull_small_block_end
-SMALL_UNIT := $(call sources,tests/small/unit) $(addprefix tests/unit/,main.c fixtures.c selftest.c)
+SMALL_UNIT := $(call sources,tests/small/unit) $(addprefix tests/unit/,main.c fixtures.c selftest.c \
+	no_spare_byte.c)
 SMALL_MODEL := $(addprefix tests/model/,audit.c choice.c main.c place.c program.c shadow.c \
 	$(patsubst %,features/%.c,banks collector exhaustion handlers misuse objects pointers roots \
 	threads)) tests/small/model/feature.c

@@ -5,6 +5,7 @@
 
 enum {
     MOST_STEPS = 10000000,
+    MOST_ROOTS = 4096,
     HOST_PAGE = 4096
 };
 
@@ -55,6 +56,15 @@ void drop(const void *object)
     }
 }
 
+void **make_roots(size_t count)
+{
+    static void *roots[MOST_ROOTS];
+    CHECK_LE(count, MOST_ROOTS);
+    memset(roots, 0, count * sizeof *roots);
+    CHECK_OK(lull_add_root_range(roots, count * sizeof *roots));
+    return roots;
+}
+
 void promise(unsigned promises)
 {
     struct lull_config config;
@@ -72,6 +82,11 @@ bool is_filled(const void *start, size_t size, unsigned char byte)
 {
     const unsigned char *bytes = start;
     return !size || (bytes[0] == byte && !memcmp(bytes, bytes + 1, size - 1));
+}
+
+bool is_within(const void *address, const void *start, size_t size)
+{
+    return (uintptr_t)address - (uintptr_t)start < size;
 }
 
 struct lull_stats stats_now(void)

@@ -51,11 +51,15 @@ void *keep(void *object);
 /* Clears each slot of that stack that points to it. */
 void drop(const void *object);
 
+/* A range of so many empty roots. There is only one. */
+void **make_roots(size_t count);
+
 /* Just these, now and after each later start: for a test that depends on them. */
 void promise(unsigned promises);
 
 bool is_alive(const void *object);
 bool is_filled(const void *start, size_t size, unsigned char byte);
+bool is_within(const void *address, const void *start, size_t size);
 struct lull_stats stats_now(void);
 
 /* Steps until the phase is `phase`, starting a cycle if need be. */

@@ -112,6 +112,7 @@ TEST(a_failed_realloc_leaves_the_object_as_it_was)
 {
     char *object = keep(lull_alloc_data(UNIT_RAM / 2));
     memset(object, 1, UNIT_RAM / 2);
+    keep(lull_alloc(1));
     CHECK_FAILS(lull_realloc(object, UNIT_RAM / 2 + KIB), LULL_NO_MEMORY);
     CHECK_FAILS(lull_realloc(object, SIZE_MAX), LULL_TOO_LARGE);
     CHECK(is_alive(object) && is_filled(object, UNIT_RAM / 2, 1));

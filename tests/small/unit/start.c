@@ -101,7 +101,7 @@ TEST(the_statistics_add_up)
     stats = stats_now();
     CHECK_EQ(stats.used, GRANULE_SIZE);
     CHECK_EQ(stats.free, free - GRANULE_SIZE);
-    CHECK_EQ(stats.largest_free, free - 5 * GRANULE_SIZE);
+    CHECK_EQ(stats.largest_free, free - 5 * GRANULE_SIZE - 1);
     CHECK_EQ(stats.counters.cycles, 1);
     CHECK_REFUSES(lull_get_stats(NULL), LULL_BAD_ARGUMENT);
 }
