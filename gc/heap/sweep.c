@@ -171,6 +171,8 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
 
     struct row *row = row_of(bank, at);
     const word is_open = sweeper->run != 0;
+    if (DEBUG_BUILD && (is_open || white_in_row(bank, at))) /* it checks links against the row */
+        unlist_free_blocks(sweeper, at, row_free(row), row_starts(row));
     const word saved = lock_row(at);
     const word objects = row_objects(row);
     const word grey = row->grey;
@@ -186,7 +188,7 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
     edit_row(sweeper, row, at, going, going & ~after_going);
     unlock_row(at, saved);
 
-    unlist_free_blocks(sweeper, at, going & grey, starts);
+    unlist_free_blocks(sweeper, at, DEBUG_BUILD ? 0 : going & grey, starts);
     word heads = going & ~after_going;
     for (word ends = staying & after_going; ends; ends &= ends - 1) {
         if (!sweeper->run) {
