@@ -23,6 +23,11 @@ static inline void fetch_row(const struct marker *marker, const struct row *row)
         __builtin_prefetch(row);
 }
 
+static inline void claim_rows_ahead(const struct row *row, bool upwards)
+{
+    claim_line((word)row + (upwards ? NEAR_ROW_BYTES : -(word)NEAR_ROW_BYTES));
+}
+
 static inline void blacken(const struct marker *marker, struct row *row, word bits)
 {
     if (marker_is_parallel(marker))
@@ -61,11 +66,14 @@ static inline void add_mark(const struct marker *marker, struct fresh_marks *fre
     if (row != fresh->row) {
         write_marks(marker, fresh);
         if ((word)row - (word)fresh->row + NEAR_ROW_BYTES <= 2 * NEAR_ROW_BYTES)
-            claim_line((word)row + (row > fresh->row ? NEAR_ROW_BYTES : -(word)NEAR_ROW_BYTES));
+            claim_rows_ahead(row, row > fresh->row);
     }
     fresh->row = row;
     fresh->bits |= bit;
 }
+
+/* Makes an object of the marker's bank grey, so that it is scanned later. */
+void lull_marker_postpone(struct marker *marker, granule start);
 
 /* Makes an object grey without queueing for the mask, or returns false. That works in a row that is
  * in the grey set already, since a row leaves it only under its tile's lock. */
