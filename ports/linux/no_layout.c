@@ -13,6 +13,10 @@ size_t lull_port_guard_bank(void *base, size_t size)
     return size;
 }
 
+void lull_port_check_guard(void)
+{
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter) */
 void lull_port_find_roots(uintptr_t libc_heap[2])
 {

@@ -170,6 +170,11 @@ static void foreign_was_used(void)
 
 static struct node **blocks[SLOTS];
 
+void *lull_malloc_slowly(size_t size, const void *caller)
+{
+    return lull_malloc_for(caller, size, 0);
+}
+
 lull_status lull_malloc_start(void)
 {
     FAIL("Lull has started already");

@@ -76,6 +76,11 @@ enum lull_malloc_policy lull_malloc_policy(void)
     return policy;
 }
 
+void *lull_malloc_slowly(size_t size, const void *caller)
+{
+    return lull_malloc_for(caller, size, 0);
+}
+
 lull_status lull_malloc_start(void)
 {
     return LULL_NOT_STARTED;

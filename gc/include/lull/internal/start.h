@@ -36,8 +36,8 @@ const char *lull_port_missed_section(bool (*is_known)(uintptr_t address));
 size_t lull_port_guard_pool(void *base, size_t size);
 size_t lull_port_guard_bank(void *base, size_t size);
 
-/* On bare metal only. The first puts the guard at `base`, where LULL_MOST_GUARD_BYTES are free.
- * The second panics if it has been overwritten. */
+/* The first, on bare metal only, puts the guard at `base`, where LULL_MOST_GUARD_BYTES are free.
+ * The second panics if there is one and it has been overwritten. */
 void lull_port_move_guard(void *base);
 void lull_port_check_guard(void);
 
