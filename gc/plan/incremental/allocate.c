@@ -180,16 +180,24 @@ static inline void *allocate_with_lock(struct request *request)
 
 NOINLINE static void *take_cached(struct request *request)
 {
-    bool fits = request->buffer == &lull_buffer && request->granules <= MOST_CACHED_GRANULES &&
-                request->take == lull_take_from_pool;
+    bool fits = request->buffer == &lull_buffer && request->take == lull_take_from_pool;
     return request->block =
                fits ? cache_take(request->granules, request->kind, VETTED_USER, false) : NULL;
 }
 
+/* Saves a handler the call and the mask, which would mostly be for nothing. */
+static inline bool may_be_cached(const struct request *request)
+{
+    if (!any_has_trait(TRAIT_CACHE_IS_OPEN) || request->kind == TYPED ||
+        request->granules > MOST_CACHED_GRANULES)
+        return false;
+    return SEVERAL_CPUS ||
+           cache_of(this_cpu())->first[cache_list_for(request->granules, request->kind)];
+}
+
 static inline void *allocate_from_reserve(struct request *request)
 {
-    if (FAVOUR_SPEED && UNLIKELY(any_has_trait(TRAIT_CACHE_IS_OPEN)) && request->kind != TYPED &&
-        take_cached(request))
+    if (FAVOUR_SPEED && may_be_cached(request) && take_cached(request))
         return request->block;
     bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
     return served ? request->block : fail(LULL_RESERVE_EMPTY);
