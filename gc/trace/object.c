@@ -5,7 +5,7 @@
 lull_status lull_object_find(const void *address, struct object *object)
 {
     granule at = granule_of((word)address);
-    struct bank *bank = object->bank = lull_bank_of(at);
+    struct bank *bank = object->bank = bank_of(at);
     object->start = 0;
     if (!bank)
         return LULL_NOT_IN_HEAP;

@@ -234,36 +234,52 @@ NOINLINE static void *allocate_in_thread(struct request *request)
     return allocate_in(false, request);
 }
 
-void *lull_allocate(struct request *request)
+static ALWAYS_INLINE void *serve_handler(struct request *request)
 {
-    bool handler = is_started() && lull_port_in_handler();
-    if (!FAVOUR_SPEED)
-        return allocate_in(handler, request);
-    if (!handler)
-        return allocate_in_thread(request);
     bool misses = request->buffer && !buffer_may_serve(request->buffer, request->granules);
     return misses && request->granules ? allocate_from_reserve(request)
                                        : allocate_in_handler(request);
 }
 
+void *lull_allocate(struct request *request)
+{
+    bool handler = is_in_a_handler();
+    if (!FAVOUR_SPEED)
+        return allocate_in(handler, request);
+    return handler ? serve_handler(request) : allocate_in_thread(request);
+}
+
 /* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
  * at worst keep a little garbage for one cycle. A long one could keep much, so it starts as
  * pointer-free. */
-void *lull_allocate_untyped(struct request *request)
+static ALWAYS_INLINE void *make_untyped(struct request *request, bool known_handler)
 {
     enum kind kind = request->kind;
     if (request->granules >= TILE_GRANULES)
         request->kind = POINTER_FREE;
-    void *object = lull_allocate(request);
+    void *object = known_handler ? serve_handler(request) : lull_allocate(request);
     if (!object)
         return NULL;
-    if (FAVOUR_SPEED && kind == CONSERVATIVE && request->granules <= QUICKLY_ZEROED)
+    if (known_handler && kind == CONSERVATIVE && request->granules <= QUICKLY_ZEROED)
         lull_zero_granules(object, request->granules);
     else if (kind == CONSERVATIVE)
         zero_pairs(object, request->granules * GRANULE_BYTES);
     if (kind != request->kind)
         lull_become(object, CONSERVATIVE);
     return request->block; /* read only now, so that it keeps the object alive meanwhile */
+}
+
+void *lull_allocate_untyped(struct request *request)
+{
+    return make_untyped(request, false);
+}
+
+void *lull_allocate_for_handler(size_t size, enum kind kind)
+{
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    void *object = FAVOUR_SPEED ? make_untyped(&request, true) : lull_allocate_untyped(&request);
+    return FENCED(object, size);
 }
 
 void *lull_allocate_record(size_t size)

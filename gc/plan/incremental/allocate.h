@@ -13,6 +13,14 @@ void *lull_allocate(struct request *request);
 /* The same for a conservative or pointer-free object, ready for use. */
 void *lull_allocate_untyped(struct request *request);
 
+static inline bool is_in_a_handler(void)
+{
+    return is_started() && lull_port_in_handler();
+}
+
+/* lull_allocate_untyped for such a caller, without the steps that only a thread can take. */
+void *lull_allocate_for_handler(size_t size, enum kind kind);
+
 /* Zeroed memory for Lull's own state. It is a reserved block, so only lull_free_record frees it. */
 void *lull_allocate_record(size_t size);
 

@@ -37,6 +37,8 @@ NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
 NOINLINE_FOR_SPEED static void *allocate_with_the_lock(size_t size, enum kind kind)
 {
     count_spare_byte(size);
+    if (FAVOUR_SPEED && UNLIKELY(is_in_a_handler()))
+        return lull_allocate_for_handler(size, kind);
     void *object = allocate_quickly(size, kind);
     return object ? object : allocate_slowly(size, kind);
 }
