@@ -91,6 +91,11 @@ def ram_beyond_the_address_space_is_left_out():
     assert found[-1].stop == 4 * GIB - 4096, found
 
 
+@test("riscv32")
+def a_bank_may_end_at_the_last_address():
+    passes("heap=1M top-of-memory", "-m", "2G")
+
+
 @test("riscv64")
 def the_firmware_keeps_its_ram():
     assert not is_free(RAM, banks())

@@ -163,6 +163,39 @@ static void an_uncollectable_object_is_a_root_until_it_is_freed(void)
     CHECK(vanished() >= MOST);
 }
 
+static void keep_in_atomic_uncollectable(size_t i)
+{
+    void **holder = GC_REALLOC(GC_MALLOC_ATOMIC_UNCOLLECTABLE(2 * sizeof *holder), 300);
+    holder[0] = watch(i, GC_NEW(struct node));
+    holder[1] = &watched[i];
+    holders[i] = GC_HIDE_POINTER(holder);
+}
+
+static void an_atomic_uncollectable_object_stays_and_keeps_nothing(void)
+{
+    for_each(keep_in_atomic_uncollectable);
+    collect();
+    churn();
+    CHECK(vanished() >= MOST);
+    for (size_t i = 0; i < MANY; i++)
+        CHECK(((void **)GC_REVEAL_POINTER(holders[i]))[1] == &watched[i]);
+    for_each(free_holder);
+}
+
+static void keep_pages_by_the_end(size_t i)
+{
+    kept[i] = (char *)watch(i, GC_memalign(4096, 4096)) + 4096;
+    GC_memalign(4096, 4096);
+}
+
+static void a_pointer_just_past_the_end_keeps_whole_pages_too(void)
+{
+    for_each(keep_pages_by_the_end);
+    collect();
+    CHECK(vanished() == 0);
+    let_go();
+}
+
 static void **outside;
 
 static void keep_outside(size_t i)
@@ -489,6 +522,8 @@ int main(void)
     RUN(an_atomic_object_keeps_nothing_even_after_realloc);
     RUN(realloc_keeps_contents_and_zeroes_the_rest);
     RUN(an_uncollectable_object_is_a_root_until_it_is_freed);
+    RUN(an_atomic_uncollectable_object_stays_and_keeps_nothing);
+    RUN(a_pointer_just_past_the_end_keeps_whole_pages_too);
     RUN(roots_can_be_added_and_removed);
     RUN(nothing_is_collected_while_disabled);
     RUN(what_an_object_points_to_is_finalized_a_cycle_later);

@@ -25,7 +25,8 @@ ifeq ($(TARGET)-$(BOARD),cortex-m3-mps2)
 $(eval $(call outside,malloc,malloc,$(QEMU)))
 $(foreach name,superloop cxx duktape,$(call example,$(name)))
 TEST_PACKAGES += cmake:cmake git:git duktape-dev libnewlib-arm-none-eabi
-FIRMWARE := $(addprefix tests/dropin/,bare_boehm.c family.c indirect.c interrupts.c leaky.c newlib_start.c)
+FIRMWARE := $(addprefix tests/dropin/,banks.c bare_boehm.c family.c indirect.c interrupts.c leaky.c \
+	newlib_start.c)
 TIDY_SOURCES += $(FIRMWARE)
 $(call tidied,$(FIRMWARE)): FILE_FLAGS = $(KERNEL_FLAGS) -Igc/compat/include
 endif

@@ -135,6 +135,38 @@ static void a_full_heap_recovers(void)
     }
 }
 
+static void a_block_shrinks_in_place_although_the_heap_is_full(void)
+{
+    unsigned char *volatile block = memset(malloc(4000), 7, 4000);
+    void **list = NULL;
+    for (size_t size = 1024; size >= sizeof *list; size /= 4) {
+        for (void **link; (link = malloc(size)); list = link)
+            *link = list;
+    }
+    unsigned char *shrunk = realloc(block, 1000);
+    CHECK(shrunk == block && is_filled(shrunk, 1000, 7));
+    for (void **next; list; list = next) {
+        next = *list;
+        free(memset(list, 0, sizeof *list));
+    }
+    free(shrunk);
+}
+
+static void a_block_that_grows_by_small_steps_seldom_moves(void)
+{
+    unsigned char *block = NULL;
+    size_t moves = 0;
+    for (size_t size = 100; size <= 30000; size += 100) {
+        uintptr_t before = (uintptr_t)block;
+        if (!(block = realloc(block, size)))
+            abort();
+        moves += (uintptr_t)block != before;
+        memset(block + size - 100, 7, 100);
+    }
+    CHECK(moves <= 20 && is_filled(block, 30000, 7));
+    free(block);
+}
+
 int main(void)
 {
     RUN(malloc_works_before_main);
@@ -144,6 +176,8 @@ int main(void)
     RUN(failure_sets_errno);
     RUN(alignment_is_honoured);
     RUN(the_c_library_allocates_from_the_same_heap);
+    RUN(a_block_that_grows_by_small_steps_seldom_moves);
     RUN(a_full_heap_recovers);
+    RUN(a_block_shrinks_in_place_although_the_heap_is_full);
     return finish_tests();
 }

@@ -29,6 +29,7 @@ lull="$(pkg-config --cflags --libs lull-malloc) -l:lull-picolibc.ld"
 suite "the family, by picolibc's own malloc" boot $picolibc family.c
 suite 'the family, with no policy named' boot $picolibc family.c $lull
 suite 'a leak, with no policy named' boot $picolibc leaky.c $lull
+suite 'banks and figures' boot $picolibc banks.c $lull
 for policy in LULL_FREE_IGNORED LULL_REPORT_LEAKS; do
     suite "the family, under $policy" boot $picolibc family.c -DPOLICY=$policy policy.c $lull
     suite "a leak, under $policy" boot $picolibc leaky.c -DPOLICY=$policy policy.c $lull

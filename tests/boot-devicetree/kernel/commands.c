@@ -4,7 +4,9 @@
 #include "report.h"
 #include "timer.h"
 #include <hal/board.h>
+#include <lull/bank.h>
 #include <lull/port.h>
+#include <lull/stats.h>
 
 /* The byte may belong to the heap, so it is put back before anything else can run. */
 static bool is_ram(volatile uint8_t *byte)
@@ -29,6 +31,26 @@ static void list_banks(struct text arguments)
     }
 }
 COMMAND("banks", NULL, list_banks);
+
+/* With the kernel's own bank closed, so that the first object is the last in the address space. */
+static void use_the_top_of_memory(struct text arguments)
+{
+    (void)arguments;
+    const size_t size = 64 * 1024;
+    char *top = (char *)-size;
+    void *own = lull_alloc(1);
+    if (!CHECK(lull_add_memory(top, size) == LULL_OK))
+        return;
+    CHECK_OK(lull_set_bank_use(own, LULL_BANK_CLOSED));
+    char *volatile past_last = (char *)lull_alloc_data(7) + 7;
+    CHECK_LE(-(uintptr_t)past_last, 4 * sizeof(void *));
+    for (size_t i = 0; i < 500; i++)
+        CHECK(lull_alloc(1000));
+    CHECK(lull_base(past_last) == past_last - 7 && !lull_base((void *)UINTPTR_MAX));
+    CHECK_OK(lull_verify(NULL));
+    CHECK_OK(lull_set_bank_use(own, LULL_BANK_GENERAL));
+}
+COMMAND("top-of-memory", NULL, use_the_top_of_memory);
 
 static void write_to_nothing(struct text arguments)
 {
