@@ -215,7 +215,8 @@ TEST(the_barrier_and_idle_cycles_work_across_three_hundred_banks)
     /* Each swap may hide a white object behind a black one. */
     size_t turn = 0;
     for (int cycle = 0; cycle < 3; cycle++) {
-        for (bool more = run_into_cycle(0); more; more = idle_for(2), turn++) {
+        for (bool more = run_into_cycle(0); more; more = idle_for(4), turn++) {
+            CHECK_LT(turn, 10000);
             struct node *one = roots[turn % BANKS];
             struct node *other = roots[turn * 131 % BANKS];
             void *data = one->other;
