@@ -9,6 +9,10 @@
 struct roomy_request {
     struct request request;
     granule (*take)(struct request *request); /* its heap's */
+
+    /* On the large side its room is the wilderness, where the next large block goes. If that has
+     * happened once, it tries the small side, where the room is a hole that is cut from the top. */
+    bool was_blocked;
 };
 
 /* Leaves half as much again free after the block, if that is to be had with no effort. So growing
@@ -22,9 +26,11 @@ static granule take_with_room(struct request *request)
         const bool sparing = request->sparing;
         request->granules += room;
         request->sparing = true;
+        request->as_small = roomy->was_blocked;
         granule start = roomy->take(request);
         request->granules = granules;
         request->sparing = sparing;
+        request->as_small = false;
         if (start) {
             struct bank *bank = lull_bank_of(start);
             lull_block_split(bank, start, start + granules, start + granules + room);
@@ -44,6 +50,7 @@ static void *allocate_like(const struct resizing *resizing)
     request_init(request, granules_for(resizing->size), resizing->kind);
     lull_lock();
     request_direct(request, space_at(resizing->object.bank, resizing->object.start));
+    roomy.was_blocked = resizing->object.start < resizing->object.bank->wild.start;
     lull_unlock();
     request->alignment = lull_alignment_of(resizing->object.start);
     if (resizing->kind != TYPED || !any_has_trait(TRAIT_MOVES_OBJECTS) || request->alignment > 1) {

@@ -281,6 +281,7 @@ struct request {
      * into. A `sparing` request gets no second. */
     bool choosy;
     bool sparing;
+    bool as_small;  /* whatever its size */
     bool collected; /* the plan has, for this request */
     bool locked;    /* and holds the lock until it is served */
 };
@@ -326,7 +327,7 @@ static inline void request_init(struct request *request, size_t granules, enum k
     request->why = LULL_NO_MEMORY;
     request->owner = POOL_OWNER;
     request->thorough = request->choosy = request->sparing = false;
-    request->collected = request->locked = false;
+    request->as_small = request->collected = request->locked = false;
 }
 
 static inline bool minds_blacklist(const struct request *request)

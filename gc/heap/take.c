@@ -59,7 +59,7 @@ static granule cut(const struct fit *fit, const struct request *request)
 
 static bool is_large(const struct bank *bank, const struct request *request)
 {
-    return request->granules + request->alignment > bank->large;
+    return request->granules + request->alignment > bank->large && !request->as_small;
 }
 
 /* The first granule after a blacklisted row that a block at `start` would cover; or 0. */

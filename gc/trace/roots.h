@@ -47,9 +47,9 @@ enum stage {
 
 struct root_scan {
     enum stage stage;
-    lull_status error;     /* why this scan cannot see all roots */
-    bool all_barriered;    /* strict mode, for this cycle: only stacks need scanning again */
-    bool fields_barriered; /* for this cycle: typed objects and root slots need no rescan */
+    lull_status error;         /* why this scan cannot see all roots */
+    SHARED bool all_barriered; /* strict mode, for this cycle: only stacks need scanning again */
+    bool fields_barriered;     /* for this cycle: typed objects and root slots need no rescan */
     size_t cycle;
 
     /* lull_row_in_use, if they had one at first, so that no set knows where they are. */

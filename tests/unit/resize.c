@@ -202,6 +202,33 @@ TEST(a_lone_buffer_grows_by_small_steps_to_most_of_the_heap)
 }
 
 /* Each is in the other's way. */
+TEST(growing_by_small_steps_stays_linear_among_other_large_objects)
+{
+    sim_start(4 * MIB, NULL);
+    size_t copied = 0;
+    for (size_t size = 100; size <= 100000; size += 100) {
+        void *old = sim.main.stack[0];
+        CHECK(sim.main.stack[0] = lull_realloc(old, size));
+        copied += sim.main.stack[0] == old ? 0 : size;
+        CHECK(lull_alloc_data(5 * KIB));
+    }
+    CHECK_LE(copied, 1000 * KIB);
+}
+
+TEST(buffers_that_grow_by_turns_copy_only_a_few_times_their_final_size)
+{
+    sim_start(4 * MIB, NULL);
+    size_t copied = 0;
+    for (size_t size = 100; size <= 100000; size += 100) {
+        for (size_t i = 0; i < 3; i++) {
+            void *old = sim.main.stack[i];
+            CHECK(sim.main.stack[i] = lull_realloc(old, size));
+            copied += sim.main.stack[i] == old ? 0 : size;
+        }
+    }
+    CHECK_LE(copied, 3 * (1000 * KIB));
+}
+
 TEST(growing_by_small_steps_copies_only_a_few_times_the_final_size)
 {
     enum {
