@@ -256,15 +256,17 @@ TEST(a_rooted_object_is_not_cached)
     CHECK(is_alive(object));
 }
 
-TEST(a_named_heaps_object_is_not_reused_for_another_heap)
+TEST(the_cache_neither_takes_from_another_heap_nor_serves_one)
 {
     struct lull_heap *heap = lull_heap_create(&(struct lull_heap_config){.name = "own"});
     void *named = lull_heap_alloc(heap, SIZE, 0);
     keep(lull_heap_alloc(heap, SIZE, 0));
+    void *uncollectable = lull_alloc_uncollectable(SIZE);
+    CHECK(lull_alloc_uncollectable(SIZE));
     open_cache();
     lull_free(named);
-    empty_buffer();
-    CHECK(lull_alloc(SIZE) != named);
+    lull_free(uncollectable);
+    CHECK(!is_cached(named) && !is_cached(uncollectable));
     void *ordinary = cached(lull_alloc(SIZE));
     CHECK(lull_heap_alloc(heap, SIZE, 0) != ordinary);
     CHECK(lull_alloc_uncollectable(SIZE) != ordinary);

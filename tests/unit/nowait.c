@@ -164,6 +164,20 @@ TEST(a_deferred_free_at_any_point_of_a_cycle_never_hits_a_newcomer)
     }
 }
 
+/* A cycle that allocation runs has no idle time in which to catch up. */
+TEST(a_deferred_free_is_carried_out_before_a_sweep_could_reuse_its_object)
+{
+    sim_restart(&(struct lull_config){.strict = true});
+    CHECK_OK(lull_stock(0, 0));
+    void *freed = lull_alloc(5 * KIB);
+    keep(lull_alloc(5 * KIB));
+    WHILE_BUSY(lull_free_nowait(freed));
+    for (size_t i = 0; (sim.main.stack[0] = lull_alloc(5 * KIB)) != freed; i++)
+        CHECK_LT(i, 1000);
+    idle_for(SIZE_MAX);
+    CHECK(is_alive(freed));
+}
+
 static struct {
     void **objects;
     void *page;

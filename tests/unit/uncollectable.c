@@ -104,15 +104,6 @@ TEST(uncollectable_objects_pack_as_ordinary_ones_do_and_give_their_memory_back)
     CHECK_LE(ordinary - ordinary / 64, fill_heap(&sim.main.stack[0], 100));
 }
 
-TEST(an_ordinary_object_never_inherits_an_uncollectable_ones_place_and_nature)
-{
-    lull_free(lull_alloc(1));
-    lull_free(lull_alloc_uncollectable(40));
-    void *ordinary = lull_alloc(40);
-    lull_collect();
-    CHECK(!is_alive(ordinary));
-}
-
 TEST(the_reports_name_uncollectable_objects)
 {
     void **holder = lull_alloc_uncollectable(8 * KIB);
