@@ -38,6 +38,16 @@ static struct bank *added_above(word address, struct bank *first)
     return is_lower ? &found->bank : first;
 }
 
+/* The bank above an address outside all may be empty, and so be removed at any moment. */
+static struct bank *added_of(granule at)
+{
+    word saved = mask_local();
+    struct bank *bank = added_above((word)address_of(at), NULL);
+    bool has = bank && bank_has(bank, at);
+    unmask_local(saved);
+    return has ? bank : NULL;
+}
+
 /* A choosy pass spills only what no collection could make room for. */
 static bool may_spill(const struct bank *bank, const struct request *request)
 {
@@ -90,7 +100,7 @@ static granule take_among_banks(struct request *request)
 
 static void use_more_banks(void)
 {
-    static const struct more_banks more = {added_above, take_among_banks};
+    static const struct more_banks more = {added_above, added_of, take_among_banks};
     if (!lull_pool.more) {
         added.highest = NULL;
         compiler_fence();

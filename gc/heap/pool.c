@@ -15,8 +15,11 @@ struct bank *lull_bank_above(word address)
 
 struct bank *lull_bank_of(granule at)
 {
-    struct bank *bank = lull_bank_above((word)address_of(at));
-    return bank && bank_has(bank, at) ? bank : NULL;
+    struct bank *first = lull_pool.banks;
+    if (first && bank_has(first, at))
+        return first;
+    const struct more_banks *more = lull_pool.more;
+    return more ? more->of(at) : NULL;
 }
 
 struct bank *lull_bank_around(const void *address)

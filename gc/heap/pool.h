@@ -30,7 +30,8 @@ struct request;
 /* What a program links only if it has more than one bank, or gives one a purpose. */
 struct more_banks {
     struct bank *(*above)(word address, struct bank *first); /* `first` is a candidate, or NULL */
-    granule (*take)(struct request *request);                /* one pass over the banks */
+    struct bank *(*of)(granule at);
+    granule (*take)(struct request *request); /* one pass over the banks */
 };
 
 struct pool {
