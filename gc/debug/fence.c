@@ -177,6 +177,21 @@ void lull_debug_unfence(struct bank *bank, granule start)
     lull_debug_begin_object(start);
 }
 
+void lull_debug_widen(void *address, size_t size)
+{
+    struct object object;
+    word saved = mask();
+    lull_object_find(address, &object);
+    tile_lock_pair(object.start);
+    if (may_be_fenced(&object) && fence_is_whole(&object) &&
+        lull_object_contents(&object).bytes < size) {
+        LULL_CPU_ALLOW(address, size);
+        build_fence(&object, size);
+    }
+    tile_unlock_pair(object.start);
+    unmask(saved);
+}
+
 void lull_debug_end_object(const struct object *object)
 {
     lull_debug_check_fence(object);

@@ -10,7 +10,7 @@ enum {
 
 struct waiting_block {
     granule next;
-    size_t pages;
+    size_t pages; /* only in a run of them */
 } __attribute__((may_alias));
 
 static struct {
@@ -19,11 +19,15 @@ static struct {
     lull_status (*release_pages)(void *pages, size_t count);
 } deferred;
 
-static bool is_untyped_object(const void *address)
+/* A typed one would be traced with the link in a field. Masked, as the tables may move. */
+static bool may_wait(const void *address)
 {
     struct object object;
-    return lull_object_find_held(address, &object) == LULL_OK &&
-           block_kind(object.bank, object.start) != TYPED;
+    word saved = mask_local();
+    bool may = lull_object_find_held(address, &object) == LULL_OK &&
+               block_kind(object.bank, object.start) != TYPED && !lull_is_doomed((word)address);
+    unmask_local(saved);
+    return may;
 }
 
 /* A block that was freed twice ends the list. */
@@ -36,12 +40,12 @@ static bool free_first_waiting(void)
     const granule start = deferred.first;
     const struct waiting_block *block = address_of(start);
     const granule next = block->next;
-    const size_t pages = block->pages;
     deferred.first = next;
     unmask(saved);
 
-    lull_status status = pages && deferred.release_pages
-                             ? deferred.release_pages(address_of(start), pages)
+    const struct bank *bank = lull_bank_of(start);
+    lull_status status = deferred.release_pages && bank && !block_is_object(bank, start)
+                             ? deferred.release_pages(address_of(start), block->pages)
                              : lull_plan_free(address_of(start));
     if (status == LULL_NOT_ALLOCATED || (next && !lull_bank_of(next))) {
         saved = mask();
@@ -121,13 +125,15 @@ void lull_deferred_frees_start(lull_status (*release_pages)(void *pages, size_t 
 bool lull_free_later(void *block, size_t pages)
 {
     void *volatile held = block;
-    if (!is_extended_by(&deferred.extension) || is_reentered() ||
-        (!pages && (!is_untyped_object(block) || lull_is_doomed((word)block))))
+    if (!is_extended_by(&deferred.extension) || is_reentered() || (!pages && !may_wait(block)))
         return false;
     struct waiting_block *waiting = block;
+    if (pages)
+        waiting->pages = pages;
+    else
+        DEBUG_HOOK(lull_debug_widen(block, sizeof waiting->next));
     word saved = mask();
     waiting->next = deferred.first;
-    waiting->pages = pages;
     deferred.first = granule_of((word)block);
     unmask(saved);
     if (!pages)

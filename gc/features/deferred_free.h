@@ -5,7 +5,8 @@
 
 #include "../heap/pool.h"
 
-/* Needs the lock. The function frees runs of pages, and may be NULL. */
+/* Comes before any block that the collector would not take. Needs the lock. The function frees runs
+ * of pages, and may be NULL. */
 void lull_deferred_frees_start(lull_status (*release_pages)(void *pages, size_t count));
 
 /* A run of pages, or with a count of 0 an object. False if it is no untyped object, or if the list

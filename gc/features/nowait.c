@@ -128,7 +128,7 @@ static void start_stock(void)
         return;
     stock.buffer.room = stock.pages = stock.page_count = 0;
     stock.wanted_granules = stock.wanted_pages = stock.refused = 0;
-    lull_deferred_frees_start(lull_release_pages);
+    lull_deferred_frees_start(NULL);
     lull_extend(&stock.extension, &ops, 0);
 }
 
@@ -291,16 +291,27 @@ static bool free_if_free(void *block, size_t pages)
     return may;
 }
 
+/* In a process, where no mask keeps a signal out of a step that changes the list. */
+static void refuse_reentry(void)
+{
+    lull_port_panic(
+        "a signal's handler interrupted Lull, and freed pages or an uncollectable object");
+}
+
 void lull_free_nowait(void *address)
 {
     if (!address || lull_cache_put(address) || free_if_free(address, 0) ||
         lull_free_later(address, 0))
         return;
     struct object object;
+    word saved = mask_local(); /* as the tables may move */
     lull_status status = is_started() ? lull_object_find_held(address, &object) : LULL_NOT_STARTED;
-    if (lull_report(status) == LULL_OK &&
-        *owner_of(object.bank, object.start) == UNCOLLECTABLE_OWNER)
-        lull_port_panic("lull_free_nowait could not defer a free; call lull_stock first");
+    bool would_stay =
+        status == LULL_OK && *owner_of(object.bank, object.start) == UNCOLLECTABLE_OWNER;
+    unmask_local(saved);
+    if (would_stay)
+        refuse_reentry();
+    lull_report(status);
 }
 
 void lull_free_pages_nowait(void *pages, size_t count)
@@ -309,9 +320,11 @@ void lull_free_pages_nowait(void *pages, size_t count)
         lull_report(!is_started() ? LULL_NOT_STARTED : count ? LULL_NOT_IN_HEAP : LULL_BAD_SIZE);
         return;
     }
+    if (is_reentered())
+        refuse_reentry();
     if (!(count == 1 && lull_page_to_cache(pages)) && !free_if_free(pages, count) &&
         !lull_free_later(pages, count))
-        lull_port_panic("lull_free_pages_nowait could not defer a free; call lull_stock first");
+        lull_report(LULL_NOT_ALLOCATED); /* no page has ever been */
 }
 
 static bool fill_stock(void)

@@ -2,6 +2,7 @@
 #include "../heap/banks.h"
 #include "../plan/incremental/allocate.h"
 #include "../plan/incremental/cache.h"
+#include "deferred_free.h"
 
 enum {
     PAGES_CHECKED_AT_ONCE = 256
@@ -81,6 +82,7 @@ static granule take_raw(struct request *request)
     if (start) {
         join_raw_neighbours(lull_bank_of(start), (struct extent){start, start + request->granules});
         lull_cache_takes_pages(release_cached_page);
+        lull_deferred_frees_start(lull_release_pages);
     }
     return start;
 }

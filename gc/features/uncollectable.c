@@ -3,6 +3,7 @@
  */
 #include "../plan/incremental/allocate.h"
 #include "../trace/layout.h"
+#include "deferred_free.h"
 #include "named_heap.h"
 
 enum {
@@ -48,6 +49,8 @@ static bool shade_uncollectable(struct extension *self, void *event)
 {
     (void)self;
     (void)event;
+    if (!uncollectable.heap->held) /* only now is it sure that all to come are born marked */
+        uncollectable.bank = NULL;
     struct bank *bank = uncollectable.bank;
     if (!bank)
         return true;
@@ -70,7 +73,7 @@ static bool rewind_uncollectable(struct extension *self, void *event)
     (void)self;
     (void)event;
     lull_buffer_retire(&uncollectable.heap->buffer);
-    uncollectable.bank = uncollectable.heap->held ? lull_pool.banks : NULL;
+    uncollectable.bank = lull_pool.banks;
     uncollectable.row = 0;
     return false;
 }
@@ -122,6 +125,7 @@ NOINLINE static bool start_uncollectable(void)
         /* On several CPUs, objects are born white until a cycle's first handshake is over. */
         uncollectable.bank = lull_marking ? lull_pool.banks : NULL;
         uncollectable.row = 0;
+        lull_deferred_frees_start(NULL);
         lull_extend(&uncollectable.extension, &uncollectable_ops, 0);
     }
     lull_unlock();

@@ -20,6 +20,7 @@ void lull_debug_forget_bank(const struct bank *bank);
 #define FENCED(object, size) (DEBUG_BUILD ? lull_debug_fence(object, size) : (object))
 void *lull_debug_fence(void *address, size_t size);
 void lull_debug_unfence(struct bank *bank, granule start);
+void lull_debug_widen(void *address, size_t size); /* an untyped one, to part of a granule */
 
 /* What lull_size says of an untyped object, whose block has `bytes` to offer. */
 #define INSIDE_FENCE(start, bytes) (DEBUG_BUILD ? lull_debug_size(start, bytes) : (bytes))

@@ -4,6 +4,7 @@
 #include "../support/runner.h"
 #include "machine.h"
 #include <lull/control.h>
+#include <lull/heap.h>
 #include <lull/roots.h>
 #include <lull/type.h>
 #include <lull/weak.h>
@@ -59,6 +60,16 @@ TEST(a_thread_that_is_leaving_the_collector_keeps_its_stack)
         finish_cycle(machine_answer);
         CHECK(lull_base(object) == object);
     }
+}
+
+TEST(the_only_uncollectable_object_lives_if_it_is_made_before_the_first_handshake_is_over)
+{
+    machine_start(true);
+    lull_free(lull_alloc_uncollectable(8));
+    begin_cycle();
+    void *object = lull_alloc_uncollectable(8);
+    finish_cycle(machine_answer);
+    CHECK(object && lull_base(object) == object);
 }
 
 /* The late CPU may be running a thread that waits for this one, so the wait has to end. */

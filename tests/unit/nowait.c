@@ -246,3 +246,17 @@ TEST(a_bad_call_that_does_not_wait_is_refused_by_name)
     lull_free_nowait(&sim);
     CHECK_ERROR(LULL_NOT_STARTED);
 }
+
+TEST(a_free_with_the_lock_busy_never_fails_even_as_the_first_call)
+{
+    for (int pages = 0; pages < 2; pages++) {
+        sim_restart(NULL);
+        lull_free(pages ? NULL : lull_alloc_uncollectable(1));
+        const size_t used = stats_now().used;
+        void *block = pages ? lull_alloc_pages(2, 0, NULL) : lull_alloc_uncollectable(100);
+        WHILE_BUSY(pages ? lull_free_pages_nowait(block, 2) : lull_free_nowait(block);
+                   CHECK_ERROR(LULL_OK));
+        lull_collect();
+        CHECK_EQ(stats_now().used, used);
+    }
+}

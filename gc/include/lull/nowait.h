@@ -18,8 +18,10 @@ void *lull_alloc_data_nowait(size_t size);
 void *lull_alloc_page_nowait(void);
 
 /* Like lull_free and lull_free_pages, but the free may be left for later, and a mistake unreported.
- * Until one of these calls has had the lock, or lull_stock has been called, a free that cannot have
- * it leaves an object to the collector, and panics for anything else. */
+ * Weak references may give the object until then. One that is typed may instead be left to the
+ * collector, which runs its finalizer; so may any other, until one of these calls has had the lock.
+ * In a process, a signal's handler that has interrupted Lull must not free pages or an
+ * uncollectable object: that may panic. */
 void lull_free_nowait(void *address);
 void lull_free_pages_nowait(void *pages, size_t count);
 

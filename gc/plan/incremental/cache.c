@@ -165,6 +165,7 @@ void lull_cache_close(void)
     if (!is_extended_by(&caches.extension))
         return;
     close_caches(&caches.extension, NULL);
+    lull_world_synchronize(); /* a CPU that is stopped still runs handlers */
     lull_world_synchronize(); /* a stopped CPU's handler may be in its cache */
     while (evict_anywhere())
         continue;
