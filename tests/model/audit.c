@@ -56,9 +56,11 @@ static bool has_gone(struct shadow *shadow)
 {
     if (shadow->form == FOREIGN)
         return true;
-    /* One that waits for a strict finalizer has lost its type, and so has another size. */
+    /* One that waits for a strict finalizer has lost its type, and so has another size, unless it
+     * is tight. */
     if (lull_base(shadow->address) == shadow->address &&
-        !(shadow->finalizer && lull_size(shadow->address) != shadow->size))
+        !(shadow->finalizer && (lull_size(shadow->address) != shadow->size ||
+                                (shadow->tight && has_strict_type(shadow)))))
         return false;
     if (!shadow->finalizer)
         shadow_forget(shadow);

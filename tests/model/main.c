@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_CPU_SECONDS = 60 /* for one program */
+    MOST_CPU_SECONDS = 60, /* for one program */
+    LONG_RUN = 1000000     /* operations */
 };
 
 static char verdict[512];
@@ -52,6 +53,40 @@ static bool small_plan_met_trouble(void)
     return tally.remarks && tally.refusals;
 }
 
+/* A short run has too few programs for that. */
+static bool took_every_path(void)
+{
+    static const char *const names[PATHS] = {"grown in place",
+                                             "shrunk in place",
+                                             "tight objects of whole pages",
+                                             "of them typed",
+                                             "parts of runs freed",
+                                             "uncollectable objects",
+                                             "objects for handlers that did not wait",
+                                             "more while a thread had the lock",
+                                             "deferred frees",
+                                             "joined banks seen",
+                                             "banks shortened",
+                                             "banks removed",
+                                             "cached at rest",
+                                             "cached in the sweep",
+                                             "cached by handlers",
+                                             "reused by threads",
+                                             "reused by handlers",
+                                             "pages cached"};
+#ifdef LULL_DEBUG
+    const enum path count = CACHED_AT_REST;
+#else
+    const enum path count = PATHS;
+#endif
+    bool ok = true;
+    for (enum path path = 0; path < count; path++) {
+        printf("# %zu %s\n", tally.paths[path], names[path]);
+        ok &= tally.paths[path] != 0;
+    }
+    return ok || tally.operations < LONG_RUN;
+}
+
 static bool incremental_plan_met_trouble(void)
 {
     const struct lull_counters *counters = &tally.counters;
@@ -68,7 +103,7 @@ static bool incremental_plan_met_trouble(void)
     if (tally.always_regions)
         ok &= tally.young_collections && tally.mixed_collections && tally.abandoned &&
               tally.short_of_room && tally.compactions && tally.moves;
-    return ok;
+    return took_every_path() && ok;
 }
 
 /* A run that never got into trouble would prove little. */

@@ -10,6 +10,7 @@
 
 #include "../support/check.h"
 #include "../support/sim.h"
+#include <lull/bank.h>
 #include <lull/heap.h>
 #include <lull/stats.h>
 #include <string.h>
@@ -97,13 +98,14 @@ struct shadow {
     bool finalizer; /* these two have yet to run */
     bool prefinalizer;
     bool permanent;
-    bool movable;   /* so no handler may use it */
-    bool lingering; /* freed by a handler, and waiting for a thread to carry that out */
-    bool dead;      /* a trace found it unreachable; Lull may not have noticed yet */
-    bool lost;      /* it has been unreachable, though perhaps kept for a finalizer */
-    size_t trace;   /* the last that reached it */
-    size_t due;     /* if dead: the count of cycles by which it must be gone, or 0 */
-    size_t index;   /* in `shadows` */
+    bool uncollectable; /* a root, to which nothing points */
+    bool movable;       /* so no handler may use it */
+    bool lingering;     /* freed by a handler, and waiting for a thread to carry that out */
+    bool dead;          /* a trace found it unreachable; Lull may not have noticed yet */
+    bool lost;          /* it has been unreachable, though perhaps kept for a finalizer */
+    size_t trace;       /* the last that reached it */
+    size_t due;         /* if dead: the count of cycles by which it must be gone, or 0 */
+    size_t index;       /* in `shadows` */
 };
 
 extern struct shadow *shadows[MOST_SHADOWS];
@@ -276,7 +278,9 @@ struct model {
     bool regions;            /* this program may start them, and has movable types */
     bool barrier_everywhere; /* plain memory is written with LULL_STORE too */
     bool on_borders; /* contexts may point at one, which keeps whatever ends there as well */
+    bool bare;       /* it uses no feature that must see each free, and so has the cache */
     bool interruptible;
+    bool holds_pages; /* Lull may, for the calls that never wait */
     bool stackless;
     bool sealed;
     bool ever_inhibited;
@@ -297,8 +301,32 @@ struct model {
 extern struct model model;
 extern char *arena;
 
+/* What a run must have come across, besides each operation. */
+enum path {
+    GROWN_IN_PLACE,
+    SHRUNK_IN_PLACE,
+    TIGHT_PAGES,
+    TIGHT_TYPED,
+    PART_OF_A_RUN,
+    UNCOLLECTABLE_MADE,
+    NOWAIT_IN_A_HANDLER,
+    NOWAIT_BESIDE_THE_LOCK,
+    FREE_DEFERRED,
+    BANKS_JOINED,
+    BANK_SHORTENED,
+    BANK_REMOVED,
+    CACHED_AT_REST, /* the debug build has none of the rest */
+    CACHED_IN_THE_SWEEP,
+    CACHED_BY_A_HANDLER,
+    REUSED_BY_A_THREAD,
+    REUSED_BY_A_HANDLER,
+    PAGE_CACHED,
+    PATHS
+};
+
 /* Over all programs. */
 struct tally {
+    size_t paths[PATHS];
     uint64_t operations;
     uint64_t interrupts;
     uint64_t preemptions;
@@ -322,6 +350,16 @@ extern const struct feature *features[];
 #define INTERRUPTIBLY(...) \
     (model.interruptible = true, (void)({ __VA_ARGS__; }), (void)(model.interruptible = false))
 
+/* The same for a thread's call that frees an object, whose shadow it forgets. */
+#define FREEING(object, ...)                                         \
+    do {                                                             \
+        struct freeing freeing = {(object)->address, model.freeing}; \
+        shadow_forget(object);                                       \
+        model.freeing = &freeing;                                    \
+        INTERRUPTIBLY(__VA_ARGS__);                                  \
+        model.freeing = freeing.outer;                               \
+    } while (0)
+
 void run_operation(void);
 void collect_everything(void);
 void run_seeded_program(uint64_t seed);
@@ -333,11 +371,14 @@ const struct operation *operation_never_run(void);
 struct bank {
     char *base;
     size_t size;
+    enum lull_bank_use use;
+    bool always_closed; /* so only those who name it may have anything there */
 };
 
 void start_on_first_bank(void);
 bool add_a_bank(void);
 void add_a_heap(const struct bank *bank);
+void tie_heaps_elsewhere(const struct bank *gone, const struct bank *rest);
 const struct bank *pick_bank(void);
 const struct bank *bank_around(const void *address);
 bool are_one_bank(const struct bank *one, const struct bank *other); /* perhaps by being joined */
@@ -354,8 +395,11 @@ struct order {
     const struct shape *shape;
     const struct heap *heap;
     size_t alignment;
+    bool nowait;
+    bool uncollectable;
 };
 
+size_t pick_size(void);
 struct order make_order(void);
 
 /* An object that nothing points to yet; NULL if that fails. */
@@ -367,6 +411,20 @@ void insert(struct shadow *object);
 
 /* The place of the only pointer to some object that may be freed. */
 struct place pick_sole_pointer(void);
+
+/* Takes it out of the graph, and leaves one of its children in its place. */
+void unlink_object(struct place place);
+
+/* Forgets an object that a handler has just freed, or returns true if that has been deferred. */
+bool follow_a_handlers_free(struct shadow *object);
+
+/* Gives an object that nothing else points to some new size, and returns its shadow. */
+struct shadow *resize(struct shadow *object);
+
+/* The calls of <lull/nowait.h>. */
+void free_without_waiting(struct shadow *object);
+void *allocate_nowait(enum form form, size_t size);
+void check_nowait_failure(void);
 
 /* Keeps an object in one of the running thread's first registers, which are not places. */
 void hold(struct shadow *object);

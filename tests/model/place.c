@@ -111,8 +111,9 @@ struct shadow *pick_object(void)
     struct place place = pick_place();
     if (target_of(place))
         return target_of(place);
-    return place.holder && place.holder->form < RAW_PAGES && !place.holder->owned ? place.holder
-                                                                                  : NULL;
+    struct shadow *holder = place.holder;
+    return holder && holder->form < RAW_PAGES && !holder->owned && !holder->uncollectable ? holder
+                                                                                          : NULL;
 }
 
 bool is_tagged(struct place place)

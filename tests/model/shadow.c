@@ -40,8 +40,8 @@ struct shadow *shadow_at(const void *address)
 
 void evict_shadows(const char *start, size_t size)
 {
-    for (struct shadow **entry = map_entry(start); entry <= map_entry(start + size - 1); entry++) {
-        struct shadow *old = *entry;
+    for (const char *at = start; at < start + size; at += GRANULE) {
+        struct shadow *old = shadow_at(at);
         if (old && !old->dead)
             trace_shadows();
         if (old && !old->dead)
@@ -173,7 +173,8 @@ void mark_shadows(void)
 {
     model.traces++;
     for (size_t i = 0; i < shadow_count; i++) {
-        if ((shadows[i]->form >= RAW_PAGES && shadows[i]->form <= CONTEXT) || shadows[i]->permanent)
+        if ((shadows[i]->form >= RAW_PAGES && shadows[i]->form <= CONTEXT) ||
+            shadows[i]->permanent || shadows[i]->uncollectable)
             reach(shadows[i]);
     }
     drain_waiting();

@@ -93,7 +93,8 @@ OPERATION(create_or_release_a_group, IN_THREAD, 1)
 static void start(void)
 {
     memset(device_memory, 0, sizeof device_memory);
-    device = one_in(2) ? shadow_add(device_memory, sizeof device_memory, CONTEXT) : NULL;
+    device =
+        !model.bare && one_in(2) ? shadow_add(device_memory, sizeof device_memory, CONTEXT) : NULL;
 }
 
 static void finish(void)

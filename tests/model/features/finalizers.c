@@ -110,7 +110,7 @@ static void forget(struct shadow *noted)
 
 static void start(void)
 {
-    in_use = one_in(2);
+    in_use = !model.bare && one_in(2);
 }
 
 static void resized(struct shadow *noted, struct shadow *copy)

@@ -36,6 +36,17 @@ void add_a_heap(const struct bank *bank)
         check_failure(SIZE_MAX, stores);
 }
 
+/* A bank that a heap names may lose its top, but must not go. */
+void tie_heaps_elsewhere(const struct bank *gone, const struct bank *rest)
+{
+    for (struct heap *heap = heaps; heap < heaps + heap_count; heap++) {
+        if (heap->bank == gone) {
+            CHECK(rest);
+            heap->bank = rest;
+        }
+    }
+}
+
 OPERATION(create_heap, IN_THREAD, 2)
 {
     if (heap_count < MOST_HEAPS / 2)

@@ -1,5 +1,6 @@
 /* Bad input, which must be refused by name and change nothing. */
 #include "../model.h"
+#include "../peek.h"
 #include <lull/roots.h>
 
 static void check_not_freed(void *address, lull_status why)
@@ -26,7 +27,8 @@ OPERATION(free_what_is_no_object, IN_THREAD, 2)
         return;
     lull_free(address);
     lull_status why = lull_take_error();
-    CHECK(why == LULL_NOT_ALLOCATED || why == LULL_NOT_IN_HEAP);
+    bool in_cached_block = !SMALL_PLAN && why == LULL_INTERIOR_POINTER && cached_granules();
+    CHECK(why == LULL_NOT_ALLOCATED || why == LULL_NOT_IN_HEAP || in_cached_block);
     check_not_freed(&model, LULL_NOT_IN_HEAP);
 }
 
@@ -35,7 +37,7 @@ INCREMENTAL_OPERATION(give_pages_that_were_not_taken, IN_THREAD, 1)
     const struct bank *bank = pick_bank();
     char *page = bank->base + choose(bank->size);
     page -= (uintptr_t)page % lull_page_size();
-    if (bank_around(page) && !shadow_at(page))
+    if (bank_around(page) && !shadow_at(page) && !model.holds_pages)
         CHECK_REFUSES(lull_free_pages(page, 1), LULL_NOT_ALLOCATED);
 }
 

@@ -8,9 +8,10 @@ static struct {
     size_t most_small;
     size_t large_one_in;
     size_t special_one_in;
+    bool has_tight;
 } style;
 
-static size_t pick_size(void)
+size_t pick_size(void)
 {
     if (!one_in(style.large_one_in))
         return choose(style.most_small);
@@ -38,6 +39,11 @@ struct order make_order(void)
         order.heap = pick_heap();
         order.alignment = one_in(4) ? (size_t)1 << choose_scaled(14) : 0;
     }
+    if (!SMALL_PLAN && !sim.in_handler && style.has_tight && one_in(64)) {
+        order.alignment = lull_page_size()
+                          << (order.shape && lull_page_size() < 4 * LEAST_PAGE ? 2 : choose(2));
+        order.size = whole_elements(order.shape, order.alignment * (1 + one_in(4)));
+    }
     return order;
 }
 
@@ -45,6 +51,11 @@ static void *place_order(const struct order *order)
 {
     struct lull_heap *heap = order->heap ? order->heap->lull : NULL;
     bool special = heap || order->alignment;
+    if (!SMALL_PLAN && order->nowait)
+        return allocate_nowait(order->form, order->size);
+    if (!SMALL_PLAN && order->uncollectable)
+        return (order->form == DATA ? lull_alloc_uncollectable_data
+                                    : lull_alloc_uncollectable)(order->size);
     if (!SMALL_PLAN && !order->shape && special) {
         return order->form == DATA ? lull_heap_alloc_data(heap, order->size, order->alignment)
                                    : lull_heap_alloc(heap, order->size, order->alignment);
@@ -99,6 +110,8 @@ static struct shadow *adopt(char *object, const struct order *order, size_t kept
     shadow->shape = order->shape;
     shadow->heap = order->heap;
     shadow->alignment = order->alignment;
+    shadow->uncollectable = order->uncollectable;
+    CHECK((order->heap && order->heap->bank) || !bank_around(object)->always_closed);
     CHECK(!shadow->tight || (is_border(object) && is_border(object + size)));
     shadow->movable = order->shape && order->shape->type->movable && !sim.in_handler;
     return shadow;
@@ -106,7 +119,11 @@ static struct shadow *adopt(char *object, const struct order *order, size_t kept
 
 static void refused(const struct order *order, size_t stores_before)
 {
-    bool simple = !order->heap && !order->shape;
+    if (!SMALL_PLAN && order->nowait) {
+        check_nowait_failure();
+        return;
+    }
+    bool simple = !order->heap && !order->shape && !order->uncollectable;
     lull_status why =
         check_failure(simple ? order->size + order->alignment : SIZE_MAX, stores_before);
     if (!SMALL_PLAN && why == LULL_OVER_QUOTA) {
@@ -118,15 +135,32 @@ static void refused(const struct order *order, size_t stores_before)
     }
 }
 
+/* A type has no room for its word in less than four rows. */
+static void check_tightness(const struct shadow *object, const struct order *order)
+{
+    size_t unit = lull_page_size();
+    if (object->shape && unit < 4 * LEAST_PAGE)
+        unit = 4 * LEAST_PAGE;
+    if (order->alignment >= unit && order->size && order->size % unit == 0) {
+        CHECK(object->tight);
+        tally.paths[TIGHT_PAGES]++;
+        tally.paths[TIGHT_TYPED] += object->shape != NULL;
+    }
+}
+
 struct shadow *allocate_as(const struct order *order)
 {
     size_t stores = model.stores;
     void *object;
     INTERRUPTIBLY(object = place_order(order));
-    if (object)
-        return adopt(object, order, 0);
-    refused(order, stores);
-    return NULL;
+    if (!object) {
+        refused(order, stores);
+        return NULL;
+    }
+    struct shadow *shadow = adopt(object, order, 0);
+    if (!SMALL_PLAN)
+        check_tightness(shadow, order);
+    return shadow;
 }
 
 struct shadow *allocate(void)
@@ -137,7 +171,7 @@ struct shadow *allocate(void)
 
 struct shadow *allocate_special(const struct shape *shape)
 {
-    struct order order = {TYPED, shape->type->size, shape, pick_heap(), 0};
+    struct order order = {TYPED, shape->type->size, shape, .heap = pick_heap()};
     struct shadow *object = allocate_as(&order);
     if (object)
         object->noted = true;
@@ -191,6 +225,25 @@ struct place pick_sole_pointer(void)
     return object && object->holders == 1 && !object->permanent ? place : (struct place){NULL, 0};
 }
 
+void unlink_object(struct place place)
+{
+    struct shadow *object = target_of(place);
+    struct shadow *child = has_places(object) ? target_of(place_in(object)) : NULL;
+    store(place, is_off_limits(child) ? NULL : child);
+}
+
+bool follow_a_handlers_free(struct shadow *object)
+{
+    if (lull_base(object->address) != object->address) {
+        shadow_forget(object);
+        return false;
+    }
+    shadow_bury(object);
+    object->lingering = true;
+    model.lingering++;
+    return true;
+}
+
 OPERATION(free_by_hand, IN_THREAD, 40)
 {
     struct place place = pick_sole_pointer();
@@ -198,16 +251,12 @@ OPERATION(free_by_hand, IN_THREAD, 40)
     if (!object)
         return;
     void *address = object->address;
-    store(place, has_places(object) ? target_of(place_in(object)) : NULL);
-    shadow_forget(object);
-    struct freeing freeing = {address, model.freeing};
-    model.freeing = &freeing;
-    INTERRUPTIBLY(lull_free(address));
-    model.freeing = freeing.outer;
+    unlink_object(place);
+    FREEING(object, lull_free(address));
     CHECK_ERROR(LULL_OK);
 }
 
-/* Moves the shadow of a held object to where lull_realloc has put it. */
+/* Moves the shadow of an object to where lull_realloc has put it. */
 static struct shadow *follow(struct shadow *old, char *moved, const struct order *order)
 {
     size_t kept = order->size < old->size ? order->size : old->size;
@@ -219,7 +268,8 @@ static struct shadow *follow(struct shadow *old, char *moved, const struct order
     if (old->noted)
         TELL_FEATURES(resized, old, object);
     let_go();
-    hold(object);
+    if (!object->uncollectable)
+        hold(object);
     shadow_forget(old);
     return object;
 }
@@ -233,7 +283,59 @@ static bool has_decoy(const struct shadow *object)
     return false;
 }
 
-OPERATION(reallocate, IN_THREAD, 30)
+static size_t pick_new_size(const struct shadow *object)
+{
+    if (!SMALL_PLAN && object->tight && one_in(2))
+        return choose(4) * lull_page_size();
+    return one_in(2) ? pick_size() : choose(object->size + object->size / 2 + 2 * GRANULE);
+}
+
+/* NULL if what follows it is in use. */
+static void *resize_in_place(void *address, size_t size)
+{
+    size_t cycles = stats_now().counters.cycles;
+    lull_status status;
+    INTERRUPTIBLY(status = lull_resize(address, size));
+    CHECK_EQ(stats_now().counters.cycles, cycles);
+    CHECK(status == LULL_OK || status == LULL_IN_USE);
+    CHECK_ERROR(status);
+    return status == LULL_OK ? address : NULL;
+}
+
+struct shadow *resize(struct shadow *object)
+{
+    struct order order = {object->form,      whole_elements(object->shape, pick_new_size(object)),
+                          object->shape,     object->heap,
+                          object->alignment, .uncollectable = object->uncollectable};
+    if (order.size % WORD && order.size / WORD < object->size / WORD && has_places(object))
+        store((struct place){object, order.size / WORD}, NULL); /* half a pointer is no use */
+
+    size_t stores = model.stores;
+    bool may_move = one_in(2);
+    void *moved;
+    shadow_unmap(object);
+    object->resizing = true;
+    if (may_move)
+        INTERRUPTIBLY(moved = lull_realloc(object->address, order.size));
+    else
+        moved = resize_in_place(object->address, order.size);
+    object->resizing = false;
+    CHECK(moved == object->address || order.size > object->size);
+    if (moved == object->address)
+        tally.paths[order.size > object->size ? GROWN_IN_PLACE : SHRUNK_IN_PLACE]++;
+    else if (model.regions && object->form == TYPED && has_decoy(object))
+        revive_garbage(); /* it is moved by lull_copy, which takes a decoy for a pointer */
+    if (moved)
+        return follow(object, moved, &order);
+    shadow_map(object);
+    order.alignment =
+        (uintptr_t)object->address & -(uintptr_t)object->address; /* Lull may keep that */
+    if (may_move)
+        refused(&order, stores);
+    return object;
+}
+
+OPERATION(reallocate, IN_THREAD, 40)
 {
     struct place place = pick_sole_pointer();
     struct shadow *object = target_of(place);
@@ -241,26 +343,7 @@ OPERATION(reallocate, IN_THREAD, 30)
         return;
     hold(object);
     store(place, NULL);
-    size_t size = one_in(2) ? pick_size() : choose(object->size + object->size / 2 + 2 * GRANULE);
-    struct order order = {object->form, whole_elements(object->shape, size), object->shape,
-                          object->heap, 0};
-    if (order.size % WORD && order.size / WORD < object->size / WORD && has_places(object))
-        store((struct place){object, order.size / WORD}, NULL); /* half a pointer is no use */
-
-    size_t stores = model.stores;
-    void *moved;
-    shadow_unmap(object);
-    object->resizing = true;
-    INTERRUPTIBLY(moved = lull_realloc(object->address, order.size));
-    object->resizing = false;
-    if (model.regions && object->form == TYPED && has_decoy(object))
-        revive_garbage(); /* it is moved by lull_copy, which takes a decoy for a pointer */
-    if (moved) {
-        object = follow(object, moved, &order);
-    } else {
-        shadow_map(object);
-        refused(&order, stores);
-    }
+    object = resize(object);
     store(pick_place(), object);
     let_go();
 }
@@ -298,6 +381,7 @@ static void start(void)
     style.most_small = GRANULE << (1 + choose(4));
     style.large_one_in = (size_t)16 << choose(6);
     style.special_one_in = (size_t)1 << choose(6);
+    style.has_tight = one_in(3);
     if (model.regions) {
         for (size_t i = choose(2); i < LULL_COUNT(style.forms); i++)
             style.forms[i] = TYPED;

@@ -12,7 +12,10 @@ static void note_the_sealed(bool undisturbed)
             continue;
         bool sealed =
             lull_base(shadow->address) == shadow->address && lull_is_permanent(shadow->address);
-        CHECK(sealed || shadow->dead || !(undisturbed || shadow->permanent));
+        if (shadow->uncollectable)
+            CHECK(!sealed);
+        else
+            CHECK(sealed || shadow->dead || !(undisturbed || shadow->permanent));
         if (sealed && shadow->dead)
             model.doubted_until = SIZE_MAX;
         else
@@ -56,7 +59,7 @@ OPERATION(free_a_permanent_object, IN_THREAD, 1)
 
 static void start(void)
 {
-    seals_left = one_in(4) ? 1 + choose(3) : 0;
+    seals_left = !model.bare && one_in(4) ? 1 + choose(3) : 0;
 }
 
 FEATURE(.start = start)

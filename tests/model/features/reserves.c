@@ -25,12 +25,9 @@ OPERATION(free_in_a_handler, IN_HANDLER, 20)
     struct shadow *object = target_of(place);
     if (!object || object->noted || !has_reserve || lull_is_permanent(object->address))
         return;
-    struct shadow *child = has_places(object) ? target_of(place_in(object)) : NULL;
-    store(place, is_off_limits(child) ? NULL : child);
-    shadow_bury(object);
-    object->lingering = true;
-    model.lingering++;
+    unlink_object(place);
     lull_free(object->address);
+    follow_a_handlers_free(object);
 }
 
 static uint64_t work_done(void)

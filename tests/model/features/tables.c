@@ -166,7 +166,7 @@ static void start(void)
 {
     known = NULL;
     memset(known_memory, 0, sizeof known_memory);
-    if (one_in(3)) {
+    if (!model.bare && one_in(3)) {
         CHECK_OK(lull_add_root_range(known_memory, sizeof known_memory));
         known = shadow_add(known_memory, sizeof known_memory, ROOT_RANGE);
     }

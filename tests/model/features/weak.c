@@ -154,7 +154,7 @@ static void start(void)
 {
     holders = NULL;
     holder_type.movable = model.regions && one_in(2);
-    if (one_in(2))
+    if (model.bare || one_in(2))
         return;
     inhibit();
     lull_free(lull_new(&holder_type));

@@ -58,7 +58,7 @@ static void tidy(void)
 {
     struct lull_stats stats = stats_now();
     CHECK_EQ(stats.used, 0);
-    CHECK_EQ(stats.largest_free, stats.free);
+    CHECK_EQ(stats.largest_free + !model.config.no_spare_byte, stats.free);
 }
 
 FEATURE(.configure = configure, .audit = audit_usage, .tidy = tidy)

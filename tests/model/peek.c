@@ -1,0 +1,12 @@
+#include "peek.h"
+#include "../../gc/heap/cache.h"
+
+size_t cached_granules(void)
+{
+    return lull_cached_granules();
+}
+
+bool lie_in_one_bank(const void *one, const void *other)
+{
+    return lull_bank_around(one) == lull_bank_around(other);
+}
