@@ -177,6 +177,15 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
     const word objects = row_objects(row);
     const word grey = row->grey;
     const word starts = objects | grey;
+    if (is_open &&
+        !(grey | ACQUIRE(row->black))) { /* all garbage, as most rows of young objects are */
+        edit_row(sweeper, row, at, objects, 0);
+        unlock_row(at, saved);
+        sweeper->last = at + highest_bit(starts);
+        sweeper->last_stays = true;
+        sweeper->work += ROW_WORK - 2;
+        return;
+    }
     word going = (objects ^ grey) & ~ACQUIRE(row->black); /* white objects, and free blocks */
     sweeper->last_stays = true;
     if (!(going & objects) && !is_open) { /* its free blocks can stay as they are */

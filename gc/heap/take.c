@@ -82,10 +82,15 @@ static bool place_in(struct fit *fit, const struct request *request)
     for (unsigned steps = MOST_BLACKLISTED; from <= last; steps--) {
         if (!fit->large)
             return true;
-        fit->start = round_up(from, request->alignment);
-        if (!request->choosy || !minds_blacklist(request) ||
-            !(from = past_blacklisted(fit->bank, fit->start, request->granules)))
+        /* A hole's top comes first, as an object below it may be growing into it. */
+        const bool tries_top = steps == MOST_BLACKLISTED && fit->gap.start != fit->bank->wild.start;
+        fit->start = tries_top ? last : round_up(from, request->alignment);
+        granule past = request->choosy && minds_blacklist(request)
+                           ? past_blacklisted(fit->bank, fit->start, request->granules)
+                           : 0;
+        if (!past)
             return true;
+        from = tries_top ? from : past;
         if (!steps)
             break;
     }
@@ -147,7 +152,7 @@ static granule take_from_wilderness(struct bank *bank, struct request *request, 
     fit.gap.start = bank->wild.start;
     fit.gap.end = bank->wild.end;
     if (!place_in(&fit, request) ||
-        (request->choosy && !fit.large && fit.start - fit.gap.start < kept))
+        (request->choosy && !fit.large && !request->as_small && fit.start - fit.gap.start < kept))
         return 0;
     return cut_wilderness(&fit, request);
 }
@@ -157,7 +162,7 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
 {
     const bool large = is_large(bank, request);
     granule start = lull_take_from_lists(&bank->lists[large], request);
-    if (!start && !large && !request->choosy)
+    if (!start && !large && (!request->choosy || request->as_small))
         start = lull_take_from_lists(&bank->lists[LARGE_SIDE], request);
     if (!start)
         start = take_from_wilderness(bank, request, kept);

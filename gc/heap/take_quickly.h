@@ -38,6 +38,10 @@ static inline bool has_no_short_block(size_t granules)
            !next_size_class(&bank->lists[SMALL_SIDE], lull_short_classes[granules] + 1U);
 }
 
+/* In take_quickly.c. Moves the start of the default heap's buffer down into the free block below
+ * it, if that is where a block of so many granules would be cut. For one CPU; needs the lock. */
+bool lull_buffer_extend(size_t granules);
+
 /* Returns the object, not zeroed and not counted; or NULL. Needs this CPU masked, and either the
  * lock or that nobody can have it. */
 __attribute__((always_inline)) static inline void *take_listed(size_t granules, enum kind kind)

@@ -23,10 +23,32 @@ READS_ANYTHING static inline void scan_words(struct marker *marker, word from, s
     marker->top = pusher.top;
 }
 
+/* Most of a program's static data is zero, and needs no room on the mark stack. Returns how many of
+ * the words it has passed. */
+READS_ANYTHING static inline size_t skip_small_words(word from, size_t words)
+{
+    const word lowest = lull_pool.bounds.lowest;
+    const any_word *at = (const any_word *)from;
+    const any_word *end = at + round_down(words, 8);
+    while (at != end && eight_lie_below(at, lowest))
+        at += 8;
+    return (size_t)(at - (const any_word *)from);
+}
+
 READS_ANYTHING bool lull_marker_scan(struct marker *marker, word *at, word end)
 {
     word from = round_up(*at, sizeof(word));
     size_t left = from < end ? (end - from) / sizeof(word) : 0;
+    if (FAVOUR_SPEED && left > marker->conservative_piece) {
+        size_t skipped = skip_small_words(from, min_of(left, 4 * marker->conservative_piece));
+        marker->work += skipped / 8;
+        from += skipped * sizeof(word);
+        left -= skipped;
+        if (skipped > marker->conservative_piece) { /* that was a piece's work */
+            *at = from;
+            return !left;
+        }
+    }
     size_t words =
         min_of(min_of(left, marker->conservative_piece), (size_t)(marker->limit - marker->top));
 

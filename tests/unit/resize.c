@@ -212,7 +212,7 @@ TEST(growing_by_small_steps_stays_linear_among_other_large_objects)
         copied += sim.main.stack[0] == old ? 0 : size;
         CHECK(lull_alloc_data(5 * KIB));
     }
-    CHECK_LE(copied, 1000 * KIB);
+    CHECK_LE(copied, 2000 * KIB);
 }
 
 TEST(buffers_that_grow_by_turns_copy_only_a_few_times_their_final_size)

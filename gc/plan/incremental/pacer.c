@@ -6,7 +6,7 @@ enum {
     LEAST_WORTHWHILE = 64 * 1024 / GRANULE_BYTES,
     /* A buffer takes no account of fit, so it must be small beside what is free. */
     BUFFERS_IN_HEADROOM = 64,
-    CHEAP_TO_MARK = 128 * 1024 / GRANULE_BYTES,
+    SMALL_HEADROOM = 128 * 1024 / GRANULE_BYTES,
     /* The part of the assists' room that a sweep may use up. Idle CPUs may yet take it over. */
     SWEEP_ALLOWANCE = SEVERAL_CPUS ? 3 : 8
 };
@@ -18,7 +18,8 @@ static void limit_buffers(const struct pacer *pacer, size_t most)
 
 /* A cycle costs about what is live, so idle time waits until as much again has been allocated, or
  * a third of the headroom if that comes first. Assists start at a half. What is kept in one piece
- * makes cycles more frequent, so it is little unless they are cheap beside the headroom. */
+ * makes cycles more frequent, so in a large heap it is little unless they are cheap beside the
+ * headroom. */
 void lull_pacer_reset(size_t granules)
 {
     struct pacer *pacer = as_base(&lull_pacer);
@@ -31,7 +32,7 @@ void lull_pacer_reset(size_t granules)
     pacer->idle_below = headroom - pacer->worthwhile;
     pacer->assist_below = headroom / 2;
     pacer->debt = 0;
-    pool_keep((headroom - min_of(live - min_of(live, CHEAP_TO_MARK), headroom)) / 4);
+    pool_keep(max_of(min_of(headroom, SMALL_HEADROOM), headroom - min_of(live, headroom)) / 4);
     limit_buffers(pacer, SIZE_MAX);
 }
 

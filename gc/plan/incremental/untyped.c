@@ -46,14 +46,19 @@ NOINLINE_FOR_SPEED static void *allocate_with_the_lock(size_t size, enum kind ki
 /* Whether lull_pacer_charge would only count so many granules. */
 static inline bool is_free_of_charge(size_t granules)
 {
-    const size_t free = lull_pool.free - granules;
+    const size_t free = lull_pool.free - granules; /* if that wraps, there is no such block */
     return !lull_pacer.idle_work && !assist_is_owed() && free >= lull_pacer.force_below &&
            (!(lull_cycle.config.strict | lull_types.last) || free >= lull_pacer.assist_below);
 }
 
-/* On one CPU the mask keeps others from the lock, and costs less than the port's hold. For a
- * thread.
- */
+/* On one CPU the mask keeps others from the lock, and costs less than the port's hold. */
+static inline bool may_take_masked(size_t granules)
+{
+    return !this_cpu()->locked && !any_has_trait(TRAIT_SEES_ALLOCATIONS) &&
+           is_free_of_charge(granules);
+}
+
+/* For a thread. */
 __attribute__((always_inline)) static inline void *take_masked(size_t size, enum kind kind)
 {
     const size_t granules = granule_of(size + lull_gate.rounding);
@@ -61,9 +66,7 @@ __attribute__((always_inline)) static inline void *take_masked(size_t size, enum
     word saved = mask();
     if (UNLIKELY(buffer_serves(&lull_buffer, granules))) {
         object = buffer_allocate(&lull_buffer, granules, kind);
-    } else if (LIKELY(!this_cpu()->locked && !any_has_trait(TRAIT_SEES_ALLOCATIONS) &&
-                      is_free_of_charge(granules)) &&
-               (object = take_listed(granules, kind))) {
+    } else if (LIKELY(may_take_masked(granules)) && (object = take_listed(granules, kind))) {
         pacer_count_free_of_charge(granules);
     }
     if (LIKELY(object))
@@ -79,10 +82,22 @@ NOINLINE static void *take_masked_again(size_t size, enum kind kind)
     return take_masked(size, kind);
 }
 
-/* A lazy sweep is the commonest reason for a miss, and needs none of the general path. */
+/* The buffer needs no more than that while it works its way down a long free block. */
+static bool extend_buffer(size_t granules)
+{
+    if (!lull_buffer.room || !lock_to_take_quickly())
+        return false;
+    bool extended = lull_buffer_extend(granules);
+    if (extended)
+        lull_pacer_charge();
+    lull_unlock();
+    return extended;
+}
+
+/* That and a lazy sweep are the commonest reasons for a miss, and need none of the general path. */
 NOINLINE static void *allocate_after_miss(size_t size, enum kind kind)
 {
-    void *object = NULL;
+    void *object = extend_buffer(granules_for(size)) ? take_masked_again(size, kind) : NULL;
     while (!object && lull_cycle.phase == LULL_SWEEPING && may_lock() && !lull_assists_help() &&
            !any_has_trait(TRAIT_SEES_ALLOCATIONS) && has_no_short_block(granules_for(size))) {
         lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, false);

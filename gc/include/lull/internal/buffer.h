@@ -114,9 +114,10 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
 
     const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
     const uintptr_t saved = lull_close_gate();
-    const uintptr_t start = lull_buffer.start + (lull_buffer.room - granules);
+    const intptr_t left = (intptr_t)(lull_buffer.room - granules);
+    const uintptr_t start = lull_buffer.start + (uintptr_t)left;
     const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
-    if (__builtin_expect(lull_buffer.room <= granules || start >= bank[LULL_BANK_SWEPT], 0)) {
+    if (__builtin_expect(left <= 0 || start >= bank[LULL_BANK_SWEPT], 0)) {
         lull_open_gate(saved);
         return false;
     }
