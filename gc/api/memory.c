@@ -109,14 +109,14 @@ lull_status lull_add_bank_locked(void *base, size_t size, enum lull_bank_use use
     return status;
 }
 
-__attribute__((weak)) void lull_start_on_demand(void)
+__attribute__((weak)) void lull_port_start_on_demand(void)
 {
 }
 
 lull_status lull_check_adder(void)
 {
     if (!is_started())
-        lull_start_on_demand();
+        lull_port_start_on_demand();
     return lull_check_thread();
 }
 

@@ -7,9 +7,6 @@
 /* Needs the lock. It leaves reporting a failure to the caller. */
 lull_status lull_add_bank_locked(void *base, size_t size, enum lull_bank_use use);
 
-/* Starts Lull, for a layer that would at its first call. The default leaves it unstarted. */
-void lull_start_on_demand(void);
-
 /* That, and then lull_check_thread. */
 lull_status lull_check_adder(void);
 

@@ -48,7 +48,9 @@ bool lull_buffer_extend(size_t granules)
     if (!LISTS_KNOW_LENGTHS || !room || room > granules || lull_buffer.bank != bank || bank->use ||
         lull_pool.buffer_limit < 4 * granules || granules >= bank->large)
         return false;
-    unsigned size_class = next_size_class(&bank->lists[SMALL_SIDE], lull_short_classes[granules]);
+    const struct free_lists *lists = &bank->lists[SMALL_SIDE];
+    unsigned size_class =
+        lists->granules ? next_size_class(lists, lull_short_classes[granules]) : 0;
     more = size_class ? extend_into_listed(bank, size_class, old, more)
                       : extend_into_wilderness(bank, old, more);
     if (!more)

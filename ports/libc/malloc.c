@@ -120,6 +120,11 @@ __attribute__((weak)) lull_status lull_malloc_start(void)
     return status;
 }
 
+void lull_port_start_on_demand(void)
+{
+    lull_malloc_prepare();
+}
+
 static void *or_no_memory(void *block)
 {
     if (!block)

@@ -2,7 +2,6 @@
  * where their pointers lie. */
 #include "../../api/alignment.h"
 #include "../../api/control.h"
-#include "../../api/memory.h"
 #include "../../api/realloc.h"
 #include "../../base/print.h"
 #include "../../plan/incremental/cache.h"
@@ -51,11 +50,6 @@ static void begin_serving(void)
         lull_port_panic("malloc cannot start Lull; is lull-picolibc.ld or lull.ld linked?");
     }
     lull_malloc_with_lock(join_as_malloc, NULL);
-}
-
-void lull_start_on_demand(void)
-{
-    begin_serving();
 }
 
 /* Two granules at least, or every pointer to it would lie just before the next block too. */

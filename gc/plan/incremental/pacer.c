@@ -32,7 +32,8 @@ void lull_pacer_reset(size_t granules)
     pacer->idle_below = headroom - pacer->worthwhile;
     pacer->assist_below = headroom / 2;
     pacer->debt = 0;
-    pool_keep(max_of(min_of(headroom, SMALL_HEADROOM), headroom - min_of(live, headroom)) / 4);
+    pool_keep(
+        max_of(min_of(headroom, SMALL_HEADROOM) / 4, (headroom - min_of(live, headroom)) / 5));
     limit_buffers(pacer, SIZE_MAX);
 }
 

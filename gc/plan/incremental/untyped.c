@@ -83,21 +83,29 @@ NOINLINE static void *take_masked_again(size_t size, enum kind kind)
 }
 
 /* The buffer needs no more than that while it works its way down a long free block. */
-static bool extend_buffer(size_t granules)
+static inline void *extend_buffer_and_take(size_t size, enum kind kind)
 {
+    const size_t granules = granule_of(size + lull_gate.rounding);
     if (!lull_buffer.room || !lock_to_take_quickly())
-        return false;
-    bool extended = lull_buffer_extend(granules);
-    if (extended)
+        return NULL;
+    void *object = NULL;
+    if (lull_buffer_extend(granules)) {
+        word saved = mask();
+        if ((object = buffer_allocate(&lull_buffer, granules, kind)))
+            count_spare_byte_masked(this_cpu(), size, granules);
+        unmask(saved);
         lull_pacer_charge();
+    }
     lull_unlock();
-    return extended;
+    if (object && kind == CONSERVATIVE)
+        zero_pairs(object, granules * GRANULE_BYTES);
+    return as_address(object);
 }
 
 /* That and a lazy sweep are the commonest reasons for a miss, and need none of the general path. */
 NOINLINE static void *allocate_after_miss(size_t size, enum kind kind)
 {
-    void *object = extend_buffer(granules_for(size)) ? take_masked_again(size, kind) : NULL;
+    void *object = extend_buffer_and_take(size, kind);
     while (!object && lull_cycle.phase == LULL_SWEEPING && may_lock() && !lull_assists_help() &&
            !any_has_trait(TRAIT_SEES_ALLOCATIONS) && has_no_short_block(granules_for(size))) {
         lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, false);

@@ -41,6 +41,10 @@ size_t lull_port_guard_bank(void *base, size_t size);
 void lull_port_move_guard(void *base);
 void lull_port_check_guard(void);
 
+/* Memory is being added before lull_init. The malloc layer starts Lull then; the default does not.
+ */
+void lull_port_start_on_demand(void);
+
 #ifdef __cplusplus
 }
 #endif
