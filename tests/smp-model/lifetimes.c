@@ -23,7 +23,7 @@ void add_finalizer(struct actor *actor)
     struct place place = any_hand(actor);
     struct node *node = &actor->estate->nodes[*place.id];
     word *object = follow(actor->estate, *place.id, *place.slot);
-    if (!object || node->finalizable || node->words >= LONG_WORDS)
+    if (!object || actor->world->bare || node->finalizable || node->words >= LONG_WORDS)
         return;
     MUST(lull_set_finalizer(object, finalize));
     node->finalizable = true;
@@ -42,6 +42,8 @@ void run_finalizers(struct actor *actor)
 
 void *read_watch(const struct estate *estate, unsigned index)
 {
+    if (!estate->watcher)
+        return NULL;
     if (index >= 2)
         return lull_weak_get(estate->watches[index].handle);
     return index ? LULL_WEAK_GET(estate->watcher->odd) : LULL_WEAK_GET(estate->watcher->even);
@@ -55,7 +57,7 @@ void watch(struct actor *actor)
     word *object = follow(estate, *place.id, *place.slot);
     unsigned index = below(actor, actor->in_handler ? 2 : WATCHES);
     struct watch *watch = &estate->watches[index];
-    if (!object)
+    if (!object || actor->world->bare)
         return;
     if (index >= 2) {
         lull_weak_release(watch->handle);
@@ -97,7 +99,7 @@ void enter_key(struct actor *actor)
     struct place place = any_hand(actor);
     struct node *node = &actor->estate->nodes[*place.id];
     word *key = follow(actor->estate, *place.id, *place.slot);
-    if (!key)
+    if (!key || actor->world->bare)
         return;
     word *value = lull_alloc(2 * sizeof(word));
     REQUIRE(value, "an allocation has failed", lull_take_error());

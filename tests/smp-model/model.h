@@ -77,6 +77,12 @@ struct estate {
     struct watcher *watcher; /* these two are root slots too */
     struct lull_table *table;
 
+    char *pages;
+    size_t page_count;
+    word page_stamp;
+    struct vault *vault; /* an uncollectable object, or NULL */
+    word vault_stamp;
+
     node_id root_ids[ROOTS];
     node_id hand_ids[HANDS];
     struct watch watches[WATCHES];
@@ -102,6 +108,10 @@ enum tally {
     FINALIZERS_OWED,
     FINALIZERS_RUN,
     WEAK_CLEARED,
+    NOWAIT_OBJECTS,
+    PAGES,
+    VAULTS,
+    RECYCLED, /* by handlers, through the cache */
     TALLIES
 };
 
@@ -116,6 +126,8 @@ struct world {
     unsigned promises;
     bool handlers_use_barrier; /* or else lull_handler_ran, if that is promised */
     bool moves_everything;
+    bool bare; /* it uses no feature that must see each free, and so has the caches */
+    bool uses_vaults;
     unsigned rest_odds; /* a thread rests between one in this many claims, at least 1 */
 
     size_t tallies[TALLIES];
@@ -220,12 +232,19 @@ void swap(struct actor *actor);
 void juggle(struct actor *actor);
 void root_again(struct actor *actor);
 
-/* objects.c */
+/* objects.c. A caller that may wait must get an ordinary object. */
+void excuse_failure(bool cannot_wait, bool is_ordinary);
 void make(struct actor *actor);
 void release(struct actor *actor);
 void resize(struct actor *actor);
 void inspect(struct actor *actor);
 void trade(struct actor *actor);
+
+/* blocks.c */
+void turn_pages(struct actor *actor);
+void use_vault(struct actor *actor);
+void recycle(struct actor *actor);
+void give_up_blocks(struct actor *actor);
 
 /* lifetimes.c */
 extern const struct lull_type watcher_type;

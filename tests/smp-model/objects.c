@@ -1,5 +1,6 @@
 /* Operations that make, resize and free objects. */
 #include "model.h"
+#include <lull/nowait.h>
 #include <lull/regions.h>
 #include <lull/store.h>
 
@@ -63,11 +64,11 @@ static unsigned any_length(struct actor *actor)
 }
 
 /* The heap is several times what can be live, so a thread always gets a short object from it. */
-static void excuse_failure(const struct actor *actor, bool is_ordinary)
+void excuse_failure(bool cannot_wait, bool is_ordinary)
 {
     lull_status why = lull_take_error();
-    if (actor->in_handler)
-        REQUIRE(why == LULL_RESERVE_EMPTY, "a handler's allocation has failed", why);
+    if (cannot_wait)
+        REQUIRE(why == LULL_RESERVE_EMPTY, "an allocation that cannot wait has failed", why);
     else
         REQUIRE(!is_ordinary &&
                     (why == LULL_NO_MEMORY || why == LULL_FRAGMENTED || why == LULL_OVER_QUOTA),
@@ -88,8 +89,20 @@ static word *allocate_somewhere(struct actor *actor, const struct node *node)
     return object;
 }
 
+static word *allocate_without_waiting(struct actor *actor, const struct node *node)
+{
+    word *object = (node->shape == DATA ? lull_alloc_data_nowait
+                                        : lull_alloc_nowait)(node->words * sizeof(word));
+    if (!object)
+        excuse_failure(true, false);
+    actor->tallies[NOWAIT_OBJECTS] += object != NULL;
+    return object;
+}
+
 static word *allocate(struct actor *actor, const struct node *node)
 {
+    if (node->shape <= PLAIN && !below(actor, 8))
+        return allocate_without_waiting(actor, node);
     size_t size = node->words * sizeof(word);
     bool chooses = !actor->in_handler && !below(actor, 16);
     word *object = chooses                ? allocate_somewhere(actor, node)
@@ -98,7 +111,7 @@ static word *allocate(struct actor *actor, const struct node *node)
                    : node->shape == FIXED ? lull_new(type_of(node))
                                           : lull_new_array(type_of(node), node->words - 1U);
     if (!object)
-        excuse_failure(actor, !chooses && node->words < LONG_WORDS);
+        excuse_failure(actor->in_handler, !chooses && node->words < LONG_WORDS);
     return object;
 }
 
@@ -182,22 +195,24 @@ static word *sole_object(struct actor *actor, struct place place)
     return object && actor->estate->nodes[*place.id].holders == 1 ? object : NULL;
 }
 
-/* What a handler frees lasts until a thread sees to it, and so do its fields and its notes. */
+/* A free that cannot wait may be put off, and till then the object has its fields and notes. */
 void release(struct actor *actor)
 {
     struct place place = below(actor, 2) ? any_place(actor) : any_hand(actor);
     struct node *node = &actor->estate->nodes[*place.id];
     word *object = sole_object(actor, place);
-    if (!object || (actor->in_handler && (node->finalizable || node->watched)))
+    bool nowait = !below(actor, 4);
+    bool may_linger = nowait || actor->in_handler;
+    if (!object || (may_linger && (node->finalizable || node->watched)))
         return;
     check_contents(actor->estate, node, object);
     if (node->edge_count)
         copy(actor, place, edge(node, object, 0));
     else
         put(actor, place, 0, NULL);
-    lull_free(object);
+    (nowait ? lull_free_nowait : lull_free)(object);
     MUST(lull_take_error());
-    for (unsigned i = 0; i < node->edge_count && !actor->in_handler; i++)
+    for (unsigned i = 0; i < node->edge_count && !may_linger; i++)
         actor->estate->nodes[node->edges[i]].holders--;
     node->shape = UNUSED;
     actor->tallies[FINALIZERS_OWED] -= node->finalizable;
@@ -225,7 +240,7 @@ void resize(struct actor *actor)
         fill(node, moved, kept);
         actor->tallies[RESIZES]++;
     } else {
-        excuse_failure(actor, false);
+        excuse_failure(false, false);
     }
     *place.slot = (char *)(moved ? moved : object) + node->bias;
     check_contents(actor->estate, node, follow(actor->estate, *place.id, *place.slot));
@@ -250,7 +265,7 @@ void trade(struct actor *actor)
     };
     word *token = lull_alloc_data(TOKEN_WORDS * sizeof(word));
     if (!token) {
-        excuse_failure(actor, true);
+        excuse_failure(actor->in_handler, true);
         return;
     }
     word stamp = new_stamp(actor);

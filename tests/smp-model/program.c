@@ -1,6 +1,7 @@
 /* The lives of threads and handlers, and the beginning and end of their world. */
 #include "model.h"
 #include <lull/control.h>
+#include <lull/nowait.h>
 #include <lull/regions.h>
 #include <lull/report.h>
 #include <lull/reserve.h>
@@ -14,6 +15,7 @@ enum {
     MOST_MOVES_IN_A_ROW = 8000,
     MOST_OPERATIONS_IN_HANDLER = 40,
     RESERVED_OBJECTS = 4,
+    STOCK_BYTES = 512,
     LEAST_MOVABLES = 100
 };
 
@@ -22,7 +24,7 @@ static void collect_a_little(struct actor *actor)
     unsigned choice = below(actor, 256);
     if (!choice)
         lull_collect();
-    else if (choice < 8)
+    else if (choice < 8 && !actor->world->bare) /* marking closes the caches */
         lull_request_cycle();
     else
         lull_step();
@@ -61,19 +63,14 @@ static const struct {
     uint8_t weight;
     bool needs_thread;
 } operations[] = {
-    {make, 88, false},
-    {walk, 36, false},
-    {swap, 16, false},
-    {juggle, 24, false},
-    {snatch, 28, false},
-    {store, 30, false},
-    {release, 14, false},
-    {resize, 6, true},
-    {trade, 3, false},
-    {inspect, 2, false},
-    {look, 4, false},
-    {watch, 1, false},
-    {do_something_rare, 4, true},
+    {make, 80, false},     {walk, 36, false},
+    {swap, 16, false},     {juggle, 24, false},
+    {snatch, 28, false},   {store, 30, false},
+    {release, 14, false},  {resize, 6, true},
+    {trade, 3, false},     {turn_pages, 2, false},
+    {use_vault, 2, false}, {recycle, 4, false},
+    {inspect, 2, false},   {look, 4, false},
+    {watch, 1, false},     {do_something_rare, 4, true},
 };
 
 static void operate(struct actor *actor, unsigned count)
@@ -219,6 +216,10 @@ void world_choose(struct world *world, uint32_t seed, struct lull_config *config
     world->rest_odds = rest_odds[below(&actor, LULL_COUNT(rest_odds))];
     world->workers = 2 + below(&actor, MOST_WORKERS - 1);
     world->moves_everything = seed % 4 < 2;
+    world->bare = seed % 3 == 0;
+    if (world->bare)
+        config->start_after = 0;
+    world->uses_vaults = seed % 6 != 0;
     if (world->regions && world->moves_everything) /* each allocation stops all the threads */
         world->operations /= 16;
 }
@@ -237,7 +238,11 @@ const char *tally_name(enum tally tally)
                                                "objects from handlers",
                                                "finalizers owed",
                                                "finalizers run",
-                                               "weak references cleared"};
+                                               "weak references cleared",
+                                               "objects without waiting",
+                                               "raw pages",
+                                               "uncollectable objects",
+                                               "blocks that handlers had again from the cache"};
     return names[tally];
 }
 
@@ -258,12 +263,15 @@ void world_begin(struct world *world)
             REQUIRE(lull_take_error() == LULL_ALREADY_STARTED, "regions did not start", 0);
         MUST(lull_set_region_config(&config));
     }
+    MUST(lull_stock(STOCK_BYTES, 2));
     MUST(lull_add_root_slots(world->trays, TRAYS));
     for (struct estate *estate = world->estates; estate < world->estates + ESTATES; estate++) {
         MUST(lull_add_root_slots(estate->roots, ROOTS / 2));
         MUST(lull_add_root_range(estate->roots + ROOTS / 2, sizeof estate->roots / 2));
         MUST(lull_add_root_slots(estate->parked, HANDS));
         MUST(lull_add_root_slots(&estate->watcher, 2));
+        if (world->bare)
+            continue;
         LULL_STORE(estate->watcher, lull_new(&watcher_type));
         LULL_STORE(estate->table, lull_table_create());
         MUST(lull_take_error());
@@ -316,7 +324,8 @@ static void require_only_the_reachable(struct actor *actor)
 
 static void abandon(struct estate *estate)
 {
-    REQUIRE(!lull_table_count(estate->table), "a weak table has kept a dead key", estate->table);
+    REQUIRE(!estate->table || !lull_table_count(estate->table), "a weak table has kept a dead key",
+            estate->table);
     for (unsigned i = 0; i < WATCHES; i++)
         REQUIRE(!read_watch(estate, i), "a weak reference has outlived its target", i);
     for (unsigned i = 0; i < WATCHES; i++)
@@ -338,6 +347,7 @@ void world_end(struct world *world)
         claim(&actor, i);
         for (unsigned k = 0; k < ROOTS + HANDS; k++)
             put(&actor, k < ROOTS ? root(&actor, k) : hand(&actor, k - ROOTS), 0, NULL);
+        give_up_blocks(&actor);
         leave(&actor);
     }
     MUST(lull_remove_roots(world->trays));

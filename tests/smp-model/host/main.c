@@ -26,6 +26,7 @@ enum {
     QUOTA_BYTES = 48 << 10,
     STACK_BYTES = 128 << 10,
     MOST_IDLERS = 2,
+    LONG_RUN = 2000000, /* operations */
     SECONDS_FOR_A_HANG = 100
 };
 
@@ -278,7 +279,8 @@ int main(int argc, char **argv)
     }
     for (unsigned i = 0; i < TALLIES; i++) {
         printf("# %zu %s\n", totals[i], tally_name(i));
-        REQUIRE(totals[i], "the programs have left something out", i);
+        bool is_rare = i == RECYCLED && totals[OPERATIONS] < LONG_RUN;
+        REQUIRE(totals[i] || is_rare, "the programs have left something out", i);
     }
     printf("# %zu cycles, %zu forced rounds\n", cycles, forced_rounds);
     printf("ok 1 threads_keep_the_heap_and_its_shadow_alike\n");

@@ -138,7 +138,7 @@ static void model(struct text arguments)
     MUST(lull_get_stats(&stats));
     for (unsigned i = 0; i < TALLIES; i++) {
         print("# %zu %s\n", totals[i], tally_name(i));
-        CHECK(totals[i]);
+        CHECK(totals[i] || i == RECYCLED); /* an earlier world's features may keep the caches off */
     }
     print("# %zu cycles, %zu forced rounds, on %u CPUs in %u ticks\n", stats.counters.cycles,
           stats.counters.forced_rounds, cpus_count(), (unsigned)(timer_ticks - began));
