@@ -17,6 +17,7 @@ struct operation {
     bool repeats;                 /* it is long, and runs much the same code as another */
     void (*furnish)(void);        /* or NULL */
     void (*check)(void);          /* or NULL; once all garbage has gone */
+    void (*ready)(void);          /* or NULL; once the collector is in its state */
     const struct adversary *cast; /* NULL: the usual ones */
 };
 
@@ -29,6 +30,7 @@ struct adversary {
 /* Each list ends with an entry that has no name. Handlers come first, and the strongest last. */
 extern const struct operation operations[];
 extern const struct operation lifetime_operations[];
+extern const struct operation block_operations[];
 extern const struct adversary adversaries[];
 extern const struct adversary unreported_handler[];
 extern const struct adversary sealing_thread[];
@@ -41,8 +43,15 @@ struct cell *take_gift(void);
 /* Puts the subject in the gift's place, and the gift behind it, where no barrier has seen it. */
 void hide_subject_with_gift(void);
 
-/* A whole cycle. */
+void make_plain_subject(void);
+struct cell *take_subject(void);
+
+/* Makes a new object the result, and gives it the gift to hold if it can. */
+void publish(void *object, enum style style, size_t cells);
+
+/* A whole cycle; and only what handlers have left for idle time. */
 void idle(void);
+void do_chores(void);
 
 /* These break Lull's rules. If the sweep sees no loss with them, it can see none at all. */
 extern const struct operation store_without_barrier;

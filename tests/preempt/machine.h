@@ -19,6 +19,12 @@
 /* On the host it also holds a compaction, or the answer to a handshake. */
 #define VICTIM_STACK_WORDS (__STDC_HOSTED__ ? 512 : 320)
 
+/* Of the side table. */
+#define ROW_SIZE (16 * sizeof(void *) * sizeof(void *))
+
+/* Enough for a bank that has rows to touch later. */
+#define SPARE_RAM_BYTES (88 * ROW_SIZE)
+
 struct victim {
     _Alignas(16) uintptr_t stack[VICTIM_STACK_WORDS];
     void *volatile sp; /* while it is stopped, its registers lie on its stack from here up */
@@ -39,6 +45,9 @@ bool machine_stop_after(const struct play *play, size_t count, bool afresh);
 
 /* Runs `handler`, if any, as an interrupt handler, and then the victim to its end. */
 void machine_resume(void (*handler)(void));
+
+/* For a play's `prepare`. Only the plays that ask pay for having it put back. */
+char *machine_spare_ram(void);
 
 bool machine_in_handler(void);
 

@@ -33,7 +33,7 @@ struct cell *take_gift(void)
     return gift;
 }
 
-static void publish(void *object, enum style style, size_t cells)
+void publish(void *object, enum style style, size_t cells)
 {
     struct cell *result = adopt(RESULT, object, style, cells);
     if (result && style != AS_DATA)
@@ -105,12 +105,12 @@ static void take_and_give_pages(void)
     succeeds(lull_free_pages(page, 1));
 }
 
-static void make_plain_subject(void)
+void make_plain_subject(void)
 {
     store(&scene.guarded.subject, make(SUBJECT, AS_PLAIN, LONG_CELLS));
 }
 
-static struct cell *take_subject(void)
+struct cell *take_subject(void)
 {
     struct cell *subject = scene.guarded.subject;
     store(&scene.guarded.subject, NULL);
@@ -343,7 +343,7 @@ static bool chores_are_done(void *unused)
     return !idle_work_is_left();
 }
 
-static void do_chores(void)
+void do_chores(void)
 {
     lull_idle(chores_are_done, NULL);
 }

@@ -1,6 +1,7 @@
 #include "peek.h"
 #include "scene.h"
 
+#include "../../gc/heap/cache.h"
 #include "../../gc/plan/incremental/pacer.h"
 
 static bool posing;
@@ -130,6 +131,40 @@ void with_any_stack(void (*body)(void))
     thread->stack_low = low;
     thread->stack_high = high;
     mutator_runs(thread);
+}
+
+bool cache_holds_blocks(void)
+{
+    return lull_cached_granules();
+}
+
+bool is_untouched_at(const void *address)
+{
+    const struct bank *bank = lull_bank_around(address);
+    return bank && is_untouched(bank, granule_of((word)address));
+}
+
+bool lie_in_one_bank(const void *one, const void *other)
+{
+    return lull_bank_around(one) == lull_bank_around(other);
+}
+
+lull_status remove_and_spoil_bank(void *base)
+{
+    struct bank *bank = lull_bank_around(base);
+    lull_status status = lull_remove_memory(base);
+    if (status == LULL_OK) {
+        bank->floor = bank->untouched.end = 0;
+        bank->end = bank->row_bias = UINTPTR_MAX / 2 + 1;
+    }
+    return status;
+}
+
+void with_the_lock(void (*body)(void))
+{
+    lull_lock();
+    body();
+    lull_unlock();
 }
 
 bool lock_is_taken(void)

@@ -3,6 +3,7 @@
 #ifndef TESTS_PREEMPT_PEEK_H
 #define TESTS_PREEMPT_PEEK_H
 
+#include <lull/status.h>
 #include <stdbool.h>
 
 /* Only a heap thread may allocate, so the director builds a scene as the rival, which no scan is
@@ -20,11 +21,19 @@ void finish_cycle(void);
 /* Calls it as if the caller were on the running thread's stack. */
 void with_any_stack(void (*body)(void));
 
+void with_the_lock(void (*body)(void));
 bool lock_is_taken(void);
 bool is_at_last_root(void);
 bool is_white(const void *object);
 
-/* For the handlers' reserve. */
+bool cache_holds_blocks(void);
+bool is_untouched_at(const void *address);
+bool lie_in_one_bank(const void *one, const void *other);
+
+/* lull_remove_memory. What is left of the bank's record then leads any reader astray. */
+lull_status remove_and_spoil_bank(void *base);
+
+/* For the handlers' reserve, and deferred frees. */
 bool idle_work_is_left(void);
 
 /* Whether allocation owes slices, whatever the pacing had worked out. */

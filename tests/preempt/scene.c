@@ -13,7 +13,6 @@
 
 enum {
     POOL_WORDS = 1920 + CPU_STATE_BYTES / sizeof(uintptr_t),
-    ROW_BYTES = 16 * sizeof(void *) * sizeof(void *),
     SPACER_CELLS = 2 * sizeof(void *) /* half a row */
 };
 
@@ -42,7 +41,7 @@ const char *const mode_names[MODES] = {"plain C", "strict", "sealed", "no reserv
 struct scene scene;
 struct victim victim;
 static struct record records[NAMES];
-static _Alignas(ROW_BYTES) uintptr_t pool[POOL_WORDS];
+static _Alignas(ROW_SIZE) uintptr_t pool[POOL_WORDS];
 
 /* The last root that a round scans. It takes more than a slice, so the collector can stop in it. */
 static const uintptr_t last_root[32];
@@ -194,7 +193,7 @@ static void make_garbage(int name, enum style style, size_t cells)
 /* A permanent object that shares a row with a plain one is scanned whatever the barrier does. */
 static void skip_a_row(void)
 {
-    for (size_t bytes = 0; bytes < ROW_BYTES; bytes += 4 * sizeof(struct cell))
+    for (size_t bytes = 0; bytes < ROW_SIZE; bytes += 4 * sizeof(struct cell))
         allocate(AS_DATA, 4);
 }
 

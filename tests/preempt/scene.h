@@ -55,6 +55,7 @@ enum name {
     RESULT,
     CHILD_OF_RESULT,
     FINALIZED,
+    SPARE,          /* for an adversary to free */
     FIRST_NEWCOMER, /* and these the adversary's, one of each style */
     FIRST_GARBAGE = FIRST_NEWCOMER + 3,
     NAMES = FIRST_GARBAGE + 4

@@ -57,6 +57,8 @@ static struct lull_thread *victim_thread(void)
 static void prepare(void)
 {
     scene_build(under_way->mode, under_way->state, under_way->operation->furnish, under_way);
+    if (under_way->operation->ready)
+        under_way->operation->ready();
     pose_as_rival(false);
     if (victim_thread())
         expect(lull_thread_attach(&scene.victim) == LULL_OK, "the victim was not attached");
@@ -266,6 +268,7 @@ bool sweep_all(const char *arguments)
     run_controls(&results);
     run_operations(&results, operations, manner, only);
     run_operations(&results, lifetime_operations, manner, only);
+    run_operations(&results, block_operations, manner, only);
     report_total(&results, !only.length);
     print("1..%u\n", results.count);
     return results.all_passed;

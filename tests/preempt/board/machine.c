@@ -25,6 +25,12 @@ bool machine_in_handler(void)
     return cpu_in_handler();
 }
 
+char *machine_spare_ram(void)
+{
+    static _Alignas(ROW_SIZE) char ram[SPARE_RAM_BYTES];
+    return ram;
+}
+
 void lull_port_panic(const char *message)
 {
     sweep_describe_trial();

@@ -28,6 +28,8 @@ extern char static_data_end[] __asm__("_end");
 /* Thread-local, so that it is not put back. */
 static _Thread_local struct {
     char *copy;
+    char *spare_ram; /* its copy follows it */
+    size_t spare_in_use;
     size_t stepped;
     size_t wanted; /* 0 while the victim runs freely */
     bool in_victim;
@@ -54,6 +56,12 @@ void lull_port_unmask(uintptr_t saved)
 bool machine_in_handler(void)
 {
     return in_handler;
+}
+
+char *machine_spare_ram(void)
+{
+    host.spare_in_use = SPARE_RAM_BYTES;
+    return host.spare_ram;
 }
 
 void print(const char *format, ...)
@@ -134,15 +142,18 @@ bool machine_stop_after(const struct play *play, size_t count, bool afresh)
 {
     const size_t size = (size_t)(static_data_end - static_data);
     if (afresh) {
+        host.spare_in_use = 0;
         play->prepare();
         create_victim(play);
         host.stepped = 0;
     } else {
         memcpy(static_data, host.copy, size);
+        memcpy(host.spare_ram, host.spare_ram + SPARE_RAM_BYTES, host.spare_in_use);
     }
     if (host.stepped < count) {
         switch_to_victim(count, NULL);
         memcpy(host.copy, static_data, size);
+        memcpy(host.spare_ram + SPARE_RAM_BYTES, host.spare_ram, host.spare_in_use);
     }
     return !victim.finished;
 }
@@ -172,6 +183,7 @@ static void catch_signals(void)
 int main(int argc, char **argv)
 {
     host.copy = malloc((size_t)(static_data_end - static_data));
+    host.spare_ram = aligned_alloc(4 * ROW_SIZE, 2 * SPARE_RAM_BYTES);
     host.stack_low = (char *)__builtin_frame_address(0) - DIRECTOR_STACK_BYTES;
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     catch_signals();

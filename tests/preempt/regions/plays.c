@@ -233,3 +233,5 @@ const struct operation lifetime_operations[] = {
 const struct operation store_without_barrier = {"store without the barrier", store_without_card,
                                                 .states = IN(RESTING)};
 const struct operation idle_cycle = {"young", collect_young, IN(RESTING), .from_idle = true};
+
+const struct operation block_operations[] = {{0}};
