@@ -108,7 +108,7 @@ static void add_top(struct bank *bank, granule end)
     for (granule at = row_start(start) + ROW_GRANULES; at <= end; at += ROW_GRANULES)
         bank_clear_row(bank, at);
     lull_block_begin(bank, end, POOL_OWNER, NO_OBJECT);
-    *owner_of(bank, start) = POOL_OWNER;
+    RELEASE(*owner_of(bank, start), POOL_OWNER);
     block_index(bank, start, end);
     compiler_fence();
     RELEASE(bank->end, end);

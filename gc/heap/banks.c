@@ -136,7 +136,8 @@ void lull_pool_survey(void)
     set_jumps();
     size_t count = 0;
     size_t joined = 0;
-    word highest = lull_pool.bounds.lowest + lull_pool.bounds.span;
+    word lowest = lull_pool.bounds.lowest;
+    word highest = lowest + lull_pool.bounds.span;
     added.roomiest = NULL;
     added.longest = 0;
     for (struct bank *bank = lull_bank_above(0); bank; bank = lull_bank_above(bank_limit(bank))) {
@@ -148,11 +149,13 @@ void lull_pool_survey(void)
             (!added.roomiest || bank_capacity(bank) >= bank_capacity(added.roomiest)))
             added.roomiest = bank;
         highest = max_of(highest, (word)address_of(bank->end) + 1);
-        lull_pool.bounds.lowest =
-            min_of(lull_pool.bounds.lowest, (word)address_of(bank->floor - 1));
+        lowest = min_of(lowest, (word)address_of(bank->floor - 1));
         count++;
     }
-    lull_pool.bounds.span = highest - lull_pool.bounds.lowest;
+    word saved = exclude_other_cpus(); /* a mutator that shades its own context has no lock */
+    lull_pool.bounds.lowest = lowest;
+    lull_pool.bounds.span = highest - lowest;
+    admit_other_cpus(saved);
     added.rover = count > FEW_BANKS ? lull_pool.banks : NULL;
 }
 

@@ -75,10 +75,14 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
 
 READS_ANYTHING static void visit_words(word start, word end, void (*visit)(word value))
 {
+    struct bounds bounds; /* all in a bank that comes later is born marked */
+    word saved = exclude_other_cpus();
+    read_bounds(&bounds);
+    admit_other_cpus(saved);
     for (word at = round_up(start, sizeof(word));
          start && at + sizeof(word) <= end && ACQUIRE(lull_barrier_on); at += sizeof(word)) {
         word value = read_conservatively((const any_word *)at);
-        if (may_be_in_pool(value))
+        if (is_candidate(&bounds, value))
             visit_word(visit, value);
     }
 }
