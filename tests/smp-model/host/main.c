@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #include "../model.h"
 #include <link.h>
+#include <lull/bank.h>
 #include <lull/cpu.h>
 #include <lull/host.h>
 #include <lull/port.h>
@@ -204,11 +205,26 @@ static void start_lull(char *memory, uint32_t *random)
     }
 }
 
-/* Meanwhile the first thread adds a bank, and has the heap verified in whatever phase it is. */
+/* It stays empty, so only a feature with tables for each bank can keep it. */
+static void lend_or_take_back(char *bank, bool *is_lent)
+{
+    if (!*is_lent)
+        MUST(lull_add_bank(bank, BANK_BYTES / 16, LULL_BANK_CLOSED));
+    else if (lull_remove_memory(bank) != LULL_OK) {
+        REQUIRE(lull_take_error() == LULL_IN_USE && (!world->bare || world->regions),
+                "an empty bank was not removed", bank);
+        return;
+    }
+    *is_lent = !*is_lent;
+}
+
+/* Meanwhile the first thread changes the banks, and has the heap verified in whatever phase it is.
+ */
 static void run_threads(char *second_bank, uint32_t *random)
 {
     pthread_t threads[MOST_WORKERS + MOST_IDLERS];
     unsigned count = world->workers + next_random(random) % (MOST_IDLERS + 1);
+    bool is_lent = false;
     over = false;
     MUST(lull_stackless_begin());
     for (unsigned i = 0; i < count; i++)
@@ -217,6 +233,11 @@ static void run_threads(char *second_bank, uint32_t *random)
         usleep(3000);
         if (turn == 3 && second_bank)
             MUST(lull_add_memory(second_bank, BANK_BYTES / 4));
+        if (turn % 8 == 4 && second_bank)
+            MUST(lull_set_bank_use(second_bank,
+                                   turn % 16 == 4 ? LULL_BANK_SPILL : LULL_BANK_GENERAL));
+        if (turn % 8 == 1 && second_bank)
+            lend_or_take_back(second_bank + BANK_BYTES / 2, &is_lent);
         if (turn % 8 == 7)
             MUST(lull_verify(NULL));
     }
