@@ -83,7 +83,7 @@ static void begin_scan(bool first)
 void lull_termination_begin(void)
 {
     lull_roots.scan.all_barriered = lull_cycle.config.strict;
-    lull_roots.scan.cycle++;
+    lull_roots.scan.cycle = (lull_roots.scan.cycle + 1) | 1; /* 0 is for before the first */
     lull_termination.failures = 0;
     begin_scan(true);
 }
