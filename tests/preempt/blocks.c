@@ -12,7 +12,8 @@
 #define BYTES(cells) ((cells) * sizeof(struct cell))
 
 enum {
-    MISSING_CELLS = 28, /* more than a buffer or the stock holds */
+    MISSING_CELLS = 28,            /* more than a buffer or the stock holds */
+    GIVEN_TOKEN = FIRST_TOKEN + 2, /* a data object, which is white until late in a round */
     PIECE_BYTES = 8 * ROW_SIZE
 };
 
@@ -25,6 +26,7 @@ enum holder {
 static struct {
     uintptr_t *pages[HOLDERS]; /* each has its holder's stamp at both ends */
     struct cell *uncollectable;
+    const struct cell *token;
     char *ram;
 } props;
 
@@ -92,6 +94,10 @@ static void handler_gives(void)
 {
     lull_take_error(); /* of an earlier scene's handler */
     lull_free_nowait(take_spare());
+    struct cell *token = *home_of(GIVEN_TOKEN);
+    store(home_of(GIVEN_TOKEN), NULL);
+    abandon(GIVEN_TOKEN);
+    lull_free_nowait(token);
     if (props.pages[RIVAL])
         lull_free_pages_nowait(give_up_page(RIVAL), 1);
     succeeds(lull_take_error());
@@ -148,6 +154,7 @@ static const struct adversary trading_handler[] = {
 static void furnish_trade(void)
 {
     props.pages[VICTIM] = props.pages[RIVAL] = NULL;
+    props.token = *home_of(GIVEN_TOKEN);
     succeeds(lull_stock(BYTES(LONG_CELLS), 0));
     store(&scene.guarded.holder, make(SPARE, AS_PLAIN, LONG_CELLS));
 }
@@ -226,7 +233,15 @@ static void defer_subject(void)
 static void leave_a_free(void)
 {
     with_the_lock(defer_subject);
-    expect(idle_work_is_left(), "the scene is harmless: no free waits");
+    expect(frees_are_waiting(), "the scene is harmless: no free waits");
+}
+
+/* Only idle time or the next cycle carries out a free that comes late in this one. */
+static void collect_beside_frees(void)
+{
+    lull_collect();
+    expect(!frees_are_waiting() || lull_base(props.token),
+           "an object was swept while its free waited");
 }
 
 static void furnish_resizing(enum style style)
@@ -435,6 +450,8 @@ const struct operation block_operations[] = {
      .from_idle = true},
     {"idle-beside-nowait", idle, IN(RESTING), .furnish = furnish_uncollectable, .ready = fill_cache,
      .check = check_pages, .cast = trading_handler, .from_idle = true, .repeats = true},
+    {"collect-beside-nowait", collect_beside_frees, IN(RESTING), .furnish = furnish_trade,
+     .check = check_pages, .cast = trading_handler, .repeats = true},
     {"grow-plain", grow_in_place, IN(FIRST_ROUND) | IN(HALF_SWEPT), TRADE(furnish_plain_resizing),
      .ready = leave_room_to_grow},
     {"grow-typed", grow_in_place, STRICT_ROUND, TRADE(furnish_typed_resizing),

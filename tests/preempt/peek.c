@@ -1,6 +1,7 @@
 #include "peek.h"
 #include "scene.h"
 
+#include "../../gc/features/deferred_free.h"
 #include "../../gc/heap/cache.h"
 #include "../../gc/plan/incremental/pacer.h"
 
@@ -136,6 +137,11 @@ void with_any_stack(void (*body)(void))
 bool cache_holds_blocks(void)
 {
     return lull_cached_granules();
+}
+
+bool frees_are_waiting(void)
+{
+    return lull_frees_are_waiting();
 }
 
 bool is_untouched_at(const void *address)

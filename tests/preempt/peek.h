@@ -27,13 +27,14 @@ bool is_at_last_root(void);
 bool is_white(const void *object);
 
 bool cache_holds_blocks(void);
+bool frees_are_waiting(void);
 bool is_untouched_at(const void *address);
 bool lie_in_one_bank(const void *one, const void *other);
 
 /* lull_remove_memory. What is left of the bank's record then leads any reader astray. */
 lull_status remove_and_spoil_bank(void *base);
 
-/* For the handlers' reserve, and deferred frees. */
+/* For the handlers' reserve. */
 bool idle_work_is_left(void);
 
 /* Whether allocation owes slices, whatever the pacing had worked out. */
