@@ -24,6 +24,8 @@ static size_t granules_in_place(const struct resizing *resizing)
     size_t granules = !granules_for(size)       ? 0
                       : resizing->kind == TYPED ? granules_for_typed(size)
                                                 : granules_for(size);
+    if (size <= resizing->contents.bytes) /* a tight one may still lack room for a type word */
+        granules = min_of(granules, resizing->end - start);
     if (!size || size % GRANULE_BYTES || !granules || resizing->contents.bytes % GRANULE_BYTES ||
         start + granule_of(resizing->contents.bytes) != resizing->end)
         return granules;

@@ -307,3 +307,19 @@ TEST(a_page_sized_object_changes_its_size_and_keeps_its_type)
         LULL_STORE(table[count - 1], NULL);
     }
 }
+
+TEST(a_typed_page_shrinks_in_place_by_less_than_a_type_word)
+{
+    static const struct lull_type byte_type = {.name = "byte", .size = 1};
+    const size_t size = 4 * lull_page_size();
+    char *page = sim.main.stack[0] = lull_heap_new(NULL, &byte_type, size, size);
+    sim.main.stack[1] = lull_heap_new(NULL, &byte_type, size, size);
+    CHECK(page && sim.main.stack[1] == page + size);
+    memset(page, 7, size);
+    for (size_t less = 1; less < 8; less++) {
+        CHECK_OK(lull_resize(page, size - less));
+        CHECK_EQ(lull_size(page), size - less);
+    }
+    CHECK(is_filled(page, size - 7, 7));
+    CHECK_OK(lull_verify(NULL));
+}
