@@ -194,7 +194,7 @@ static void free_and_forget(void)
 
 static void alloc_cached(void)
 {
-    publish(allocate(AS_PLAIN, LONG_CELLS), AS_PLAIN, LONG_CELLS);
+    publish_result(allocate(AS_PLAIN, LONG_CELLS), AS_PLAIN, LONG_CELLS);
 }
 
 static void give_and_take_page(void)
@@ -211,7 +211,7 @@ static void give_and_take_page_nowait(void)
 
 static void alloc_nowait(void)
 {
-    publish(lull_alloc_nowait(BYTES(MISSING_CELLS)), AS_PLAIN, MISSING_CELLS);
+    publish_result(lull_alloc_nowait(BYTES(MISSING_CELLS)), AS_PLAIN, MISSING_CELLS);
 }
 
 static void free_nowait(void)
@@ -222,7 +222,7 @@ static void free_nowait(void)
 
 static void alloc_with_the_lock(void)
 {
-    publish(allocate(AS_PLAIN, MISSING_CELLS), AS_PLAIN, MISSING_CELLS);
+    publish_result(allocate(AS_PLAIN, MISSING_CELLS), AS_PLAIN, MISSING_CELLS);
 }
 
 static void defer_subject(void)
@@ -337,7 +337,7 @@ static void use_up_touched_rows(void)
 
 static void alloc_in_new_rows(void)
 {
-    publish(allocate(AS_DATA, BIG_CELLS), AS_DATA, BIG_CELLS);
+    publish_result(allocate(AS_DATA, BIG_CELLS), AS_DATA, BIG_CELLS);
 }
 
 static void handler_searches(void)

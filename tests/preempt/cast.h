@@ -47,7 +47,7 @@ void make_plain_subject(void);
 struct cell *take_subject(void);
 
 /* Makes a new object the result, and gives it the gift to hold if it can. */
-void publish(void *object, enum style style, size_t cells);
+void publish_result(void *object, enum style style, size_t cells);
 
 /* A whole cycle; and only what handlers have left for idle time. */
 void idle(void);

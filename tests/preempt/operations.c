@@ -33,7 +33,7 @@ struct cell *take_gift(void)
     return gift;
 }
 
-void publish(void *object, enum style style, size_t cells)
+void publish_result(void *object, enum style style, size_t cells)
 {
     struct cell *result = adopt(RESULT, object, style, cells);
     if (result && style != AS_DATA)
@@ -43,7 +43,7 @@ void publish(void *object, enum style style, size_t cells)
 
 static void publish_new(enum style style, size_t cells)
 {
-    publish(allocate(style, cells), style, cells);
+    publish_result(allocate(style, cells), style, cells);
 }
 
 static void alloc_plain(void)
@@ -53,7 +53,7 @@ static void alloc_plain(void)
 
 static void alloc_inline(void)
 {
-    publish(lull_alloc_inline(sizeof(struct cell)), AS_PLAIN, 1);
+    publish_result(lull_alloc_inline(sizeof(struct cell)), AS_PLAIN, 1);
 }
 
 static void alloc_data(void)
@@ -83,7 +83,7 @@ static void alloc_big(void)
 
 static void alloc_aligned(void)
 {
-    publish(lull_heap_new(NULL, &cell_type, 1, 128), AS_TYPED, 1);
+    publish_result(lull_heap_new(NULL, &cell_type, 1, 128), AS_TYPED, 1);
 }
 
 static void make_heap(void)
@@ -94,7 +94,7 @@ static void make_heap(void)
 
 static void alloc_in_named_heap(void)
 {
-    publish(lull_heap_alloc(scene.heap, sizeof(struct cell), 0), AS_PLAIN, 1);
+    publish_result(lull_heap_alloc(scene.heap, sizeof(struct cell), 0), AS_PLAIN, 1);
 }
 
 static void take_and_give_pages(void)
