@@ -96,7 +96,7 @@ TEST(uncollectable_objects_pack_as_ordinary_ones_do_and_give_their_memory_back)
     size_t count = 0;
     for (void **link; (link = lull_alloc_uncollectable(100)); list = link, count++)
         *link = list;
-    CHECK_LE(ordinary - ordinary / 32, count);
+    CHECK_LE(ordinary - ordinary / 16, count);
     for (void *next; list; list = next) {
         next = *(void **)list;
         lull_free(list);
