@@ -35,7 +35,8 @@ static granule take_with_room(struct request *request)
             struct bank *bank = lull_bank_of(start);
             lull_block_split(bank, start, start + granules, start + granules + room);
         }
-        if (start || request->why == LULL_OK)
+        /* If a collection is due, it comes first: with no room, each step would be a move. */
+        if (start || request->why == LULL_OK || (sparing && request->why != LULL_TOO_LARGE))
             return start;
     }
     return roomy->take(request);
