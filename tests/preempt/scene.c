@@ -228,8 +228,10 @@ static void use_up_memory(void)
 {
     struct lull_stats stats;
     set_debt(false);
+    succeeds(lull_inhibit_collection()); /* or it would collect to spare the last long run */
     while (lull_get_stats(&stats) == LULL_OK && stats.largest_free > 4 * sizeof(struct cell))
         lull_alloc_data(stats.largest_free - sizeof(struct cell));
+    succeeds(lull_allow_collection());
 }
 
 /* As a thread would that kept moving them just out of the marker's way. */
