@@ -53,7 +53,7 @@ static inline bool block_is_object(const struct bank *bank, granule start)
 static inline bool block_starts_at(const struct bank *bank, granule at)
 {
     return FAVOUR_SPEED + SEVERAL_CPUS ? row_starts(row_of(bank, at)) & bit_of(at)
-                                       : lull_block_bits(bank, at) & ~BLACK_BIT;
+                                       : lull_block_bits(bank, at) & ~(unsigned)BLACK_BIT;
 }
 
 static inline bool block_is_white(const struct bank *bank, granule start)

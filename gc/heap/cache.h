@@ -156,7 +156,7 @@ __attribute__((always_inline)) static inline size_t cacheable_length(const struc
     word later = row_starts(row) >> place >> 1;
     if (UNLIKELY(!later)) /* then there is a next row */
         later = row_starts(row + 1) << (ROW_GRANULES - 1 - place) | (word)1 << MOST_CACHED_GRANULES;
-    if (RACED(version != tile_version(start) + tile_version(start + MOST_CACHED_GRANULES)))
+    if (version != tile_version(start) + tile_version(start + MOST_CACHED_GRANULES))
         return SIZE_MAX;
     return lowest_bit(later);
 }

@@ -158,7 +158,7 @@ TEST(the_figures_and_reports_count_a_cached_object_as_free)
     static char objects_before[KIB];
     CHECK_OK(lull_print_objects(blank_screen()));
     CHECK_LT(strlen(screen), sizeof objects_before);
-    memcpy(objects_before, screen, strlen(screen));
+    memcpy(objects_before, screen, strlen(screen) + 1);
     struct lull_stats before = stats_now();
 
     void *object = lull_alloc(SIZE);

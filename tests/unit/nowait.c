@@ -57,7 +57,7 @@ TEST(in_a_heap_of_garbage_a_call_fails_by_name_and_idle_time_makes_room)
     for (int pages = 0; pages < 2; pages++) {
         sim_restart(NULL);
         fill_heap(&sim.main.stack[0], 100);
-        fill_heap(&sim.main.stack[0], 1);
+        fill_heap(&sim.main.stack[0], sizeof(void *));
         idle_for(SIZE_MAX);
         sim.main.stack[0] = NULL;
         CHECK(!idle_for(0));
@@ -71,7 +71,7 @@ TEST(in_a_heap_of_garbage_a_call_fails_by_name_and_idle_time_makes_room)
 TEST(idle_time_comes_to_rest_although_the_stock_cannot_be_filled)
 {
     fill_heap(&sim.main.stack[0], 100);
-    fill_heap(&sim.main.stack[0], 1);
+    fill_heap(&sim.main.stack[0], sizeof(void *));
     CHECK_REFUSES(lull_stock(100, 1), LULL_NO_MEMORY);
     CHECK_FAILS(lull_alloc_page_nowait(), LULL_RESERVE_EMPTY);
     CHECK(!idle_for(10000));
@@ -136,6 +136,7 @@ TEST(with_the_lock_busy_a_free_is_carried_out_later_by_whoever_comes_first)
         } else {
             CHECK_OK(lull_inhibit_collection());
             lull_free(keep(lull_alloc_data(200 * KIB)));
+            CHECK_OK(lull_allow_collection());
             idle_for(SIZE_MAX);
         }
         CHECK_EQ(stats_now().used, used);

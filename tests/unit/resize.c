@@ -30,8 +30,7 @@ static const struct kind {
     {lull_alloc_uncollectable_data, false, true},
 };
 
-#define FOR_EACH_KIND(kind) for (const struct kind *kind = kinds; start_for(kind); kind++)
-
+/* Starts afresh; false past the last. */
 static bool start_for(const struct kind *kind)
 {
     sim_restart(&(struct lull_config){.page_size = PAGE});
@@ -55,12 +54,11 @@ static void check_numbers(const struct node *nodes, size_t count)
 
 TEST(every_kind_shrinks_in_place_in_a_full_heap_and_gives_its_tail_back)
 {
-    FOR_EACH_KIND(kind)
-    {
+    for (const struct kind *kind = kinds; start_for(kind); kind++) {
         struct node *nodes = keep(kind->make(1000 * STEP));
         number_nodes(nodes, 0, 1000);
         fill_heap(&sim.main.stack[0], KIB);
-        fill_heap(&sim.main.stack[0], 1);
+        fill_heap(&sim.main.stack[0], sizeof(void *));
         struct lull_stats before = stats_now();
         CHECK_EQ(lull_realloc(nodes, 500 * STEP), nodes);
         CHECK_OK(lull_resize(nodes, 10 * STEP));
@@ -74,8 +72,7 @@ TEST(every_kind_shrinks_in_place_in_a_full_heap_and_gives_its_tail_back)
 
 TEST(every_kind_grows_into_a_free_neighbour_and_is_traced_there)
 {
-    FOR_EACH_KIND(kind)
-    {
+    for (const struct kind *kind = kinds; start_for(kind); kind++) {
         struct node *nodes = keep(kind->make(100 * STEP));
         number_nodes(nodes, 0, 100);
         CHECK_OK(lull_resize(nodes, 3 * STEP));
@@ -93,8 +90,7 @@ TEST(every_kind_grows_into_a_free_neighbour_and_is_traced_there)
 
 TEST(every_kind_keeps_its_nature_when_it_moves)
 {
-    FOR_EACH_KIND(kind)
-    {
+    for (const struct kind *kind = kinds; start_for(kind); kind++) {
         keep(kind->make(STEP));
         keep(kind->make(STEP));
         struct node *old = keep(kind->make(STEP));
@@ -234,8 +230,7 @@ TEST(growing_by_small_steps_copies_only_a_few_times_the_final_size)
     enum {
         MOST = 1000
     };
-    FOR_EACH_KIND(kind)
-    {
+    for (const struct kind *kind = kinds; start_for(kind); kind++) {
         size_t copied = 0;
         for (size_t count = 0; count < MOST; count++) {
             for (int i = 0; i < 2; i++) {
