@@ -107,9 +107,10 @@ static inline void lull_zero_granules(uintptr_t *words, size_t granules)
 /* Makes an object that needs no mark, since no cycle has yet to pass it; or returns false. */
 static inline bool lull_bump_white(size_t size, size_t plane, void **object)
 {
-    if (__builtin_expect(LULL_STACK_POINTER() - lull_gate.stack_low >= lull_gate.inline_size ||
-                             (LULL_MASK_MAY_BE_SOFT && *(const signed char *)&lull_gate.busy),
-                         0))
+    if (__builtin_expect(
+            LULL_STACK_POINTER() - lull_gate.stack_low >= lull_gate.inline_size ||
+                (LULL_MASK_MAY_BE_SOFT && *(const signed char *)(uintptr_t)&lull_gate.busy),
+            0))
         return false;
 
     const size_t granules = size / (2 * sizeof(uintptr_t)) + 1;
