@@ -13,8 +13,9 @@ struct operation {
     void (*run)(void);
     unsigned states; /* that it starts in */
 
-    bool from_idle;               /* the victim is no heap thread */
-    bool repeats;                 /* it is long, and runs much the same code as another */
+    bool from_idle; /* the victim is no heap thread */
+    bool repeats;   /* it is long, and runs much the same code as another */
+    bool needs_spare_ram;
     void (*furnish)(void);        /* or NULL */
     void (*check)(void);          /* or NULL; once all garbage has gone */
     void (*ready)(void);          /* or NULL; once the collector is in its state */

@@ -24,6 +24,9 @@
 
 /* Enough for a bank that has rows to touch later. */
 #define SPARE_RAM_BYTES (88 * ROW_SIZE)
+#ifndef HAS_SPARE_RAM
+#define HAS_SPARE_RAM 1
+#endif
 
 struct victim {
     _Alignas(16) uintptr_t stack[VICTIM_STACK_WORDS];

@@ -61,7 +61,8 @@ ifneq ($(and $(QEMU),$(filter-out uefi,$(TARGET))),)
 PREEMPT_BOARD := tests/preempt/board/machine.c tests/preempt/board/alarm/$($(CPU).alarm).c
 PREEMPT_SOURCES += $(PREEMPT_BOARD)
 TIDY_SOURCES += $(PREEMPT_BOARD)
-$(call objects,$(PREEMPT_SOURCES)) $(call tidied,$(PREEMPT_BOARD)): FILE_FLAGS = $(IMAGE_FLAGS)
+$(call objects,$(PREEMPT_SOURCES)) $(call tidied,$(PREEMPT_BOARD)): FILE_FLAGS = $(IMAGE_FLAGS) \
+	$(if $(filter cortex-m0,$(TARGET)),-DHAS_SPARE_RAM=0)
 $(BUILD)/preempt.elf: $(call objects,$(PREEMPT_SOURCES) $(BOARD_SOURCES) \
 		$(addprefix kernel/,console.c panic.c text.c)) $(LIB)
 	$(Q)$(COMPILER) $(OPT) $(CPU_FLAGS) $(CFLAGS) -Llinker -Wl,--gc-sections $(LINK_FLAGS) \

@@ -230,6 +230,11 @@ static void run_operations(struct results *results, const struct operation *oper
     for (; operation->name; operation++) {
         if (only.length && !text_equals(only, operation->name))
             continue;
+        if (operation->needs_spare_ram && !HAS_SPARE_RAM) {
+            begin_result(results, true);
+            print("%s # SKIP the board has too little RAM\n", operation->name);
+            continue;
+        }
         struct manner manner = usual;
         if (manner.lean && operation->repeats && manner.stride < REPEATS_STRIDE)
             manner.stride = manner.unpromised_stride = REPEATS_STRIDE;

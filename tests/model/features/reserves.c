@@ -17,6 +17,8 @@ OPERATION(reserve_for_handlers, IN_THREAD, 1)
     has_reserve = status == LULL_OK;
     if (!has_reserve)
         check_refusal(status);
+    else if (model.inhibitions) /* its collection was refused, but a handler has made room */
+        lull_take_error();
 }
 
 OPERATION(free_in_a_handler, IN_HANDLER, 20)

@@ -27,7 +27,7 @@ bool machine_in_handler(void)
 
 char *machine_spare_ram(void)
 {
-    static _Alignas(ROW_SIZE) char ram[SPARE_RAM_BYTES];
+    static _Alignas(ROW_SIZE) char ram[HAS_SPARE_RAM ? SPARE_RAM_BYTES : 1];
     return ram;
 }
 
