@@ -26,7 +26,7 @@ static INLINE_IF_FAST void relist(struct bank *bank, granule start, granule end,
 
 void lull_list(struct bank *bank, granule start, granule end)
 {
-    ASSERT(holds_lock() || !is_started());
+    ASSERT(holds_lock() || !lull_pool.banks);
     row_unblacken(row_of(bank, start), bit_of(start));
     block_index(bank, start, end);
     relist(bank, start, end, true);
