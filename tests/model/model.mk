@@ -34,7 +34,7 @@ model-regions.run := REGIONS=1 $(model-regions.run)
 # In this program a handler reads a weak handle while its target is being freed.
 TESTS += model-weak-free
 model-weak-free.needs := $(BUILD)/with-stepped/model
-model-weak-free.run := $(BUILD)/with-stepped/model 14002841 0
+model-weak-free.run := $(BUILD)/with-stepped/model 14003019 0
 
 SOAKS += model-long model-long-Os model-long-sanitized model-libfuzzer
 $(eval $(call model_job,model-long,model,model,4000000,$(MODEL_OPERATIONS)))
