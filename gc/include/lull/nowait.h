@@ -1,5 +1,5 @@
 /* Calls that never collect, sweep or wait for Lull's lock, and never call lull_port_hold: for code
- * that holds a spin lock or has interrupts off. Each masks interrupts for up to about 2,000
+ * that holds a spin lock or has interrupts off. Each masks interrupts for up to a few thousand
  * instructions. Thread or handler; those for pages and for freeing also in idle time. */
 #ifndef LULL_NOWAIT_H
 #define LULL_NOWAIT_H
