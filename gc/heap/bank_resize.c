@@ -59,21 +59,23 @@ static void move_bytes(void *to, const void *from, size_t bytes)
         ((volatile any_word *)to)[i] = ((const any_word *)from)[i];
 }
 
-/* The old and the new may overlap, and then all three move the same way. */
+static void move_if(bool upwards, void *to, const void *from, const void *end)
+{
+    if (upwards == ((word)to > (word)from))
+        move_bytes(to, from, (word)end - (word)from);
+}
+
+/* The old and the new may overlap, and each table may go either way. So those that go down move
+ * first, from the lowest on, and then the others, from the highest. */
 static void move_tables(const struct bank *to, const struct bank *from, granule end)
 {
-    const size_t rows = row_number(from, end) + 1;
-    const bool upwards = (word)to->tiles > (word)from->tiles;
-    if (!upwards)
-        move_bytes(to->tiles, from->tiles, (word)(tile_of(from, end) + 1) - (word)from->tiles);
-    if (!upwards)
-        move_bytes(to->owners, from->owners, rows);
-    move_bytes(row_of(to, from->floor), row_of(from, from->floor),
-               (word)(row_of(from, end) + 1) - (word)row_of(from, from->floor));
-    if (upwards)
-        move_bytes(to->owners, from->owners, rows);
-    if (upwards)
-        move_bytes(to->tiles, from->tiles, (word)(tile_of(from, end) + 1) - (word)from->tiles);
+    const granule floor = from->floor;
+    move_if(false, to->tiles, from->tiles, tile_of(from, end) + 1);
+    move_if(false, to->owners, from->owners, owner_of(from, end) + 1);
+    move_bytes(row_of(to, floor), row_of(from, floor),
+               (word)(row_of(from, end) + 1) - (word)row_of(from, floor));
+    move_if(true, to->owners, from->owners, owner_of(from, end) + 1);
+    move_if(true, to->tiles, from->tiles, tile_of(from, end) + 1);
 }
 
 /* Outside marking, the other sets hold only hints. */

@@ -266,3 +266,22 @@ TEST(a_removal_that_cannot_be_is_refused_by_name)
     CHECK_REFUSES(lull_remove_memory(other), LULL_IN_USE);
     CHECK_OK(lull_verify(NULL));
 }
+
+/* Its tables then have room to grow where they are, and move by less than their own length. */
+TEST(a_bank_that_was_shortened_keeps_its_objects_while_it_grows_by_crumbs)
+{
+    const size_t crumb = 32 * sizeof(void *);
+    sim_start(256 * KIB, NULL);
+    CHECK_OK(lull_remove_memory(sim.ram + 16 * KIB));
+    CHECK_OK(lull_inhibit_collection());
+    char *lowest = NULL;
+    for (char *object; (object = lull_alloc_data(1));)
+        lowest = !lowest || object < lowest ? object : lowest;
+    CHECK_ERROR(LULL_INHIBITED);
+    for (size_t size = 16 * KIB; size < 128 * KIB; size += crumb) {
+        CHECK_OK(lull_add_memory(sim.ram + size, crumb));
+        for (char *object = lowest; object < lowest + KIB; object += 2 * sizeof(void *))
+            CHECK_EQ(lull_base(object), object);
+    }
+    CHECK_OK(lull_verify(NULL));
+}
