@@ -1,6 +1,5 @@
 /* Steering the collector: settings, single steps, and holding it off. */
 #include "control.h"
-#include "../plan/incremental/defaults.h"
 #include "../plan/incremental/pacer.h"
 #include "../plan/incremental/run.h"
 #include "../plan/incremental/termination.h"
@@ -32,10 +31,9 @@ static bool keeps(size_t wanted, size_t fixed)
 }
 
 /* The program may have read the settings before more memory changed a default. */
-static bool keeps_default(size_t wanted, size_t now, size_t (*default_for)(size_t pool_size))
+static bool keeps_default(size_t wanted, size_t now)
 {
-    bool was_default = lull_pool.more && is_power_of_two(wanted) &&
-                       wanted >= default_for(lull_pool.banks->size) && wanted < now;
+    bool was_default = lull_pool.more && is_power_of_two(wanted) && wanted < now;
     return keeps(wanted, now) || was_default;
 }
 
@@ -98,9 +96,8 @@ lull_status lull_set_config(const struct lull_config *wanted)
         return status;
     struct lull_config *config = &lull_cycle.config;
     if (!keeps(wanted->page_size, config->page_size) ||
-        !keeps_default(wanted->mark_stack_entries, config->mark_stack_entries,
-                       default_mark_stack) ||
-        !keeps_default(wanted->max_types, config->max_types, default_max_types) ||
+        !keeps_default(wanted->mark_stack_entries, config->mark_stack_entries) ||
+        !keeps_default(wanted->max_types, config->max_types) ||
         (config->max_cpus && !keeps(wanted->max_cpus, config->max_cpus)) || /* 0 on one CPU */
         !keeps(wanted->no_spare_byte, config->no_spare_byte) || wanted->promises > ALL_PROMISES)
         return lull_report(LULL_BAD_CONFIG);
