@@ -174,7 +174,7 @@ INCREMENTAL_OPERATION(remove_memory, IN_THREAD, 1)
 {
     struct bank *chosen = pick_piece();
     size_t kept =
-        one_in(2) ? 0 : chosen->size - WORD - choose_scaled(chosen->size / WORD - 8) * WORD;
+        one_in(2) ? 0 : chosen->size - WORD - choose_scaled(chosen->size / WORD - 1) * WORD;
     if (!kept && chosen == banks)
         return;
     char *from = chosen->base + kept;
