@@ -7,6 +7,13 @@
 
 #include "buffer.h"
 
+/* Without an instruction to find a bit, it would keep interrupts masked for too long. */
+#ifdef LULL_CPU_HAS_BIT_SCAN
+#define TAKES_LISTED LISTS_KNOW_LENGTHS
+#else
+#define TAKES_LISTED 0
+#endif
+
 /* Those in use from the class of a short block on, among the first 64. */
 static inline uint64_t classes_from(const struct free_lists *lists, size_t granules)
 {
@@ -48,7 +55,7 @@ __attribute__((always_inline)) static inline void *take_listed(size_t granules, 
 {
     struct bank *bank = lull_pool.banks;
     struct free_lists *lists = &bank->lists[SMALL_SIDE];
-    if (!LISTS_KNOW_LENGTHS || UNLIKELY(bank->use || granules >= bank->large))
+    if (!TAKES_LISTED || UNLIKELY(bank->use || granules >= bank->large))
         return NULL;
     uint64_t classes = classes_from(lists, granules);
     if (UNLIKELY(!classes))

@@ -141,7 +141,7 @@ READS_ANYTHING static inline bool mark_in_row(struct quick_loop *loop, granule s
 
 /* Goes from row to row while they are near, and returns what is left of the budget. It follows an
  * object that was white, so all its work counts as found. Out of line, to have every register. */
-READS_ANYTHING NOINLINE static intptr_t mark_walk(struct marker *marker, intptr_t left)
+READS_ANYTHING NOINLINE static intptr_t mark_by_rows(struct marker *marker, intptr_t left)
 {
     struct quick_loop loop;
     begin_quick_loop(&loop, marker, left);
@@ -168,7 +168,7 @@ static inline void walk_if_in_same_row(struct quick_loop *loop, word last)
         return;
     write_marks(marker, &loop->fresh);
     marker->top = loop->pusher.top;
-    loop->left = mark_walk(marker, loop->left - CANDIDATE_WORK);
+    loop->left = mark_by_rows(marker, loop->left - CANDIDATE_WORK);
     loop->pusher.top = marker->top;
 }
 

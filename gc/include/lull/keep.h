@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* Counted roots: an object lives until it is unrooted as often as it was rooted, and meanwhile
- * lull_free and lull_realloc refuse it with LULL_ROOTED. Any address inside it will do.
+ * It can be neither freed nor enlarged: LULL_ROOTED. Any address inside it will do.
  *
  * Thread, or else rooting panics; an object's first root costs one allocation. Rooting fails as
  * allocation does, or with LULL_NOT_IN_HEAP or _NOT_ALLOCATED; unrooting with LULL_UNBALANCED. */

@@ -33,7 +33,7 @@ void lull_pacer_reset(size_t granules)
     pacer->assist_below = headroom / 2;
     pacer->debt = 0;
     pool_keep(
-        max_of(min_of(headroom, SMALL_HEADROOM) / 4, (headroom - min_of(live, headroom)) / 5));
+        max_of(min_of(headroom, SMALL_HEADROOM) / 4, (headroom - min_of(live, headroom)) / 16 * 3));
     limit_buffers(pacer, SIZE_MAX);
 }
 

@@ -53,7 +53,8 @@ static void distrust_fields(void)
 
 void lull_termination_withdraw(void)
 {
-    lull_roots.scan.all_barriered &= lull_cycle.config.strict;
+    if (!lull_cycle.config.strict)
+        lull_roots.scan.all_barriered = false;
     if (lull_roots.scan.fields_barriered && !is_promised(LULL_FIELDS_USE_THE_BARRIER))
         distrust_fields();
     note_untracked_change();

@@ -34,13 +34,18 @@ NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
     return FENCED(as_address(object), size);
 }
 
-NOINLINE_FOR_SPEED static void *allocate_with_the_lock(size_t size, enum kind kind)
+static ALWAYS_INLINE void *allocate_uncached(size_t size, enum kind kind)
 {
     count_spare_byte(size);
     if (FAVOUR_SPEED && UNLIKELY(is_in_a_handler()))
         return lull_allocate_for_handler(size, kind);
     void *object = allocate_quickly(size, kind);
     return object ? object : allocate_slowly(size, kind);
+}
+
+NOINLINE static void *allocate_with_the_lock(size_t size, enum kind kind)
+{
+    return allocate_uncached(size, kind);
 }
 
 /* Whether lull_pacer_charge would only count so many granules. */
@@ -143,15 +148,26 @@ __attribute__((always_inline)) static inline void *allocate_of_kind(size_t size,
         if (LIKELY(object))
             return object;
     }
-    if (SEVERAL_CPUS || DEBUG_BUILD || UNLIKELY(!is_short(size)))
+    if (SEVERAL_CPUS || UNLIKELY(!is_short(size)))
         return allocate_with_the_lock(size, kind);
     return kind == CONSERVATIVE ? allocate_plain_masked(size) : allocate_data_masked(size);
 }
 
+NOINLINE static void *take_from_cache(size_t size, enum kind kind)
+{
+    if (!any_has_trait(TRAIT_CACHE_IS_OPEN) || size - 1 >= MOST_CACHED_BYTES)
+        return NULL;
+    return cache_take(granule_of(size + lull_gate.rounding), kind, ANY_USER,
+                      size % GRANULE_BYTES == 0 && spare_bytes());
+}
+
+/* The first way is for small CPUs and their stacks: some have no tail calls either. */
 void *lull_plan_allocate(size_t size, enum kind kind)
 {
-    if (!FAVOUR_SPEED)
-        return allocate_with_the_lock(size, kind);
+    if (!TAKES_LISTED) {
+        void *object = FAVOUR_SPEED ? take_from_cache(size, kind) : NULL;
+        return object ? object : allocate_uncached(size, kind);
+    }
     return kind == CONSERVATIVE ? allocate_of_kind(size, CONSERVATIVE)
                                 : allocate_of_kind(size, POINTER_FREE);
 }
