@@ -433,7 +433,7 @@ static const struct adversary bank_reader[] = {
     {0},
 };
 
-#define TRADE(furnishing) .furnish = furnishing, .check = check_pages, .cast = traders
+#define TRADE(furnishing) .furnish = (furnishing), .check = check_pages, .cast = traders
 
 const struct operation block_operations[] = {
     {"free-cached", free_and_forget, OPEN, TRADE(furnish_subject), .ready = fill_cache},

@@ -271,7 +271,7 @@ TEST(a_removal_that_cannot_be_is_refused_by_name)
 TEST(a_bank_that_was_shortened_keeps_its_objects_while_it_grows_by_crumbs)
 {
     const size_t crumb = 32 * sizeof(void *);
-    sim_start(256 * KIB, NULL);
+    sim_start(32 * sizeof(void *) * KIB, NULL); /* its tables end below 16 KiB */
     CHECK_OK(lull_remove_memory(sim.ram + 16 * KIB));
     CHECK_OK(lull_inhibit_collection());
     char *lowest = NULL;

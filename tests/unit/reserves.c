@@ -163,6 +163,28 @@ TEST(collect_reclaims_what_a_handler_has_freed)
     CHECK(!is_alive(object));
 }
 
+static void *freed_by_handler;
+
+static void check_that_it_is_free(void)
+{
+    sim.released = NULL;
+    CHECK(!is_alive(freed_by_handler));
+}
+
+/* Another thread may start the cycle that collect waits for. An object that still waits to be
+ * freed would carry what it points to through that cycle. */
+TEST(collect_carries_out_waiting_frees_before_another_thread_can_run)
+{
+    CHECK_OK(lull_reserve_for_handlers(KIB));
+    freed_by_handler = sim.main.stack[0] = lull_alloc(100);
+    step_until(LULL_SWEEPING);
+    AS_HANDLER(lull_free(freed_by_handler));
+    CHECK(is_alive(freed_by_handler));
+    sim.released = check_that_it_is_free;
+    lull_collect();
+    CHECK(!sim.released);
+}
+
 TEST(a_reserve_that_is_refused_takes_no_memory)
 {
     CHECK_REFUSES(lull_reserve_for_handlers(0), LULL_BAD_ARGUMENT);

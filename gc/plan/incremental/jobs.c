@@ -130,6 +130,7 @@ bool lull_job_collect(struct run *run)
             return false;
         run->repeated = run->goal;
         run->goal = cycle_that_reclaims_all();
+        call_hooks(HOOK_FLUSH, NULL); /* what waits to be freed would keep what it points to */
     }
     if (is_reclaiming())
         lull_cycle_slice();

@@ -180,7 +180,7 @@ INCREMENTAL_OPERATION(remove_memory, IN_THREAD, 1)
     char *from = chosen->base + kept;
     const struct bank *rest =
         are_one_bank(bank_around(from - 1), chosen) ? bank_around(from - 1) : NULL;
-    bool goes[MOST_BANKS];
+    bool goes[MOST_BANKS] = {false};
     for (size_t i = 0; i < bank_count; i++)
         goes[i] = banks[i].size && banks[i].base >= chosen->base && are_one_bank(&banks[i], chosen);
 

@@ -139,6 +139,7 @@ static void refused(const struct order *order, size_t stores_before)
 static void check_tightness(const struct shadow *object, const struct order *order)
 {
     size_t unit = lull_page_size();
+    CHECK(unit);
     if (object->shape && unit < 4 * LEAST_PAGE)
         unit = 4 * LEAST_PAGE;
     if (order->alignment >= unit && order->size && order->size % unit == 0) {
