@@ -1,5 +1,6 @@
 /* The marker's outer loop: where candidates come from when the stack is empty. */
 #include "marker.h"
+#include "mark_quickly.h"
 #include "types.h"
 
 /* Pieces are a small part of the budget, as a slice can overshoot it by one. */
@@ -91,6 +92,21 @@ NOINLINE static void take_grey_row(struct marker *marker, struct bank *bank)
     marker_line_up(marker, bank, at, grey & ACQUIRE(row->kind_scan), false);
 }
 
+/* One row's grey objects lead to too few candidates to fill the fetch queue, and the marker would
+ * wait for each. So it goes on to the next rows before it pops any. */
+static void gather_candidates(struct marker *marker, struct visit *visit, size_t budget)
+{
+    const word *enough =
+        marker->bottom + min_of((size_t)(marker->limit - marker->bottom) / 4, 16 * QUEUE_LENGTH);
+    struct bank *bank;
+    while (marker->top < enough && marker->work < budget && !visit->object && !visit->waiting &&
+           (bank = grey_bank())) {
+        take_grey_row(marker, bank);
+        lull_marker_visit_short(marker, budget);
+        marker->work += 2 * STEP_WORK;
+    }
+}
+
 bool lull_marker_drain(struct marker *marker, size_t budget)
 {
     ASSERT_LOCKED();
@@ -101,6 +117,8 @@ bool lull_marker_drain(struct marker *marker, size_t budget)
             lull_marker_pop(marker, budget);
         } else if (visit->object || visit->waiting) {
             visit_next(marker, visit, budget);
+            if (FAVOUR_SPEED && QUEUE_LENGTH > 1)
+                gather_candidates(marker, visit, budget);
         } else if ((bank = grey_bank())) {
             take_grey_row(marker, bank);
         } else {
