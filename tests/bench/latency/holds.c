@@ -103,7 +103,8 @@ static inline void end_hold(void)
 __attribute__((noinline)) void __wrap_lull_port_hold(enum lull_hold whom)
 {
     __real_lull_port_hold(whom);
-    if (whom != LULL_HOLD_THREADS)
+    /* Before the run, the self-test's lull_verify does that to read another CPU's cache. */
+    if (whom != LULL_HOLD_THREADS && (MAX_CPUS == 1 || history))
         kernel_panic("Lull held the handlers off");
     begin_hold();
 }
