@@ -197,7 +197,8 @@ bool lull_collection_trace(struct collection *collection, lull_status *why)
         lull_marks_scan(collection);
         collection->root_work += scan->work - before;
         collection->limit = trace_limit(collection);
-        size_t margin = (collection->limit - scan->work) / 16;
+        /* Wide, as a trace varies, and one that is abandoned promotes all of a large eden. */
+        size_t margin = (collection->limit - scan->work) / 4;
         for (struct region *each = collection->regions; each; each = each->next) {
             if (scan->work <= collection->limit)
                 lull_records_keep(collection, each);
