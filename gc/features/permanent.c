@@ -29,7 +29,11 @@ struct permanent_set {
     /* Another lull_seal frees these after a handshake, so readers without the lock must disable
      * migration. */
     struct sealed *SHARED tables;
-    SHARED granule low;           /* the lowest `from`: most stores are below it */
+    SHARED granule low; /* the lowest `from` */
+    /* No table covers this range, and most stores go there. It only ever narrows, so a reader may
+     * have an old value of either end. */
+    SHARED granule open_start;
+    SHARED granule open_end;
     volatile SHARED bool sealing; /* any object may be about to join */
     size_t trusted_until; /* the count of withdrawals, if fields had the barrier at sealing */
     const struct sealed *scanning;
@@ -111,8 +115,9 @@ NOINLINE static void remember_row(const struct permanent_set *set, granule at)
 static inline bool remember_object(struct extension *self, void *address)
 {
     const struct permanent_set *set = (const struct permanent_set *)self;
-    if (granule_of((word)address) >= set->low)
-        remember_row(set, granule_of((word)address));
+    const granule at = granule_of((word)address);
+    if ((at < set->open_start || at >= set->open_end) && at >= set->low)
+        remember_row(set, at);
     return false;
 }
 
@@ -279,6 +284,31 @@ static void seal_bank(struct sealed *sealed)
     }
 }
 
+static void open_largest_bank(struct permanent_set *set)
+{
+    for (const struct bank *bank = lull_pool.banks; bank; bank = bank->next) {
+        if (bank->end - bank->floor > set->open_end - set->open_start) {
+            set->open_start = bank->floor;
+            set->open_end = bank->end;
+        }
+    }
+}
+
+/* Keeps the longer of the parts on either side of a table. */
+static void narrow_open_range(struct permanent_set *set, const struct sealed *sealed)
+{
+    const granule start = set->open_start;
+    const granule end = set->open_end;
+    if (sealed->to <= start || sealed->from >= end)
+        return;
+    const granule from = max_of(sealed->from, start);
+    const granule to = min_of(sealed->to, end);
+    if (from - start > end - to)
+        set->open_end = from;
+    else
+        set->open_start = to;
+}
+
 static lull_status seal_stopped(void)
 {
     ASSERT_LOCKED();
@@ -293,8 +323,12 @@ static lull_status seal_stopped(void)
 
     struct sealed *old = set->tables;
     granule low = tables->from;
-    for (const struct sealed *each = tables; each; each = each->next)
+    if (is_new)
+        open_largest_bank(set);
+    for (const struct sealed *each = tables; each; each = each->next) {
         low = min_of(low, each->from);
+        narrow_open_range(set, each);
+    }
     set->trusted_until =
         is_promised(LULL_FIELDS_USE_THE_BARRIER) ? lull_cycle.withdrawals : SIZE_MAX;
     set->low = low;

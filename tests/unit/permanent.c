@@ -38,6 +38,24 @@ TEST(what_a_permanent_object_is_given_lives_until_it_is_dropped)
     CHECK(!is_alive(children[0]) && !is_alive(children[1]));
 }
 
+/* Each sealing narrows, from both ends, the range in which the barrier ignores stores. */
+TEST(the_barrier_sees_permanent_objects_at_both_ends_of_a_bank)
+{
+    sim_start(4096 * KIB, NULL);
+    for (size_t round = 0; round < 3; round++) {
+        void **large = keep(lull_new_array(&lull_ref_type, 256 * KIB / sizeof(void *)));
+        struct node *small = make_list(&sim.main.stack[0], 5000);
+        CHECK_OK(lull_seal());
+        void *children[] = {lull_alloc(1), lull_alloc(1)};
+        LULL_STORE(large[255 * KIB / sizeof(void *)], children[0]);
+        LULL_STORE(small->other, children[1]);
+        lull_collect();
+        lull_collect();
+        CHECK(is_alive(children[0]));
+        CHECK(is_alive(children[1]));
+    }
+}
+
 static size_t work_of_a_cycle(void)
 {
     lull_collect();
