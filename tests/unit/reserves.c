@@ -74,9 +74,9 @@ TEST(allocation_in_threads_refills_the_reserve)
 
 TEST(a_reserve_that_runs_dry_forces_the_cycle_that_can_refill_it)
 {
-    sim_restart(&(struct lull_config){.slice_work = 1});
+    sim_start(1024 * KIB, &(struct lull_config){.slice_work = 1});
     CHECK_OK(lull_reserve_for_handlers(2 * KIB));
-    keep(lull_alloc(40 * KIB));
+    keep(lull_alloc(800 * KIB));
     CHECK_OK(lull_inhibit_collection());
     while (lull_alloc_data(100))
         continue;

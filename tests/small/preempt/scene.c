@@ -153,6 +153,12 @@ static void shrink_and_grow(void)
     resize(2 * SHORT + 1);
 }
 
+/* The holder lies just after it, so it cannot grow in place. */
+static void grow_and_move(void)
+{
+    resize(2 * SHORT + 1);
+}
+
 static void change_ranges(void)
 {
     succeeds(lull_add_root_range(&scene.new_range, WORD));
@@ -184,6 +190,7 @@ const struct operation operations[] = {
     {"free", free_by_hand, false, false},
     {"shrink", shrink, false, false},
     {"shrink and grow", shrink_and_grow, false, false},
+    {"grow and move", grow_and_move, false, false},
     {"add and remove a range in a full heap", change_ranges, true, true},
     {"attach and detach", attach_and_detach, false, false},
     {NULL, NULL, false, false},
@@ -257,10 +264,13 @@ void scene_build(const struct operation *operation, bool promised, const void *d
     succeeds(lull_add_root_range((const void *)&roots, sizeof roots));
     succeeds(lull_add_root_range(&scene.old_range, WORD));
 
-    /* The subject's start bit is what ends the token. */
+    const bool moves = operation->run == grow_and_move;
+    if (moves)
+        roots.subject = make(scene.subject_size = SHORT);
     roots.holder = make(SHORT);
     roots.holder->child = make(SHORT);
-    roots.subject = make(scene.subject_size = LONG);
+    if (!moves) /* the subject's start bit is what ends the token */
+        roots.subject = make(scene.subject_size = LONG);
     if (operation->on_full_heap)
         expect(lull_alloc_data(stats_now().free - 1), "the heap was not filled");
 
