@@ -226,11 +226,6 @@ static inline void list_with(struct space *space, struct bank *bank, granule sta
     relist_with(space, bank, start, end, true);
 }
 
-static inline void unlist_from(struct space *space, struct bank *bank, granule start, granule end)
-{
-    relist_with(space, bank, start, end, false);
-}
-
 /* Objects that an extension keeps black for good. */
 struct immortals {
     const struct bank *bank;
