@@ -116,7 +116,7 @@ static void trim(struct resizing *resizing)
 static bool clear_the_way(struct bank *bank, struct space *space, granule at, granule end)
 {
     struct lull_buffer *buffer = space ? space->buffers : own_buffer();
-    if (space && block_is_free(bank, at) && *owner_of(bank, at) == POOL_OWNER)
+    if (space && block_is_free(bank, at) && owner_of(bank, at) == POOL_OWNER)
         return space->annex(space, bank, at, end - at);
     if (at < bank->end && block_is_object(bank, at))
         return lull_is_cached(bank, at) && lull_cache_evict_like(bank, at);
@@ -133,12 +133,12 @@ static lull_status reserve_next(const struct resizing *resizing)
     const granule at = resizing->end;
     struct request request;
     request_init(&request, resizing->object.start + resizing->granules - at, NO_OBJECT);
-    request.owner = *owner_of(bank, resizing->object.start);
+    request.owner = owner_of(bank, resizing->object.start);
     struct space *space = lull_space_of(request.owner);
     if (space && !space->direct) /* regions count their blocks as they make them */
         return LULL_IN_USE;
     for (;; lull_unlock(), lull_lock()) {
-        bool is_free = block_is_free(bank, at) && *owner_of(bank, at) == request.owner;
+        bool is_free = block_is_free(bank, at) && owner_of(bank, at) == request.owner;
         request.why = LULL_IN_USE;
         if (is_free && lull_take_at(bank, at, &request)) {
             lull_pacer_charge();

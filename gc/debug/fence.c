@@ -96,7 +96,7 @@ void *lull_debug_fence(void *address, size_t size)
         return NULL;
     struct object object;
     lull_object_find(address, &object);
-    if (*owner_of(object.bank, object.start) != UNCOLLECTABLE_OWNER)
+    if (owner_of(object.bank, object.start) != UNCOLLECTABLE_OWNER)
         lull_debug_expect_mutator("an allocation");
 
     word saved = mask(); /* for block_end too */

@@ -24,7 +24,7 @@ static bool may_be_gone(word address)
     if (target.start)
         return find_to_release(address_of(target.start), &release, HOOK_MAY_FREE) == LULL_OK;
     granule block = lull_block_around(target.bank, granule_of(address));
-    return block && !is_raw(*owner_of(target.bank, block));
+    return block && !is_raw(owner_of(target.bank, block));
 }
 
 static void isolate_field(struct lull_tracer *tracer, any_word *slot, word value)

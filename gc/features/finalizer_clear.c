@@ -84,7 +84,7 @@ static void queue_finalizer(struct finalizers *all, struct finalizer_record *eac
         keep_alone(bank, start);
         each->prefinalizer = lull_finalizer_is_strict;
     }
-    uint8_t owner = *owner_of(bank, start);
+    uint8_t owner = owner_of(bank, start);
     lull_finalizer_move(all, each, &all->queues[owner <= LULL_MAX_HEAPS ? owner : POOL_OWNER]);
     lull_marker.work += 2 * SEARCH_WORK;
 }

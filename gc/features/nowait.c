@@ -307,7 +307,7 @@ void lull_free_nowait(void *address)
     word saved = mask_local(); /* as the tables may move */
     lull_status status = is_started() ? lull_object_find_held(address, &object) : LULL_NOT_STARTED;
     bool would_stay =
-        status == LULL_OK && ACQUIRE(*owner_of(object.bank, object.start)) == UNCOLLECTABLE_OWNER;
+        status == LULL_OK && owner_of(object.bank, object.start) == UNCOLLECTABLE_OWNER;
     unmask_local(saved);
     if (would_stay)
         refuse_reentry();

@@ -30,7 +30,7 @@ void *lull_page_from_cache(void)
     granule page = cache_is_open(cpu) ? cache_pop(cache_of(cpu), CACHED_PAGES) : 0;
     if (page) {
         break_seal(page);
-        RELEASE(*owner_of(bank_of(page), page), RAW_OWNER);
+        set_owner(bank_of(page), page, RAW_OWNER);
         wide_count_add(&cache_of(cpu)->reused, granules);
     }
     unmask_local(saved);
@@ -45,10 +45,10 @@ bool lull_page_to_cache(void *page)
     word saved = mask_local();
     struct cpu *cpu = this_cpu();
     const struct bank *bank = cache_is_open(cpu) ? bank_of(start) : NULL;
-    bool takes = bank && !bank->use && ACQUIRE(*owner_of(bank, start)) == RAW_OWNER &&
-                 !cache_is_full(cache_of(cpu));
+    bool takes =
+        bank && !bank->use && owner_of(bank, start) == RAW_OWNER && !cache_is_full(cache_of(cpu));
     if (takes) {
-        RELEASE(*owner_of(bank, start), CACHED_RAW_OWNER);
+        set_owner(bank, start, CACHED_RAW_OWNER);
         RELEASE(cache_of(cpu)->filled, cache_of(cpu)->filled + granule_of(lull_page_size()));
         cache_link(cache_of(cpu), CACHED_PAGES, start);
     }
@@ -65,7 +65,7 @@ static void join_raw_neighbours(struct bank *bank, struct extent run)
         lull_bitset_remove(&bank->raw_ends, row_number(bank, run.start - 1));
         lull_block_join(bank, run.start);
     }
-    if (is_raw(ACQUIRE(*owner_of(bank, run.end)))) {
+    if (is_raw(owner_of(bank, run.end))) {
         whole.end = block_end(bank, run.end);
         lull_block_join(bank, run.end);
     } else {
@@ -141,8 +141,8 @@ static struct extent raw_block_around(const struct bank *bank, granule at)
 /* A page that begins a run is marked already, and its CPU may be changing the mark. */
 static void begin_raw_block(struct bank *bank, granule start)
 {
-    if (!is_raw(ACQUIRE(*owner_of(bank, start))))
-        *owner_of(bank, start) = RAW_OWNER;
+    if (!is_raw(owner_of(bank, start)))
+        set_owner(bank, start, RAW_OWNER);
     lull_block_reserve(bank, start);
 }
 
@@ -160,7 +160,7 @@ static void release_part(struct bank *bank, struct extent block, struct extent p
         block_index(bank, block.start, part.start);
     }
     block_index(bank, part.start, part.end);
-    *owner_of(bank, part.start) = POOL_OWNER;
+    set_owner(bank, part.start, POOL_OWNER);
     lull_release(bank, part.start);
 }
 
@@ -182,13 +182,13 @@ static lull_status release_pages(void *pages, size_t count, size_t *checked, siz
         return lull_bank_around(pages) ? LULL_NOT_ALLOCATED : LULL_NOT_IN_HEAP;
     const struct extent block = raw_block_around(bank, start);
     if ((word)pages & (lull_page_size() - 1) || !block.end ||
-        ACQUIRE(*owner_of(bank, start)) == CACHED_RAW_OWNER)
+        owner_of(bank, start) == CACHED_RAW_OWNER)
         return LULL_NOT_ALLOCATED;
     const size_t granules = granules_in_pages(count);
     if (!granules || granules > block.end - start)
         return LULL_BAD_SIZE;
     for (const size_t step = granules_in_pages(1); *checked < min_of(count, stop); ++*checked) {
-        if (is_raw(ACQUIRE(*owner_of(bank, start + *checked * step))))
+        if (is_raw(owner_of(bank, start + *checked * step)))
             return LULL_BAD_SIZE;
     }
     if (*checked == count) {

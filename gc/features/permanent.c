@@ -261,7 +261,7 @@ static void seal_bank(struct sealed *sealed)
         tile_lock(at); /* lull_become comes before this, or else finds the object sealed */
         word objects = row_objects(row);
         word non_objects = row_non_objects(row);
-        if (*owner_of(bank, at) == UNCOLLECTABLE_OWNER) { /* those must stay free to go */
+        if (owner_of(bank, at) == UNCOLLECTABLE_OWNER) { /* those must stay free to go */
             non_objects |= objects;
             objects = 0;
         }

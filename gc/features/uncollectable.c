@@ -19,7 +19,7 @@ static struct {
 
 static word uncollectable_in(const struct bank *bank, granule at)
 {
-    return ACQUIRE(*owner_of(bank, at)) == UNCOLLECTABLE_OWNER ? row_objects(row_of(bank, at)) : 0;
+    return owner_of(bank, at) == UNCOLLECTABLE_OWNER ? row_objects(row_of(bank, at)) : 0;
 }
 
 /* It jumps over long blocks. No buffer of this heap is one. */

@@ -70,7 +70,7 @@ static inline bool is_in_tombstone(word address)
 {
     const struct bank *bank = lull_bank_of(granule_of(address));
     granule start = bank ? block_around(bank, granule_of(address)) : 0;
-    return start && !block_is_object(bank, start) && !is_raw(*owner_of(bank, start));
+    return start && !block_is_object(bank, start) && !is_raw(owner_of(bank, start));
 }
 
 /* The rest is in weak_clear.c. A tracer's `found`, which clears a weak field if its target is

@@ -208,15 +208,21 @@ static inline struct tile *tile_of(const struct bank *bank, granule at)
     return &bank->tiles[(at - bank->origin) / TILE_GRANULES];
 }
 
-static inline uint8_t *owner_of(const struct bank *bank, granule start)
+/* A CPU changes the owner of a page that it caches without the lock. */
+static inline uint8_t owner_of(const struct bank *bank, granule start)
 {
-    return &bank->owners[row_number(bank, start)];
+    return ACQUIRE(bank->owners[row_number(bank, start)]);
+}
+
+static inline void set_owner(const struct bank *bank, granule start, uint8_t owner)
+{
+    RELEASE(bank->owners[row_number(bank, start)], owner);
 }
 
 static inline void bank_clear_row(const struct bank *bank, granule at)
 {
     zero_pairs(row_of(bank, at), sizeof(struct row));
-    *owner_of(bank, at) = POOL_OWNER;
+    set_owner(bank, at, POOL_OWNER);
     if (at % TILE_GRANULES == 0)
         tile_of(bank, at)->start = 0;
 }

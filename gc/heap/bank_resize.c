@@ -30,7 +30,7 @@ static void lay_out_for(const struct bank *bank, size_t size, struct bank_layout
 static struct extent free_top(const struct bank *bank)
 {
     granule start = lull_block_around(bank, bank->end - 1);
-    bool is_free = start && block_is_free(bank, start) && *owner_of(bank, start) == POOL_OWNER;
+    bool is_free = start && block_is_free(bank, start) && owner_of(bank, start) == POOL_OWNER;
     return (struct extent){is_free ? start : bank->end, bank->end};
 }
 
@@ -71,10 +71,10 @@ static void move_tables(const struct bank *to, const struct bank *from, granule 
 {
     const granule floor = from->floor;
     move_if(false, to->tiles, from->tiles, tile_of(from, end) + 1);
-    move_if(false, to->owners, from->owners, owner_of(from, end) + 1);
+    move_if(false, to->owners, from->owners, from->owners + row_number(from, end) + 1);
     move_bytes(row_of(to, floor), row_of(from, floor),
                (word)(row_of(from, end) + 1) - (word)row_of(from, floor));
-    move_if(true, to->owners, from->owners, owner_of(from, end) + 1);
+    move_if(true, to->owners, from->owners, from->owners + row_number(from, end) + 1);
     move_if(true, to->tiles, from->tiles, tile_of(from, end) + 1);
 }
 
@@ -82,7 +82,7 @@ static void move_tables(const struct bank *to, const struct bank *from, granule 
 static void find_raw_ends(struct bank *bank)
 {
     for (granule at = first_row(bank); at < bank->end; at = next_row(bank, at)) {
-        if (row_non_objects(row_of(bank, at)) & 1 && is_raw(*owner_of(bank, at)))
+        if (row_non_objects(row_of(bank, at)) & 1 && is_raw(owner_of(bank, at)))
             lull_bitset_add(&bank->raw_ends, row_number(bank, block_end(bank, at) - 1));
     }
 }
@@ -110,7 +110,7 @@ static void add_top(struct bank *bank, granule end)
     for (granule at = row_start(start) + ROW_GRANULES; at <= end; at += ROW_GRANULES)
         bank_clear_row(bank, at);
     lull_block_begin(bank, end, POOL_OWNER, NO_OBJECT);
-    RELEASE(*owner_of(bank, start), POOL_OWNER);
+    set_owner(bank, start, POOL_OWNER);
     block_index(bank, start, end);
     compiler_fence();
     RELEASE(bank->end, end);

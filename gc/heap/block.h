@@ -145,7 +145,7 @@ static inline void inline_block_begin(struct bank *bank, granule start, uint8_t 
         block_be_born(bank, start, kind, true);
     }
     unmask_local(saved);
-    RELEASE(*owner_of(bank, start), owner);
+    set_owner(bank, start, owner);
 }
 
 #endif

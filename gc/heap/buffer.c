@@ -15,7 +15,7 @@ NOINLINE void lull_buffer_fill(struct lull_buffer *buffer, struct bank *bank, gr
     DEBUG_HOOK(lull_debug_reserve(start, room));
     index_buffer(bank, start, room);
     for (granule at = row_start(start); at < start + room; at += ROW_GRANULES)
-        RELEASE(*owner_of(bank, at), *owner_of(bank, start)); /* for the objects to come */
+        set_owner(bank, at, owner_of(bank, start)); /* for the objects to come */
 
     word saved = mask();
     struct bank *old_bank = buffer->bank;

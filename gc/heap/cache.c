@@ -21,7 +21,7 @@ static void aim_window(struct cache *cache, const struct bank *bank, granule sta
 static bool put_in_bank(struct cache *cache, const struct bank *bank, granule start)
 {
     const struct row *row = row_of(bank, start);
-    if (bank->use || ACQUIRE(*owner_of(bank, start)) != POOL_OWNER ||
+    if (bank->use || owner_of(bank, start) != POOL_OWNER ||
         (start >= ACQUIRE(bank->swept) && !(row_marks(row) & bit_of(start))) ||
         !cache_put_at(cache, row, start, false))
         return false;

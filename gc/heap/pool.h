@@ -185,7 +185,7 @@ struct space *lull_space_at(const struct bank *bank, granule start);
 
 static inline struct space *space_at(const struct bank *bank, granule start)
 {
-    if (FAVOUR_SPEED && (LIKELY(!is_hooked(HOOK_FIND_SPACE)) || !*owner_of(bank, start)))
+    if (FAVOUR_SPEED && (LIKELY(!is_hooked(HOOK_FIND_SPACE)) || !owner_of(bank, start)))
         return NULL;
     return lull_space_at(bank, start);
 }

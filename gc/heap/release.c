@@ -27,7 +27,7 @@ struct space *lull_space_of(uint8_t owner)
 
 struct space *lull_space_at(const struct bank *bank, granule start)
 {
-    return find_space(*owner_of(bank, start));
+    return find_space(owner_of(bank, start));
 }
 
 /* Unlists the block at `neighbour` if it is free and has the owner of that at `start`, and returns
@@ -37,7 +37,7 @@ static INLINE_IF_FAST granule absorb(struct bank *bank, granule start, granule n
 {
     bool is_free = FAVOUR_SPEED ? block_is_free(bank, neighbour)
                                 : lull_block_bits(bank, neighbour) == GREY_BIT;
-    if (!is_free || *owner_of(bank, neighbour) != *owner_of(bank, start))
+    if (!is_free || owner_of(bank, neighbour) != owner_of(bank, start))
         return 0;
     if (!end)
         end = block_end(bank, neighbour);
@@ -122,7 +122,7 @@ void lull_free_record(void *record)
 
 void lull_block_split(struct bank *bank, granule start, granule at, granule end)
 {
-    lull_block_begin(bank, at, *owner_of(bank, start), NO_OBJECT);
+    lull_block_begin(bank, at, owner_of(bank, start), NO_OBJECT);
     block_index(bank, start, at);
     block_index(bank, at, end);
     lull_release(bank, at);

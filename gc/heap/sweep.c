@@ -235,7 +235,7 @@ static inline granule sweep_step(struct sweeper *sweeper, granule at)
         return bank->swept;
     if (!row_starts(row_of(bank, at)))
         return pass_row(sweeper, at);
-    if (!sweeper->plain && sweeper->run && *owner_of(bank, at) != *owner_of(bank, sweeper->run)) {
+    if (!sweeper->plain && sweeper->run && owner_of(bank, at) != owner_of(bank, sweeper->run)) {
         cut_run_short(sweeper); /* giving pages back may change this row, so look again */
         return at;
     }

@@ -43,7 +43,7 @@ static granule cut(const struct fit *fit, const struct request *request)
         bank->wild.start = bank->wild.end = fit->large ? end : reserved;
     DEBUG_HOOK(lull_debug_take(start, request->granules, request->kind));
     if (end < fit->gap.end) {
-        lull_block_begin(bank, end, *owner_of(bank, fit->gap.start), NO_OBJECT);
+        lull_block_begin(bank, end, owner_of(bank, fit->gap.start), NO_OBJECT);
         lull_list(bank, end, fit->gap.end);
     }
     block_index(bank, start, end);

@@ -58,7 +58,7 @@ bool lull_buffer_extend(size_t granules)
 
     const granule start = old - more;
     for (granule at = row_start(start); at < old; at += ROW_GRANULES)
-        RELEASE(*owner_of(bank, at), POOL_OWNER);
+        set_owner(bank, at, POOL_OWNER);
     word saved = mask();
     struct row *row = row_of(bank, start);
     row->grey |= bit_of(start);

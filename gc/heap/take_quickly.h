@@ -82,7 +82,7 @@ __attribute__((always_inline)) static inline void *take_listed(size_t granules, 
     if (left) {
         block_index(bank, gap, start);
         free_list_insert_in(lists, gap, left, small_side_class(lists, left));
-        RELEASE(*owner_of(bank, start), POOL_OWNER);
+        set_owner(bank, start, POOL_OWNER);
         block_be_born(bank, start, kind, false);
     } else {
         block_be_born(bank, start, kind, true);

@@ -138,7 +138,7 @@ static enum space_use use_of_non_object(const struct bank *bank, granule start)
 {
     if (block_is_object(bank, start) || lull_block_is_unused(bank, start))
         return SPACE_FREE;
-    return is_raw(*owner_of(bank, start)) ? SPACE_RAW : SPACE_RESERVED;
+    return is_raw(owner_of(bank, start)) ? SPACE_RAW : SPACE_RESERVED;
 }
 
 /* A region's role is written as a heap's name, so that every reader of this version shows it. */
@@ -146,9 +146,9 @@ static void dump_owner(struct dump *dump, const struct bank *bank, granule start
 {
     static const char *const roles[LULL_ROLES] = {"",      "(eden)",      "(survivor)",
                                                   "(old)", "(humongous)", ""};
-    const struct lull_heap *heap = heap_numbered(*owner_of(bank, start));
+    const struct lull_heap *heap = heap_numbered(owner_of(bank, start));
     const char *name = roles[min_of(role_of_block(bank, start), LULL_ROLE_UNMANAGED)];
-    if (*owner_of(bank, start) == UNCOLLECTABLE_OWNER)
+    if (owner_of(bank, start) == UNCOLLECTABLE_OWNER)
         name = "(uncollectable)";
     if (heap)
         name = heap->name ? heap->name : "(unnamed)";

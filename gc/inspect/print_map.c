@@ -35,8 +35,8 @@ static void measure_cell(const struct bank *bank, granule *block, struct extent 
         if (block_is_object(bank, *block) ? !lull_is_cached(bank, *block)
                                           : !lull_block_is_unused(bank, *block))
             cell->used += min_of(next, end) - max_of(*block, span.start);
-        if (*owner_of(bank, *block) != POOL_OWNER)
-            cell->owner = *owner_of(bank, *block);
+        if (owner_of(bank, *block) != POOL_OWNER)
+            cell->owner = owner_of(bank, *block);
         enum lull_role role = role_of_block(bank, *block);
         if (role < cell->role) /* show the youngest role, which is the rarest */
             cell->role = role;

@@ -112,7 +112,7 @@ static bool check_block(struct audit *audit, const struct bank *bank, struct ext
         (block_end(bank, block.start) != block.end ||
          lull_block_around(bank, block.end - 1) != block.start))
         return faulty(audit, "a long chunk's tiles disagree with the side table", block.start);
-    uint8_t owner = *owner_of(bank, block.start);
+    uint8_t owner = owner_of(bank, block.start);
 
     if (owner != POOL_OWNER && !is_raw(owner) && !lull_space_of(owner))
         return faulty(audit, "a chunk belongs to no heap", block.start);
@@ -123,7 +123,7 @@ static bool check_block(struct audit *audit, const struct bank *bank, struct ext
 
     audit->free_blocks += !is_wild(bank, block.start, block.end);
     audit->free += block.end - block.start;
-    if (block_is_free(bank, block.end) && *owner_of(bank, block.end) == owner)
+    if (block_is_free(bank, block.end) && owner_of(bank, block.end) == owner)
         return faulty(audit, "two holes are neighbours", block.end);
     return true;
 }
@@ -148,7 +148,7 @@ static bool check_bank(struct audit *audit, const struct bank *bank)
 static bool is_free_block_of(granule block, unsigned owner, unsigned size_class)
 {
     struct bank *bank = lull_bank_of(block);
-    return bank && block_is_free(bank, block) && *owner_of(bank, block) == owner &&
+    return bank && block_is_free(bank, block) && owner_of(bank, block) == owner &&
            class_in(lists_at(space_at(bank, block), bank, block), block_end(bank, block) - block) ==
                size_class;
 }
@@ -190,7 +190,7 @@ static size_t cached_length(granule block, size_t list)
     if (!bank)
         return 0;
     if (list == CACHED_PAGES)
-        return is_raw(*owner_of(bank, block)) ? granule_of(lull_cycle.config.page_size) : 0;
+        return is_raw(owner_of(bank, block)) ? granule_of(lull_cycle.config.page_size) : 0;
     size_t granules = block_is_object(bank, block) ? block_end(bank, block) - block : 0;
     return granules && cache_list_for(granules, block_kind(bank, block)) == list ? granules : 0;
 }

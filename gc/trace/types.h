@@ -125,8 +125,8 @@ static inline uint8_t *type_aside(granule start, granule end)
 {
     if (LIKELY((start | end) % TYPE_ASIDE_GRANULES))
         return NULL;
-    uint8_t *owner = owner_of(lull_bank_of(start), start);
-    return *owner == LAST_SPACE ? NULL : owner + 1;
+    const struct bank *bank = lull_bank_of(start);
+    return owner_of(bank, start) == LAST_SPACE ? NULL : bank->owners + row_number(bank, start) + 1;
 }
 
 /* Gives a block its type and size, in either way. */

@@ -69,6 +69,26 @@ TEST(heaps_pages_and_reservations_are_shared_out)
     crew_run(use_heaps);
 }
 
+/* One makes garbage between the pages that the others pass through their caches, with no lock. */
+static void recycle_pages(unsigned worker, size_t count)
+{
+    static void *pages[WORKERS][SLOTS];
+    void **page = &pages[worker][count % SLOTS];
+    if (!worker || !*page)
+        CHECK(lull_alloc_data(lull_page_size() - 64));
+    if (*page)
+        CHECK_OK(lull_free_pages(*page, 1));
+    CHECK((*page = lull_alloc_pages(1, 0, NULL)));
+}
+
+TEST(the_sweep_passes_pages_while_they_change_hands)
+{
+    CHECK(lull_heap_create(&(struct lull_heap_config){.name = "makes the sweep ask for owners"}));
+    crew_start(recycle_pages);
+    crew_wait(30, 100);
+    crew_stop();
+}
+
 static enum lull_malloc_policy policy;
 
 enum lull_malloc_policy lull_malloc_policy(void)

@@ -181,7 +181,7 @@ TEST(the_verifier_finds_wrong_tiles)
 TEST(the_verifier_finds_a_wrong_owner)
 {
     void *large = lull_alloc(50 * KIB);
-    *owner_of(lull_pool.banks, granule_at(large)) = 7;
+    set_owner(lull_pool.banks, granule_at(large), 7);
     check_fault("no heap", NULL);
 }
 

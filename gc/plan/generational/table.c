@@ -69,7 +69,7 @@ static void give_back(struct regions *all, struct region *region)
     region->standing = UNOWNED;
     region->role = LULL_ROLE_FREE;
     lull_marks_return(bank, start, bit_of(start + 1), 0);
-    *owner_of(bank, start) = POOL_OWNER;
+    set_owner(bank, start, POOL_OWNER);
     block_index(bank, start, region_end(all, region));
     lull_release(bank, start);
 }
@@ -91,8 +91,8 @@ void lull_region_recycle(struct bank *bank, granule start, granule end)
 /* The default heap's buffers count as used, since other CPUs may be changing them. */
 static bool is_free_in_region(const struct bank *bank, granule start)
 {
-    return *owner_of(bank, start) == REGION_OWNER ? lull_block_is_unused(bank, start)
-                                                  : block_is_free(bank, start);
+    return owner_of(bank, start) == REGION_OWNER ? lull_block_is_unused(bank, start)
+                                                 : block_is_free(bank, start);
 }
 
 size_t lull_granules_in_use(const struct bank *bank, granule from, granule to)
