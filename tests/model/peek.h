@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 size_t cached_granules(void);
+bool frees_are_waiting(void);
 bool lie_in_one_bank(const void *one, const void *other);
 
 #endif

@@ -37,7 +37,7 @@ INCREMENTAL_OPERATION(give_pages_that_were_not_taken, IN_THREAD, 1)
     const struct bank *bank = pick_bank();
     char *page = bank->base + choose(bank->size);
     page -= (uintptr_t)page % lull_page_size();
-    if (bank_around(page) && !shadow_at(page) && !model.holds_pages)
+    if (bank_around(page) && !shadow_at(page) && !model.holds_pages && !frees_are_waiting())
         CHECK_REFUSES(lull_free_pages(page, 1), LULL_NOT_ALLOCATED);
 }
 
