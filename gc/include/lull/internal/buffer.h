@@ -39,8 +39,12 @@ struct lull_gate {
 };
 extern struct lull_gate lull_gate;
 
-/* An address on the caller's stack, at the cost of no frame. */
+/* An address on the caller's stack. GCC's CFA costs no frame; clang 14 crashes on it for RV64. */
+#ifdef __clang__
+#define LULL_STACK_POINTER() ((uintptr_t)__builtin_frame_address(0))
+#else
 #define LULL_STACK_POINTER() ((uintptr_t)__builtin_dwarf_cfa())
+#endif
 
 /* The default heap's. It is empty before lull_init, so the fast path need not test for that. */
 extern struct lull_buffer lull_buffer;
