@@ -31,12 +31,14 @@ static void do_other_work(void)
     }
 }
 
-/* The object is on the real stack, which nothing scans here; a register stands for that. */
+/* The object is on the real stack, which nothing scans here; a register stands for that. On a
+ * border it would keep the object that ends there too. */
 static void finalize_strictly(struct shadow *shadow)
 {
     CHECK(shadow->dead && !shadow->prefinalizer);
     if (!model.finishing) {
-        store_integer(model.registers, MOST_HELD - 1, (uintptr_t)shadow->address);
+        store_integer(model.registers, MOST_HELD - 1,
+                      (uintptr_t)shadow->address + is_border(shadow->address));
         do_other_work();
         store_integer(model.registers, MOST_HELD - 1, 0);
     }
