@@ -143,6 +143,8 @@ static void finish_program(void)
     add_to_tally(&stats.counters);
     model.finishing = true;
     TELL_FEATURES(finish, );
+    if (model.on_borders) /* cycles may have run before the contexts were wiped */
+        doubt();
     lull_idle(NULL, NULL); /* carries out the handlers' frees */
     audit();
     collect_everything();
