@@ -116,6 +116,7 @@ def main() -> None:
     print("/* Inline functions from headers now count as the main file's. */")
     print('#pragma GCC diagnostic ignored "-Wunused-function"')
     print("/* The pragma is for programs, such as one that includes this file. */")
+    print("#define LULL_SINGLE_FILE")
     print("#if !__INCLUDE_LEVEL__ && !defined(LULL_NO_PRAGMA)\n#define LULL_NO_PRAGMA\n#endif")
     print(amalgamate(options.files, choice, options.after), end="")
 

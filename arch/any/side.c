@@ -6,18 +6,23 @@
 #endif
 
 #if defined(__x86_64__)
+#include "../x86_64/lib/enter.c"
 #include "../x86_64/lib/probe.c"
 #include "../x86_64/lib/spill.c"
 #elif defined(__i386__)
+#include "../i386/lib/enter.c"
 #include "../i386/lib/probe.c"
 #include "../i386/lib/spill.c"
 #elif defined(__aarch64__)
+#include "../aarch64/lib/enter.c"
 #include "../aarch64/lib/probe.c"
 #include "../aarch64/lib/spill.c"
 #elif defined(__riscv)
+#include "../riscv/lib/enter.c"
 #include "../riscv/lib/probe.c"
 #include "../riscv/lib/spill.c"
 #elif defined(__ARM_ARCH_PROFILE)
+#include "../cortex-m/lib/enter.c"
 #include "../cortex-m/lib/probe.c"
 #include "../cortex-m/lib/spill.c"
 #endif

@@ -31,7 +31,6 @@ bool lull_goes_tight(const struct request *request, size_t bytes)
     size_t page = lull_cycle.config.page_size;
     if (!is_started() || !bytes || bytes & (page - 1) || request->alignment < granule_of(page))
         return false;
-    if (!lull_pool.tight_shift)
-        lull_pool.tight_shift = (uint8_t)highest_bit(page);
+    lull_make_tight(highest_bit(page));
     return true;
 }

@@ -5,6 +5,8 @@
 /* On several CPUs the buffer is not at a fixed address. */
 #define BUMPS_INLINE (FAVOUR_SPEED && !SEVERAL_CPUS)
 
+#if OPTIMISED
+
 /* Only a hint, which spares a miss the mask. */
 static inline bool buffer_may_hold(size_t size)
 {
@@ -34,3 +36,20 @@ void *lull_alloc_data(size_t size)
         return object;
     return lull_plan_allocate(size, POINTER_FREE);
 }
+
+#else
+
+/* Every step on the way would have a frame. */
+ENTRY void *lull_alloc(size_t size)
+{
+    PAD(1);
+    return ENTER(lull_plan_allocate_entered, size, CONSERVATIVE, 0);
+}
+
+ENTRY void *lull_alloc_data(size_t size)
+{
+    PAD(1);
+    return ENTER(lull_plan_allocate_entered, size, POINTER_FREE, 0);
+}
+
+#endif

@@ -1,14 +1,13 @@
 /* Giving the collector time. */
 #include "../plan/plan.h"
-#include "../sync/context.h"
 
-bool lull_idle(bool (*work_pending)(void *), void *arg)
+ENTRY bool lull_idle(bool (*work_pending)(void *), void *arg)
 {
-    return lull_plan_idle(work_pending, arg);
+    return ENTER_TO_ASK(lull_plan_give_time, work_pending, arg, LULL_BY_IDLE);
 }
 
-void lull_collect(void)
+ENTRY void lull_collect(void)
 {
-    if (lull_check_thread() == LULL_OK)
-        lull_report(lull_plan_collect(false));
+    PAD(0);
+    ENTER(lull_plan_give_time, 0, 0, LULL_BY_COLLECT);
 }

@@ -3,7 +3,9 @@
 #include "../plan/incremental/pacer.h"
 #include "../plan/incremental/run.h"
 #include "../plan/incremental/termination.h"
+#include "../plan/incremental/with_settings.h"
 #include "../plan/incremental/world.h"
+#include "../plan/plan.h"
 #include "../sync/context.h"
 #include "../trace/extension.h"
 
@@ -83,6 +85,9 @@ static void change_config(struct lull_config *config, const struct lull_config *
     config->start_after = wanted->start_after;
     config->out_of_memory = wanted->out_of_memory;
     config->out_of_memory_arg = wanted->out_of_memory_arg;
+    config->cpu_share = wanted->cpu_share;
+    config->cpu_window = wanted->cpu_window;
+    lull_settings_apply();
     if (lull_cycle.phase == LULL_RESTING)
         lull_pacer_reset(0);
 }
@@ -99,8 +104,10 @@ lull_status lull_set_config(const struct lull_config *wanted)
         !keeps_default(wanted->mark_stack_entries, config->mark_stack_entries) ||
         !keeps_default(wanted->max_types, config->max_types) ||
         (config->max_cpus && !keeps(wanted->max_cpus, config->max_cpus)) || /* 0 on one CPU */
-        !keeps(wanted->no_spare_byte, config->no_spare_byte) || wanted->promises > ALL_PROMISES)
+        !keeps(wanted->no_spare_byte, config->no_spare_byte))
         return lull_report(LULL_BAD_CONFIG);
+    if ((status = lull_settings_check(wanted)) != LULL_OK)
+        return lull_report(status);
 
     lull_lock();
     if (conflicts(wanted->strict))
@@ -117,7 +124,7 @@ lull_status lull_inhibit_collection(void)
     if (status != LULL_OK)
         return status;
     lull_lock();
-    cycle_inhibit();
+    lull_cycle_inhibit();
     lull_unlock();
     return LULL_OK;
 }
@@ -129,16 +136,17 @@ lull_status lull_allow_collection(void)
         return status;
     lull_lock();
     if (lull_cycle.inhibitions)
-        cycle_allow();
+        lull_cycle_allow();
     else
         status = LULL_UNBALANCED;
     lull_unlock();
     return lull_report(status);
 }
 
-bool lull_step(void)
+ENTRY bool lull_step(void)
 {
-    return lull_plan_step();
+    PAD(0);
+    return ENTER_TO_ASK(lull_plan_give_time, 0, 0, LULL_BY_STEP);
 }
 
 void lull_request_cycle(void)

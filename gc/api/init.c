@@ -1,25 +1,9 @@
-/* Starting and stopping Lull. */
-#include "../plan/plan.h"
-#include "../sync/context.h"
-#include "range.h"
-#include <lull/cpu.h>
-#include <lull/internal/start.h>
+/* Starting Lull with no settings, and stopping it. */
+#include "init.h"
 
-lull_status lull_init(void *base, size_t size, const struct lull_config *config)
+lull_status lull_init_by_default(void *base, size_t size)
 {
-    if (is_started())
-        return lull_report(LULL_ALREADY_STARTED);
-    if (!lull_cpu_can_mask()) /* on several CPUs, even lull_report masks */
-        return SEVERAL_CPUS ? LULL_CANNOT_MASK : lull_report(LULL_CANNOT_MASK);
-    size = size_in_reach(base, size);
-    lull_status status = check_bank_range(base, size);
-    if (status == LULL_OK)
-        status = lull_plan_start(base, lull_port_guard_pool(base, size), config);
-    if (status == LULL_OK)
-        status = lull_port_start();
-    if (status != LULL_OK)
-        lull_plan_stop();
-    return lull_report(status);
+    return start_lull(base, size, NULL);
 }
 
 void lull_shutdown(void)

@@ -9,6 +9,10 @@
  * could still see it, so there it has to start as pointer-free. */
 #define UNSEEN_TYPED (SEVERAL_CPUS ? POINTER_FREE : TYPED)
 
+enum {
+    MOST_MASKED_GRANULES = 10
+};
+
 bool lull_types_prepare(void)
 {
     if (ACQUIRE(lull_types.last))
@@ -94,13 +98,12 @@ NOINLINE static void let_extensions_place(struct request *request, const struct 
     inline_call_hooks(HOOK_PLACE_TYPED, &typed);
 }
 
-static inline void *allocate_of_type(struct request *request, const struct type_slot *slot,
-                                     size_t count)
+static ALWAYS_INLINE void *make_typed(struct request *request, const struct type_slot *slot, size_t count, bool in_handler)
 {
     const struct lull_type *type = slot->type;
     size_t bytes = typed_bytes(type, count);
     if (bytes == SIZE_MAX)
-        return fail(LULL_TOO_LARGE);
+        return lull_refuse(LULL_TOO_LARGE);
     if (slot->shape & HAS_FINALIZER && count != 1 && !trailing_field(type))
         return fail(LULL_BAD_SIZE);
 
@@ -109,10 +112,10 @@ static inline void *allocate_of_type(struct request *request, const struct type_
                  lull_goes_tight(request, bytes);
     request->granules = tight ? granule_of(bytes) : granules_for_typed(bytes);
     request->kind =
-        lull_port_in_handler() ? UNSEEN_TYPED : POINTER_FREE; /* no slice interrupts one */
+        in_handler ? UNSEEN_TYPED : POINTER_FREE; /* no slice interrupts one */
     if (UNLIKELY(is_hooked(HOOK_PLACE_TYPED)))
         let_extensions_place(request, slot);
-    void *object = lull_allocate(request);
+    void *object = FAVOUR_SPEED && in_handler ? lull_allocate_in_handler(request) : lull_allocate(request);
     if (!object)
         return NULL;
     granule start = granule_of((word)object);
@@ -129,50 +132,118 @@ static inline void *allocate_of_type(struct request *request, const struct type_
     return ready ? request->block : NULL; /* read only now, so that it keeps the object alive */
 }
 
+static void *allocate_of_type(struct request *request, const struct type_slot *slot, size_t count)
+{
+    return make_typed(request, slot, count, lull_port_in_handler());
+}
+
+/* A handler never collects, so it is spared the way in. */
+#define IS_QUICK_HANDLER (OPTIMISED && FAVOUR_SPEED && UNLIKELY(lull_port_in_handler()))
+
+NOINLINE static void *new_for_handler(const struct lull_type *type, size_t count)
+{
+    const struct type_slot *slot = slot_of(type);
+    struct request request;
+    request_init(&request, 0, POINTER_FREE);
+    return slot ? make_typed(&request, slot, count, true) : NULL;
+}
+
 void *lull_allocate_typed(struct request *request, const struct lull_type *type, size_t count)
 {
     const struct type_slot *slot = slot_of(type);
     return slot ? allocate_of_type(request, slot, count) : NULL;
 }
 
-void *lull_new_array(const struct lull_type *type, size_t count)
+static void new_array_entered(void *words, const void *sp)
 {
-    const struct type_slot *slot = slot_of(type);
-    if (!slot)
-        return NULL;
     struct request request;
     request_init(&request, 0, POINTER_FREE);
-    return allocate_of_type(&request, slot, count);
+    request.sp = sp;
+    const struct lull_type *type = (const struct lull_type *)argument(words, 0);
+    leave_with_block(words, &request, lull_allocate_typed(&request, type, argument(words, 1)));
 }
 
-NOINLINE static void *new_slowly(const struct type_slot *slot)
+ENTRY void *lull_new_array(const struct lull_type *type, size_t count)
 {
-    const struct lull_type *type = slot->type;
-    void *object = NULL;
-    size_t granules = ACQUIRE(slot->made_granules); /* once, as lull_types_divert may clear it */
-    if (granules && lock_to_take_quickly()) {
-        if ((object = take_quickly(granules, UNSEEN_TYPED))) {
-            init_typed(granule_of((word)object), granules, slot->lone);
-            if (UNSEEN_TYPED != TYPED)
-                lull_become(object, TYPED);
-        }
-        object = as_address(object);
-        lull_unlock();
-        object = FENCED(object, type->size);
-    }
+    return IS_QUICK_HANDLER ? new_for_handler(type, count) : ENTER(new_array_entered, type, count, 0);
+}
+
+/* As for untyped objects. Only a short one is zeroed with interrupts masked too. */
+static inline void *new_masked(const struct type_slot *slot, size_t granules)
+{
+    if (SEVERAL_CPUS || !TAKES_LISTED || (!OPTIMISED && lull_port_in_handler()) || is_reentered() || !is_on_running_stack(this_cpu()))
+        return NULL;
+    const bool at_once = granules <= MOST_MASKED_GRANULES;
+    word saved = mask();
+    void *object = may_take_masked(granules) ? take_listed(granules, at_once ? TYPED : POINTER_FREE) : NULL;
     if (object)
+        pacer_charge_quickly(granules);
+    if (object && at_once)
+        init_typed(granule_of((word)object), granules, slot->lone);
+    unmask(saved);
+    if (object && !at_once) {
+        init_typed(granule_of((word)object), granules, slot->lone);
+        lull_become(object, TYPED);
+    }
+    return object;
+}
+
+NOINLINE static void *new_quickly(const struct type_slot *slot)
+{
+    size_t granules = ACQUIRE(slot->made_granules); /* once, as lull_types_divert may clear it */
+    void *object = granules ? new_masked(slot, granules) : NULL;
+    if (object || !granules || !lock_to_take_quickly())
         return object;
-    struct request request;
-    request_init(&request, 0, POINTER_FREE);
-    return allocate_of_type(&request, slot, !trailing_field(type));
+    if ((object = take_quickly(granules, UNSEEN_TYPED))) {
+        init_typed(granule_of((word)object), granules, slot->lone);
+        if (UNSEEN_TYPED != TYPED)
+            lull_become(object, TYPED);
+    }
+    object = as_address(object);
+    lull_unlock();
+    return FENCED(object, slot->type->size);
 }
 
 NOINLINE static void *new_by_extension(const struct type_slot *slot)
 {
     struct typed_request typed;
     typed.slot = slot;
-    return inline_call_hooks(HOOK_NEW, &typed) && typed.object ? typed.object
-                                                               : new_slowly(typed.slot);
+    return inline_call_hooks(HOOK_NEW, &typed) ? typed.object : NULL;
+}
+
+static ALWAYS_INLINE void *new_from_buffer(const struct type_slot *slot)
+{
+    size_t granules = ACQUIRE(slot->made_granules);
+    if (UNLIKELY(!granules))
+        return FAVOUR_SPEED ? new_by_extension(slot) : NULL;
+    return LIKELY(buffer_may_serve(&lull_buffer, granules))
+               ? try_buffer_typed(&lull_buffer, slot, granules)
+               : NULL;
+}
+
+/* Without an optimiser, every call comes here first. */
+static void new_entered(void *words, const void *sp)
+{
+    struct request request;
+    request_init(&request, 0, POINTER_FREE);
+    request.sp = sp;
+    const struct type_slot *slot = slot_of((const struct lull_type *)argument(words, 0));
+    void *object = NULL;
+    if (!OPTIMISED && slot && !(object = new_from_buffer(slot)))
+        object = new_quickly(slot);
+    if (slot && !object)
+        object = allocate_of_type(&request, slot, !trailing_field(slot->type));
+    leave_with_block(words, &request, object);
+}
+
+#if OPTIMISED
+
+NOINLINE static void *new_slowly(const struct type_slot *slot)
+{
+    if (IS_QUICK_HANDLER)
+        return new_for_handler(slot->type, !trailing_field(slot->type));
+    void *object = new_quickly(slot);
+    return object ? object : ENTER(new_entered, slot->type, 0, 0);
 }
 
 void *lull_new(const struct lull_type *type)
@@ -180,11 +251,16 @@ void *lull_new(const struct lull_type *type)
     const struct type_slot *slot = slot_of(type);
     if (UNLIKELY(!slot))
         return NULL;
-    size_t granules = ACQUIRE(slot->made_granules);
-    if (UNLIKELY(!granules))
-        return FAVOUR_SPEED ? new_by_extension(slot) : new_slowly(slot);
-    void *object = LIKELY(buffer_may_serve(&lull_buffer, granules))
-                       ? try_buffer_typed(&lull_buffer, slot, granules)
-                       : NULL;
+    void *object = new_from_buffer(slot);
     return LIKELY(object) ? object : new_slowly(slot);
 }
+
+#else
+
+ENTRY void *lull_new(const struct lull_type *type)
+{
+    PAD(1);
+    return ENTER(new_entered, type, 0, 0);
+}
+
+#endif

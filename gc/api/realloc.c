@@ -42,20 +42,19 @@ static granule take_with_room(struct request *request)
     return roomy->take(request);
 }
 
-static void *allocate_like(const struct resizing *resizing)
+static void *allocate_like(const struct resizing *resizing, struct roomy_request *roomy)
 {
     if (resizing->contents.shape & HAS_WEAK_FIELDS) /* a copy could escape being cleared */
         return fail(LULL_BAD_LAYOUT);
-    struct roomy_request roomy;
-    struct request *request = &roomy.request;
-    request_init(request, granules_for(resizing->size), resizing->kind);
+    struct request *request = &roomy->request;
+    request->kind = resizing->kind;
     lull_lock();
     request_direct(request, space_at(resizing->object.bank, resizing->object.start));
-    roomy.was_blocked = resizing->object.start < resizing->object.bank->wild.start;
+    roomy->was_blocked = resizing->object.start < resizing->object.bank->wild.start;
     lull_unlock();
     request->alignment = lull_alignment_of(resizing->object.start);
     if (resizing->kind != TYPED || !any_has_trait(TRAIT_MOVES_OBJECTS) || request->alignment > 1) {
-        roomy.take = request->take;
+        roomy->take = request->take;
         request->take = take_with_room;
         request->buffer = NULL;
     }
@@ -88,7 +87,7 @@ static void hand_attachments_on(const void *object, const void *copy)
     lull_unlock();
 }
 
-void *lull_resize_or_copy(void *address, size_t size)
+static void *resize_or_copy(void *address, size_t size, struct roomy_request *roomy)
 {
     if (lull_check_thread() != LULL_OK)
         return NULL;
@@ -99,7 +98,7 @@ void *lull_resize_or_copy(void *address, size_t size)
     if (status != LULL_IN_USE)
         return status == LULL_OK ? old : fail(status);
 
-    void *volatile moved = allocate_like(&resizing);
+    void *volatile moved = allocate_like(&resizing, roomy);
     if (moved) {
         /* The copy bypasses the barrier. Until it is done the old object keeps everything alive,
          * and then the new one is scanned, even if it was born marked. */
@@ -114,13 +113,29 @@ void *lull_resize_or_copy(void *address, size_t size)
     return moved;
 }
 
-void *lull_realloc(void *address, size_t size)
+/* Its third argument says whether to free an object that has been copied. */
+static void realloc_entered(void *words, const void *sp)
+{
+    void *old = (void *)argument(words, 0);
+    const size_t size = argument(words, 1);
+    struct roomy_request roomy;
+    request_init(&roomy.request, granules_for(size), CONSERVATIVE);
+    roomy.request.sp = sp;
+    void *volatile moved = resize_or_copy(old, size, &roomy);
+    if (moved && moved != old && argument(words, 2))
+        lull_free(old);
+    leave_with_block(words, &roomy.request, moved);
+    moved = NULL;
+}
+
+ENTRY void *lull_resize_or_copy(void *address, size_t size)
+{
+    return ENTER(realloc_entered, address, size, false);
+}
+
+ENTRY void *lull_realloc(void *address, size_t size)
 {
     if (!address)
         return lull_alloc(size);
-    void *volatile old = address;
-    void *volatile moved = lull_resize_or_copy(address, size);
-    if (moved && moved != old)
-        lull_free(old);
-    return moved;
+    return ENTER(realloc_entered, address, size, true);
 }

@@ -63,7 +63,7 @@ enum hook {
     /* NULL: clearing is under way, and mutators are about to run that may copy weak fields with
      * `=`. The other CPUs are stopped. */
     HOOK_CLEAR_AT_ONCE,
-    /* NULL: a pause has done its work. An extension that wants idle time says so here. */
+    /* struct run: a pause has done its work. An extension that wants idle time says so here. */
     HOOK_PAUSE_ENDS,
     /* enum lull_event_kind: for observers. */
     HOOK_EVENT,
@@ -185,6 +185,9 @@ static inline bool listens_to(const struct extension *extension, enum hook hook)
 {
     return extension->listening & hook_bit(hook);
 }
+
+/* For lull_extend: puts it in the lists, by its rank. */
+void lull_hooks_add(struct extension *extension);
 
 /* True if an extension has returned true. */
 bool lull_call_hooks(enum hook hook, void *event);

@@ -40,6 +40,7 @@ static const char *const status_names[] = {
     NAME(LULL_CANNOT_MASK),
     NAME(LULL_NOT_JOINED),
     NAME(LULL_IN_USE),
+    NAME(LULL_NO_CLOCK),
 };
 
 const char *lull_status_name(lull_status status)

@@ -18,34 +18,62 @@ static bool aim_request(struct request *request, struct lull_heap *heap, size_t 
     return true;
 }
 
-static void *alloc_in_heap(struct lull_heap *heap, size_t size, size_t alignment, enum kind kind)
+static void alloc_in_heap(void *words, const void *sp, enum kind kind)
 {
+    const size_t size = argument(words, 1);
     struct request request;
     request_init(&request, granules_for(size), kind);
-    if (!aim_request(&request, heap, alignment))
-        return NULL;
-    if (request.granules && lull_goes_tight(&request, size))
-        request.granules = granule_of(size);
-    else
-        count_spare_byte(size);
-    return FENCED(lull_allocate_untyped(&request), size);
+    request.sp = sp;
+    void *object = NULL;
+    if (aim_request(&request, (struct lull_heap *)argument(words, 0), argument(words, 2))) {
+        if (request.granules && lull_goes_tight(&request, size))
+            request.granules = granule_of(size);
+        else
+            count_spare_byte(size);
+        object = FENCED(lull_allocate_untyped(&request), size);
+    }
+    leave_with_block(words, &request, object);
 }
 
-void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)
+static void alloc_plain_in_heap(void *words, const void *sp)
 {
-    return alloc_in_heap(heap, size, alignment, CONSERVATIVE);
+    alloc_in_heap(words, sp, CONSERVATIVE);
 }
 
-void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment)
+static void alloc_data_in_heap(void *words, const void *sp)
 {
-    return alloc_in_heap(heap, size, alignment, POINTER_FREE);
+    alloc_in_heap(words, sp, POINTER_FREE);
 }
 
-void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
-                    size_t alignment)
+ENTRY void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)
 {
+    PAD(3);
+    return ENTER(alloc_plain_in_heap, heap, size, alignment);
+}
+
+ENTRY void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment)
+{
+    PAD(3);
+    return ENTER(alloc_data_in_heap, heap, size, alignment);
+}
+
+/* There is no fourth word, so the last two arguments come in an array. */
+static void new_in_heap(void *words, const void *sp)
+{
+    const size_t *count_and_alignment = (const size_t *)argument(words, 2);
+    const struct lull_type *type = (const struct lull_type *)argument(words, 1);
     struct request request;
     request_init(&request, 0, POINTER_FREE);
-    return aim_request(&request, heap, alignment) ? lull_allocate_typed(&request, type, count)
-                                                  : NULL;
+    request.sp = sp;
+    bool aimed =
+        aim_request(&request, (struct lull_heap *)argument(words, 0), count_and_alignment[1]);
+    leave_with_block(words, &request,
+                     aimed ? lull_allocate_typed(&request, type, count_and_alignment[0]) : NULL);
+}
+
+ENTRY void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
+                          size_t alignment)
+{
+    const size_t count_and_alignment[] = {count, alignment};
+    return ENTER(new_in_heap, heap, type, count_and_alignment);
 }

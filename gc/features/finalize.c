@@ -6,6 +6,10 @@
 #include "named_heap.h"
 #include <lull/finalize.h>
 
+enum {
+    MOST_NESTING = 2
+};
+
 static void note_queue(struct finalizers *all, const struct record_list *list)
 {
     size_t owner = ((word)list - (word)all->queues) / sizeof *list;
@@ -99,6 +103,8 @@ static const struct feature_model finalizers_model = {
             .on = {[HOOK_CYCLE_BEGINS] = begin_queues,
                    [HOOK_SCAN_ROOTS] = scan_queues,
                    [HOOK_CLEAR] = lull_finalizers_clear,
+                   [HOOK_PAUSE_ENDS] = lull_finalizers_watch,
+                   [HOOK_ALLOCATE] = lull_finalizers_look_in_time,
                    [HOOK_FREE] = cancel_when_freed,
                    [HOOK_FIND_RECORDS] = lull_records_find,
                    [HOOK_OBJECT_MOVED] = follow_finalizers}},
@@ -127,6 +133,7 @@ static lull_status set_ending(void *object, void (*run)(void *object), bool pre)
         lull_shade((word)keep_alive); /* it may leave its queue before that is scanned */
         if (!record->finalizer && record->record.list != &all->dying)
             lull_finalizer_move(all, record, record->prefinalizer ? &all->waiting : NULL);
+        lull_finalizers_watch(&all->feature.extension, NULL);
     }
     lull_unlock();
     return lull_report(status);
@@ -188,14 +195,37 @@ static bool run_finalizer(struct finalizers *all, const struct record_list *queu
     return true;
 }
 
+/* How many calls of lull_run_finalizers the one at `frame` lies inside. A finalizer may have left
+ * by longjmp, so the last that the thread knows of counts only while its frame looks alive. */
+READS_ANYTHING static unsigned nesting_at(const struct lull_thread *self,
+                                          const volatile word *frame)
+{
+    const volatile word *outer = self->lull_private.finalizing;
+    bool is_alive =
+        (word)outer > (word)frame &&
+        (!self->stack_high || (on_stack_of(self, (const void *)outer) && *outer == ~(word)outer));
+    return is_alive ? self->lull_private.finalizers_nested : 0;
+}
+
+/* An out-of-memory handler that calls this is called again if a finalizer allocates. */
 size_t lull_run_finalizers(struct lull_heap *heap, size_t most)
 {
     if (lull_check_thread() != LULL_OK ||
         (!is_plainly_a_mutator() && lull_check_mutator() != LULL_OK))
         return 0;
     struct finalizers *all = lull_feature_find(&finalizers_model);
+    struct lull_thread *self = current_mutator();
+    volatile word frame = ~(word)&frame;
+    const unsigned nesting = nesting_at(self, &frame);
+    const volatile word *outer = nesting ? self->lull_private.finalizing : NULL;
     size_t count = 0;
-    while (all && count < most && run_finalizer(all, &all->queues[queue_number(heap)]))
-        count++;
+    for (; all && count < most && nesting < MOST_NESTING; count++) {
+        self->lull_private.finalizing = &frame;
+        self->lull_private.finalizers_nested = (unsigned char)(nesting + 1);
+        if (!run_finalizer(all, &all->queues[queue_number(heap)]))
+            break;
+    }
+    self->lull_private.finalizing = outer;
+    self->lull_private.finalizers_nested = (unsigned char)nesting;
     return count;
 }

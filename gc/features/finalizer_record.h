@@ -1,4 +1,4 @@
-/* What the two files for finalizers share. All of it needs the lock. */
+/* What the files for finalizers share. All of it needs the lock. */
 #ifndef LULL_FEATURES_FINALIZER_RECORD_H
 #define LULL_FEATURES_FINALIZER_RECORD_H
 
@@ -24,7 +24,8 @@ struct finalizers {
     struct record_list dying;                      /* found dead by the clearing under way */
     struct record_list queues[LULL_MAX_HEAPS + 1]; /* by owner; their objects are roots */
     SHARED uint32_t due;                           /* a bit for each queue that is not empty */
-    uint32_t unscanned; /* likewise, of those that this cycle has yet to */
+    uint32_t unscanned;   /* likewise, of those that this cycle has yet to */
+    SHARED bool any_wait; /* a hint for use without the lock */
     enum finalizer_pass pass;
     struct revival revival;
 };
@@ -39,6 +40,10 @@ void lull_finalizer_move(struct finalizers *all, struct finalizer_record *record
 
 /* HOOK_CLEAR. */
 bool lull_finalizers_clear(struct extension *self, void *scan);
+
+/* In finalizer_pacing.c: HOOK_PAUSE_ENDS, also for a new record; and HOOK_ALLOCATE. */
+bool lull_finalizers_watch(struct extension *self, void *event);
+bool lull_finalizers_look_in_time(struct extension *self, void *request);
 
 /* The debug build makes the fields of a strict object fault, just before it becomes pointer-free.
  */

@@ -1,8 +1,8 @@
 /* Allocation and free in interrupt handlers.
  *
  * A handler may interrupt any operation on the free lists, so it touches none. It allocates from a
- * ring of buffers, and queues its frees in a second ring. Mutators refill the one and drain the
- * other, as deferred work. */
+ * stock of reserved blocks, one after another, and puts its frees in a ring. Mutators refill the
+ * one and drain the other, as deferred work. */
 #include "../plan/incremental/termination.h"
 #include "../plan/plan.h"
 #include "../trace/object.h"
@@ -11,12 +11,12 @@
 #include <lull/roots.h>
 
 enum {
-    /* A buffer serves at least one largest object, and keeps its own first granule. */
-    LEAST_ROOM = (LULL_HANDLER_MAX_SIZE + sizeof(type_word)) / GRANULE_BYTES + 2,
+    /* A block keeps its own first granule. This much serves one largest object. */
+    FULL_ROOM = (LULL_HANDLER_MAX_SIZE + sizeof(type_word)) / GRANULE_BYTES + 2,
     MOST_ROOM = TILE_GRANULES - 1,
     LEAST_FREES = 8,
     DRY_SHARE = 4,
-    STEPS_IN_A_PAUSE = 4 /* frees, or one fewer and a refill */
+    STEPS_IN_A_PAUSE = 4 /* of which one may be a refill */
 };
 
 /* The places in use run from `first` for `count`. The mask covers those two members, and what is in
@@ -27,15 +27,33 @@ struct ring {
     size_t length;
 };
 
+/* The first granule of a block that waits to be used, or to be given back. */
+struct stocked {
+    struct stocked *next;
+    uint16_t room;
+    uint16_t worth; /* the granules that objects are likely to get of it */
+} __attribute__((may_alias));
+
+struct shelf {
+    struct stocked *SHARED top;
+    SHARED size_t worth;
+};
+
+/* The mask covers the buffer and the shelves. */
 struct handler_reserve {
     struct extension extension;
-    struct ring full; /* buffers that handlers may use */
+    struct lull_buffer buffer;
+    struct shelf full;    /* blocks of FULL_ROOM or more */
+    struct shelf small;   /* holes, for when there are none of those; they are used first */
+    struct shelf spent;   /* what was left of either */
+    size_t wanted;        /* in the first two */
+    size_t room;          /* to ask for in each block */
+    SHARED size_t latest; /* the last request that needed another block */
     struct ring freed;
     volatile SHARED bool has_work; /* a refill or a free waits for a mutator; handlers set it */
     volatile SHARED bool runs_dry; /* little is left, and only a cycle can refill it */
     size_t cycles_seen;
-    size_t room; /* to ask for in each buffer */
-    struct lull_buffer *buffers;
+    size_t free_seen;
     void **objects; /* to be freed; roots, or a sweep could free one first and reuse it */
 };
 
@@ -57,23 +75,54 @@ static void ring_drop_first(struct ring *ring)
     ring->count--;
 }
 
+static inline void shelve(struct shelf *shelf, granule start, size_t room, size_t worth)
+{
+    struct stocked *block = address_of(start);
+    block->next = shelf->top;
+    block->room = (uint16_t)room;
+    block->worth = (uint16_t)worth;
+    shelf->top = block;
+    shelf->worth += worth;
+}
+
+static inline void unshelve(struct shelf *shelf, struct lull_buffer *buffer)
+{
+    const struct stocked *block = shelf->top;
+    shelf->top = block->next;
+    shelf->worth -= block->worth;
+    buffer->start = granule_of((word)block);
+    const struct bank *last = buffer->bank;
+    if (UNLIKELY(!buffer->room || buffer->start - last->floor >= bank_capacity(last)))
+        buffer->bank = lull_bank_of(buffer->start);
+    buffer->room = block->room;
+}
+
+static inline void use_next_block(struct handler_reserve *reserve, size_t granules)
+{
+    struct lull_buffer *buffer = &reserve->buffer;
+    const struct stocked *hole = reserve->small.top;
+    struct shelf *shelf = hole && granules < hole->room ? &reserve->small : &reserve->full;
+    if (shelf->top) {
+        if (buffer->room)
+            shelve(&reserve->spent, buffer->start, buffer->room, 0);
+        unshelve(shelf, buffer);
+    }
+    reserve->latest = granules;
+    defer_work(reserve);
+}
+
 static bool take_in_handler(struct extension *self, void *event)
 {
     struct handler_reserve *reserve = (struct handler_reserve *)self;
     struct request *request = event;
+    const size_t granules = request->granules;
     if (request->buffer != &lull_buffer) /* aligned, or for another heap */
         return false;
 
     word saved = mask();
-    void *object = NULL;
-    for (unsigned tries = 0; tries < 2 && reserve->full.count; tries++) {
-        struct lull_buffer *buffer = &reserve->buffers[reserve->full.first];
-        object = buffer_allocate(buffer, request->granules, request->kind);
-        if (object || request->granules >= LEAST_ROOM)
-            break;
-        ring_drop_first(&reserve->full);
-        defer_work(reserve);
-    }
+    if (granules >= reserve->buffer.room && (granules < FULL_ROOM || !reserve->buffer.room))
+        use_next_block(reserve, granules);
+    void *object = buffer_allocate(&reserve->buffer, granules, request->kind);
     unmask(saved);
     request->block = object;
     return object;
@@ -124,53 +173,93 @@ static bool free_all(struct extension *self, void *event)
     return false;
 }
 
+static size_t stock_of(const struct handler_reserve *reserve)
+{
+    return reserve->full.worth + reserve->small.worth;
+}
+
 /* Only a cycle can help, and a new one only if something has been allocated since the last. */
 static void call_for_memory(struct handler_reserve *reserve)
 {
     bool resting = lull_cycle.phase == LULL_RESTING;
-    if (!resting)
-        pacer_demand_assist();
-    reserve->runs_dry = reserve->full.count * DRY_SHARE <= reserve->full.length &&
-                        (!resting || lull_pool.free + reserve->room < lull_pacer.headroom);
-    if (reserve->runs_dry)
-        want_idle_time();
+    bool may_help = !resting || lull_pool.free + reserve->room < lull_pacer.headroom;
+    if (resting && may_help && !lull_pacer.idle_rests)
+        pacer_request_cycle();
+    reserve->runs_dry = stock_of(reserve) * DRY_SHARE <= reserve->wanted && may_help;
 }
 
-/* Fills the buffer just past those in use, without the mask: handlers never touch that place, and
- * dropping the ring's first does not move it. True if it made progress. Needs the lock. */
+static bool give_back_one(struct shelf *shelf)
+{
+    struct lull_buffer buffer;
+    buffer.room = 0;
+    buffer.bank = NULL;
+    word saved = mask();
+    const bool has_one = shelf->top;
+    if (has_one)
+        unshelve(shelf, &buffer);
+    unmask(saved);
+    if (has_one) {
+        DEBUG_HOOK(lull_debug_release(buffer.bank, buffer.start));
+        lull_buffer_retire(&buffer);
+    }
+    return has_one;
+}
+
+/* The longest block that is to be had, of at least `least`. Its length is then the request's. */
+static granule take_block(struct request *request, size_t most, size_t least)
+{
+    request_init(request, most, NO_OBJECT);
+    for (;;) {
+        granule start = lull_take_from_pool(request);
+        if (!start && request->why == LULL_OK) /* a bank grew: use that before a mutator does */
+            start = lull_take_from_pool(request);
+        if (start || request->why == LULL_OK || request->granules <= least)
+            return start;
+        request->granules =
+            request->granules > FULL_ROOM ? FULL_ROOM : max_of(request->granules / 2, least);
+    }
+}
+
+/* True if it made progress. Needs the lock. */
 static bool refill_one(struct handler_reserve *reserve)
 {
     ASSERT_LOCKED();
-    word saved = mask();
-    bool wanted = reserve->full.count < reserve->full.length;
-    struct lull_buffer *buffer = &reserve->buffers[ring_place(&reserve->full, reserve->full.count)];
-    unmask(saved);
     reserve->runs_dry = false;
-    if (!wanted)
+    const size_t each = min_of(reserve->latest, FULL_ROOM - 1);
+    if (reserve->full.worth >= reserve->wanted)
         return false;
-    lull_buffer_retire(buffer);
 
+    const bool has_enough = stock_of(reserve) >= reserve->wanted;
     struct request request;
-    request_init(&request, reserve->room, NO_OBJECT);
-    granule start = lull_take_from_pool(&request);
-    if (!start && request.why == LULL_OK) /* a bank grew: use that before a mutator does */
-        start = lull_take_from_pool(&request);
-    if (!start && request.why != LULL_OK) {
-        request.granules = LEAST_ROOM;
-        start = lull_take_from_pool(&request);
-    }
+    granule start = take_block(&request, reserve->room, has_enough ? FULL_ROOM : each + 1);
     if (!start) {
-        if (request.why != LULL_OK)
+        if (request.why != LULL_OK && !has_enough)
             call_for_memory(reserve);
         return request.why == LULL_OK;
     }
-    lull_buffer_fill(buffer, lull_bank_of(start), start, request.granules);
+    struct lull_buffer buffer;
+    buffer.room = 0;
+    lull_buffer_fill(&buffer, lull_bank_of(start), start, request.granules);
+    DEBUG_HOOK(lull_debug_take(start, 1, NO_OBJECT));
     lull_pacer_charge();
 
-    saved = mask();
-    reserve->full.count++;
+    const size_t room = request.granules;
+    const bool is_full = room >= FULL_ROOM;
+    const size_t worth = is_full ? room - 1 : lull_divide(room - 1, each) * each;
+    word saved = mask();
+    shelve(is_full ? &reserve->full : &reserve->small, start, room, worth);
     unmask(saved);
     return true;
+}
+
+/* A hole that is too short for what handlers now ask would hide those below it. */
+static bool give_back_useless(struct handler_reserve *reserve)
+{
+    word saved = mask();
+    const struct stocked *hole = reserve->small.top;
+    const bool is_useless = hole && hole->room <= reserve->latest;
+    unmask(saved);
+    return give_back_one(is_useless ? &reserve->small : &reserve->spent);
 }
 
 /* Alternates, so that a stream of frees cannot starve the refills. Needs the lock. */
@@ -179,55 +268,55 @@ static void free_and_refill(struct handler_reserve *reserve)
     ASSERT_LOCKED();
     reserve->has_work = false;
     compiler_fence(); /* a handler that defers work from here on raises the flag again */
-    bool freed = false;
-    for (unsigned i = reserve->full.count < reserve->full.length; i < STEPS_IN_A_PAUSE; i++)
+    bool freed = give_back_useless(reserve);
+    for (unsigned i = freed + (reserve->full.worth < reserve->wanted); i < STEPS_IN_A_PAUSE; i++)
         freed |= free_one(reserve);
     if (refill_one(reserve) || freed)
         defer_work(reserve);
 }
 
-/* For handlers memory is as good as exhausted, and they cannot collect. So others do. */
-static void collect_for_handlers(struct handler_reserve *reserve)
-{
-    if (lull_cycle.phase == LULL_RESTING)
-        lull_cycle_begin();
-    if (lull_marking)
-        lull_termination_force(SIZE_MAX);
-    for (free_and_refill(reserve); reserve->runs_dry && is_reclaiming(); free_and_refill(reserve))
-        lull_cycle_slice();
-}
-
 static bool work_in_idle(struct extension *self, void *event)
 {
-    (void)event;
     struct handler_reserve *reserve = (struct handler_reserve *)self;
-    bool works = reserve->has_work || reserve->runs_dry;
-    if (works)
+    if (reserve->has_work) {
         free_and_refill(reserve);
-    if (reserve->runs_dry)
-        collect_for_handlers(reserve);
-    return works;
+        return true;
+    }
+    return reserve->runs_dry && !lull_cycle.inhibitions && lull_relieve_handlers(event);
 }
 
-static const struct extension_ops reserve_ops;
-
+/* For handlers memory is as good as exhausted, and idle time has not helped. */
 static bool work_for_handlers(struct run *run)
 {
-    work_in_idle(lull_extension_of(&reserve_ops), run);
-    return false;
+    struct handler_reserve *reserve = run->arg;
+    if (is_reclaiming() || (lull_marking && lull_roots.scan.all_barriered))
+        lull_slice_or_force();
+    else if (lull_cycle.phase == LULL_RESTING && lull_cycle.config.strict)
+        lull_cycle_begin();
+    else
+        lull_mark_at_once();
+    if (!lull_marking)
+        free_and_refill(reserve);
+    return reserve->runs_dry && lull_cycle.phase != LULL_RESTING;
 }
 
 static bool work_in_allocation(struct extension *self, void *event)
 {
-    (void)event;
+    const struct request *request = event;
     struct handler_reserve *reserve = (struct handler_reserve *)self;
     if (reserve->has_work) {
         lull_lock();
         free_and_refill(reserve);
         lull_unlock();
     }
-    if (reserve->runs_dry)
-        lull_run_job(work_for_handlers, LULL_BY_EXHAUSTION, false);
+    if (reserve->runs_dry) {
+        struct run run;
+        run_init(&run, work_for_handlers, LULL_BY_EXHAUSTION);
+        run.forcing = LULL_FORCED_BY_HANDLERS;
+        run.arg = reserve;
+        run.sp = request->sp;
+        lull_run(&run);
+    }
     return false;
 }
 
@@ -236,9 +325,13 @@ static bool ask_for_time(struct extension *self, void *event)
 {
     (void)event;
     struct handler_reserve *reserve = (struct handler_reserve *)self;
-    if (reserve->has_work || reserve->runs_dry ||
-        reserve->cycles_seen != lull_cycle.counters.cycles)
+    const bool may_have_come = reserve->cycles_seen != lull_cycle.counters.cycles ||
+                               (reserve->runs_dry && lull_pool.free > reserve->free_seen);
+    if (reserve->has_work || may_have_come)
         defer_work(reserve);
+    else if (reserve->runs_dry)
+        want_idle_time();
+    reserve->free_seen = lull_pool.free;
     reserve->cycles_seen = lull_cycle.counters.cycles;
     return false;
 }
@@ -256,18 +349,17 @@ static const struct extension_ops reserve_ops = {
 
 static struct handler_reserve *make_handler_reserve(size_t granules)
 {
-    /* Several buffers, so that most of the reserve is full while one waits for its refill. */
-    size_t room = min_of(max_of(granules / 4, LEAST_ROOM), MOST_ROOM);
-    size_t buffers = lull_divide(granules, room) + 1;
     size_t frees = max_of(granules / 8, LEAST_FREES);
-    struct handler_reserve *reserve = lull_allocate_record(
-        sizeof *reserve + buffers * sizeof(struct lull_buffer) + frees * sizeof(void *));
+    struct handler_reserve *reserve =
+        lull_allocate_record(sizeof *reserve + frees * sizeof(void *));
     if (reserve) {
-        reserve->room = room;
-        reserve->full.length = buffers;
+        /* Several blocks, so that most of the reserve is there while one waits for its refill. */
+        reserve->room = min_of(max_of(granules / 4, FULL_ROOM), MOST_ROOM);
+        reserve->wanted = granules + 1;
+        reserve->latest = FULL_ROOM / 4;
+
         reserve->freed.length = frees;
-        reserve->buffers = (struct lull_buffer *)(reserve + 1);
-        reserve->objects = (void **)(reserve->buffers + buffers);
+        reserve->objects = (void **)(reserve + 1);
     }
     return reserve;
 }
@@ -279,7 +371,7 @@ static bool refill_all(struct handler_reserve *reserve)
         more = refill_one(reserve);
         lull_unlock();
     }
-    return reserve->full.count == reserve->full.length;
+    return stock_of(reserve) >= reserve->wanted;
 }
 
 static lull_status install_reserve(struct handler_reserve *reserve)
@@ -294,9 +386,10 @@ static lull_status install_reserve(struct handler_reserve *reserve)
 static void discard_reserve(struct handler_reserve *reserve)
 {
     lull_remove_roots(reserve->objects);
-    for (size_t i = 0; i < reserve->full.length; i++) {
+
+    for (bool more = true; more;) {
         lull_lock();
-        lull_buffer_retire(&reserve->buffers[i]);
+        more = give_back_one(&reserve->full) || give_back_one(&reserve->small);
         lull_unlock();
     }
     lull_lock();

@@ -171,13 +171,13 @@ static void *take_if_free(struct request *request)
 static void *refuse_for_now(const struct request *request, SHARED size_t *wanted, size_t by_default)
 {
     if (request->why == LULL_TOO_LARGE)
-        return fail(LULL_TOO_LARGE);
+        return lull_refuse(LULL_TOO_LARGE);
     if (is_extended_by(&stock.extension)) {
         *wanted = *wanted ? *wanted : by_default;
         stock.refused = request->granules + request->alignment - 1;
         call_for_stock();
     }
-    return fail(LULL_RESERVE_EMPTY);
+    return lull_refuse(LULL_RESERVE_EMPTY);
 }
 
 static void *take_stocked(size_t granules, enum kind kind)
@@ -210,7 +210,7 @@ static void *allocate_nowait(size_t size, enum kind kind)
     const size_t granules = granules_for(size);
     lull_status status = granules ? check_nowait_caller(true) : LULL_TOO_LARGE;
     if (status != LULL_OK)
-        return fail(status);
+        return lull_refuse(status);
     count_spare_byte(size);
     void *volatile object =
         granules <= MOST_CACHED_GRANULES ? cache_take(granules, kind, VETTED_USER, false) : NULL;

@@ -16,7 +16,7 @@ size_t lull_page_size(void)
 /* 0 if that overflows. */
 static size_t granules_in_pages(size_t count)
 {
-    unsigned shift = highest_bit(lull_page_size());
+    unsigned shift = highest_bit(lull_page_size() | 1); /* it is 0 before lull_init */
     return count > SIZE_MAX >> shift ? 0 : granule_of(count << shift);
 }
 
@@ -105,20 +105,30 @@ static struct bank *name_bank(const void *address)
     return bank;
 }
 
-NOINLINE static void *alloc_pages_slowly(size_t count, size_t alignment, const void *bank)
+static void *alloc_pages_slowly(struct request *request, size_t count, size_t alignment,
+                                const void *bank)
 {
     if (lull_check_thread() != LULL_OK)
         return NULL;
     if (!is_power_of_two(alignment))
         return fail(LULL_BAD_ALIGNMENT);
 
-    struct request request;
-    if (!lull_request_pages(&request, count))
-        return fail(count ? LULL_TOO_LARGE : LULL_BAD_ARGUMENT);
-    request.alignment = max_of(request.alignment, granule_of(alignment));
-    if (bank && !(request.only = name_bank(bank)))
+    if (!request->granules)
+        return lull_refuse(count ? LULL_TOO_LARGE : LULL_BAD_ARGUMENT);
+    request->alignment = max_of(request->alignment, granule_of(alignment));
+    if (bank && !(request->only = name_bank(bank)))
         return fail(LULL_NOT_IN_HEAP);
-    return lull_allocate(&request);
+    return lull_allocate(request);
+}
+
+static void alloc_pages_entered(void *words, const void *sp)
+{
+    struct request request;
+    lull_request_pages(&request, argument(words, 0));
+    request.sp = sp;
+    leave_with_block(words, &request,
+                     alloc_pages_slowly(&request, argument(words, 0), argument(words, 1),
+                                        (const void *)argument(words, 2)));
 }
 
 void *lull_alloc_pages(size_t count, size_t alignment, const void *bank)
@@ -126,7 +136,7 @@ void *lull_alloc_pages(size_t count, size_t alignment, const void *bank)
     bool is_plain = count == 1 && !bank && (!alignment || alignment == lull_page_size());
     void *page =
         is_plain && is_started() && !lull_port_in_handler() ? lull_page_from_cache() : NULL;
-    return page ? page : alloc_pages_slowly(count, alignment, bank);
+    return page ? page : ENTER(alloc_pages_entered, count, alignment, bank);
 }
 
 /* The block of raw pages around `at`, or an empty one. */

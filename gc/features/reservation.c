@@ -56,7 +56,7 @@ static bool allocate_reserved(struct extension *self, void *event)
         lull_unlock();
     } while (!taken && request->why == LULL_OK);
     if (!taken)
-        lull_report(LULL_RESERVE_EMPTY);
+        lull_refuse(LULL_RESERVE_EMPTY);
     return true;
 }
 

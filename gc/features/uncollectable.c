@@ -132,16 +132,20 @@ NOINLINE static bool start_uncollectable(void)
     return true;
 }
 
-NOINLINE static void *allocate_uncollectable_slowly(size_t size, enum kind kind)
+static void uncollectable_entered(void *words, const void *sp)
 {
-    if (lull_check_thread() != LULL_OK ||
-        (!is_extended_by(&uncollectable.extension) && !start_uncollectable()))
-        return NULL;
-    count_spare_byte(size);
+    const size_t size = argument(words, 0);
     struct request request;
-    request_init(&request, granules_for(size), kind);
-    request_direct(&request, &uncollectable.heap->space);
-    return FENCED(lull_allocate_untyped(&request), size);
+    request_init(&request, granules_for(size), (enum kind)argument(words, 1));
+    request.sp = sp;
+    void *object = NULL;
+    if (lull_check_thread() == LULL_OK &&
+        (is_extended_by(&uncollectable.extension) || start_uncollectable())) {
+        count_spare_byte(size);
+        request_direct(&request, &uncollectable.heap->space);
+        object = FENCED(lull_allocate_untyped(&request), size);
+    }
+    leave_with_block(words, &request, object);
 }
 
 __attribute__((always_inline)) static inline void *allocate_uncollectable(size_t size,
@@ -149,7 +153,7 @@ __attribute__((always_inline)) static inline void *allocate_uncollectable(size_t
 {
     if (DEBUG_BUILD || size - 1 >= TILE_GRANULES * GRANULE_BYTES / 2 ||
         UNLIKELY(!is_extended_by(&uncollectable.extension) || !may_lock()))
-        return allocate_uncollectable_slowly(size, kind);
+        return ENTER(uncollectable_entered, size, kind, 0);
     const size_t granules = granule_of(size + lull_gate.rounding);
     word saved = mask();
     void *object = buffer_allocate(&uncollectable.heap->buffer, granules, kind);
@@ -157,7 +161,7 @@ __attribute__((always_inline)) static inline void *allocate_uncollectable(size_t
         count_spare_byte_masked(this_cpu(), size, granules);
     unmask(saved);
     if (UNLIKELY(!object))
-        return allocate_uncollectable_slowly(size, kind);
+        return ENTER(uncollectable_entered, size, kind, 0);
     if (kind == CONSERVATIVE)
         lull_zero_granules(object, granules);
     return object;

@@ -18,7 +18,7 @@ struct table {
     struct record_list entries;
     size_t count;
     struct table *next_queued;
-    bool reached; /* and queued, in this cycle */
+    size_t reached_in; /* the cycle that last queued it */
 };
 
 struct entry {
@@ -70,8 +70,8 @@ static void shade_value(const struct side_record *entry)
 
 static void queue_table(struct weak_tables *all, struct table *table)
 {
-    if (!table->reached) {
-        table->reached = true;
+    if (table->reached_in != lull_roots.scan.cycle) {
+        table->reached_in = lull_roots.scan.cycle;
         table->next_queued = all->queued;
         all->queued = table;
     }
@@ -121,6 +121,7 @@ static bool begin_tables(struct extension *self, void *event)
     (void)event;
     struct weak_tables *all = (struct weak_tables *)self;
     all->tables.cursor = all->tables.first;
+    all->current = all->queued = NULL; /* the last cycle may have been abandoned */
     return false;
 }
 
@@ -166,7 +167,7 @@ static bool clear_tables(struct extension *self, void *scan)
     struct side_record *entry = records_next(&table->entries);
     if (!entry) {
         all->current = NULL;
-        table->reached = false;
+
         /* A table that was freed by hand during this pass may keep entries until the next cycle. */
         if (!table_is_marked(table) && !table->entries.first)
             lull_record_drop(&all->feature, &table->record);

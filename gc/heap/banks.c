@@ -68,6 +68,8 @@ static granule take_by_use(struct request *request, enum lull_bank_use use, size
                 lull_take_from_bank(bank, request, min_of(kept, bank_capacity(bank) / 4));
             if (start && added.rover)
                 added.rover = bank;
+            if (start && lull_pool.refills_quickly && !use)
+                lull_pool.quick = bank;
             if (start || request->why == LULL_OK)
                 return start;
             /* Or a scarce bank that was added last would be used before this one is full. */

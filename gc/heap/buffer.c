@@ -33,6 +33,11 @@ NOINLINE void lull_buffer_fill(struct lull_buffer *buffer, struct bank *bank, gr
         lull_release(old_bank, old);
 }
 
+void *lull_try_buffer(struct lull_buffer *named, size_t granules, enum kind kind, bool vetted)
+{
+    return inline_try_buffer(named, granules, kind, vetted);
+}
+
 size_t lull_buffered_granules(void)
 {
     size_t granules = 0;

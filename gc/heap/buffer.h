@@ -67,17 +67,17 @@ __attribute__((always_inline)) static inline void count_spare_byte(size_t size)
 static inline void buffers_start(bool no_spare_byte)
 {
     lull_gate.rounding = GRANULE_BYTES - no_spare_byte;
-    lull_pool.tight_shift = no_spare_byte ? GRANULE_SHIFT : 0;
 }
 
-/* Opens the fast path to callers on that stack alone. On several CPUs it looks for itself. */
+/* Opens the fast path to callers on that stack alone. On several CPUs it looks for itself. The
+ * inline one notes no rows, which regions need. */
 static inline void buffers_admit(word stack_low, size_t size)
 {
     if (SEVERAL_CPUS)
         return;
     lull_gate.stack_low = stack_low;
     lull_gate.stack_size = size;
-    lull_gate.inline_size = !DEBUG_BUILD && spare_bytes() ? size : 0;
+    lull_gate.inline_size = !DEBUG_BUILD && spare_bytes() && !any_has_trait(TRAIT_MOVES_OBJECTS) ? size : 0;
 }
 
 /* Whether the caller is plainly the running mutator of `cpu`, its own. Needs migration disabled. */
@@ -173,8 +173,11 @@ static inline void *buffer_allocate(struct lull_buffer *buffer, size_t granules,
 }
 
 /* The same, from anywhere. A caller that has not been `vetted` must be the running mutator. */
-static inline void *try_buffer(struct lull_buffer *named, size_t granules, enum kind kind,
-                               bool vetted)
+void *lull_try_buffer(struct lull_buffer *named, size_t granules, enum kind kind, bool vetted);
+#define try_buffer INLINE_FOR_SPEED(try_buffer)
+
+static inline void *inline_try_buffer(struct lull_buffer *named, size_t granules, enum kind kind,
+                                      bool vetted)
 {
     bool looks_first = FAVOUR_SPEED + SEVERAL_CPUS + SOFT_MASK;
     if (looks_first && !buffer_may_serve(named, granules))

@@ -41,6 +41,8 @@ struct pool {
     SHARED size_t capacity; /* granules in all banks */
     bool allocates_black;   /* from the start of marking to the start of the sweep */
     SHARED bool unbuffered; /* every allocation is to take the slow path */
+    bool refills_quickly;   /* buffers are short, so a quick refill matters more than a good fit */
+    bool frees_nothing;     /* the sweep only takes the marks off */
     bool blacklist;         /* which of each bank's two is complete; marking fills the other */
 
     /* Objects that start and end on a multiple of 2 to this power have no spare byte; 0: none. */
@@ -52,6 +54,9 @@ struct pool {
     size_t peak;           /* the most that were handed out at one time */
     size_t buffer_limit;   /* the most granules to put in an allocation buffer */
     size_t kept;           /* of the wilderness, for large blocks */
+    size_t passed_over;    /* granules in holes, when a request last found none that fits; or 0 */
+    size_t last_asked;     /* of the lists */
+    struct bank *quick;    /* for take_quickly.h: the first, or with `refills_quickly` the latest used */
     struct bank *sweeping; /* NULL once the sweep is done */
     struct bank *grey;     /* the first with grey rows; changes with the mask held */
 };
@@ -66,6 +71,8 @@ static inline lull_status pool_start(word base, size_t size, size_t taken)
     lull_status status = lull_bank_make(bank, base, size);
     if (status == LULL_OK) {
         lull_pool.banks = bank;
+        if (FAVOUR_SPEED)
+            lull_pool.quick = bank;
         lull_pool.bounds.lowest = (word)address_of(bank->floor - 1);
         lull_pool.bounds.span = (lull_pool.capacity + 1) * GRANULE_BYTES + 1;
     }
@@ -133,7 +140,6 @@ static inline intptr_t pool_take_bill(void)
 {
     intptr_t granules = lull_pool.unbilled;
     lull_pool.unbilled = 0;
-    pool_note_peak();
     return granules;
 }
 
@@ -145,6 +151,13 @@ static inline void pool_keep(size_t granules)
 static inline void pool_limit_buffers(size_t granules)
 {
     lull_pool.buffer_limit = granules;
+}
+
+static inline void pool_refill_quickly(bool quickly)
+{
+    lull_pool.refills_quickly = quickly;
+    if (!quickly)
+        lull_pool.quick = lull_pool.banks;
 }
 
 static inline void pool_set_unbuffered(bool unbuffered)
@@ -247,6 +260,12 @@ static inline bool find_immortals(struct immortals *found, const struct bank *ba
     return call_hooks(HOOK_IMMORTALS, found);
 }
 
+/* The same for the sweep. Returns `mortal`. */
+granule lull_skip_immortals(const struct bank *bank, granule at, word *starts);
+
+/* The traits that follow from the hooks that it listens to. */
+unsigned lull_traits_for_the_pool(const struct extension *extension);
+
 static inline word immortals_in_row(const struct bank *bank, granule at)
 {
     struct immortals found;
@@ -256,17 +275,8 @@ static inline word immortals_in_row(const struct bank *bank, granule at)
     return found.starts;
 }
 
-/* An allocation on its way through the slow path. */
+/* An allocation on its way through the slow path. The bytes come first, for Thumb's short offsets. */
 struct request {
-    size_t granules;
-    size_t alignment;           /* in granules */
-    struct lull_buffer *buffer; /* to refill on the way, or NULL; see buffer_for */
-    struct bank *only;          /* or NULL for any */
-
-    /* Returns the new block. If it cannot, it returns 0 and sets `why`, to LULL_OK if it has made
-     * progress and should be called again. */
-    granule (*take)(struct request *request);
-    void *volatile block; /* the result, where a scan of the stack sees its start */
     enum kind kind;       /* NO_OBJECT for a reserved block, which is never collected */
     lull_status why;
     uint8_t owner;
@@ -277,9 +287,22 @@ struct request {
      * into. A `sparing` request gets no second. */
     bool choosy;
     bool sparing;
-    bool as_small;  /* whatever its size */
-    bool collected; /* the plan has, for this request */
-    bool locked;    /* and holds the lock until it is served */
+    bool as_small;     /* whatever its size */
+    bool collected;    /* the plan has, for this request */
+    bool locked;       /* and holds the lock until it is served */
+    uint8_t stack_use; /* an enum stack_use: see sync/entry.h */
+
+    size_t granules;
+    size_t alignment;           /* in granules */
+    struct lull_buffer *buffer; /* to refill on the way, or NULL; see buffer_for */
+    struct bank *only;          /* or NULL for any */
+
+    /* Returns the new block. If it cannot, it returns 0 and sets `why`, to LULL_OK if it has made
+     * progress and should be called again. */
+    granule (*take)(struct request *request);
+    void *volatile block; /* the result, where a scan of the stack sees its start */
+    const void *sp;       /* from which to scan the caller's stack, or NULL for all of it */
+    size_t began;         /* its first pause, by the clock; or 0 */
 };
 
 /* Calls the request's `take`, and counts and sets its `block`; false if there is none. */
@@ -309,21 +332,33 @@ static inline lull_status why_no_block(const struct request *request, size_t cap
 granule lull_take_from_lists(struct free_lists *lists, const struct request *request);
 
 /* A short object of the default heap, counted, if the first bank has a free block that fits. */
-void *lull_take_quickly(size_t granules, enum kind kind);
+void *lull_take_quickly(size_t granules, enum kind kind, bool sparing);
+
+/* Sets up more of that bank's tables, if the next buffer might have to wait for that. */
+bool lull_touch_ahead(void);
 
 static inline void request_init(struct request *request, size_t granules, enum kind kind)
 {
-    ((any_word *)(request + 1))[-1] = 0; /* or its padding could complete a stale pointer */
+    /* Padding too, which could complete a stale pointer. */
+    if (FAVOUR_SPEED) {
+        request->only = NULL;
+        request->block = NULL;
+        request->sp = NULL;
+        request->began = 0;
+        ((any_word *)&request->granules)[-1] = 0;
+        request->owner = POOL_OWNER;
+        request->thorough = request->choosy = request->sparing = false;
+        request->as_small = request->collected = request->locked = false;
+        request->stack_use = 0;
+    } else {
+        zero_up_to(request, request + 1);
+    }
     request->granules = granules;
     request->alignment = 1;
     request->buffer = kind == NO_OBJECT ? NULL : &lull_buffer;
-    request->only = NULL;
     request->take = lull_take_from_pool;
     request->kind = kind;
     request->why = LULL_NO_MEMORY;
-    request->owner = POOL_OWNER;
-    request->thorough = request->choosy = request->sparing = false;
-    request->as_small = request->collected = request->locked = false;
 }
 
 static inline bool minds_blacklist(const struct request *request)

@@ -13,23 +13,6 @@ static void erase(const struct bank *bank, granule at, word bits, bool leave_fre
     unlock_row(at, saved);
 }
 
-static ALWAYS_INLINE struct space *find_space(uint8_t owner)
-{
-    struct space_query query;
-    query.owner = owner;
-    return owner != POOL_OWNER && lull_call_hooks(HOOK_FIND_SPACE, &query) ? query.space : NULL;
-}
-
-struct space *lull_space_of(uint8_t owner)
-{
-    return find_space(owner);
-}
-
-struct space *lull_space_at(const struct bank *bank, granule start)
-{
-    return find_space(owner_of(bank, start));
-}
-
 /* Unlists the block at `neighbour` if it is free and has the owner of that at `start`, and returns
  * its end; or 0. `end` is that, if the caller knows it. */
 static INLINE_IF_FAST granule absorb(struct bank *bank, granule start, granule neighbour,

@@ -71,14 +71,14 @@ static inline word white_in_row(const struct bank *bank, granule at)
     return white;
 }
 
-/* What -Os has for all the rest: it frees the row's first run of garbage as lull_free would, and
+/* What -Os has for all the rest. It frees the row's first run of garbage as lull_free would, and
  * passes the row once it has none. */
 static void sweep_compactly(struct sweeper *sweeper, granule at)
 {
     struct bank *bank = sweeper->bank;
     word white = white_in_row(bank, at);
     word starts = row_starts(row_of(bank, at));
-    if (white) {
+    if (white && !lull_pool.frees_nothing) {
         word first = white & -white;
         word staying = starts & ~white & -first;
         word others = (white - first) & ((staying & -staying) - 1);
@@ -215,15 +215,15 @@ static inline void sweep_row(struct sweeper *sweeper, granule at)
 /* Whether the sweep has jumped over rows of immortals. */
 static inline bool skip_immortals(struct sweeper *sweeper, granule at)
 {
-    struct immortals immortals;
-    find_immortals(&immortals, sweeper->bank, at, true);
-    sweeper->immortal = immortals.starts;
+    word starts = 0;
+    const granule mortal = lull_skip_immortals(sweeper->bank, at, &starts);
+    sweeper->immortal = starts;
     sweeper->work += FAVOUR_SPEED ? HOOK_WORK : 0;
-    if (immortals.mortal == at)
+    if (mortal == at)
         return false;
     if (FAVOUR_SPEED)
         cut_run_short(sweeper);
-    RELEASE(sweeper->bank->swept, immortals.mortal);
+    RELEASE(sweeper->bank->swept, mortal);
     return true;
 }
 
@@ -251,7 +251,7 @@ __attribute__((always_inline)) static inline size_t sweep_rows(struct bank *bank
     sweeper.run = sweeper.last = sweeper.immortal = sweeper.work = sweeper.listed = 0;
     sweeper.last_stays = false;
     sweeper.plain = plain;
-    if (!FAVOUR_SPEED) {
+    if (!FAVOUR_SPEED || (!plain && lull_pool.frees_nothing)) {
         while (sweeper.work < budget && bank->swept <= bank->end) {
             granule at = touched_from(bank, bank->swept);
             if (!skip_immortals(&sweeper, at))
@@ -288,7 +288,8 @@ size_t lull_sweep(size_t budget, size_t *passed)
     if (!bank->swept)
         RELEASE(bank->swept, first_row(bank));
     const granule from = min_of(bank->swept, bank->end);
-    const bool plain = FAVOUR_SPEED && !is_hooked(HOOK_FIND_SPACE) && !is_hooked(HOOK_IMMORTALS);
+    const bool plain = FAVOUR_SPEED && !lull_pool.frees_nothing && !is_hooked(HOOK_FIND_SPACE) &&
+                       !is_hooked(HOOK_IMMORTALS);
     size_t work = plain ? sweep_plain_rows(bank, budget) : sweep_any_rows(bank, budget);
     *passed = min_of(bank->swept, bank->end) - from;
     if (bank->swept > bank->end) {

@@ -4,11 +4,14 @@
 
 #include "pool.h"
 
-static inline void sweep_begin(void)
+/* With `frees_nothing`, the marks are not complete, and nor is the blacklist. */
+static inline void sweep_begin(bool frees_nothing)
 {
     lull_pool.allocates_black = false;
+    lull_pool.frees_nothing = frees_nothing;
     lull_pool.sweeping = lull_pool.banks;
-    pool_complete_blacklist();
+    if (!frees_nothing)
+        pool_complete_blacklist();
 }
 
 static inline bool sweep_is_done(void)

@@ -147,6 +147,7 @@ static ALWAYS_INLINE granule cut_wilderness(const struct fit *fit, struct reques
 static granule take_from_wilderness(struct bank *bank, struct request *request, size_t kept)
 {
     retire_buffer_at(request, bank->wild.end);
+
     struct fit fit;
     fit.bank = bank;
     fit.gap.start = bank->wild.start;
@@ -164,8 +165,10 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
     granule start = lull_take_from_lists(&bank->lists[large], request);
     if (!start && !large && (!request->choosy || request->as_small))
         start = lull_take_from_lists(&bank->lists[LARGE_SIDE], request);
-    if (!start)
+    if (!start) {
+        lull_pool.passed_over = bank->lists[SMALL_SIDE].granules;
         start = take_from_wilderness(bank, request, kept);
+    }
     if (!start && large && request->why != LULL_OK)
         start = lull_take_from_lists(&bank->lists[SMALL_SIDE], request);
     return start;
@@ -187,6 +190,7 @@ bool lull_take_at(struct bank *bank, granule start, struct request *request)
 
 granule lull_take_from_pool(struct request *request)
 {
+    lull_pool.last_asked = request->granules;
     for (request->choosy = true;; request->choosy = false) {
         struct bank *bank = lull_pool.banks;
         const struct more_banks *more = lull_pool.more;

@@ -49,17 +49,20 @@ static inline bool has_no_short_block(size_t granules)
  * it, if that is where a block of so many granules would be cut. For one CPU; needs the lock. */
 bool lull_buffer_extend(size_t granules);
 
+/* Also there. The same as the next from the wilderness, if no long hole could serve. */
+void *lull_take_wild(size_t granules, enum kind kind);
+
 /* Returns the object, not zeroed and not counted; or NULL. Needs this CPU masked, and either the
  * lock or that nobody can have it. */
 __attribute__((always_inline)) static inline void *take_listed(size_t granules, enum kind kind)
 {
-    struct bank *bank = lull_pool.banks;
+    struct bank *bank = lull_pool.quick;
     struct free_lists *lists = &bank->lists[SMALL_SIDE];
     if (!TAKES_LISTED || UNLIKELY(bank->use || granules >= bank->large))
         return NULL;
     uint64_t classes = classes_from(lists, granules);
     if (UNLIKELY(!classes))
-        return NULL;
+        return lull_pool.refills_quickly ? lull_take_wild(granules, kind) : NULL;
     size_t size_class = lowest_class(classes);
     size_t length = first_length(lists, size_class);
     if (length < granules) { /* only the object's own class can have such a block */
@@ -72,7 +75,7 @@ __attribute__((always_inline)) static inline void *take_listed(size_t granules, 
     const size_t left = length - granules;
     const struct lull_buffer *buffer = own_buffer();
     if (UNLIKELY(buffer->start == gap + length && ACQUIRE(buffer->room)) ||
-        (UNLIKELY(is_worth_a_buffer(left, granules)) && buffer_room_for(buffer, left, granules)))
+        (UNLIKELY(is_worth_a_buffer(left, granules)) && !lull_pool.refills_quickly && buffer_room_for(buffer, left, granules)))
         return NULL;
 
     free_list_remove_first(lists, gap, size_class);

@@ -16,6 +16,7 @@
 #include <lull/version.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,9 +24,22 @@ extern "C" {
 
 /* Starts Lull on one bank of RAM, and makes the caller a heap thread. `base` is aligned to a
  * pointer; a NULL `config` means the defaults. Constant time, whatever the size.
- * Fails with LULL_BAD_RANGE, _BANK_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK, _CANNOT_MASK
- * or _ALREADY_STARTED; or with LULL_TOO_LARGE for a bank of about 64 GiB or more. */
+ * Fails with LULL_BAD_RANGE, _BANK_TOO_SMALL, _MISALIGNED, _BAD_CONFIG, _BAD_STACK, _CANNOT_MASK,
+ * _NO_CLOCK or _ALREADY_STARTED; or with LULL_TOO_LARGE for a bank of about 64 GiB or more. */
 lull_status lull_init(void *base, size_t size, const struct lull_config *config);
+
+/* For lull_init alone. A program that passes a plain NULL links no code for settings. */
+lull_status lull_init_with(void *base, size_t size, const struct lull_config *config);
+lull_status lull_init_by_default(void *base, size_t size);
+
+#ifdef __OPTIMIZE__
+extern __inline__ __attribute__((gnu_inline, always_inline)) lull_status
+lull_init(void *base, size_t size, const struct lull_config *config)
+{
+    return __builtin_constant_p(!config) && !config ? lull_init_by_default(base, size)
+                                                    : lull_init_with(base, size, config);
+}
+#endif
 
 /* Adds a bank, in any phase and any order; <lull/bank.h> has more. When memory is short, a piece
  * that adjoins a bank extends it. Thread; linear in the number of banks, or then in that bank's
@@ -101,9 +115,16 @@ extern volatile bool lull_barrier_on;
 void lull_barrier(const volatile void *slot, const volatile void *value);
 
 /* Runs slices until `work_pending(arg)` says to stop (NULL: never), and returns true if more
- * remain. Returns false at once when there is nothing worth doing, so that the CPU can sleep.
+ * remain. Returns false at once when there is nothing worth doing, so that the CPU can sleep. It
+ * leaves the next cycle to the next call if threads keep allocating, and forces a round only for
+ * handlers that are running out of memory.
  * `work_pending` must not touch the heap or wait: a masked round asks it too. Idle or thread. */
 bool lull_idle(bool (*work_pending)(void *), void *arg);
+
+/* The same for a gap that will end after so much of lull_port_clock's time. It starts no slice or
+ * round that is known to take longer, and returns true only if `work_pending` has stopped it.
+ * Fails with LULL_NO_CLOCK. */
+bool lull_idle_for(uint64_t time, bool (*work_pending)(void *), void *arg);
 
 /* Runs one slice, and returns true if more remain. For a masked round, or when round after round is
  * spoilt, it holds the heap threads off for a whole one. Idle or thread. */

@@ -1,6 +1,6 @@
 /* One line for each cycle. */
 #include "../base/print.h"
-#include "../plan/incremental/cycle.h"
+#include "../plan/incremental/accounts.h"
 #include "../sync/context.h"
 #include "units.h"
 #include <lull/report.h>
@@ -19,7 +19,7 @@ static void begin_entry(log_entry *entry, enum lull_cause cause)
     entry->cause = cause;
     entry->used = bytes_in_use();
     entry->rounds = lull_cycle.counters.rounds - 1; /* the first has begun already */
-    entry->forced_rounds = lull_cycle.counters.forced_rounds;
+    entry->forced_rounds = lull_counters()->forced_rounds;
     entry->pauses = 0;
     entry->longest = 0;
     compiler_fence(); /* or these become a call to memset */
@@ -28,7 +28,7 @@ static void begin_entry(log_entry *entry, enum lull_cause cause)
 
 static void write_entry(const log_entry *entry)
 {
-    const struct lull_counters *counters = &lull_cycle.counters;
+    const struct lull_counters *counters = lull_counters();
     const char *unit = lull_time_unit();
     lull_print(entry->sink, "gc %zu (%s): %zu -> %zu bytes, ", counters->cycles,
                lull_cause_name(entry->cause), entry->used, bytes_in_use());
@@ -61,6 +61,10 @@ static void add_to_log(struct lull_observer *observer, const struct lull_event *
         entry->phase = event->phase;
     } else if (event->kind == LULL_MARKING_BEGINS) {
         begin_entry(entry, event->cause);
+    } else if (event->kind == LULL_CYCLE_ABANDONED && entry->whole) {
+        lull_print(entry->sink, "gc abandoned (%s): no gap was long enough for a round\n",
+                   lull_cause_name(entry->cause));
+        entry->whole = false;
     } else if (event->kind == LULL_PAUSE_ENDS) {
         end_pause(entry, event->time);
     }

@@ -1,5 +1,6 @@
 /* Passes the collector's events on to the user's observers. */
 #include "../plan/incremental/pacer.h"
+#include "../plan/incremental/run.h"
 #include "../sync/context.h"
 #include "../trace/extension.h"
 
@@ -11,9 +12,9 @@ static struct {
 
 static enum lull_cause cause_of_pause(void)
 {
-    bool spare_time = lull_cycle.cause == LULL_BY_IDLE || lull_cycle.cause == LULL_BY_STEP;
+    bool spare_time = is_spare_time(lull_cycle.run);
     bool requested = spare_time && lull_cycle.phase == LULL_RESTING && lull_pacer.requested;
-    return requested ? LULL_BY_REQUEST : lull_cycle.cause;
+    return requested ? LULL_BY_REQUEST : lull_cycle.run->cause;
 }
 
 static bool notify_observers(struct extension *self, void *kind)

@@ -2,7 +2,7 @@
 #include "stats.h"
 #include "../features/named_heap.h"
 #include "../heap/cache.h"
-#include "../plan/incremental/cycle.h"
+#include "../plan/incremental/accounts.h"
 #include "../sync/context.h"
 
 size_t lull_longest_free(const struct free_lists *lists)
@@ -45,6 +45,13 @@ static uint64_t reused_granules(void)
     return granules;
 }
 
+/* A handler on another CPU may be counting a refusal. */
+static void copy_counters(struct lull_counters *counters)
+{
+    for (size_t i = 0; i < sizeof *counters / sizeof(word); i++)
+        ((volatile any_word *)counters)[i] = ACQUIRE(((any_word *)lull_counters())[i]);
+}
+
 lull_status lull_get_stats(struct lull_stats *stats)
 {
     if (!stats)
@@ -72,7 +79,7 @@ lull_status lull_get_stats(struct lull_stats *stats)
     stats->peak_used = max_of(lull_pool.peak, pool_used()) * GRANULE_BYTES;
     stats->least_free = capacity - min_of(stats->peak_used, capacity);
     stats->spare = spare_granules() * GRANULE_BYTES;
-    copy_bytes(&stats->counters, &lull_cycle.counters, sizeof stats->counters);
+    copy_counters(&stats->counters);
     stats->counters.allocated +=
         (uint64_t)((int64_t)(lull_pool.unbilled - (intptr_t)in_buffers) * GRANULE_BYTES) +
         reused_granules() * GRANULE_BYTES;

@@ -7,10 +7,13 @@
 #define LULL_PLAN_PLAN_H
 
 #include "../heap/row.h"
+#include "../sync/entry.h"
 #include <lull.h>
+#include <lull/observer.h>
 
-/* Starts on a first bank, whose range is sound. If it fails, lull_plan_stop follows. */
-lull_status lull_plan_start(void *base, size_t size, const struct lull_config *config);
+/* Each starts on a first bank, whose range is sound. If it fails, lull_plan_stop follows. */
+lull_status lull_plan_start(void *base, size_t size);
+lull_status lull_plan_start_with(void *base, size_t size, const struct lull_config *config);
 
 /* Forgets everything. It trusts nothing in the heap, and may come before any start. */
 void lull_plan_stop(void);
@@ -20,6 +23,7 @@ void lull_plan_forget_frees(void);
 
 /* A conservative or pointer-free object, ready for use. From any context; reports a failure. */
 void *lull_plan_allocate(size_t size, enum kind kind);
+entered lull_plan_allocate_entered;
 
 /* Each frees the object at `address`, or returns why not. The first needs the lock. */
 lull_status lull_plan_free(const void *address);
@@ -29,8 +33,9 @@ lull_status lull_plan_free_in_handler(const void *address);
  * context; reports a failure. */
 void *lull_plan_look_up(const void *address, size_t *size);
 
-/* lull_idle. From any context; reports a failure. */
-bool lull_plan_idle(bool (*work_pending)(void *), void *arg);
+/* lull_idle, lull_step or lull_collect: `work_pending`, its argument, and which by its cause. From
+ * any context; reports a failure. */
+entered lull_plan_give_time;
 
 /* Reclaims all that is unreachable now, or returns why not. The caller has passed
  * lull_check_thread. With `locked` it holds the lock, and keeps it throughout. */

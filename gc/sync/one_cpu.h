@@ -65,6 +65,9 @@ static inline void cpus_stop(void)
 {
     lull_cpu.current = lull_cpu.previous = NULL;
     lull_cpu.joined = lull_cpu.locked = lull_cpu.in_callback = false;
+#ifndef LULL_SMALL
+    lull_cpu.handlers_spare_lock = false;
+#endif
 }
 
 #endif

@@ -1,23 +1,17 @@
 #include "extension.h"
 #include "../heap/cache.h"
-#include "barrier.h"
-
-unsigned lull_epoch;
+#include "roots.h"
 
 static void update_flags(void)
 {
     ASSERT_LOCKED();
-    const uint32_t on_freeing =
-        hook_bit(HOOK_MAY_FREE) | hook_bit(HOOK_FREE) | hook_bit(HOOK_FREED);
+
     uint32_t hooks = 0;
     unsigned traits = 0;
     for (const struct extension *each = lull_extensions.first; each; each = each->next) {
         hooks |= each->listening;
-        traits |= each->traits;
-        if (each->listening & on_freeing && !(each->traits & TRAIT_HAS_CACHE))
-            traits |= TRAIT_SEES_FREES;
+        traits |= each->traits | lull_traits_for_the_pool(each);
     }
-    traits |= hooks & hook_bit(HOOK_FIND_SPACE) ? TRAIT_HAS_SPACES : 0;
     word saved = mask(); /* a masked step sees the flags and the barrier change together */
     lull_extensions.listening = hooks;
     lull_extensions.traits = traits;
@@ -42,38 +36,41 @@ void lull_set_trait(struct extension *extension, enum trait trait, bool on)
     update_flags();
 }
 
-static void join_hot_list(struct extension *extension, enum hook hook)
-{
-    struct extension *SHARED *link = &lull_extensions.first_for[hook];
-    while (*link && (*link)->ops->rank <= extension->ops->rank)
-        link = &(*link)->next_for[hook];
-    extension->next_for[hook] = *link;
-    compiler_fence();
-    *link = extension;
-}
-
 void lull_extend(struct extension *extension, const struct extension_ops *ops, uint32_t muted)
 {
     uint32_t hooks = 0;
     for (enum hook hook = 0; hook < HOOKS; hook++)
         hooks |= ops->on[hook] ? hook_bit(hook) : 0;
 
-    struct extension *SHARED *link = &lull_extensions.first;
-    while (*link && (*link)->ops->rank <= ops->rank)
-        link = &(*link)->next;
     extension->ops = ops;
     extension->listening = hooks & ~muted;
     extension->traits = ops->traits;
-    extension->next = *link;
-    compiler_fence(); /* handlers read the list */
-    *link = extension;
-    for (enum hook hook = 0; hook < HOT_HOOKS; hook++) {
-        if (ops->on[hook])
-            join_hot_list(extension, hook);
-    }
+    lull_hooks_add(extension);
     update_flags();
     extension->epoch = lull_epoch + 1;
     note_untracked_change(); /* a root scan may have passed its place in the list */
+}
+
+void lull_announce(enum lull_event_kind kind)
+{
+    INLINE_FOR_SPEED(call_hooks)(HOOK_EVENT, &kind);
+}
+
+void lull_report_marked(struct marker *marker, granule row, word starts)
+{
+    inline_report_marked(marker, row, starts);
+}
+
+bool lull_step_extension(struct root_scan *scan, enum hook hook)
+{
+    struct extension *extension = scan->extension;
+    if (!extension)
+        return true;
+    if (!listens_to(extension, hook) || extension->ops->on[hook](extension, scan)) {
+        scan->extension = extension->next;
+        scan->part = scan->at = 0;
+    }
+    return false;
 }
 
 struct extension *lull_extension_of(const struct extension_ops *ops)

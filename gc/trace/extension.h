@@ -3,6 +3,7 @@
 #define LULL_TRACE_EXTENSION_H
 
 #include "../heap/pool.h"
+#include <lull/observer.h>
 
 struct lull_tracer;
 
@@ -54,6 +55,9 @@ void lull_set_trait(struct extension *extension, enum trait trait, bool on);
 /* The first with these ops, and the first with a trait; or NULL. Anywhere. */
 struct extension *lull_extension_of(const struct extension_ops *ops);
 struct extension *lull_extension_with(enum trait trait);
+
+/* Calls HOOK_EVENT. */
+void lull_announce(enum lull_event_kind kind);
 
 /* Counts the shutdowns. */
 extern unsigned lull_epoch;

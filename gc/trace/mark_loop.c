@@ -85,10 +85,8 @@ READS_ANYTHING void lull_marker_visit_short(struct marker *marker, size_t budget
     visit->waiting = waiting;
     marker->top = pusher.top;
     marker->work += work;
-    if (!visit->repeat) {
-        marker->visited += work;
-        marker->conservative_work += work;
-    }
+    marker->visited += visit->repeat ? 0 : work;
+    marker->conservative_work += work;
 }
 
 void lull_marker_postpone(struct marker *marker, granule start)
@@ -165,7 +163,7 @@ READS_ANYTHING NOINLINE_FOR_SPEED static void mark_granule(struct marker *marker
     word unbarriered = scan & ~(exact & ACQUIRE(bank->barriered));
     if (unbarriered & bit && !(black & unbarriered))
         lull_marker_rescan_row(marker, bank, start);
-    if (UNLIKELY(is_hooked(HOOK_OBJECTS_MARKED)))
+    if (!FAVOUR_SPEED || UNLIKELY(is_hooked(HOOK_OBJECTS_MARKED)))
         report_marked(marker, row_start(start), bit);
     if (scan & bit && (just_before || !scan_at_once(marker, start, exact & bit)))
         lull_marker_postpone(marker, start);

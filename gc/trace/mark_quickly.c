@@ -10,7 +10,8 @@ enum {
     /* Candidates this close together are taken to be a walk through memory, and do not queue. */
     NEAR_BYTES = 16 * 1024,
     STRIDE_BYTES = 512, /* how far to fetch ahead among those, either way */
-    SHORT_GRANULES = 8
+    QUEUED_WORK = 8, /* about, for each that waits there */
+    SHORT_GRANULES = WORD_BITS == 64 ? 8 : 12
 };
 
 /* No function that is out of line sees this, so that it can stay in registers. */
@@ -76,7 +77,7 @@ static inline void rescan_later(struct quick_loop *loop, granule at)
     word saved = mask_local();
     lull_bank_rescan_row(loop->marker->bank, at);
     unmask_local(saved);
-    loop->left -= STEP_WORK;
+    loop->left -= QUICK_WORK;
 }
 
 /* Up to here, the stack has room for any short object. */
@@ -110,7 +111,7 @@ READS_ANYTHING static inline bool mark_in_row(struct quick_loop *loop, granule s
                 break;
             const size_t granules = lowest_bit(later);
             waiting ^= (word)1 << place;
-            loop->left -= (intptr_t)(OBJECT_WORK + granules);
+            loop->left -= (intptr_t)(QUICK_WORK + 1 + granules * GRANULE_BYTES / 16);
             loop->pusher.top--;
             fetch_strides((word)address_of(start));
             push_granules(&loop->pusher, address_of(start), granules);
@@ -226,6 +227,7 @@ READS_ANYTHING static inline bool mark_common(struct quick_loop *loop, word cand
         return false;
     const size_t granules = lowest_bit(later);
     if (UNLIKELY(loop->pusher.top + granules * GRANULE_WORDS > marker->limit)) {
+        
         lull_marker_postpone(marker, start);
         marker->found += OBJECT_WORK;
         loop->left -= OBJECT_WORK + STEP_WORK;
@@ -246,7 +248,7 @@ READS_ANYTHING static inline bool mark_common(struct quick_loop *loop, word cand
     } else {
         mark_one(loop, row, start);
         marker->conservative_work += granules * GRANULE_WORDS;
-        loop->left -= (intptr_t)(OBJECT_WORK + granules);
+        loop->left -= (intptr_t)(QUICK_WORK + 1 + granules * GRANULE_BYTES / 16);
         push_granules(&loop->pusher, address_of(start), granules);
         if (UNLIKELY(!(black & scan & ~exact)))
             rescan_later(loop, start);
@@ -265,15 +267,27 @@ static inline void aim_quick_loop(struct quick_loop *loop, const struct bank *ba
         loop->plain.span = 0;
 }
 
+static inline bool follow_to_other_bank(struct quick_loop *loop, word candidate)
+{
+    struct bank *bank = lull_pool.more ? lull_bank_of(granule_of(candidate)) : NULL;
+    if (!bank)
+        return false;
+    loop->marker->bank = bank;
+    loop->row_bias = bank->row_bias;
+    loop->left -= QUICK_WORK;
+    aim_quick_loop(loop, bank, candidate);
+    return true;
+}
+
 static inline bool suits_quick_loop(struct quick_loop *loop, word candidate)
 {
     if (LIKELY(is_candidate(&loop->plain, candidate)))
         return true;
-    const struct bank *bank = loop->marker->bank;
     const granule at = granule_of(candidate);
     loop->left -= QUICK_WORK;
-    return !is_hooked(HOOK_OBJECTS_MARKED) && bank_has(bank, at) &&
-           !(any_has_trait(TRAIT_BIASED_POINTERS) && block_is_object(bank, at + 1));
+    return !is_hooked(HOOK_OBJECTS_MARKED) &&
+           (bank_has(loop->marker->bank, at) || follow_to_other_bank(loop, candidate)) &&
+           !(any_has_trait(TRAIT_BIASED_POINTERS) && block_is_object(loop->marker->bank, at + 1));
 }
 
 static inline void enqueue(struct quick_loop *loop, struct fetch_queue *queue, word candidate)
@@ -300,6 +314,10 @@ static inline bool next_candidate(struct quick_loop *loop, struct fetch_queue *q
             fetch_strides(candidate);
             *last = candidate;
             return true;
+        }
+        if (UNLIKELY((intptr_t)(queue->in - queue->out) * QUEUED_WORK > loop->left)) {
+            loop->pusher.top++; /* it would only be put back, and queue again in the next slice */
+            break;
         }
         enqueue(loop, queue, candidate);
         if (queue->in - queue->out == QUEUE_LENGTH)

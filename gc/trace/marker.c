@@ -11,6 +11,8 @@ void lull_marker_begin_slice(struct marker *marker, size_t budget)
     marker->piece = min_of(max_of(budget / 8, LEAST_PIECE_WORDS), most);
     marker->conservative_piece = min_of(3 * marker->piece, most);
     marker->work = 0;
+    if (FAVOUR_SPEED)
+        marker->budget = budget;
     marker->bank = lull_pool.banks;
 }
 
@@ -34,11 +36,10 @@ static void continue_visit(struct marker *marker, struct visit *visit)
     }
     if (done)
         visit->object = 0;
-    if (!visit->repeat) {
+    if (!visit->repeat)
         marker->visited += marker->work - before;
-        if (kind == CONSERVATIVE)
-            marker->conservative_work += marker->work - before;
-    }
+    if (kind == CONSERVATIVE)
+        marker->conservative_work += marker->work - before;
 }
 
 /* This and take_grey_row are out of line, to keep their frames off the deepest path. */

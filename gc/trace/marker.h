@@ -47,7 +47,8 @@ struct marker {
     size_t piece;              /* most references to trace at once */
     size_t conservative_piece; /* most words to scan, which is cheaper */
     size_t work;               /* done in this slice */
-    size_t found;              /* work on objects that the marker found white; it may wrap */
+    size_t budget; /* for that */
+    size_t found; /* work on objects that the marker found white; it may wrap */
     size_t visited;            /* work on grey objects, likewise */
     size_t conservative_work;  /* in this cycle: what each rescan would have to repeat */
     struct visit visit;
@@ -70,7 +71,10 @@ struct marked_objects {
     word starts;
 };
 
-static inline void report_marked(struct marker *marker, granule row, word starts)
+void lull_report_marked(struct marker *marker, granule row, word starts);
+#define report_marked INLINE_FOR_SPEED(report_marked)
+
+static inline void inline_report_marked(struct marker *marker, granule row, word starts)
 {
     struct marked_objects marked;
     marked.marker = marker;
@@ -109,6 +113,12 @@ static inline void marker_begin_cycle(struct marker *marker)
     marker->conservative_work = 0;
     if (FAVOUR_SPEED)
         marker->heap_is_cached = pool_used() <= CACHED_BYTES / GRANULE_BYTES;
+}
+
+static inline void marker_drop_work(struct marker *marker)
+{
+    marker->top = marker->bottom;
+    marker->visit.object = marker->visit.waiting = 0;
 }
 
 /* An object is being freed, and whatever takes its place must not inherit its visit. */

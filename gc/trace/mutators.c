@@ -61,11 +61,8 @@ bool lull_context_scan(const struct lull_thread *thread, const void *sp)
     const word *found = marker->top;
     if (lull_marker_scan(marker, &scan->at, scan->limit))
         scan->at = scan->limit;
-    /* A piece is at most half of the mark stack. */
-    for (const word *top = marker->top; lull_pool.tight_shift && found != top; found++) {
-        if (is_tight_border(*found))
-            *marker->top++ = *found - 1;
-    }
+    if (!FAVOUR_SPEED || lull_pool.tight_shift)
+        lull_push_tight_borders(found);
     if (scan->at < end)
         return false;
     scan->at = 0;

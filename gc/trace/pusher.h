@@ -46,8 +46,12 @@ READS_ANYTHING static inline void push_granules(struct pusher *pusher, const any
     const any_word *at = start + granules * GRANULE_WORDS;
     do {
         at -= GRANULE_WORDS;
-        push_unless_small(pusher, read_conservatively(at + 1));
-        push_unless_small(pusher, read_conservatively(at));
+        const word first = read_conservatively(at);
+        const word second = read_conservatively(at + 1);
+        if (WORD_BITS == 32 && (first | second) < pusher->bounds.lowest) /* twice as many, there */
+            continue;
+        push_unless_small(pusher, second);
+        push_unless_small(pusher, first);
     } while (at != start);
 }
 
@@ -58,7 +62,7 @@ static inline size_t push_typed(struct pusher *pusher, granule start, size_t gra
     if (UNLIKELY(!slot))
         return 0;
     const any_word *words = address_of(start);
-    size_t work = OBJECT_WORK + QUICK_WORK;
+    size_t work = OBJECT_WORK + 1;
     for (uint32_t map = slot->shape >> MAP_SHIFT; map; map &= map - 1, work++)
         push_one(pusher, ACQUIRE(words[lowest_bit(map)]));
     return work;

@@ -27,26 +27,17 @@ size_t lull_row_in_use(const struct bank *bank, size_t from)
 static bool rescan_objects(struct root_scan *scan)
 {
     struct bank *bank = scan->bank;
+    if (FAVOUR_SPEED && LIKELY(!scan->every_row))
+        return lull_rescan_quickly(scan) && !(scan->bank = bank->next);
     size_t number = UNLIKELY(scan->every_row) ? scan->every_row(bank, scan->part)
                                               : bitset_next_after(&bank->rescan_rows, scan->part);
     scan->part = number + 1;
     if (number == BITSET_NONE)
         return !(scan->bank = bank->next);
+    
     granule at = numbered_row(bank, number);
     const struct row *row = row_of(bank, at);
     marker_line_up(&lull_marker, bank, at, unbarriered_in(bank, row) & row_marks(row), true);
-    return false;
-}
-
-static ALWAYS_INLINE bool step_extension(struct root_scan *scan, enum hook hook)
-{
-    struct extension *extension = scan->extension;
-    if (!extension)
-        return true;
-    if (!listens_to(extension, hook) || extension->ops->on[hook](extension, scan)) {
-        scan->extension = extension->next;
-        scan->part = scan->at = 0;
-    }
     return false;
 }
 
@@ -61,14 +52,14 @@ bool lull_root_scan_step(void)
     _Static_assert(HOOK_OF(STAGE_FIXPOINT) == HOOK_FIXPOINT &&
                        HOOK_OF(STAGE_CLEARING) == HOOK_CLEAR,
                    "every second stage has the next hook");
-    return step_extension(scan, HOOK_OF(scan->stage));
+    return lull_step_extension(scan, HOOK_OF(scan->stage));
 }
 
 bool lull_revival_step(struct revival *revival)
 {
     struct marker *marker = &lull_marker;
     if (!lull_marker_drain(marker, marker->work + marker->piece) ||
-        !step_extension(&revival->pass, HOOK_FIXPOINT))
+        !lull_step_extension(&revival->pass, HOOK_FIXPOINT))
         return false;
     if (revival->progress == marker_progress(marker) || !is_hooked(HOOK_FIXPOINT))
         return true;

@@ -1,6 +1,8 @@
 /* Static ranges and barriered root slots. */
 #include "roots.h"
 
+unsigned lull_epoch;
+
 static void leave_out(struct root_scan *scan, word low, size_t size)
 {
     if (scan->at - low < size)

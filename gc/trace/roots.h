@@ -62,6 +62,7 @@ struct root_scan {
     size_t part; /* the next row; or of a context, or an extension's own */
     word at;     /* the next address in the range or part; 0 at its start */
     word limit;  /* of a stretch of the range with nothing to leave out */
+    struct extent stretch; /* of objects, that rescan_quickly.c is going through */
 };
 
 struct roots {
@@ -98,6 +99,13 @@ size_t lull_row_in_use(const struct bank *bank, size_t from);
 /* One step of any stage but STAGE_MUTATORS, with the mark stack empty. True if the stage is done.
  */
 bool lull_root_scan_step(void);
+
+/* In rescan_quickly.c. Goes on with STAGE_OBJECTS until the slice is over, or there is something to
+ * mark or to visit. True at the end of the scan's bank. */
+bool lull_rescan_quickly(struct root_scan *scan);
+
+/* In extension.c. The same for the stage of a hook. */
+bool lull_step_extension(struct root_scan *scan, enum hook hook);
 
 /* Marking from dead objects, once it has ended for the live ones. No mutator can reach those, so
  * this needs no barrier. */
@@ -236,6 +244,11 @@ bool lull_mutator_unlink(struct lull_thread *thread);
 /* Scans a piece of one context, with `sp` in place of the saved one if it is not NULL. True at its
  * end. */
 bool lull_context_scan(const struct lull_thread *thread, const void *sp);
+
+/* In tight.c. Sets the pool's `tight_shift`, once; anywhere. The second adds the byte before each
+ * candidate from `found` on that lies on such a border. */
+void lull_make_tight(unsigned shift);
+void lull_push_tight_borders(const word *found);
 
 /* Gives every word of a context to `visit`, or if that is NULL shades it, for as long as the
  * barrier is on. It takes no lock, so it delays only its caller. */

@@ -1,4 +1,5 @@
 /* The port of a program with one thread, no clock and no log. */
+#include <lull/cpu.h>
 #include <lull/internal/start.h>
 #include <lull/port.h>
 #include <lull/smp.h>
@@ -35,10 +36,12 @@ __attribute__((weak)) void lull_port_panic(const char *message)
     __builtin_trap();
 }
 
-__attribute__((weak)) uint64_t lull_port_clock(void)
+uint64_t lull_default_clock(void)
 {
     return 0;
 }
+
+__attribute__((weak, alias("lull_default_clock"))) uint64_t lull_port_clock(void);
 
 __attribute__((weak)) uint32_t lull_port_clock_khz(void)
 {

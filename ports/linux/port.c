@@ -6,6 +6,7 @@
 #include "process.h"
 #include <errno.h>
 #include <link.h>
+#include <lull/cpu.h>
 #include <lull/inline.h>
 #include <lull/port.h>
 #include <pthread.h>
@@ -146,6 +147,11 @@ __attribute__((weak)) void lull_port_panic(const char *message)
     lull_panic_message = message;
     put_last_words(message);
     abort();
+}
+
+uint64_t lull_default_clock(void)
+{
+    return 0;
 }
 
 /* In nanoseconds. */

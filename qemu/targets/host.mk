@@ -6,7 +6,7 @@ CPU_FLAGS := $(if $(filter i386,$(CPU)),-m32 -idirafter /usr/include/x86_64-linu
 PACKAGES := gcc:gcc libc6-dev
 
 LIB_SOURCES = $(CORE_SOURCES) $(call sources,ports/linux) \
-	$(wildcard arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c)
+	$(wildcard $(addprefix arch/$(CPU)/lib/,enter.c spill.c probe.c))
 LIB_FLAGS += -include ports/linux/inline.h
 
 ifeq ($(DEBUG),1)

@@ -11,7 +11,7 @@ LATENCY_SOURCES := $(wildcard tests/bench/latency/*.c $(if $(filter 1,$(SMP)),te
 $(eval $(call image,latency,$(LATENCY_SOURCES)))
 $(eval $(subst $(LIB),$(BUILD)/probed.a $(LIB),$(call image,masks,$(LATENCY_SOURCES))))
 PROBED := lull_port_hold lull_port_release kernel_tick kernel_switch cpu_halt lull_seal \
-	$(if $(filter 1,$(SMP)),lull_smp_answer board_cpu_relax)
+	$(if $(filter 1,$(SMP)),lull_smp_answer board_cpu_relax,lull_port_clock)
 latency.link := $(PROBED:%=-Wl,--wrap=%)
 masks.link := $(latency.link)
 $(call objects,$(LATENCY_SOURCES)) $(call tidied,$(LATENCY_SOURCES)): \

@@ -2,6 +2,8 @@
 #ifndef LULL_CORTEX_M_INLINE_H
 #define LULL_CORTEX_M_INLINE_H
 
+#define LULL_CPU_ENTERS 1
+
 /* For code in a thread. Without privilege, cpsid does nothing. */
 __attribute__((always_inline)) static inline int lull_is_privileged(void)
 {

@@ -6,6 +6,8 @@
 #ifndef LULL_RISCV_INLINE_H
 #define LULL_RISCV_INLINE_H
 
+#define LULL_CPU_ENTERS 1
+
 #ifdef __riscv_zbb
 #define LULL_CPU_HAS_BIT_SCAN 1
 #endif

@@ -4,8 +4,8 @@
 #include "../../api/control.h"
 #include "../../api/realloc.h"
 #include "../../base/print.h"
+#include "../../plan/incremental/accounts.h"
 #include "../../plan/incremental/cache.h"
-#include "../../plan/incremental/cycle.h"
 #include "../../sync/context.h"
 #include "../../trace/barrier.h"
 #include "handlers.h"
@@ -18,7 +18,8 @@ static const struct extension_ops malloc_ops = {
     .name = "malloc",
     .rank = RANK_WEAK, /* after a reserve for handlers, which takes constant time */
     .traits = TRAIT_UNBARRIERED,
-    .on = {[HOOK_ALLOCATE_IN_HANDLER] = lull_malloc_serve_handler}};
+    .on = {[HOOK_ALLOCATE_IN_HANDLER] = lull_malloc_serve_handler,
+           [HOOK_IDLE] = lull_malloc_relieve_handlers}};
 
 __attribute__((weak)) enum lull_malloc_policy lull_malloc_policy(void)
 {
@@ -34,7 +35,7 @@ static void join_as_malloc(void *unused)
     lull_malloc_reset_handlers();
     lull_extend_unbarriered(&extension, &malloc_ops);
     if (lull_malloc_policy() == LULL_REPORT_LEAKS)
-        cycle_inhibit();
+        lull_cycle_inhibit();
     else
         lull_set_trait(&extension, TRAIT_BIASED_POINTERS, true);
     if (lull_malloc_policy() == LULL_FREE_FREES)
@@ -123,7 +124,7 @@ void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
     if (lull_malloc_policy() != LULL_REPORT_LEAKS)
         return allocate_block(size, alignment);
     if (!labelled_size(size))
-        return fail(LULL_TOO_LARGE);
+        return lull_refuse(LULL_TOO_LARGE);
     return write_label(allocate_block(labelled_size(size), alignment), caller, size);
 }
 
@@ -183,6 +184,6 @@ void *lull_malloc_resize(const void *caller, void *block, size_t size)
     if (lull_malloc_policy() == LULL_FREE_IGNORED)
         return lull_resize_or_copy(block, block_size(size));
     if (!labelled_size(size))
-        return fail(LULL_TOO_LARGE);
+        return lull_refuse(LULL_TOO_LARGE);
     return write_label(lull_realloc(block, block_size(labelled_size(size))), caller, size);
 }

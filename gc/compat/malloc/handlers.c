@@ -93,6 +93,7 @@ static void take_for_handler(void *arg)
     if (start && request->granules > TILE_GRANULES)
         lull_block_index_inside(lull_bank_of(start), start, start, start + request->granules);
     lull_pacer_charge();
+    want_idle_time();
 }
 
 bool lull_malloc_serve_handler(struct extension *self, void *request)
@@ -102,11 +103,22 @@ bool lull_malloc_serve_handler(struct extension *self, void *request)
     return lull_malloc_with_lock(take_for_handler, request) && ((struct request *)request)->block;
 }
 
-static void check_share(void *is_short)
+static bool is_short_for_handlers(void)
 {
     size_t share = lull_pool.capacity / HANDLERS_SHARE;
-    *(bool *)is_short =
-        lull_pool.free < share && lull_pacer.headroom > 2 * share && !lull_cycle.inhibitions;
+    return handlers_allocate && lull_pool.free < share && lull_pacer.headroom > 2 * share &&
+           !lull_cycle.inhibitions;
+}
+
+static void check_share(void *is_short)
+{
+    *(bool *)is_short = is_short_for_handlers();
+}
+
+bool lull_malloc_relieve_handlers(struct extension *self, void *run)
+{
+    (void)self;
+    return is_short_for_handlers() && lull_relieve_handlers(run);
 }
 
 void lull_malloc_provide_for_handlers(void)

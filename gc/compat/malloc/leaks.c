@@ -56,9 +56,9 @@ static lull_status run_sparing_cycle(void)
     if (!is_extended_by(&leaks.extension))
         lull_extend(&leaks.extension, &leak_ops, 0);
     if (lull_cycle.inhibitions)
-        cycle_allow();
+        lull_cycle_allow();
     lull_status status = lull_plan_collect(true);
-    cycle_inhibit();
+    lull_cycle_inhibit();
     return status;
 }
 

@@ -66,6 +66,13 @@ struct lull_config {
 
     /* Any of enum lull_promise, joined with `|`. */
     unsigned promises;
+
+    /* In strict mode: the percentage of the time that allocation gives to the collector, unless
+     * memory would run out. It is 30 if the port has a clock; 100 sets no limit. Any window holds
+     * that share and one slice, and a window of `cpu_window` or longer, by lull_port_clock, holds
+     * no more than the share. Either is refused without a clock, with LULL_NO_CLOCK. */
+    unsigned cpu_share;
+    size_t cpu_window;
 };
 
 #endif

@@ -12,6 +12,7 @@
  *   LULL_CPU_CONVENTION       the assembly's calling convention, where a flag can change C's
  *   LULL_CPU_MASK_WORKS()     whether the default mask does, in the mode that the caller runs in
  *   LULL_CPU_SWITCHES_LAZILY  there is a lull_cpu_visit_lazy
+ *   LULL_CPU_ENTERS           there is a lull_cpu_enter
  */
 #ifndef LULL_CPU_H
 #define LULL_CPU_H
@@ -33,6 +34,15 @@ extern "C" {
  * Then calls `body` with the lowest address that it pushed to. */
 LULL_CPU_CONVENTION void lull_cpu_spill(void (*body)(void *arg, const void *sp), void *arg);
 
+/* Calls lull_cpu_spill with an array of the three words, in a frame that has no padding. Then it
+ * zeroes as many pairs of words below the array as its second word now says, and returns the first,
+ * of which it leaves no copy. The second name is for callers that return a bool, so that they can
+ * jump to it. */
+LULL_CPU_CONVENTION void *lull_cpu_enter(void (*body)(void *words, const void *sp), uintptr_t first,
+                                         uintptr_t second, uintptr_t third);
+LULL_CPU_CONVENTION bool lull_cpu_enter_to_ask(void (*body)(void *words, const void *sp),
+                                               uintptr_t first, uintptr_t second, uintptr_t third);
+
 /* A lazy switch turns the floating-point unit off, and leaves a thread's values in it. This visits
  * those, or has the kernel save them, so call it before reading that thread's `registers`. It sees
  * only the calling CPU. Returns how many words it read. */
@@ -52,7 +62,17 @@ static inline bool lull_mask_is_default(void)
     return linked == lull_default_mask;
 }
 
-static inline bool lull_cpu_can_mask(void)
+/* The same for a clock that stands still, which is the default on bare metal. */
+uint64_t lull_default_clock(void);
+
+static inline bool lull_has_clock(void)
+{
+    uint64_t (*linked)(void) = lull_port_clock;
+    __asm__("" : "+r"(linked));
+    return linked != lull_default_clock;
+}
+
+__attribute__((always_inline)) static inline bool lull_cpu_can_mask(void)
 {
 #ifdef LULL_CPU_MASK_WORKS
     return !lull_mask_is_default() || LULL_CPU_MASK_WORKS();

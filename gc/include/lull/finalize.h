@@ -43,7 +43,8 @@ lull_status lull_set_finalizer(void *object, void (*run)(void *object));
 /* Whether a heap's queue holds anything; NULL is the default heap. Anywhere; constant time. */
 bool lull_finalizers_due(const struct lull_heap *heap);
 
-/* Runs up to `most` from that queue, and returns how many it ran.
+/* Runs up to `most` from that queue, and returns how many it ran. Two calls may nest, as when
+ * the out-of-memory handler makes them and a finalizer allocates; a third runs none.
  * Thread. In a handler, or an idle hook that is no heap thread, it fails with LULL_WRONG_CONTEXT.
  */
 size_t lull_run_finalizers(struct lull_heap *heap, size_t most);

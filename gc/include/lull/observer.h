@@ -17,7 +17,8 @@ enum lull_event_kind {
     LULL_PAUSE_ENDS,
     LULL_YOUNG_COLLECTED, /* these three only with <lull/regions.h> */
     LULL_MIXED_COLLECTED,
-    LULL_COMPACTED
+    LULL_COMPACTED,
+    LULL_CYCLE_ABANDONED /* in place of its sweep and its end */
 };
 
 /* Who asked for a pause. That of LULL_MARKING_BEGINS is the cause of the cycle. */

@@ -10,6 +10,29 @@
 extern "C" {
 #endif
 
+/* Why a round was forced. */
+enum lull_forcing {
+    LULL_FORCED_BY_FULL_HEAP,
+    LULL_FORCED_BY_HOLES,         /* much was free, but in pieces too small for the request */
+    LULL_FORCED_BY_QUOTA,         /* of a named heap */
+    LULL_FORCED_BY_SPOILT_ROUNDS, /* slices had done the marking, but could not end it */
+    LULL_FORCED_BY_HANDLERS,      /* they were running out of memory */
+    LULL_FORCED_BY_FINALIZERS,    /* their garbage needs two cycles, so the first comes early */
+    LULL_FORCED_BY_CALL,          /* to lull_collect, or to another function that collects */
+    LULL_FORCINGS
+};
+
+/* Why an allocation was refused: the statuses from LULL_NO_MEMORY to LULL_TOO_LARGE. */
+enum lull_refusal {
+    LULL_REFUSED_NO_MEMORY,
+    LULL_REFUSED_FRAGMENTED,
+    LULL_REFUSED_OVER_QUOTA,
+    LULL_REFUSED_RESERVE_EMPTY,
+    LULL_REFUSED_INHIBITED,
+    LULL_REFUSED_TOO_LARGE,
+    LULL_REFUSALS
+};
+
 /* Totals since lull_init. Times are in the unit of lull_port_clock. */
 struct lull_counters {
     uint64_t allocated; /* bytes, rounded up as objects are */
@@ -32,6 +55,14 @@ struct lull_counters {
     /* Without LULL_HANDLERS_HIDE_NO_POINTERS: rounds with interrupts masked, and the longest. */
     size_t masked_rounds;
     uint64_t longest_mask;
+
+    /* From the first pause of one allocation, lull_step or lull_collect to the end of its last. */
+    uint64_t longest_call;
+
+    size_t forced[LULL_FORCINGS];  /* `forced_rounds`, by cause */
+    size_t refused[LULL_REFUSALS]; /* allocations, those of handlers too */
+    size_t abandoned;              /* cycles that idle time began, and could not end */
+    size_t breaches;               /* pauses that memory could not wait for: see `cpu_share` */
 };
 
 /* Sizes are in bytes: total = overhead + used + free. */

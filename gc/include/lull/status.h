@@ -49,7 +49,8 @@ typedef enum lull_status {
     LULL_CORRUPT,          /* the verifier found damage */
     LULL_SELFTEST_FAILED,
     LULL_CANNOT_MASK, /* the default lull_port_mask does not work in the caller's CPU mode */
-    LULL_IN_USE       /* the memory to give back, or to grow into, is not free */
+    LULL_IN_USE,      /* the memory to give back, or to grow into, is not free */
+    LULL_NO_CLOCK     /* the port has no lull_port_clock */
 } lull_status;
 
 /* The cause of the caller's latest failure, which it then forgets; LULL_OK if there was none.

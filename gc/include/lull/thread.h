@@ -39,6 +39,8 @@ struct lull_thread {
         size_t shown;
         volatile bool showing;
         bool astray;
+        unsigned char finalizers_nested;
+        const volatile uintptr_t *finalizing;
     } lull_private;
 };
 

@@ -52,6 +52,11 @@ static granule cut_from(struct regions *all, const struct region *region, struct
 
 static struct region *next_region(struct regions *all, size_t granules, bool movable)
 {
+    if (all->pretenures && !all->config.stress) {
+        struct region *old = fits_most_free_blocks(all, granules) ? lull_roomy_region(all, movable) : NULL;
+        all->starved[movable] = !old && !(old = lull_region_take(all, LULL_ROLE_OLD, movable));
+        return old;
+    }
     struct region *region = all->spare[movable];
     if (!region || !fits_most_free_blocks(all, granules)) {
         region = lull_region_take(all, LULL_ROLE_EDEN, movable);
@@ -145,7 +150,7 @@ static void place(struct regions *all, struct request *request, const struct typ
         request->buffer = NULL;
     lull_unlock();
     if (has_work)
-        lull_run_job(lull_job_regions, LULL_BY_ALLOCATION, false);
+        lull_run_for(request, lull_job_regions, LULL_BY_ALLOCATION);
 }
 
 bool lull_regions_place(struct extension *self, void *event)

@@ -165,13 +165,11 @@ bool lull_regions_make_room(struct extension *self, void *event)
         return false;
     lull_lock();
     if (request->granules <= lull_pool.free) {
+        request->locked = true;
         if (lull_cycle.phase != LULL_RESTING)
-            lull_plan_collect(true);
-        struct run run;
-        run_init(&run, compact, LULL_BY_EXHAUSTION);
-        run.arg = request;
-        run.locked = true;
-        lull_run(&run);
+            lull_run_for(request, lull_job_collect, LULL_BY_EXHAUSTION);
+        lull_run_for(request, compact, LULL_BY_EXHAUSTION);
+        request->locked = false;
         request->why = LULL_FRAGMENTED;
     }
     lull_unlock();

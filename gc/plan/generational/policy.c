@@ -2,7 +2,7 @@
  * candidates for mixed collections, and refining cards. */
 #include "policy.h"
 #include "../../sync/context.h"
-#include "../incremental/pacer.h"
+#include "../incremental/accounts.h"
 
 enum {
     /* Mixed collections take regions that have fewer eighths than this live, */
@@ -16,7 +16,8 @@ void lull_regions_charge(struct regions *all, size_t work)
 {
     ASSERT_LOCKED();
     all->counters.work += work;
-    lull_cycle.counters.mark_work += work;
+    all->balance -= all->config.stress ? 0 : (intptr_t)work;
+    lull_counters()->mark_work += work;
 }
 
 size_t lull_eden_limit(const struct regions *all)
@@ -58,7 +59,7 @@ static struct region *emptiest(const struct regions *all, bool movable, size_t b
 /* A region of fixed objects cannot be emptied, but it can be young again, for eden to fill. */
 static struct region *next_candidate(const struct regions *all)
 {
-    if (lull_cycle.phase != LULL_RESTING)
+    if (lull_cycle.phase != LULL_RESTING || (all->pretenures && !all->starved[0] && !all->starved[1]))
         return NULL;
     struct region *region = all->starved[false] ? emptiest(all, false, EIGHTHS / 2 - 1) : NULL;
     return region || !all->candidates ? region : emptiest(all, true, CANDIDATE_EIGHTHS);
@@ -100,7 +101,7 @@ static bool has_upkeep(const struct regions *all, bool in_idle)
     if (lull_cycle.inhibitions || lull_cycle.phase != LULL_RESTING)
         return false;
     return all->choosing || has_changed_regions(all) ||
-           (in_idle && cards_in(all, DIRTY) >= DIRTY_CARDS_FOR_IDLE) ||
+           (in_idle && !all->pretenures && cards_in(all, DIRTY) >= DIRTY_CARDS_FOR_IDLE) ||
            (next_candidate(all) && needs_refining(all));
 }
 
@@ -114,6 +115,8 @@ static void update_triggers(struct regions *all)
         size_t level = marking_level(all);
         size_t eden = min_of(all->eden_used, level / 2);
         size_t assist_below = min_of(lull_pacer.headroom / 2, level - level / 4);
+        if (all->pretenures && !lull_cycle.config.strict) /* garbage now fills what eden would reuse */
+            assist_below = min_of(assist_below, lull_pacer.headroom / 8);
         pacer_override(level - eden, assist_below - min_of(eden, assist_below / 2));
     }
 }
@@ -150,6 +153,7 @@ void lull_policy_count(struct regions *all, size_t granules)
     if (all->allocation_assists && lull_cycle.phase != LULL_RESTING &&
         lull_pool.free >= lull_pacer.assist_below)
         pacer_add_debt(granules);
+    lull_payback_allocated(all, granules);
     lull_policy_update(all);
 }
 
@@ -243,6 +247,8 @@ static lull_status collect_regions(struct regions *all)
     if (!all->config.stress)
         lull_costs_learn(&collection, eden_used, time, finished);
     lull_regions_charge(all, collection.scan.work);
+    if (finished)
+        lull_payback_reclaimed(all, eden_used - min_of(collection.promoted, eden_used));
     all->counters.abandoned += !finished;
     ++*(collection.old_regions ? &all->counters.mixed_collections
                                : &all->counters.young_collections);
@@ -251,12 +257,20 @@ static lull_status collect_regions(struct regions *all)
     announce(collection.old_regions ? LULL_MIXED_COLLECTED : LULL_YOUNG_COLLECTED);
 
     all->starved[0] = all->starved[1] = false;
-    all->allocation_assists = all->idle_work == lull_cycle.counters.idle_work;
-    all->idle_work = lull_cycle.counters.idle_work;
-    if (lull_cycle.phase == LULL_RESTING && lull_pool.free < marking_level(all) &&
-        !all->config.stress)
+    all->allocation_assists = all->idle_work == lull_counters()->idle_work;
+    all->idle_work = lull_counters()->idle_work;
+    if (lull_cycle.phase == LULL_RESTING && lull_pool.free < marking_level(all) && !all->config.stress && lull_payback_covers_collection(all))
         lull_cycle_begin();
     return status;
+}
+
+static void start_pretenuring(struct regions *all)
+{
+    struct collection collection;
+    lull_collection_begin(&collection, all, NO_LIMIT);
+    lull_collection_abandon(&collection);
+    lull_regions_charge(all, collection.scan.work);
+    all->pretenures = true;
 }
 
 /* False if there was nothing to do. */
@@ -264,14 +278,17 @@ static bool collect_or_do_upkeep(struct regions *all, bool in_idle)
 {
     ASSERT_LOCKED();
     uint64_t before = all->counters.work;
-    if (is_due(all, in_idle) || (!in_idle && all->config.stress && may_collect()))
+    const bool due = is_due(all, in_idle) || (!in_idle && all->config.stress && may_collect());
+    if (due && all->eden_used && !lull_payback_covers_collection(all))
+        start_pretenuring(all);
+    else if (due)
         collect_regions(all);
     else if (has_upkeep(all, in_idle))
         do_upkeep(all, in_idle ? lull_cycle.config.slice_work : all->costs.budget / 4);
     else
         return false;
     if (in_idle) {
-        lull_cycle.counters.idle_work += all->counters.work - before;
+        lull_counters()->idle_work += all->counters.work - before;
         all->idle_work += all->counters.work - before;
     }
     return true;

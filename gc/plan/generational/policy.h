@@ -18,6 +18,12 @@ size_t lull_costs_of(const struct regions *all, const struct region *region);
 void lull_costs_learn(const struct collection *collection, size_t eden_used, uint64_t time,
                       bool finished);
 
+/* In payback.c. The second and third add to the balance, from which lull_regions_charge takes. */
+void lull_payback_start(struct regions *all);
+void lull_payback_allocated(struct regions *all, size_t granules);
+void lull_payback_reclaimed(struct regions *all, size_t granules);
+bool lull_payback_covers_collection(const struct regions *all);
+
 /* In policy.c. Allocation has taken that many granules in a region. */
 void lull_policy_count(struct regions *all, size_t granules);
 

@@ -80,15 +80,19 @@ static granule skip_owned(const struct regions *all, const struct zone *zone, gr
 
 /* Scans the objects outside regions that cards do not cover. It jumps over long blocks: those are
  * not allocation buffers, so no handler can allocate inside one. */
-static void scan_pool(struct scan *scan, struct bank *bank)
+static void walk_pool(struct scan *scan, struct bank *bank, const struct zone *zone)
 {
-    const struct zone *zone = zone_of(scan->all, bank);
     granule at = first_row(bank);
     while (at < bank->end &&
            (at = touched_from(bank, skip_owned(scan->all, zone, at))) < bank->end) {
         const struct row *row = row_of(bank, at);
         word starts = row_starts(row);
         word due = !zone || scan->all->outward ? ACQUIRE(row->kind_scan) : row_conservative(row);
+        if (row_conservative(row) && zone && !zone->knows_plain_rows) {
+            word saved = mask_local();
+            lull_bank_rescan_row(bank, at);
+            unmask_local(saved);
+        }
         for (; due; due &= due - 1)
             scan_pool_object(scan, bank, at + lowest_bit(due), zone);
 
@@ -96,6 +100,25 @@ static void scan_pool(struct scan *scan, struct bank *bank)
         granule end = last < bank->end ? block_end(bank, last) : last;
         at = end - last >= TILE_GRANULES ? row_start(end) : at + ROW_GRANULES;
         scan->work += starts ? STEP_WORK : 2;
+    }
+}
+
+/* Outside marking, every conservative object has been marked by the last cycle or born since, so its
+ * row is in the set. */
+static void scan_pool(struct scan *scan, struct bank *bank)
+{
+    struct zone *zone = zone_of(scan->all, bank);
+    if (!zone || !zone->knows_plain_rows || scan->all->outward || lull_cycle.phase == LULL_MARKING) {
+        walk_pool(scan, bank, zone);
+        if (zone && lull_cycle.phase != LULL_MARKING)
+            zone->knows_plain_rows = true;
+        return;
+    }
+    for (size_t number = 0; (number = bitset_next_after(&bank->rescan_rows, number)) != BITSET_NONE; number++) {
+        const granule at = numbered_row(bank, number);
+        for (word due = row_conservative(row_of(bank, at)); due; due &= due - 1)
+            scan_pool_object(scan, bank, at + lowest_bit(due), true);
+        scan->work += 2;
     }
 }
 

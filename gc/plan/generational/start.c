@@ -212,9 +212,13 @@ static struct regions *make_regions(const struct lull_region_config *config)
 static void publish(struct regions *all)
 {
     lull_costs_init(all);
+    lull_payback_start(all);
     all->cycles_seen = lull_cycle.counters.cycles;
     lull_regions = all;
     lull_extend(&all->extension, &region_ops, 0);
+    word saved = mask();
+    buffers_admit(lull_gate.stack_low, lull_gate.stack_size);
+    unmask(saved);
     lull_world_synchronize();
     if (lull_types_divert() & LEADS_OUTWARD)
         all->outward = true;

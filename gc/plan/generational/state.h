@@ -62,6 +62,7 @@ struct zone {
     struct region *regions;
     struct zone *SHARED next; /* only ever appended to; the barrier reads it */
     struct bank *bank;
+    bool knows_plain_rows; /* the bank's `rescan_rows` has those from before regions, too */
     size_t first_card; /* remembered sets number the cards of all zones in one sequence */
     uint32_t *remembered;
     struct bitset cards[CARD_SETS];
@@ -118,6 +119,9 @@ struct regions {
     size_t candidates; /* old regions that mixed collections have yet to take, */
     size_t share;      /* and how many each may take */
     struct costs costs;
+    intptr_t balance;       /* of work: see payback.c */
+    size_t unpaid_granules; /* allocated, and not yet in that */
+    bool pretenures;        /* it has run out, so objects are born old */
 
     granule *stack;
     size_t stack_entries;

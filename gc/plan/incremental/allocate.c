@@ -5,7 +5,7 @@
 #include "../../trace/extension.h"
 #include "../../trace/object.h"
 #include "../plan.h"
-#include "run.h"
+#include "with_settings.h"
 
 enum {
     QUICKLY_ZEROED = 32 /* granules, for which the shorter loop matters in a handler */
@@ -15,9 +15,10 @@ enum {
  * way in time, nor more often than idle time would collect. */
 static bool is_worth_sparing(const struct request *request)
 {
-    return !lull_assists_help() && !lull_cycle.inhibitions &&
+    return !pauses_come_first() && !lull_cycle.inhibitions &&
            (is_reclaiming() ||
-            (!request->collected && lull_pool.free < lull_pacer.idle_below + request->granules));
+            (!request->collected &&
+             lull_pool.free + lull_pacer.worthwhile < lull_pacer.headroom + request->granules));
 }
 
 static void flush_for(struct request *request)
@@ -28,36 +29,47 @@ static void flush_for(struct request *request)
         request->why = LULL_OK;
 }
 
-/* Tries what is free, then what the sweep has still to find, a bounded step at a time. */
+/* Tries what is free, then what the sweep has still to find, a bounded step at a time. That looks
+ * at the first block of each list. The rest are searched before a refusal; and before a collection
+ * too for an aligned request, as whether a block fits that is a matter of luck. */
 static bool take_or_sweep(struct request *request)
 {
     for (;;) {
         if (!request->locked)
             lull_lock();
+        const size_t began = begin_search();
         request->sparing = is_worth_sparing(request);
         bool taken = lull_take(request);
         if (taken)
             lull_pacer_charge();
         else if (!is_reclaiming() && request->why != LULL_OK)
             flush_for(request);
+        end_search(began);
         bool unswept = is_reclaiming();
         unlock_if(!request->locked);
 
         if (taken || request->why == LULL_TOO_LARGE)
             return taken;
-        if (request->why != LULL_OK) {
-            if (!unswept)
-                return false;
-            lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, request->locked);
-        }
+        if (request->why == LULL_OK)
+            continue;
+        if (unswept)
+            lull_run_for(request, lull_job_sweep, LULL_BY_ALLOCATION);
+        else if ((request->alignment > 1 || request->collected) && !request->thorough)
+            request->thorough = true;
+        else
+            return false;
     }
 }
 
-static bool run_and_take(struct request *request, job *each_pause)
+NOINLINE static bool run_and_take(struct request *request, job *each_pause)
 {
     request->collected = true;
-    request->why = lull_run_job(each_pause, LULL_BY_EXHAUSTION, request->locked);
-    return request->why == LULL_OK && take_or_sweep(request);
+    request->thorough = false;
+    lull_status status = lull_run_for(request, each_pause, LULL_BY_EXHAUSTION);
+    bool taken = take_or_sweep(request);
+    if (status != LULL_OK)
+        request->why = status;
+    return taken;
 }
 
 /* A cycle that was already under way keeps whatever died since it began, and other mutators may
@@ -74,7 +86,7 @@ static bool collect_and_take(struct request *request)
         (!old_marks && !lull_pacer.spared && ACQUIRE(lull_pacer.charges) == charges))
         return false;
     lull_lock();
-    lull_cycle.counters.full_collections++;
+    account(COLLECTED_FULLY, 0);
     request->locked = true;
     bool taken = run_and_take(request, lull_job_collect);
     request->locked = false;
@@ -82,36 +94,29 @@ static bool collect_and_take(struct request *request)
     return taken;
 }
 
-static bool search_everywhere(struct request *request)
-{
-    lull_status why = request->why;
-    request->thorough = true;
-    bool taken = why != LULL_NO_MEMORY && take_or_sweep(request);
-    request->why = why;
-    return taken;
-}
-
-NOINLINE static void count(size_t *counter)
-{
-    lull_lock();
-    ++*counter;
-    lull_unlock();
-}
-
+/* False if that is the end of it. */
 static bool ask_program(const struct request *request)
 {
-    const struct lull_config *config = &lull_cycle.config;
-    count(&lull_cycle.counters.out_of_memory);
-    return config->out_of_memory && config->out_of_memory(request->granules * GRANULE_BYTES,
-                                                          request->why, config->out_of_memory_arg);
+    lull_lock();
+    lull_cycle.counters.out_of_memory++;
+    lull_unlock();
+    return lull_ask_program(request);
 }
 
-/* The general path would shut the parallel markers out a second time. */
-static bool take_beside_markers(struct request *request)
+/* The general path would add to the wait, and shut the parallel markers out a second time. */
+static bool take_after_assist(struct request *request)
 {
     if (request->buffer != &lull_buffer || request->take != lull_take_from_pool || request->only ||
         request->granules >= TILE_GRANULES)
         return false;
+    if (!SEVERAL_CPUS && TAKES_LISTED) {
+        word saved = mask();
+        if (may_take_masked(request->granules) && (request->block = take_listed(request->granules, request->kind)))
+            pacer_charge_quickly(request->granules);
+        unmask(saved);
+        if (request->block)
+            return true;
+    }
     lull_lock_to_allocate();
     request->block = take_quickly(request->granules, request->kind);
     lull_unlock();
@@ -145,25 +150,25 @@ NOINLINE static void scout_ranges(void)
 
 static void escalate(struct request *request)
 {
+    request->stack_use |= USED_TO_TAKE;
     if (call_hooks(HOOK_ALLOCATE, request))
         return;
 
     if (minds_blacklist(request))
         scout_ranges();
     if (assist_may_be_owed()) {
-        lull_run_job(lull_job_assist, LULL_BY_ALLOCATION, false);
-        if (SEVERAL_CPUS && lull_marking && take_beside_markers(request))
+        lull_run_for(request, lull_job_assist, LULL_BY_ALLOCATION);
+        if ((SEVERAL_CPUS ? lull_marking : FAVOUR_SPEED) && take_after_assist(request))
             return;
     }
 
     while (!take_or_sweep(request)) {
         if (request->why != LULL_TOO_LARGE &&
-            (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request) ||
-             search_everywhere(request)))
+            (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request)))
             return;
         if (!ask_program(request)) {
-            count(&lull_cycle.counters.failures);
-            lull_report(request->why);
+            account(FAILED, 0);
+            lull_refuse(request->why);
             return;
         }
     }
@@ -200,7 +205,7 @@ static inline void *allocate_from_reserve(struct request *request)
     if (FAVOUR_SPEED && may_be_cached(request) && take_cached(request))
         return request->block;
     bool served = INLINE_FOR_SPEED(call_hooks)(HOOK_ALLOCATE_IN_HANDLER, request);
-    return served ? request->block : fail(LULL_RESERVE_EMPTY);
+    return served ? request->block : lull_refuse(LULL_RESERVE_EMPTY);
 }
 
 __attribute__((always_inline)) static inline void *allocate_in(bool handler,
@@ -214,7 +219,7 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
         return NULL;
     }
     if (!request->granules)
-        return fail(LULL_TOO_LARGE);
+        return lull_refuse(LULL_TOO_LARGE);
     void *block = request->buffer
                       ? try_buffer(request->buffer, request->granules, request->kind, true)
                       : NULL;
@@ -241,6 +246,11 @@ static ALWAYS_INLINE void *serve_handler(struct request *request)
                                        : allocate_in_handler(request);
 }
 
+void *lull_allocate_in_handler(struct request *request)
+{
+    return serve_handler(request);
+}
+
 void *lull_allocate(struct request *request)
 {
     bool handler = is_in_a_handler();
@@ -249,12 +259,19 @@ void *lull_allocate(struct request *request)
     return handler ? serve_handler(request) : allocate_in_thread(request);
 }
 
+static inline void zero_plain_object(void *object, size_t granules)
+{
+    pacer_note_plain_object();
+    zero_pairs(object, granules * GRANULE_BYTES);
+}
+
 /* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
  * at worst keep a little garbage for one cycle. A long one could keep much, so it starts as
  * pointer-free. */
 static ALWAYS_INLINE void *make_untyped(struct request *request, bool known_handler)
 {
     enum kind kind = request->kind;
+
     if (request->granules >= TILE_GRANULES)
         request->kind = POINTER_FREE;
     void *object = known_handler ? serve_handler(request) : lull_allocate(request);
@@ -263,7 +280,7 @@ static ALWAYS_INLINE void *make_untyped(struct request *request, bool known_hand
     if (known_handler && kind == CONSERVATIVE && request->granules <= QUICKLY_ZEROED)
         lull_zero_granules(object, request->granules);
     else if (kind == CONSERVATIVE)
-        zero_pairs(object, request->granules * GRANULE_BYTES);
+        zero_plain_object(object, request->granules);
     if (kind != request->kind)
         lull_become(object, CONSERVATIVE);
     return request->block; /* read only now, so that it keeps the object alive meanwhile */
@@ -280,28 +297,4 @@ void *lull_allocate_for_handler(size_t size, enum kind kind)
     request_init(&request, granules_for(size), kind);
     void *object = FAVOUR_SPEED ? make_untyped(&request, true) : lull_allocate_untyped(&request);
     return FENCED(object, size);
-}
-
-void *lull_allocate_record(size_t size)
-{
-    struct request request;
-    request_init(&request, granule_of(size + GRANULE_BYTES - 1), NO_OBJECT);
-    void *record = lull_allocate(&request);
-    if (record)
-        zero_pairs(record, request.granules * GRANULE_BYTES);
-    return record;
-}
-
-void *lull_extension_start(const struct extension_ops *ops, size_t size, uint32_t muted)
-{
-    struct extension *extension = lull_extension_of(ops);
-    if (extension || lull_check_thread() != LULL_OK || !(extension = lull_allocate_record(size)))
-        return extension;
-    lull_lock();
-    if (lull_extension_of(ops)) /* another thread was quicker */
-        lull_free_record(extension);
-    else
-        lull_extend(extension, ops, muted);
-    lull_unlock();
-    return lull_extension_of(ops);
 }

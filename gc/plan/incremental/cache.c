@@ -147,6 +147,7 @@ void lull_cache_open(void)
     }
     if (!is_extended_by(&caches.extension)) {
         zero_words(own, sizeof *own); /* on one CPU it is static, and may be from an earlier heap */
+        caches.victim = 0;
         lull_extend(&caches.extension, &cache_ops, 0);
     }
     const size_t limit = min_of(lull_pool.capacity / CACHE_SHARE, MOST_CACHED);

@@ -1,18 +1,10 @@
 #include "cycle.h"
 #include "../../heap/buffer.h"
 #include "../../heap/sweep.h"
-#include "pacer.h"
+#include "../../sync/context.h"
+#include "accounts.h"
 #include "parallel.h"
-#include "termination.h"
-
-enum {
-    WORK_BETWEEN_CLOCK_READINGS = 64
-};
-
-void lull_announce(enum lull_event_kind kind)
-{
-    INLINE_FOR_SPEED(call_hooks)(HOOK_EVENT, &kind);
-}
+#include "with_settings.h"
 
 /* An object that is born marked before the barrier is on could be given a white child unnoticed.
  * So the barrier comes first; until its bank's turn, a handler's object is merely born white. */
@@ -38,6 +30,23 @@ void lull_cycle_begin(void)
         pool_allocate_black();
     lull_termination_begin();
     announce(LULL_MARKING_BEGINS);
+}
+
+/* The marker's stack may hold anything that it has yet to mark, but nothing will be freed. */
+void lull_cycle_abandon(void)
+{
+    ASSERT(holds_lock() && lull_marking);
+    if (SEVERAL_CPUS)
+        lull_parallel_abandon_marking();
+    word saved = mask(); /* no handler shades after this */
+    barrier_set(false);
+    unmask(saved);
+    for (struct bank *bank = lull_pool.grey; bank; bank = bank->next_grey)
+        bitset_clear(&bank->grey_rows);
+    RELEASE(lull_pool.grey, NULL);
+    marker_drop_work(&lull_marker);
+    sweep_begin(true);
+    account(ABANDONED, 0);
 }
 
 /* The last test and the change of phase are one step, or a handler could shade between them. If
@@ -79,7 +88,7 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
 NOINLINE_FOR_SPEED static void begin_sweeping(void)
 {
     word saved = exclude_other_cpus();
-    sweep_begin();
+    sweep_begin(false);
     lull_cycle.phase = LULL_SWEEPING;
     admit_other_cpus(saved);
     announce(LULL_SWEEPING_BEGINS);
@@ -87,10 +96,11 @@ NOINLINE_FOR_SPEED static void begin_sweeping(void)
 
 static void end_cycle(void)
 {
+    const bool abandoned = lull_pool.frees_nothing;
     lull_cycle.phase = LULL_RESTING;
-    lull_cycle.counters.cycles++;
-    pacer_end_cycle();
-    announce(LULL_CYCLE_ENDS);
+    lull_cycle.counters.cycles += !abandoned;
+    pacer_end_cycle(abandoned);
+    announce(abandoned ? LULL_CYCLE_ABANDONED : LULL_CYCLE_ENDS);
 }
 
 /* True when the extensions have dealt with all that died. */
@@ -109,8 +119,7 @@ NOINLINE_FOR_SPEED static size_t sweep(size_t budget)
     size_t passed;
     size_t work = lull_sweep(budget, &passed);
     pacer_count_sweep(lull_pool.free - free_before, passed);
-    lull_cycle.counters.sweep_work += work;
-    COUNT_ON_CPU(sweep_work, work);
+    account(SWEPT, work);
     if (sweep_is_done())
         end_cycle();
     return work;
@@ -119,7 +128,7 @@ NOINLINE_FOR_SPEED static size_t sweep(size_t budget)
 size_t lull_cycle_work(size_t budget)
 {
     ASSERT(holds_lock() && lull_cycle.phase != LULL_RESTING);
-    if (lull_cycle.phase == LULL_SWEEPING)
+    if (!sweep_is_done())
         return sweep(budget);
     bool marks = lull_cycle.phase == LULL_MARKING;
     if (SEVERAL_CPUS && marks && !lull_parallel_may_mark())
@@ -128,8 +137,7 @@ size_t lull_cycle_work(size_t budget)
     lull_marker_begin_slice(&lull_marker, budget);
     bool done = marks ? lull_termination_mark(budget) : clear(budget);
     size_t work = lull_marker.work;
-    lull_cycle.counters.mark_work += work;
-    COUNT_ON_CPU(mark_work, work);
+    account(MARKED, work);
     pacer_count_marking(work);
     if (done && lull_marking)
         try_to_begin_clearing();
@@ -138,21 +146,16 @@ size_t lull_cycle_work(size_t budget)
     return work;
 }
 
-/* Apart, to keep its frame off the stack of programs that set no time. */
-NOINLINE static size_t timed_slice(size_t budget)
-{
-    size_t began = (size_t)lull_port_clock();
-    enum lull_phase phase = lull_cycle.phase;
-    size_t work = 0;
-    do
-        work += lull_cycle_work(min_of(budget - work, WORK_BETWEEN_CLOCK_READINGS));
-    while (work && work < budget && lull_cycle.phase == phase && lull_roots.scan.error == LULL_OK &&
-           (size_t)lull_port_clock() - began < lull_cycle.config.slice_time);
-    return work;
-}
-
 size_t lull_cycle_slice(void)
 {
     size_t budget = lull_cycle.config.slice_work;
-    return lull_cycle.config.slice_time ? timed_slice(budget) : lull_cycle_work(budget);
+    if (FAVOUR_SPEED && budget_is_pacing()) /* which takes the rest of the pause */
+        budget -= budget / 8;
+    return lull_cycle.config.slice_time ? lull_timed_slice(budget) : lull_cycle_work(budget);
+}
+
+void *lull_refuse(lull_status why)
+{
+    account(REFUSED, why);
+    return fail(why);
 }

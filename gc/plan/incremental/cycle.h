@@ -1,5 +1,6 @@
-/* The state machine of a cycle: RESTING -> MARKING -> CLEARING -> SWEEPING -> RESTING. Its
- * functions need the lock, inside a pause. */
+/* The state machine of a cycle: RESTING -> MARKING -> CLEARING -> SWEEPING -> RESTING. One that is
+ * abandoned stays in MARKING, with the barrier off, until its marks are gone. Its functions need
+ * the lock, inside a pause. */
 #ifndef LULL_PLAN_INCREMENTAL_CYCLE_H
 #define LULL_PLAN_INCREMENTAL_CYCLE_H
 
@@ -13,10 +14,11 @@ enum {
 
 struct cycle {
     OWN_CACHE_LINE SHARED enum lull_phase phase; /* leaves MARKING only with the mask held */
-    enum lull_cause cause;                       /* of the pause under way */
+    struct run *run;                             /* whose pause is under way */
     unsigned inhibitions;                        /* by lull_inhibit_collection */
     unsigned withdrawals;                        /* of LULL_FIELDS_USE_THE_BARRIER */
     struct lull_config config;                   /* with the defaults filled in */
+
     OWN_CACHE_LINE struct lull_counters counters;
 };
 
@@ -44,6 +46,14 @@ static inline void cycle_pass_promises_on(void)
 
 void lull_cycle_begin(void);
 
+/* Gives the marking under way up. Slices then take the marks off, and free nothing. */
+void lull_cycle_abandon(void);
+
+static inline bool is_abandoning(void)
+{
+    return lull_cycle.phase == LULL_MARKING && !lull_marking;
+}
+
 /* Does about `budget` work in whichever phase is under way, and returns how much it did. */
 size_t lull_cycle_work(size_t budget);
 
@@ -63,26 +73,15 @@ static inline size_t cycle_that_reclaims_all(void)
     return lull_cycle.counters.cycles + (lull_cycle.phase == LULL_RESTING ? 1 : 2);
 }
 
-/* Calls HOOK_EVENT. */
-void lull_announce(enum lull_event_kind kind);
-
 static inline void announce(enum lull_event_kind kind)
 {
     if (!FAVOUR_SPEED || UNLIKELY(is_hooked(HOOK_EVENT)))
         lull_announce(kind);
 }
 
-/* lull_inhibit_collection and its end, outside a pause. */
-static inline void cycle_inhibit(void)
-{
-    lull_cycle.inhibitions++;
-}
-
-static inline void cycle_allow(void)
-{
-    lull_cycle.inhibitions--;
-    note_untracked_change(); /* a pointer may have been hidden meanwhile */
-}
+/* In with_inhibition.c: lull_inhibit_collection and its end, outside a pause. */
+void lull_cycle_inhibit(void);
+void lull_cycle_allow(void);
 
 /* The debug build checks the marks, with the other CPUs stopped; and hears of frees by hand, and of
  * lull_shutdown. */

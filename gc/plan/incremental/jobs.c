@@ -1,6 +1,6 @@
 /* What each of the collector's callers gets done in one pause. */
 #include "../../heap/buffer.h"
-#include "pacer.h"
+#include "accounts.h"
 #include "parallel.h"
 #include "termination.h"
 
@@ -14,7 +14,7 @@ bool lull_has_work(void)
     return lull_pacer.requested || lull_pacer.idle_work || cycle_may_be_due();
 }
 
-static size_t most_to_find(void)
+NOINLINE static size_t most_to_find(void)
 {
     return FORCED_FIND_SLICES * min_of(lull_cycle.config.slice_work, SIZE_MAX / 16);
 }
@@ -29,13 +29,14 @@ void lull_slice_or_force(void)
     }
 }
 
-static size_t work_in_idle_time(struct run *run)
+static void work_in_idle_time(struct run *run)
 {
-    if (!lull_rescan_needs_mask())
-        return SEVERAL_CPUS ? lull_parallel_idle_slice() : lull_cycle_slice();
-    size_t before = lull_pacer.mark_work;
-    lull_termination_try_masked(most_to_find(), run);
-    return lull_pacer.mark_work - before;
+    if (lull_rescan_needs_mask())
+        lull_termination_try_masked(most_to_find(), run);
+    else if (SEVERAL_CPUS)
+        lull_parallel_idle_slice();
+    else
+        lull_cycle_slice();
 }
 
 /* Idle time gives up on rescans that keep failing, so that the CPU can sleep. */
@@ -47,6 +48,7 @@ static bool idle_gives_up(void)
         lull_pacer.requested = false;
         pacer_cancel_force();
     } else if (!SEVERAL_CPUS || assist_is_owed() || !lull_parallel_has_gone_quiet()) {
+        pacer_judge_assists();
         pacer_force_soon();
         return true;
     }
@@ -54,21 +56,45 @@ static bool idle_gives_up(void)
     return false;
 }
 
+/* Where a forced rescan would repeat most of marking, old marks only make it longer, and keep what
+ * has died since. A foreign heap has marks of its own, and regions borrow ours. */
+static bool abandon_if_in_vain(void)
+{
+    if (!lull_marking || lull_assists_help() ||
+        any_has_trait((enum trait)(TRAIT_SERIAL_MARKING | TRAIT_MOVES_OBJECTS)))
+        return false;
+    lull_cycle_abandon();
+    return true;
+}
+
+/* If mutators allocate as fast as idle time collects, the idle task still has its other work. */
+static bool begin_in_spare_time(struct run *run)
+{
+    if (!lull_pacer.requested) {
+        if (!cycle_is_due() || (SEVERAL_CPUS && lull_parallel_cycle_is_futile()))
+            return false;
+        if (run->goal != lull_pacer.charges + 1)
+            return run->ended = true;
+    }
+    lull_cycle_begin();
+    pacer_force_late();
+    return true;
+}
+
 bool lull_job_spare_time(struct run *run)
 {
+    if (!run->goal)
+        run->goal = lull_pacer.charges + 1;
     if (call_hooks(HOOK_IDLE, run)) {
         /* An extension has used the pause. */
     } else if (lull_cycle.phase == LULL_RESTING) {
-        if (!(lull_pacer.requested || lull_pool.free < lull_pacer.idle_below) ||
-            (SEVERAL_CPUS && lull_parallel_cycle_is_futile()))
+        if (!begin_in_spare_time(run))
             return false;
-        lull_cycle_begin();
-    } else if (run->cause == LULL_BY_IDLE && !idle_gives_up()) {
-        size_t work = work_in_idle_time(run);
-        lull_cycle.counters.idle_work += work;
-    } else if (run->cause == LULL_BY_STEP || assist_is_owed()) {
-        lull_slice_or_force(); /* also for handlers, which run up a debt that they cannot pay */
-    } else {
+    } else if (run->cause == LULL_BY_STEP) {
+        lull_slice_or_force();
+    } else if (!idle_gives_up()) {
+        work_in_idle_time(run);
+    } else if (!assist_is_owed() || !abandon_if_in_vain()) {
         return false;
     }
     return SEVERAL_CPUS ? lull_pacer.requested || cycle_is_due() : lull_has_work();
@@ -83,16 +109,18 @@ static bool assist(void)
     }
     if (lull_cycle.phase == LULL_RESTING)
         lull_cycle_begin();
-    else
+    else if (!abandon_if_in_vain())
         lull_slice_or_force();
-    lull_cycle.counters.paid_slices++;
+    account(PAID_A_SLICE, 0);
     return true;
 }
 
 /* These two look again, as another thread may have been quicker. */
 bool lull_job_assist(struct run *run)
 {
-    (void)run;
+    /* A short allocation waits for a slice or for new tables, not both. The next one pays. */
+    if (FAVOUR_SPEED && lull_pacer.debt <= LONGEST_BUFFER && lull_touch_ahead())
+        return false;
     if (!assist_is_owed() || !assist())
         return false;
     if (SEVERAL_CPUS && marking_is_overdue() && lull_parallel_is_worth_waiting(run))
@@ -109,10 +137,16 @@ bool lull_job_sweep(struct run *run)
     return false;
 }
 
-/* Ends the marking under way, or a new one, in one go. Strict mode stops no other CPU for that, so
- * on several it marks only a slice. */
-static void mark_at_once(void)
+static void drop_vain_marks(void)
 {
+    abandon_if_in_vain();
+    while (is_abandoning())
+        lull_cycle_slice();
+}
+
+void lull_mark_at_once(void)
+{
+    drop_vain_marks();
     call_hooks(HOOK_FLUSH, NULL);
     if (lull_cycle.phase == LULL_RESTING)
         lull_cycle_begin();
@@ -122,6 +156,18 @@ static void mark_at_once(void)
         lull_termination_force(SIZE_MAX);
 }
 
+bool lull_relieve_handlers(struct run *run)
+{
+    run->forcing = LULL_FORCED_BY_HANDLERS;
+    if (lull_cycle.phase == LULL_RESTING && !lull_pacer.idle_rests)
+        lull_cycle_begin();
+    else if (lull_cycle.phase == LULL_RESTING || lull_rescans_keep_failing())
+        lull_mark_at_once();
+    else
+        return false;
+    return true;
+}
+
 /* It does not matter who starts the last cycle: another thread might be first every time. */
 bool lull_job_collect(struct run *run)
 {
@@ -129,13 +175,14 @@ bool lull_job_collect(struct run *run)
         if (run->goal && (!lull_pacer.spared || run->repeated))
             return false;
         run->repeated = run->goal;
+        drop_vain_marks();
         run->goal = cycle_that_reclaims_all();
         call_hooks(HOOK_FLUSH, NULL); /* what waits to be freed would keep what it points to */
     }
     if (is_reclaiming())
         lull_cycle_slice();
     else
-        mark_at_once();
+        lull_mark_at_once();
     return true;
 }
 
@@ -145,7 +192,7 @@ bool lull_job_finish_marking(struct run *run)
 {
     if (is_reclaiming()) /* another thread ran short at the same time, and was first */
         return false;
-    mark_at_once();
+    lull_mark_at_once();
     run->job = lull_job_collect;
     run->goal = lull_cycle.counters.cycles + 1;
     return lull_marking ? SEVERAL_CPUS : memory_is_tight();

@@ -15,6 +15,9 @@ void lull_parallel_begin_marking(void);
 bool lull_parallel_may_mark(void);
 bool lull_parallel_confirm_end(void);
 
+/* Drops what the CPUs' markers have yet to do. */
+void lull_parallel_abandon_marking(void);
+
 /* The last slice may have been stalled until another CPU answers. Whether an assist should wait for
  * that; and waiting a turn if it was. */
 bool lull_parallel_is_worth_waiting(const struct run *run);

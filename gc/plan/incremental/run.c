@@ -1,42 +1,16 @@
 #include "run.h"
 #include "../../sync/context.h"
 #include "../plan.h"
-#include "pacer.h"
+#include "accounts.h"
 #include "parallel.h"
-#include "termination.h"
+#include "strict.h"
 #include <lull/cpu.h>
-
-/* Sweeping frees only what was found dead before, so allocation may do that even while collection
- * is inhibited. */
-static bool do_job(struct run *run)
-{
-    if (lull_cycle.inhibitions && !(run->cause == LULL_BY_ALLOCATION && is_reclaiming())) {
-        run->status = LULL_INHIBITED;
-        return false;
-    }
-    if (!run->scanning_self)
-        return run->job(run);
-    if (lull_marking)
-        lull_slice_or_force();
-    return run->more;
-}
-
-static void count_pause(uint64_t *total, uint64_t time)
-{
-    struct lull_counters *counters = &lull_cycle.counters;
-    *total += time;
-    COUNT_ON_CPU(sweep_time, total == &counters->sweep_time ? time : 0);
-    if (time > counters->longest_pause)
-        counters->longest_pause = time;
-}
 
 void lull_pause(struct run *run)
 {
     ASSERT_LOCKED();
-    uint64_t began = lull_port_clock();
-    uint64_t *total = lull_cycle.phase == LULL_SWEEPING ? &lull_cycle.counters.sweep_time
-                                                        : &lull_cycle.counters.mark_time;
-    lull_cycle.cause = run->cause;
+    lull_cycle.run = run;
+    account(PAUSE_BEGAN, 0);
     announce(LULL_PAUSE_BEGINS);
 
     lull_roots.caller = run->caller;
@@ -44,13 +18,20 @@ void lull_pause(struct run *run)
     if (!SEVERAL_CPUS && run->caller) /* under the lock, as listed mutators share one record */
         run->caller->lull_private.collecting = true;
     lull_pacer.idle_work = false;
-    run->more = do_job(run);
-    call_hooks(HOOK_PAUSE_ENDS, NULL);
-    if ((run->cause == LULL_BY_IDLE || run->cause == LULL_BY_STEP) && run->status == LULL_OK)
+    const bool inhibited = (!FAVOUR_SPEED || lull_cycle.inhibitions) && lull_is_inhibited(run);
+    if (inhibited) {
+        /* That was all. */
+    } else if (!run->scanning_self) {
+        run->more = run->job(run);
+    } else if (lull_marking) {
+        lull_slice_or_force();
+    }
+    call_hooks(HOOK_PAUSE_ENDS, run);
+    if (is_spare_time(run) && !inhibited)
         run->more |= lull_pacer.idle_work;
 
     run->scanning_self = false;
-    if (lull_marking && !lull_cycle.inhibitions) {
+    if (lull_marking && !inhibited) {
         lull_status error = termination_take_error();
         if (error != LULL_OK) {
             run->status = error;
@@ -63,7 +44,7 @@ void lull_pause(struct run *run)
     if (SEVERAL_CPUS)
         lull_parallel_end_pause(run);
     announce(LULL_PAUSE_ENDS);
-    count_pause(total, lull_port_clock() - began);
+    account(PAUSE_ENDED, 0);
 }
 
 /* A scheduler may have announced the next thread while still on the last one's stack. The mask
@@ -107,15 +88,13 @@ static void run_spilled(void *arg, const void *sp)
         note_mutator_resumes(run->caller);
 }
 
-static inline void enter(struct run *run)
-{
-    ASSERT(holds_lock() == run->locked);
-    lull_cpu_spill(run_spilled, run);
-}
-
 void lull_run(struct run *run)
 {
-    enter(run);
+    ASSERT(holds_lock() == run->locked);
+    if (run->sp)
+        run_spilled(run, run->sp);
+    else
+        lull_cpu_spill(run_spilled, run);
 }
 
 lull_status lull_run_job(job *each_pause, enum lull_cause cause, bool locked)
@@ -123,7 +102,21 @@ lull_status lull_run_job(job *each_pause, enum lull_cause cause, bool locked)
     struct run run;
     run_init(&run, each_pause, cause);
     run.locked = locked;
-    enter(&run);
+    lull_run(&run);
+    return run.status;
+}
+
+lull_status lull_run_for(struct request *request, job *each_pause, enum lull_cause cause)
+{
+    struct run run;
+    run_init(&run, each_pause, cause);
+    run.arg = request;
+    run.sp = request->sp;
+    run.began = request->began;
+    run.locked = request->locked;
+    lull_run(&run);
+    request->began = run.began;
+    request->stack_use = USED_TO_COLLECT_AND_TAKE;
     return run.status;
 }
 
@@ -132,29 +125,32 @@ lull_status lull_plan_collect(bool locked)
     return lull_run_job(lull_job_collect, LULL_BY_COLLECT, locked);
 }
 
-static ALWAYS_INLINE bool use_spare_time(enum lull_cause cause, bool (*work_pending)(void *),
-                                         void *arg)
+static ALWAYS_INLINE void run_for_program(void *words, struct run *run)
 {
-    if (lull_check_thread() != LULL_OK || !lull_has_work())
-        return false;
+    leave_with(words, false, USED_NO_STACK);
+    if (lull_check_thread() != LULL_OK)
+        return;
+    if (is_spare_time(run) && !lull_has_work())
+        return;
+    lull_run(run);
+    lull_report(run->status);
+    leave_with(words, run->more, USED_TO_COLLECT);
+}
+
+void lull_run_for_program(void *words, struct run *run)
+{
+    run_for_program(words, run);
+}
+
+void lull_plan_give_time(void *words, const void *sp)
+{
+    const enum lull_cause cause = (enum lull_cause)argument(words, 2);
     struct run run;
-    run_init(&run, lull_job_spare_time, cause);
-    run.work_pending = work_pending;
-    run.arg = arg;
-    enter(&run);
-    if (run.status != LULL_INHIBITED)
-        lull_report(run.status);
-    return run.more;
-}
-
-bool lull_plan_idle(bool (*work_pending)(void *), void *arg)
-{
-    return use_spare_time(LULL_BY_IDLE, work_pending, arg);
-}
-
-bool lull_plan_step(void)
-{
-    return use_spare_time(LULL_BY_STEP, NULL, NULL);
+    run_init(&run, cause == LULL_BY_COLLECT ? lull_job_collect : lull_job_spare_time, cause);
+    run.work_pending = (bool (*)(void *))argument(words, 0);
+    run.arg = (void *)argument(words, 1);
+    run.sp = sp;
+    run_for_program(words, &run);
 }
 
 /* Each pause ends by asking whether the caller's stack is half scanned, which is all that it needs.

@@ -1,11 +1,10 @@
 #include "termination.h"
+#include "accounts.h"
 #include "parallel.h"
+#include "strict.h"
 
 enum {
-    /* A scan in strict mode fails only by finding something, so there patience pays. */
-    MOST_FAILURES = 4,
-    MOST_STRICT_FAILURES = 32,
-    MOST_RESTARTS = 32,
+
     /* Nobody waits for one slice of a forced rescan, so they may as well be long. */
     FORCED_SLICE_WORK = 1 << 16,
     MOST_FORCED_FAILURES = 8
@@ -89,35 +88,11 @@ void lull_termination_begin(void)
     begin_scan(true);
 }
 
-static bool is_at(const struct lull_thread *thread)
-{
-    return lull_roots.scan.stage == STAGE_MUTATORS && lull_roots.scan.mutator == thread;
-}
-
-bool lull_root_scan_is_inside(const struct lull_thread *thread)
-{
-    if (!is_at(thread) || !lull_roots.scan.part)
-        return false;
-    return lull_root_scan_is_clean();
-}
-
-static ALWAYS_INLINE void restart_context_scan(void)
-{
-    lull_roots.scan.part = lull_roots.scan.at = 0;
-    if (++lull_termination.restarts == MOST_RESTARTS) /* it never rests for long enough */
-        lull_termination.failures = MOST_STRICT_FAILURES;
-}
-
-void lull_restart_context_scan(void)
-{
-    restart_context_scan();
-}
-
 /* A clean scan must see a context at one moment, so it starts again if the owner has run. */
 static bool scan_stopped_mutator(struct lull_thread *thread)
 {
-    if (thread->lull_private.ran && lull_root_scan_is_inside(thread))
-        restart_context_scan();
+    if (thread->lull_private.ran)
+        lull_note_mutator_ran(thread);
     thread->lull_private.ran = false;
     return lull_context_scan(thread, thread == lull_roots.caller ? lull_roots.caller_sp : NULL);
 }
@@ -155,11 +130,6 @@ static INLINE_IF_FAST bool restart_if_abandoned(const struct root_scan *scan, bo
     return true;
 }
 
-static INLINE_IF_FAST bool is_at_caller(void)
-{
-    return is_at(lull_roots.caller);
-}
-
 /* Grey objects always come first. That work is never lost, however often the scan is invalidated,
  * and it leaves the mark stack empty for the next step. */
 bool lull_termination_mark(size_t budget)
@@ -171,13 +141,13 @@ bool lull_termination_mark(size_t budget)
         note_unbarriered_change();
     if (lull_changes.unbarriered && marker->visit.repeat)
         marker->visit.object = marker->visit.waiting = 0;
-    const bool at_caller = is_at_caller();
+    const bool at_caller = lull_is_at_strict_caller();
 
     for (; SEVERAL_CPUS ? lull_parallel_drain(budget) : lull_marker_drain(marker, budget);
          marker->work += STEP_WORK) {
         /* In strict mode the caller waits for the whole scan of its own context. So that gets
          * slices of its own, with no other work before or after. */
-        if (scan->all_barriered && is_at_caller() != at_caller)
+        if ((!FAVOUR_SPEED || scan->all_barriered) && lull_is_at_strict_caller() != at_caller)
             break;
         enum stage next = (enum stage)(scan->stage + 1);
         if (restart_if_abandoned(scan, exposed)) {
@@ -202,18 +172,15 @@ bool lull_termination_mark(size_t budget)
 void lull_masked_round_begin(void)
 {
     lull_termination.before_mask = lull_world_mask();
-    lull_termination.masked_at = (size_t)lull_port_clock();
     lull_termination.masked = true;
-    lull_cycle.counters.masked_rounds++;
+    account(MASK_BEGAN, 0);
 }
 
 void lull_masked_round_end(void)
 {
-    size_t time = (size_t)lull_port_clock() - lull_termination.masked_at;
+    account(MASK_ENDED, 0);
     lull_termination.masked = false;
     lull_world_unmask(lull_termination.before_mask);
-    if (time > lull_cycle.counters.longest_mask)
-        lull_cycle.counters.longest_mask = time;
 }
 
 /* On several CPUs `work_pending` might want a lock that a stopped mutator holds. */
@@ -288,7 +255,7 @@ static bool remark(size_t most_found, struct run *idle)
 
 void lull_termination_force(size_t most_found)
 {
-    lull_cycle.counters.forced_rounds++;
+    account(FORCED_A_ROUND, 0);
     remark(most_found, NULL);
 }
 

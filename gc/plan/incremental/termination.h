@@ -16,6 +16,12 @@
 #include "pacer.h"
 #include "run.h"
 
+enum {
+    /* A scan in strict mode fails only by finding something, so there patience pays. */
+    MOST_FAILURES = 4,
+    MOST_STRICT_FAILURES = 32
+};
+
 struct termination {
     size_t found_before; /* the marker's count when this scan began */
     size_t fixpoint_at;  /* its progress when STAGE_FIXPOINT last began */
@@ -103,10 +109,10 @@ static inline void termination_retry(void)
     lull_termination.failures = 0;
 }
 
-/* Whether a clean scan is partway through this mutator's context. */
-bool lull_root_scan_is_inside(const struct lull_thread *thread);
-
-/* The current context's owner has run since its last piece. */
-void lull_restart_context_scan(void);
+/* Whether all that marking lacks is one rescan in which no mutator runs. */
+static inline bool needs_quiet_scan(void)
+{
+    return lull_marking && lull_termination.failures && !lull_roots.scan.all_barriered;
+}
 
 #endif

@@ -7,13 +7,6 @@
 #include "allocate.h"
 #include "run.h"
 
-NOINLINE static void *allocate_slowly(size_t size, enum kind kind)
-{
-    struct request request;
-    request_init(&request, granules_for(size), kind);
-    return FENCED(lull_allocate_untyped(&request), size);
-}
-
 static inline bool is_short(size_t size)
 {
     return size - 1 < (size_t)(TILE_GRANULES - 2) * GRANULE_BYTES;
@@ -29,38 +22,53 @@ NOINLINE static void *allocate_quickly(size_t size, enum kind kind)
         object = take_quickly(granules, kind);
         lull_unlock();
     }
+    if (FAVOUR_SPEED && object && kind == CONSERVATIVE)
+        pacer_note_plain_object();
     if (object && kind == CONSERVATIVE)
         zero_pairs(object, granules * GRANULE_BYTES);
     return FENCED(as_address(object), size);
 }
 
+NOINLINE static void *take_from_cache(size_t size, enum kind kind)
+{
+    if (!any_has_trait(TRAIT_CACHE_IS_OPEN) || size - 1 >= MOST_CACHED_BYTES)
+        return NULL;
+    return cache_take(granule_of(size + lull_gate.rounding), kind, ANY_USER,
+                      size % GRANULE_BYTES == 0 && spare_bytes());
+}
+
+/* Without an optimiser, every allocation comes here first. */
+void lull_plan_allocate_entered(void *words, const void *sp)
+{
+    const size_t size = argument(words, 0);
+    const enum kind kind = (enum kind)argument(words, 1);
+    struct request request;
+    request_init(&request, granules_for(size), kind);
+    request.sp = sp;
+    void *object = OPTIMISED ? NULL : take_from_cache(size, kind);
+    if (!OPTIMISED && !object) {
+        count_spare_byte(size);
+        object = is_in_a_handler() ? NULL : allocate_quickly(size, kind);
+    }
+    leave_with_block(words, &request,
+                     object ? object : FENCED(lull_allocate_untyped(&request), size));
+}
+
 static ALWAYS_INLINE void *allocate_uncached(size_t size, enum kind kind)
 {
-    count_spare_byte(size);
+    if (!OPTIMISED)
+        return ENTER(lull_plan_allocate_entered, size, kind, 0);
+    if (FAVOUR_SPEED || size % GRANULE_BYTES == 0)
+        account(ASKED_FOR, size);
     if (FAVOUR_SPEED && UNLIKELY(is_in_a_handler()))
         return lull_allocate_for_handler(size, kind);
     void *object = allocate_quickly(size, kind);
-    return object ? object : allocate_slowly(size, kind);
+    return object ? object : ENTER(lull_plan_allocate_entered, size, kind, 0);
 }
 
 NOINLINE static void *allocate_with_the_lock(size_t size, enum kind kind)
 {
     return allocate_uncached(size, kind);
-}
-
-/* Whether lull_pacer_charge would only count so many granules. */
-static inline bool is_free_of_charge(size_t granules)
-{
-    const size_t free = lull_pool.free - granules; /* if that wraps, there is no such block */
-    return !lull_pacer.idle_work && !assist_is_owed() && free >= lull_pacer.force_below &&
-           (!(lull_cycle.config.strict | lull_types.last) || free >= lull_pacer.assist_below);
-}
-
-/* On one CPU the mask keeps others from the lock, and costs less than the port's hold. */
-static inline bool may_take_masked(size_t granules)
-{
-    return !this_cpu()->locked && !any_has_trait(TRAIT_SEES_ALLOCATIONS) &&
-           is_free_of_charge(granules);
 }
 
 /* For a thread. */
@@ -72,7 +80,7 @@ __attribute__((always_inline)) static inline void *take_masked(size_t size, enum
     if (UNLIKELY(buffer_serves(&lull_buffer, granules))) {
         object = buffer_allocate(&lull_buffer, granules, kind);
     } else if (LIKELY(may_take_masked(granules)) && (object = take_listed(granules, kind))) {
-        pacer_count_free_of_charge(granules);
+        pacer_charge_quickly(granules);
     }
     if (LIKELY(object))
         count_spare_byte_masked(this_cpu(), size, granules);
@@ -87,31 +95,30 @@ NOINLINE static void *take_masked_again(size_t size, enum kind kind)
     return take_masked(size, kind);
 }
 
-/* The buffer needs no more than that while it works its way down a long free block. */
-static inline void *extend_buffer_and_take(size_t size, enum kind kind)
+static inline void *take_by_extending(size_t size, enum kind kind)
 {
     const size_t granules = granule_of(size + lull_gate.rounding);
     if (!lull_buffer.room || !lock_to_take_quickly())
         return NULL;
-    void *object = NULL;
-    if (lull_buffer_extend(granules)) {
-        word saved = mask();
-        if ((object = buffer_allocate(&lull_buffer, granules, kind)))
-            count_spare_byte_masked(this_cpu(), size, granules);
-        unmask(saved);
+    void *object = extend_buffer_and_take(granules, kind);
+    if (object) {
+        lull_pool.last_asked = granules;
         lull_pacer_charge();
     }
     lull_unlock();
-    if (object && kind == CONSERVATIVE)
+    if (!object)
+        return NULL;
+    count_spare_byte(size);
+    if (kind == CONSERVATIVE)
         zero_pairs(object, granules * GRANULE_BYTES);
     return as_address(object);
 }
 
-/* That and a lazy sweep are the commonest reasons for a miss, and need none of the general path. */
+/* A short buffer and a lazy sweep are the commonest reasons for a miss, and need none of the general path. */
 NOINLINE static void *allocate_after_miss(size_t size, enum kind kind)
 {
-    void *object = extend_buffer_and_take(size, kind);
-    while (!object && lull_cycle.phase == LULL_SWEEPING && may_lock() && !lull_assists_help() &&
+    void *object = take_by_extending(size, kind);
+    while (!object && lull_cycle.phase == LULL_SWEEPING && may_lock() && !pauses_come_first() &&
            !any_has_trait(TRAIT_SEES_ALLOCATIONS) && has_no_short_block(granules_for(size))) {
         lull_run_job(lull_job_sweep, LULL_BY_ALLOCATION, false);
         object = take_masked_again(size, kind);
@@ -129,6 +136,7 @@ __attribute__((always_inline)) static inline void *allocate_masked(size_t size, 
 
 NOINLINE static void *allocate_plain_masked(size_t size)
 {
+    pacer_note_plain_object();
     return allocate_masked(size, CONSERVATIVE);
 }
 
@@ -151,14 +159,6 @@ __attribute__((always_inline)) static inline void *allocate_of_kind(size_t size,
     if (SEVERAL_CPUS || UNLIKELY(!is_short(size)))
         return allocate_with_the_lock(size, kind);
     return kind == CONSERVATIVE ? allocate_plain_masked(size) : allocate_data_masked(size);
-}
-
-NOINLINE static void *take_from_cache(size_t size, enum kind kind)
-{
-    if (!any_has_trait(TRAIT_CACHE_IS_OPEN) || size - 1 >= MOST_CACHED_BYTES)
-        return NULL;
-    return cache_take(granule_of(size + lull_gate.rounding), kind, ANY_USER,
-                      size % GRANULE_BYTES == 0 && spare_bytes());
 }
 
 /* The first way is for small CPUs and their stacks: some have no tail calls either. */

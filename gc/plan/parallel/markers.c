@@ -89,7 +89,7 @@ void lull_gather_markers(void)
 /* Whoever is told of each mark, or of references that leave the heap, expects the lock. */
 static bool can_share(void)
 {
-    return lull_cycle.phase == LULL_MARKING && !lull_parallel.starting && !lull_cycle.inhibitions &&
+    return lull_marking && !lull_parallel.starting && !lull_cycle.inhibitions &&
            !is_hooked(HOOK_OBJECTS_MARKED) && !any_has_trait(TRAIT_SERIAL_MARKING);
 }
 
@@ -148,7 +148,7 @@ static bool mark_own_slice(struct cpu *cpu)
 }
 
 enum outcome {
-    MARKED,
+    HAS_MARKED,
     NOTHING_TO_MARK,
     NEEDS_LOCK
 };
@@ -163,10 +163,10 @@ static enum outcome try_own_slice(struct cpu *cpu)
     if (!is_shut_out() && cpu->marker && can_share()) {
         cpu->locked = true; /* for what a trace callback may call */
         if (mark_own_slice(cpu))
-            outcome = MARKED;
+            outcome = HAS_MARKED;
         else if (lull_smp.markers_admitted || !has_work(&lull_marker))
             outcome = NOTHING_TO_MARK;
-        cpu->wants_work = outcome != MARKED;
+        cpu->wants_work = outcome != HAS_MARKED;
         cpu->locked = was_locked;
     }
     RELEASE(cpu->marking, 0); /* or the lock's next holder could find the marker half written */
@@ -199,7 +199,7 @@ static bool wait_for_share(void)
 
 bool lull_help_marking(void)
 {
-    if (lull_cycle.phase != LULL_MARKING || is_shut_out())
+    if (!lull_marking || is_shut_out())
         return false;
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
@@ -209,7 +209,7 @@ bool lull_help_marking(void)
     cpu->busy--;
     lull_port_release(LULL_HOLD_THREADS);
     lull_smp_answer();
-    return outcome == NOTHING_TO_MARK ? wait_for_share() : outcome == MARKED;
+    return outcome == NOTHING_TO_MARK ? wait_for_share() : outcome == HAS_MARKED;
 }
 
 static bool can_mark_in_parallel(void)
@@ -247,8 +247,7 @@ void lull_hand_over_marking(bool idle)
 
 bool lull_parallel_was_helped(void)
 {
-    bool helped = lull_cycle.phase == LULL_MARKING &&
-                  lull_parallel.helped >= lull_cycle.config.slice_work / 2;
+    bool helped = lull_marking && lull_parallel.helped >= lull_cycle.config.slice_work / 2;
     lull_parallel.helped = 0;
     return helped;
 }
@@ -265,6 +264,18 @@ static void mark_together(size_t budget)
     lull_smp.markers_admitted =
         false; /* as with taking the lock, no look at a marker passes this */
     lull_gather_markers();
+}
+
+/* The sweep that follows starts from each bank's position, which may not have been set yet. */
+void lull_parallel_abandon_marking(void)
+{
+    lull_parallel.starting = false;
+    pool_allocate_black();
+    for (struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu)) {
+        if (cpu->marker)
+            marker_drop_work(cpu->marker);
+        RELEASE(cpu->has_work, false);
+    }
 }
 
 static bool take_back_work(void)

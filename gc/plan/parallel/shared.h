@@ -5,7 +5,7 @@
 #include "../../heap/buffer.h"
 #include "../incremental/pacer.h"
 #include "../incremental/parallel.h"
-#include "../incremental/termination.h"
+#include "../incremental/strict.h"
 
 #ifdef LULL_SMP
 

@@ -19,7 +19,7 @@ static bool move_rover_to_fit(struct small_heap *heap, size_t granules)
     return true;
 }
 
-lull_status lull_small_take(size_t granules, enum kind kind, void **block)
+lull_status lull_small_take(size_t granules, enum kind kind, void **block, const void *sp)
 {
     struct small_heap *heap = lull_small_heap;
     if (granules > heap->end - heap->first)
@@ -30,7 +30,7 @@ lull_status lull_small_take(size_t granules, enum kind kind, void **block)
         heap->rover = heap->first;
         if (misses == 2)
             return heap->free < granules ? LULL_NO_MEMORY : LULL_FRAGMENTED;
-        lull_status status = misses ? lull_plan_collect(true) : LULL_OK;
+        lull_status status = misses ? lull_small_collect(sp) : LULL_OK;
         if (status != LULL_OK)
             return status;
     }
@@ -43,31 +43,30 @@ lull_status lull_small_take(size_t granules, enum kind kind, void **block)
     return LULL_OK;
 }
 
-/* Whether a scan would see the caller's stack. */
-static void check_stack(void *status, const void *sp)
+void lull_plan_allocate_entered(void *words, const void *sp)
 {
+    const size_t size = argument(words, 0);
+    const enum kind kind = (enum kind)argument(words, 1);
+    leave_with(words, 0, USED_BY_SMALL_PLAN);
+    if (lull_check_thread() != LULL_OK)
+        return;
+    const struct small_heap *heap = lull_small_heap;
     const struct lull_thread *thread = lull_cpu.current;
-    if (!on_stack_of(thread, sp))
-        *(lull_status *)status = thread ? LULL_BAD_STACK : LULL_WRONG_CONTEXT;
+    lull_status status = thread ? LULL_BAD_STACK : LULL_WRONG_CONTEXT;
+    if (on_stack_of(thread, sp)) { /* or no scan would see the object */
+        size_t granules = granules_to_hold(heap, size);
+        size_t bytes = granules * GRANULE_BYTES; /* 0 if it overflows */
+        do {
+            lull_lock();
+            status = lull_small_take(granules, kind, words, sp);
+            lull_unlock();
+        } while (status != LULL_OK && bytes && heap->out_of_memory &&
+                 heap->out_of_memory(bytes, status, heap->out_of_memory_arg));
+    }
+    lull_report(status);
 }
 
 void *lull_plan_allocate(size_t size, enum kind kind)
 {
-    void *object = NULL;
-    lull_status status = lull_check_thread();
-    if (status == LULL_OK)
-        lull_cpu_spill(check_stack, &status);
-    if (status != LULL_OK)
-        return fail(status);
-    const struct small_heap *heap = lull_small_heap;
-    size_t granules = granules_to_hold(heap, size);
-    size_t bytes = granules * GRANULE_BYTES; /* 0 if it overflows */
-    do {
-        lull_lock();
-        status = lull_small_take(granules, kind, &object);
-        lull_unlock();
-    } while (status != LULL_OK && bytes && heap->out_of_memory &&
-             heap->out_of_memory(bytes, status, heap->out_of_memory_arg));
-    lull_report(status);
-    return object;
+    return ENTER(lull_plan_allocate_entered, size, kind, 0);
 }

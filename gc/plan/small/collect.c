@@ -54,9 +54,9 @@ static void sweep_rows(struct small_heap *heap, bool reclaim)
 }
 
 /* At most two tries, as nothing can invalidate a masked marking. */
-static void collect_below_spill(void *arg, const void *sp)
+lull_status lull_small_collect(const void *sp)
 {
-    struct small_heap *heap = arg;
+    struct small_heap *heap = lull_small_heap;
     bool valid = false;
     for (bool unmasked = heap->marks_unmasked; !valid; unmasked = false) {
         valid = mark_from_roots(heap, sp, unmasked);
@@ -64,16 +64,21 @@ static void collect_below_spill(void *arg, const void *sp)
     }
     heap->rover = heap->first;
     heap->allocated = 0;
+    return heap->outcome;
+}
+
+static void collect_below_spill(void *status, const void *sp)
+{
+    *(lull_status *)status = lull_small_collect(sp);
 }
 
 lull_status lull_plan_collect(bool locked)
 {
-    struct small_heap *heap = lull_small_heap;
     if (!locked)
         lull_lock();
-    lull_cpu_spill(collect_below_spill, heap);
-    lull_status status = heap->outcome;
-    unlock_if(!opaque(locked));
+    lull_status status;
+    lull_cpu_spill(collect_below_spill, &status);
+    unlock_if(!locked);
     return status;
 }
 

@@ -103,6 +103,9 @@ static inline void occupy_granules(struct small_heap *heap, granule start, granu
     }
 }
 
+/* In collect.c. Needs the lock, and the caller's registers spilled at `sp`. */
+lull_status lull_small_collect(const void *sp);
+
 /* Frees from `from` to the end of the block that it lies in. */
 void lull_small_release(struct small_heap *heap, granule from);
 

@@ -33,6 +33,18 @@ static struct root_range **link_for(word start)
     return link;
 }
 
+struct record {
+    void *block;
+    lull_status status;
+};
+
+static void take_record(void *arg, const void *sp)
+{
+    struct record *record = arg;
+    size_t granules = granule_of(round_up(sizeof(struct root_range), GRANULE_BYTES));
+    record->status = lull_small_take(granules, NO_OBJECT, &record->block, sp);
+}
+
 /* Taking the record may collect, and the range may already hold the only pointers. So a record on
  * the stack stands in for it meanwhile, which no one else can see under the lock. */
 static lull_status link_range(word start, word end)
@@ -45,10 +57,10 @@ static lull_status link_range(word start, word end)
     meanwhile.end = end;
     *link = &meanwhile;
 
-    void *block = next;
-    size_t granules = granule_of(round_up(sizeof meanwhile, GRANULE_BYTES));
-    lull_status status = lull_small_take(granules, NO_OBJECT, &block);
-    struct root_range *range = *link = block;
+    struct record record = {next, LULL_OK};
+    lull_cpu_spill(take_record, &record);
+    lull_status status = record.status;
+    struct root_range *range = *link = record.block;
     if (status == LULL_OK) {
         range->next = next;
         range->start = start;

@@ -8,19 +8,7 @@ enum {
 /* Always empty, so that inline allocation calls the library. */
 struct lull_buffer lull_buffer;
 
-/* Nothing here has a page, a mark stack or a type, so their sizes do not matter. */
-static lull_status configure_heap(struct small_heap *heap, const struct lull_config *config)
-{
-    heap->no_spare_byte = config->no_spare_byte;
-    heap->marks_unmasked = config->promises & LULL_HANDLERS_HIDE_NO_POINTERS;
-    heap->start_after = config->start_after;
-    heap->out_of_memory = config->out_of_memory;
-    heap->out_of_memory_arg = config->out_of_memory_arg;
-    bool wants_short_pauses = config->strict | config->slice_work | config->slice_time;
-    return wants_short_pauses ? LULL_BAD_CONFIG : LULL_OK;
-}
-
-lull_status lull_plan_start(void *base, size_t size, const struct lull_config *config)
+lull_status lull_plan_start(void *base, size_t size)
 {
     struct small_heap *heap = base;
     size_t rows = size / ROW_BYTES + 2; /* the pool may begin and end inside one */
@@ -39,7 +27,24 @@ lull_status lull_plan_start(void *base, size_t size, const struct lull_config *c
     lull_small_heap = heap;
     compiler_fence(); /* a handler that finds Lull started finds the heap too */
     lull_cpu.joined = true;
-    return config ? configure_heap(heap, config) : LULL_OK;
+    return LULL_OK;
+}
+
+/* Nothing here has a page, a mark stack or a type, so their sizes do not matter. */
+lull_status lull_plan_start_with(void *base, size_t size, const struct lull_config *config)
+{
+    lull_status status = lull_plan_start(base, size);
+    if (status != LULL_OK)
+        return status;
+    struct small_heap *heap = base;
+    heap->no_spare_byte = config->no_spare_byte;
+    heap->marks_unmasked = config->promises & LULL_HANDLERS_HIDE_NO_POINTERS;
+    heap->start_after = config->start_after;
+    heap->out_of_memory = config->out_of_memory;
+    heap->out_of_memory_arg = config->out_of_memory_arg;
+    bool wants_short_pauses = config->strict | config->slice_work | config->slice_time |
+                              config->cpu_share | config->cpu_window;
+    return wants_short_pauses ? LULL_BAD_CONFIG : LULL_OK;
 }
 
 void lull_plan_stop(void)

@@ -57,6 +57,20 @@ uint64_t clock_now(void)
     return now;
 }
 
+#ifndef LULL_SMP
+uint64_t __wrap_lull_port_clock(void);
+
+/* Or the CPU budget would take the probes' time for the threads'. */
+uint64_t __wrap_lull_port_clock(void)
+{
+    const uintptr_t saved = lull_port_mask();
+    const uint64_t now = counts + (stops ? 0 : counter_read() - last_reading);
+    const uint64_t instructions = now * 5 / COUNTS_PER_5_INSTRUCTIONS - deducted;
+    lull_port_unmask(saved);
+    return instructions;
+}
+#endif
+
 __attribute__((noinline)) static uint32_t count_nothing(void)
 {
     const uint32_t began = counter_read();

@@ -30,6 +30,7 @@ static struct {
     uint32_t reading; /* of the clock */
 } cost;
 
+static bool is_off;
 static unsigned depth; /* only with two CPUs do holds nest */
 static uint64_t began;
 static bool began_marking;
@@ -77,7 +78,7 @@ static void record(uint64_t now)
 
 static inline void begin_hold(void)
 {
-    if (MAX_CPUS > 1 && (!is_measured() || depth++))
+    if (is_off || (MAX_CPUS > 1 && (!is_measured() || depth++)))
         return;
     const uintptr_t saved = lull_port_mask();
     began = clock_stop();
@@ -90,7 +91,7 @@ static inline void begin_hold(void)
 
 static inline void end_hold(void)
 {
-    if (MAX_CPUS > 1 && (!is_measured() || --depth))
+    if (is_off || (MAX_CPUS > 1 && (!is_measured() || --depth)))
         return;
     const uintptr_t saved = lull_port_mask();
     const uint64_t now = clock_stop();
@@ -179,8 +180,14 @@ static void calibrate(void)
     lull_port_unmask(saved);
 }
 
+void holds_stop(void)
+{
+    is_off = MAX_CPUS == 1;
+}
+
 void holds_start(void)
 {
+    is_off = false;
     if (!history) {
         void *memory = lull_alloc_data(HISTORY * sizeof(*history));
         LULL_STORE(history, must_exist(memory, "the history of holds"));

@@ -63,6 +63,7 @@ extern struct holds {
 } held;
 
 void holds_start(void);
+void holds_stop(void); /* for a run that needs all of each tick, of which the probes take a part */
 uint32_t holds_longest(void);
 void holds_report(void);
 

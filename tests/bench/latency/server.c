@@ -133,6 +133,8 @@ static uint32_t run_workers(size_t least_messages)
         workers[i] = must_exist(thread_create("worker", PRIORITY_LOW, work, (void *)i), "a worker");
 
     holds_start();
+    if (server.plain && least_messages)
+        holds_stop();
     const uint64_t began = clock_now();
     for (unsigned i = 0; i < WORKERS; i++)
         thread_join(workers[i]);

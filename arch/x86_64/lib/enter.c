@@ -1,0 +1,25 @@
+/* The way into the library that leaves no stale word on the stack; see <lull/cpu.h>. */
+#include <lull/cpu.h>
+
+__asm__(".pushsection .text.lull_cpu_enter, \"ax\", @progbits\n"
+        ".globl lull_cpu_enter, lull_cpu_enter_to_ask\n"
+        ".type lull_cpu_enter, @function\n"
+        ".type lull_cpu_enter_to_ask, @function\n"
+        "lull_cpu_enter:\n"
+        "lull_cpu_enter_to_ask:\n"
+        "    push %rcx\n"
+        "    push %rdx\n"
+        "    push %rsi\n"
+        "    mov %rsp, %rsi\n"
+        "    call lull_cpu_spill\n"
+        "    pop %rax\n"
+        "    pop %rcx\n"
+        "    mov %rsp, %rdx\n"
+        "1:  push $0\n"
+        "    push $0\n"
+        "    sub $1, %rcx\n"
+        "    jnc 1b\n"
+        "    lea 8(%rdx), %rsp\n"
+        "    ret\n"
+        ".size lull_cpu_enter, . - lull_cpu_enter\n"
+        ".popsection\n");
