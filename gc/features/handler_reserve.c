@@ -282,7 +282,8 @@ static bool work_in_idle(struct extension *self, void *event)
         free_and_refill(reserve);
         return true;
     }
-    return reserve->runs_dry && !lull_cycle.inhibitions && lull_relieve_handlers(event);
+    const bool is_urgent = stock_of(reserve) * DRY_SHARE <= reserve->wanted / 2;
+    return reserve->runs_dry && !lull_cycle.inhibitions && lull_relieve_handlers(event, is_urgent);
 }
 
 /* For handlers memory is as good as exhausted, and idle time has not helped. */

@@ -10,6 +10,35 @@ enum {
     LONGEST_BAR = 40
 };
 
+static void print_by_cause(const struct lull_sink *sink, const char *title, const size_t *counts,
+                           const char *const *causes, size_t kinds)
+{
+    bool any = false;
+    for (size_t i = 0; i < kinds; i++) {
+        if (counts[i])
+            lull_print(sink, "%s %zu %s", any ? "," : title, counts[i], causes[i]);
+        any |= counts[i] != 0;
+    }
+    if (any)
+        lull_print(sink, "\n");
+}
+
+static void print_setbacks(const struct lull_sink *sink, const struct lull_counters *counters)
+{
+    static const char *const forcings[LULL_FORCINGS] = {
+        "by a full heap", "by holes",      "by a quota", "by spoilt rounds",
+        "by handlers",    "by finalizers", "by a call"};
+    static const char *const refusals[LULL_REFUSALS] = {
+        "full", "fragmented", "over quota", "reserve empty", "inhibited", "too large"};
+
+    print_by_cause(sink, "forced      ", counters->forced, forcings, LULL_FORCINGS);
+    print_by_cause(sink, "refused     ", counters->refused, refusals, LULL_REFUSALS);
+    if (counters->abandoned)
+        lull_print(sink, "abandoned    %zu cycles, for want of a long gap\n", counters->abandoned);
+    if (counters->breaches)
+        lull_print(sink, "breaches     %zu of the CPU budget\n", counters->breaches);
+}
+
 static void print_cycles(const struct lull_sink *sink, const struct lull_stats *stats)
 {
     static const char *const phases[] = {"resting", "marking", "clearing", "sweeping"};
@@ -22,6 +51,7 @@ static void print_cycles(const struct lull_sink *sink, const struct lull_stats *
                lull_time_in_units(counters->mark_time), unit,
                lull_time_in_units(counters->sweep_time), unit,
                lull_time_in_units(counters->longest_pause), unit);
+    lull_print(sink, "longest call %llu %s\n", lull_time_in_units(counters->longest_call), unit);
     lull_print(sink, "done in idle %zu%% of the work\n",
                lull_percent(counters->idle_work, counters->mark_work + counters->sweep_work));
     lull_print(sink, "escalations  %zu paid slices, %zu forced rounds, %zu full collections\n",
@@ -103,6 +133,7 @@ lull_status lull_print_stats(const struct lull_sink *sink, const struct lull_pro
     if (status != LULL_OK)
         return status;
     print_cycles(sink, &stats);
+    print_setbacks(sink, &stats.counters);
     if (profile)
         (SEVERAL_CPUS ? print_copy_of_profile : print_profile)(sink, profile);
     lull_print_regions(sink);
@@ -121,6 +152,7 @@ lull_status lull_print_config(const struct lull_sink *sink)
     lull_print(sink, "strict %s\nslice_work %zu\nslice_time %zu\nstart_after %zu\n",
                config.strict ? "on" : "off", config.slice_work, config.slice_time,
                config.start_after);
+    lull_print(sink, "cpu_share %u\ncpu_window %zu\n", config.cpu_share, config.cpu_window);
     lull_print(sink, "promise_handlers %s\npromise_fields %s\n",
                config.promises & LULL_HANDLERS_HIDE_NO_POINTERS ? "on" : "off",
                config.promises & LULL_FIELDS_USE_THE_BARRIER ? "on" : "off");

@@ -65,7 +65,12 @@ static void allocate_typed(void)
 
 static void allocate_much(void)
 {
-    CHECK(lull_alloc_data(UNIT_RAM * 2 / 3));
+    CHECK(lull_alloc(UNIT_RAM * 2 / 3));
+}
+
+static void allocate_data(void)
+{
+    CHECK(lull_alloc_data(100));
 }
 
 static enum lull_cause first_cause(void (*action)(void))
@@ -84,6 +89,7 @@ TEST(each_cycle_names_its_cause)
     CHECK_EQ(first_cause(allocate_and_idle), LULL_BY_IDLE);
     CHECK_EQ(first_cause(allocate_and_step), LULL_BY_STEP);
     CHECK_EQ(first_cause(allocate_typed), LULL_BY_ALLOCATION);
+    CHECK_EQ(first_cause(allocate_data), LULL_BY_ALLOCATION);
     CHECK_EQ(first_cause(allocate_much), LULL_BY_EXHAUSTION);
     CHECK_EQ(first_cause(lull_collect), LULL_BY_COLLECT);
     CHECK(!strcmp(lull_cause_name(LULL_BY_EXHAUSTION), "exhaustion"));

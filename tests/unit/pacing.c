@@ -106,13 +106,28 @@ TEST(allocation_sweeps_on_demand)
     CHECK(counters().paid_slices && counters().forced_rounds == forced);
 }
 
-TEST(a_full_collection_follows_when_old_marks_are_in_the_way)
+static void allocate_where_old_marks_are_in_the_way(void)
 {
     void *large = keep(lull_alloc(200 * KIB));
+    lull_collect();
     CHECK(run_into_cycle(3));
     drop(large);
     CHECK(lull_alloc(200 * KIB));
-    CHECK(counters().full_collections == 1 && !counters().out_of_memory);
+    CHECK(!counters().out_of_memory);
+}
+
+TEST(a_full_collection_follows_when_old_marks_are_in_the_way)
+{
+    sim_restart(&(struct lull_config){.strict = true});
+    allocate_where_old_marks_are_in_the_way();
+    CHECK_EQ(counters().full_collections, 1);
+}
+
+TEST(old_marks_are_dropped_where_a_forced_round_would_repeat_them)
+{
+    allocate_where_old_marks_are_in_the_way();
+    CHECK(counters().abandoned == 1 && counters().forced[LULL_FORCED_BY_FULL_HEAP] == 1);
+    CHECK_EQ(counters().full_collections, 0);
 }
 
 /* A round over it takes many slices, and the thread runs between any two. */

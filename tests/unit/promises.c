@@ -113,7 +113,7 @@ static bool pending_for_ever(void)
 static void make_a_long_round(void)
 {
     promise(0);
-    keep(lull_alloc(40 * KIB));
+    keep(lull_alloc(60 * KIB));
 }
 
 TEST(an_idle_round_gives_way_to_an_interrupt_and_is_tried_again)
@@ -130,8 +130,7 @@ TEST(allocation_forces_the_round_that_interrupts_keep_from_idle_time)
     sim.pending = pending_under_the_mask;
     collect_in_idle();
     CHECK(!counters().cycles && !idle_for(SIZE_MAX));
-    while (lull_current_phase() == LULL_MARKING)
-        CHECK(lull_alloc(KIB));
+    collect_by_allocating();
     CHECK(counters().forced_rounds == 1 && !counters().full_collections);
 }
 

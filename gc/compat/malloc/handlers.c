@@ -118,7 +118,7 @@ static void check_share(void *is_short)
 bool lull_malloc_relieve_handlers(struct extension *self, void *run)
 {
     (void)self;
-    return is_short_for_handlers() && lull_relieve_handlers(run);
+    return is_short_for_handlers() && lull_relieve_handlers(run, false);
 }
 
 void lull_malloc_provide_for_handlers(void)

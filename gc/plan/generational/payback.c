@@ -6,8 +6,8 @@
 
 enum {
     PARTS = 64,                 /* of a unit of work */
-    LEAST_RATE = PARTS / 4, /* for each granule; about what sweeping it takes */
-    TRIAL_SHARE = 16,
+    LEAST_RATE = PARTS * 2 / 5, /* for each granule; about what sweeping it takes */
+    TRIAL_SHARE = 4,
     FIRST_COLLECTIONS = 3, /* of a full budget each: what the balance starts with, */
     MOST_COLLECTIONS = 64  /* and may save up */
 };
@@ -34,7 +34,7 @@ static void earn(struct regions *all, intptr_t work)
 
 void lull_payback_start(struct regions *all)
 {
-    all->balance = (intptr_t)(FIRST_COLLECTIONS * all->costs.budget);
+    all->balance = (intptr_t)(FIRST_COLLECTIONS * all->costs.budget + lull_pool.free / 8);
 }
 
 /* Until a collection has measured them, the last cycle knows what plain objects cost. */
@@ -50,7 +50,7 @@ void lull_payback_allocated(struct regions *all, size_t granules)
         return;
     earn(all, worth_of(all->unpaid_granules / TRIAL_SHARE));
     all->unpaid_granules = 0;
-    if (all->balance > cost_of_roots(all) + (intptr_t)(FIRST_COLLECTIONS * all->costs.budget))
+    if (all->balance > cost_of_roots(all) + (intptr_t)all->costs.budget)
         all->pretenures = false;
 }
 

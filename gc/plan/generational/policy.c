@@ -297,6 +297,7 @@ static bool collect_or_do_upkeep(struct regions *all, bool in_idle)
 static bool collect_on_request(struct run *run)
 {
     struct regions *all = the_regions();
+    all->pretenures = false; /* the program may know that it pays again */
     if (lull_cycle.phase == LULL_CLEARING) {
         lull_cycle_slice();
         return true;

@@ -259,11 +259,7 @@ void *lull_allocate(struct request *request)
     return handler ? serve_handler(request) : allocate_in_thread(request);
 }
 
-static inline void zero_plain_object(void *object, size_t granules)
-{
-    pacer_note_plain_object();
-    zero_pairs(object, granules * GRANULE_BYTES);
-}
+
 
 /* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
  * at worst keep a little garbage for one cycle. A long one could keep much, so it starts as
@@ -271,6 +267,9 @@ static inline void zero_plain_object(void *object, size_t granules)
 static ALWAYS_INLINE void *make_untyped(struct request *request, bool known_handler)
 {
     enum kind kind = request->kind;
+
+    if (kind == CONSERVATIVE && !known_handler)
+        pacer_note_plain_object();
 
     if (request->granules >= TILE_GRANULES)
         request->kind = POINTER_FREE;
@@ -280,7 +279,7 @@ static ALWAYS_INLINE void *make_untyped(struct request *request, bool known_hand
     if (known_handler && kind == CONSERVATIVE && request->granules <= QUICKLY_ZEROED)
         lull_zero_granules(object, request->granules);
     else if (kind == CONSERVATIVE)
-        zero_plain_object(object, request->granules);
+        zero_pairs(object, request->granules * GRANULE_BYTES);
     if (kind != request->kind)
         lull_become(object, CONSERVATIVE);
     return request->block; /* read only now, so that it keeps the object alive meanwhile */

@@ -83,11 +83,21 @@ static bool sweep_can_wait(size_t granules)
     return true;
 }
 
+/* The cycle began in time for half as much again as the last. Past that, nobody knows its end. */
+static inline bool marking_has_overrun(void)
+{
+    return lull_cycle.counters.cycles &&
+           lull_pacer.mark_work > lull_pacer.expected_work + lull_pacer.expected_work / 2;
+}
+
 /* A long object's debt is paid at once. */
 static inline bool debt_can_wait(size_t granules)
 {
     const size_t debt = lull_pacer.debt > 0 ? (size_t)lull_pacer.debt : 0;
-    return lull_pool.sweeping ? sweep_can_wait(granules) : debt + granules < usable_part(lull_pool.free) / 8;
+    if (lull_pool.sweeping)
+        return sweep_can_wait(granules);
+    return debt + granules < usable_part(lull_pool.free) / 8 &&
+           !(marking_has_overrun() && debt + granules > lull_pacer.interval);
 }
 
 /* The mutators may have allocated faster than before. */

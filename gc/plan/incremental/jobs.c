@@ -156,12 +156,13 @@ void lull_mark_at_once(void)
         lull_termination_force(SIZE_MAX);
 }
 
-bool lull_relieve_handlers(struct run *run)
+bool lull_relieve_handlers(struct run *run, bool is_urgent)
 {
     run->forcing = LULL_FORCED_BY_HANDLERS;
     if (lull_cycle.phase == LULL_RESTING && !lull_pacer.idle_rests)
         lull_cycle_begin();
-    else if (lull_cycle.phase == LULL_RESTING || lull_rescans_keep_failing())
+    else if (lull_cycle.phase == LULL_RESTING || lull_rescans_keep_failing() ||
+             (is_urgent && lull_marking && !lull_roots.scan.all_barriered))
         lull_mark_at_once();
     else
         return false;

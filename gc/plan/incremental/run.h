@@ -84,7 +84,7 @@ void lull_mark_at_once(void);
 
 /* For a pause in which handlers are about to run out of memory, and cannot collect. Starts a cycle,
  * or forces the round that slices cannot do. False if slices are what is needed. */
-bool lull_relieve_handlers(struct run *run);
+bool lull_relieve_handlers(struct run *run, bool is_urgent);
 
 /* lull_run for an entered function, whose result is whether more work remains. From any context;
  * reports a failure. */
