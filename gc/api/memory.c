@@ -1,5 +1,6 @@
 /* Giving Lull more RAM. */
 #include "memory.h"
+#include "../plan/incremental/accounts.h"
 #include "../plan/incremental/defaults.h"
 #include "../sync/context.h"
 #include "banks.h"
@@ -84,8 +85,8 @@ static lull_status add_piece(word base, size_t size, enum lull_bank_use use)
     if (above && above->base < base + size)
         return LULL_OVERLAP;
     struct bank *before = may_resize_banks() ? lull_bank_before(base, use) : NULL;
-    bool is_short = lull_bank_changes.shortages != lull_cycle.counters.out_of_memory;
-    lull_bank_changes.shortages = lull_cycle.counters.out_of_memory;
+    bool is_short = lull_bank_changes.shortages != lull_counters()->out_of_memory;
+    lull_bank_changes.shortages = lull_counters()->out_of_memory;
     if (before && is_short &&
         size_class_of(granule_of(before->size + size) / MOST_IN_LAST_CLASS) <=
             before->lists[SMALL_SIDE].last_class &&

@@ -98,7 +98,8 @@ NOINLINE static void let_extensions_place(struct request *request, const struct 
     inline_call_hooks(HOOK_PLACE_TYPED, &typed);
 }
 
-static ALWAYS_INLINE void *make_typed(struct request *request, const struct type_slot *slot, size_t count, bool in_handler)
+static ALWAYS_INLINE void *make_typed(struct request *request, const struct type_slot *slot,
+                                      size_t count, bool in_handler)
 {
     const struct lull_type *type = slot->type;
     size_t bytes = typed_bytes(type, count);
@@ -111,11 +112,11 @@ static ALWAYS_INLINE void *make_typed(struct request *request, const struct type
                  bytes % (TYPE_ASIDE_GRANULES * GRANULE_BYTES) == 0 &&
                  lull_goes_tight(request, bytes);
     request->granules = tight ? granule_of(bytes) : granules_for_typed(bytes);
-    request->kind =
-        in_handler ? UNSEEN_TYPED : POINTER_FREE; /* no slice interrupts one */
+    request->kind = in_handler ? UNSEEN_TYPED : POINTER_FREE; /* no slice interrupts one */
     if (UNLIKELY(is_hooked(HOOK_PLACE_TYPED)))
         let_extensions_place(request, slot);
-    void *object = FAVOUR_SPEED && in_handler ? lull_allocate_in_handler(request) : lull_allocate(request);
+    void *object =
+        FAVOUR_SPEED && in_handler ? lull_allocate_in_handler(request) : lull_allocate(request);
     if (!object)
         return NULL;
     granule start = granule_of((word)object);
@@ -165,17 +166,20 @@ static void new_array_entered(void *words, const void *sp)
 
 ENTRY void *lull_new_array(const struct lull_type *type, size_t count)
 {
-    return IS_QUICK_HANDLER ? new_for_handler(type, count) : ENTER(new_array_entered, type, count, 0);
+    return IS_QUICK_HANDLER ? new_for_handler(type, count)
+                            : ENTER(new_array_entered, type, count, 0);
 }
 
 /* As for untyped objects. Only a short one is zeroed with interrupts masked too. */
 static inline void *new_masked(const struct type_slot *slot, size_t granules)
 {
-    if (SEVERAL_CPUS || !TAKES_LISTED || (!OPTIMISED && lull_port_in_handler()) || is_reentered() || !is_on_running_stack(this_cpu()))
+    if (SEVERAL_CPUS || !TAKES_LISTED || (!OPTIMISED && lull_port_in_handler()) || is_reentered() ||
+        !is_on_running_stack(this_cpu()))
         return NULL;
     const bool at_once = granules <= MOST_MASKED_GRANULES;
     word saved = mask();
-    void *object = may_take_masked(granules) ? take_listed(granules, at_once ? TYPED : POINTER_FREE) : NULL;
+    void *object =
+        may_take_masked(granules) ? take_listed(granules, at_once ? TYPED : POINTER_FREE) : NULL;
     if (object)
         pacer_charge_quickly(granules);
     if (object && at_once)

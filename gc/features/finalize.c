@@ -196,14 +196,15 @@ static bool run_finalizer(struct finalizers *all, const struct record_list *queu
 }
 
 /* How many calls of lull_run_finalizers the one at `frame` lies inside. A finalizer may have left
- * by longjmp, so the last that the thread knows of counts only while its frame looks alive. */
+ * by longjmp, so the last that the thread knows of counts only while its frame looks alive. One on
+ * a coroutine's stack cannot be read, as that may be gone. */
 READS_ANYTHING static unsigned nesting_at(const struct lull_thread *self,
                                           const volatile word *frame)
 {
     const volatile word *outer = self->lull_private.finalizing;
-    bool is_alive =
-        (word)outer > (word)frame &&
-        (!self->stack_high || (on_stack_of(self, (const void *)outer) && *outer == ~(word)outer));
+    bool is_alive = (word)outer > (word)frame && (on_stack_of(self, (const void *)outer)
+                                                      ? *outer == ~(word)outer
+                                                      : !on_stack_of(self, (const void *)frame));
     return is_alive ? self->lull_private.finalizers_nested : 0;
 }
 

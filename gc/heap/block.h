@@ -98,8 +98,8 @@ static inline void inline_block_index(const struct bank *bank, granule start, gr
 void lull_block_index_inside(const struct bank *bank, granule start, granule from, granule end);
 
 /* Has later root scans go over the row of an unbarriered object that has just been marked.
- * Collections of regions go by the same set, so with those each new one is in it too. Needs this CPU
- * masked. */
+ * Collections of regions go by the same set, so with those each new one is in it too. Needs this
+ * CPU masked. */
 void lull_bank_rescan_row(struct bank *bank, granule start);
 
 /* Gives a granule the bits of a new object, in place of none or of a free block's. Needs this CPU
@@ -124,7 +124,8 @@ static inline void inline_block_be_born(struct bank *bank, granule start, enum k
     else if (was_free)
         plane_clear(&row->grey, bit);
     tile_unlock(start);
-    if (swept ? kind == CONSERVATIVE && any_has_trait(TRAIT_MOVES_OBJECTS) : is_unbarriered(bank, kind))
+    if (swept ? kind == CONSERVATIVE && any_has_trait(TRAIT_MOVES_OBJECTS)
+              : is_unbarriered(bank, kind))
         lull_bank_rescan_row(bank, start);
 }
 

@@ -77,7 +77,8 @@ static inline void buffers_admit(word stack_low, size_t size)
         return;
     lull_gate.stack_low = stack_low;
     lull_gate.stack_size = size;
-    lull_gate.inline_size = !DEBUG_BUILD && spare_bytes() && !any_has_trait(TRAIT_MOVES_OBJECTS) ? size : 0;
+    lull_gate.inline_size =
+        !DEBUG_BUILD && spare_bytes() && !any_has_trait(TRAIT_MOVES_OBJECTS) ? size : 0;
 }
 
 /* Whether the caller is plainly the running mutator of `cpu`, its own. Needs migration disabled. */

@@ -50,13 +50,14 @@ struct pool {
 
     OWN_CACHE_LINE size_t free; /* granules in free blocks, but for those `aside` */
     size_t aside;               /* in banks that the default heap keeps out of */
-    intptr_t unbilled;     /* granules handed out since pool_take_bill; buffers give some back */
-    size_t peak;           /* the most that were handed out at one time */
-    size_t buffer_limit;   /* the most granules to put in an allocation buffer */
-    size_t kept;           /* of the wilderness, for large blocks */
-    size_t passed_over;    /* granules in holes, when a request last found none that fits; or 0 */
-    size_t last_asked;     /* of the lists */
-    struct bank *quick;    /* for take_quickly.h: the first, or with `refills_quickly` the latest used */
+    intptr_t unbilled;   /* granules handed out since pool_take_bill; buffers give some back */
+    size_t peak;         /* the most that were handed out at one time */
+    size_t buffer_limit; /* the most granules to put in an allocation buffer */
+    size_t kept;         /* of the wilderness, for large blocks */
+    size_t passed_over;  /* granules in holes, when a request last found none that fits; or 0 */
+    size_t last_asked;   /* of the lists */
+    struct bank
+        *quick; /* for take_quickly.h: the first, or with `refills_quickly` the latest used */
     struct bank *sweeping; /* NULL once the sweep is done */
     struct bank *grey;     /* the first with grey rows; changes with the mask held */
 };
@@ -275,9 +276,10 @@ static inline word immortals_in_row(const struct bank *bank, granule at)
     return found.starts;
 }
 
-/* An allocation on its way through the slow path. The bytes come first, for Thumb's short offsets. */
+/* An allocation on its way through the slow path. The bytes come first, for Thumb's short offsets.
+ */
 struct request {
-    enum kind kind;       /* NO_OBJECT for a reserved block, which is never collected */
+    enum kind kind; /* NO_OBJECT for a reserved block, which is never collected */
     lull_status why;
     uint8_t owner;
     bool thorough; /* look at every free block, not just the first of each class */

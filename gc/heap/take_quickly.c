@@ -14,7 +14,8 @@ void *lull_take_quickly(size_t granules, enum kind kind, bool sparing)
 
 static size_t extend_into_wilderness(struct bank *bank, granule start, size_t more)
 {
-    if (start != bank->wild.end || length_of(bank->wild) <= (lull_pool.refills_quickly ? 0 : lull_pool.kept) + more ||
+    if (start != bank->wild.end ||
+        length_of(bank->wild) <= (lull_pool.refills_quickly ? 0 : lull_pool.kept) + more ||
         start - more <= bank->untouched.end + LONGEST_BUFFER)
         return 0;
     block_index(bank, bank->wild.start, bank->wild.end -= more);
@@ -24,7 +25,8 @@ static size_t extend_into_wilderness(struct bank *bank, granule start, size_t mo
 void *lull_take_wild(size_t granules, enum kind kind)
 {
     struct bank *bank = lull_pool.quick;
-    if (bank->lists[SMALL_SIDE].in_use[64 / WORD_BITS] || !extend_into_wilderness(bank, bank->wild.end, granules))
+    if (bank->lists[SMALL_SIDE].in_use[64 / WORD_BITS] ||
+        !extend_into_wilderness(bank, bank->wild.end, granules))
         return NULL;
     const granule start = bank->wild.end;
     lull_pool.free -= granules;
@@ -34,7 +36,8 @@ void *lull_take_wild(size_t granules, enum kind kind)
     return as_address(address_of(start));
 }
 
-static size_t extend_into_listed(struct bank *bank, granule gap, size_t size_class, granule start, size_t more)
+static size_t extend_into_listed(struct bank *bank, granule gap, size_t size_class, granule start,
+                                 size_t more)
 {
     struct free_lists *lists = &bank->lists[SMALL_SIDE];
     const size_t length = start - gap;
@@ -52,7 +55,8 @@ static size_t extend_into_listed(struct bank *bank, granule gap, size_t size_cla
 static size_t extend_downwards(struct bank *bank, granule start, size_t more, size_t granules)
 {
     const struct free_lists *lists = &bank->lists[SMALL_SIDE];
-    unsigned size_class = lists->granules ? next_size_class(lists, lull_short_classes[granules]) : 0;
+    unsigned size_class =
+        lists->granules ? next_size_class(lists, lull_short_classes[granules]) : 0;
     if (!size_class)
         return extend_into_wilderness(bank, start, more);
     granule gap = lists->first[size_class];

@@ -75,7 +75,8 @@ __attribute__((always_inline)) static inline void *take_listed(size_t granules, 
     const size_t left = length - granules;
     const struct lull_buffer *buffer = own_buffer();
     if (UNLIKELY(buffer->start == gap + length && ACQUIRE(buffer->room)) ||
-        (UNLIKELY(is_worth_a_buffer(left, granules)) && !lull_pool.refills_quickly && buffer_room_for(buffer, left, granules)))
+        (UNLIKELY(is_worth_a_buffer(left, granules)) && !lull_pool.refills_quickly &&
+         buffer_room_for(buffer, left, granules)))
         return NULL;
 
     free_list_remove_first(lists, gap, size_class);

@@ -26,6 +26,26 @@ static const struct diagnosis {
      "check the size for an overflow, or add a larger bank"},
 };
 
+/* The one change that this heap's figures point to, if any. */
+static bool print_remedy(const struct lull_sink *sink, size_t size, lull_status why,
+                         const struct lull_stats *stats)
+{
+    if (why == LULL_FRAGMENTED) {
+        lull_print(sink, "to help: ask for %zu bytes at most, or take large blocks early\n",
+                   stats->largest_free);
+    } else if (why != LULL_NO_MEMORY) {
+        return false;
+    } else if (stats->spare > stats->counters.allocated / 8) {
+        lull_print(sink, "to help: set no_spare_byte, as spare bytes take over an eighth\n");
+    } else {
+        lull_print(sink,
+                   "to help: add %zu bytes or more, or drop references; lull_print_why shows what "
+                   "holds an object\n",
+                   size - min_of(stats->free, size) + stats->used / 4);
+    }
+    return true;
+}
+
 void lull_print_out_of_memory(const struct lull_sink *sink, size_t size, lull_status why)
 {
     if (!is_sink(sink)) {
@@ -40,12 +60,14 @@ void lull_print_out_of_memory(const struct lull_sink *sink, size_t size, lull_st
                    lull_status_name(why));
         return;
     }
-    lull_print(sink, "out of memory for %zu bytes; %s\nto help: %s\n", size, diagnosis->finding,
-               diagnosis->advice);
+    lull_print(sink, "out of memory for %zu bytes; %s\n", size, diagnosis->finding);
 
     struct lull_stats stats;
-    if (!is_started() || lull_port_in_handler() || holds_lock() ||
-        lull_get_stats(&stats) != LULL_OK)
+    const bool has_stats = is_started() && !lull_port_in_handler() && !holds_lock() &&
+                           lull_get_stats(&stats) == LULL_OK;
+    if (!has_stats || !print_remedy(sink, size, why, &stats))
+        lull_print(sink, "to help: %s\n", diagnosis->advice);
+    if (!has_stats)
         return;
     lull_print_memory(sink, &stats);
     if (why == LULL_NO_MEMORY)

@@ -28,8 +28,8 @@ static void print_setbacks(const struct lull_sink *sink, const struct lull_count
     static const char *const forcings[LULL_FORCINGS] = {
         "by a full heap", "by holes",      "by a quota", "by spoilt rounds",
         "by handlers",    "by finalizers", "by a call"};
-    static const char *const refusals[LULL_REFUSALS] = {
-        "full", "fragmented", "over quota", "reserve empty", "inhibited", "too large"};
+    static const char *const refusals[LULL_REFUSALS] = {"full",          "fragmented", "over quota",
+                                                        "reserve empty", "inhibited",  "too large"};
 
     print_by_cause(sink, "forced      ", counters->forced, forcings, LULL_FORCINGS);
     print_by_cause(sink, "refused     ", counters->refused, refusals, LULL_REFUSALS);

@@ -104,3 +104,12 @@ void lull_callback_end(void)
     RELEASE(own_buffer()->room, this_cpu()->hidden_room);
     this_cpu()->in_callback = false;
 }
+
+bool lull_clear_slice(size_t budget)
+{
+    for (; lull_marker.work < budget; lull_marker.work += STEP_WORK) {
+        if (lull_root_scan_step())
+            return true;
+    }
+    return false;
+}

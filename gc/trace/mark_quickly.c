@@ -10,7 +10,7 @@ enum {
     /* Candidates this close together are taken to be a walk through memory, and do not queue. */
     NEAR_BYTES = 16 * 1024,
     STRIDE_BYTES = 512, /* how far to fetch ahead among those, either way */
-    QUEUED_WORK = 8, /* about, for each that waits there */
+    QUEUED_WORK = 8,    /* about, for each that waits there */
     SHORT_GRANULES = WORD_BITS == 64 ? 8 : 12
 };
 
@@ -227,7 +227,7 @@ READS_ANYTHING static inline bool mark_common(struct quick_loop *loop, word cand
         return false;
     const size_t granules = lowest_bit(later);
     if (UNLIKELY(loop->pusher.top + granules * GRANULE_WORDS > marker->limit)) {
-        
+
         lull_marker_postpone(marker, start);
         marker->found += OBJECT_WORK;
         loop->left -= OBJECT_WORK + STEP_WORK;

@@ -47,8 +47,8 @@ struct marker {
     size_t piece;              /* most references to trace at once */
     size_t conservative_piece; /* most words to scan, which is cheaper */
     size_t work;               /* done in this slice */
-    size_t budget; /* for that */
-    size_t found; /* work on objects that the marker found white; it may wrap */
+    size_t budget;             /* for that */
+    size_t found;              /* work on objects that the marker found white; it may wrap */
     size_t visited;            /* work on grey objects, likewise */
     size_t conservative_work;  /* in this cycle: what each rescan would have to repeat */
     struct visit visit;

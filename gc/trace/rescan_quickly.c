@@ -30,7 +30,8 @@ static ALWAYS_INLINE bool is_settled(const struct rescan *rescan, word value, bo
     if (UNLIKELY(!is_candidate(&rescan->plain, value)))
         return false;
     const granule at = granule_of(value);
-    const struct row *row = (const struct row *)(rescan->row_bias + at / ROW_GRANULES * sizeof *row);
+    const struct row *row =
+        (const struct row *)(rescan->row_bias + at / ROW_GRANULES * sizeof *row);
     const word settled = biased ? row_marks(row) & ~row_white(row) >> 1 : row_marks(row);
     return settled >> at % ROW_GRANULES & 1;
 }
@@ -50,16 +51,19 @@ static ALWAYS_INLINE bool rescan_word(struct rescan *rescan, word value, bool bi
 }
 
 /* False if time or room has run out. Most words are zero or small, which two can show together. */
-READS_ANYTHING static ALWAYS_INLINE bool rescan_granule(struct rescan *rescan, const any_word *at, bool biased)
+READS_ANYTHING static ALWAYS_INLINE bool rescan_granule(struct rescan *rescan, const any_word *at,
+                                                        bool biased)
 {
     const word first = read_conservatively(at);
     const word second = read_conservatively(at + 1);
     return LIKELY((first | second) < rescan->bounds.lowest) ||
-           ((rescan->left -= LARGE_QUARTERS) >= 0 && rescan_word(rescan, first, biased) && rescan_word(rescan, second, biased));
+           ((rescan->left -= LARGE_QUARTERS) >= 0 && rescan_word(rescan, first, biased) &&
+            rescan_word(rescan, second, biased));
 }
 
 /* Returns `stop`, or how far it got. */
-READS_ANYTHING static ALWAYS_INLINE const any_word *rescan_words(struct rescan *rescan, const any_word *at, const any_word *stop, bool biased)
+READS_ANYTHING static ALWAYS_INLINE const any_word *
+rescan_words(struct rescan *rescan, const any_word *at, const any_word *stop, bool biased)
 {
     for (; (size_t)(stop - at) % (GRANULES_AT_ONCE * GRANULE_WORDS); at += GRANULE_WORDS) {
         if (!rescan_granule(rescan, at, biased))
@@ -77,11 +81,13 @@ READS_ANYTHING static ALWAYS_INLINE const any_word *rescan_words(struct rescan *
 
 /* Takes a piece off a stretch, and returns what is left of the budget. Its granules may use up a
  * half of that, and are paid for first. */
-READS_ANYTHING static ALWAYS_INLINE intptr_t rescan_piece(struct root_scan *scan, intptr_t left, bool biased)
+READS_ANYTHING static ALWAYS_INLINE intptr_t rescan_piece(struct root_scan *scan, intptr_t left,
+                                                          bool biased)
 {
     const struct bank *bank = scan->bank;
     const granule start = scan->stretch.start;
-    const size_t granules = min_of(length_of(scan->stretch), (size_t)left * 2 / 3 + 2 * GRANULES_AT_ONCE);
+    const size_t granules =
+        min_of(length_of(scan->stretch), (size_t)left * 2 / 3 + 2 * GRANULES_AT_ONCE);
     const struct extent side = touched_side(bank, SMALL_SIDE); /* where most pointers lead */
     struct rescan rescan;
     read_bounds(&rescan.bounds);
@@ -90,7 +96,8 @@ READS_ANYTHING static ALWAYS_INLINE intptr_t rescan_piece(struct root_scan *scan
     rescan.row_bias = bank->row_bias;
     rescan.left = left - (intptr_t)granules + 4 * GRANULES_AT_ONCE;
 
-    const any_word *reached = rescan_words(&rescan, address_of(start), address_of(start + granules), biased);
+    const any_word *reached =
+        rescan_words(&rescan, address_of(start), address_of(start + granules), biased);
     scan->stretch.start = granule_of((word)reached);
     return rescan.left + (intptr_t)(start + granules - scan->stretch.start) - 4 * GRANULES_AT_ONCE;
 }
@@ -130,8 +137,8 @@ static inline granule follow_stretch(const struct bank *bank, granule at, word p
     }
 }
 
-/* Finds the next stretch from the end of the last, or lines up a row that has typed objects. Returns
- * the quarters that this took, or 0 at the bank's end. */
+/* Finds the next stretch from the end of the last, or lines up a row that has typed objects.
+ * Returns the quarters that this took, or 0 at the bank's end. */
 static inline size_t find_stretch(struct root_scan *scan)
 {
     struct bank *bank = scan->bank;
@@ -156,7 +163,8 @@ static inline size_t find_stretch(struct root_scan *scan)
     const word later = others & -(plain & -plain);
     scan->stretch.start = at + lowest_bit(plain);
     scan->stretch.end = later ? at + lowest_bit(later) : follow_stretch(bank, at, plain);
-    return STRETCH_QUARTERS + min_of(length_of(scan->stretch) / ROW_GRANULES, MOST_ROWS_FOLLOWED) * ROW_QUARTERS;
+    return STRETCH_QUARTERS +
+           min_of(length_of(scan->stretch) / ROW_GRANULES, MOST_ROWS_FOLLOWED) * ROW_QUARTERS;
 }
 
 bool lull_rescan_quickly(struct root_scan *scan)
@@ -170,7 +178,8 @@ bool lull_rescan_quickly(struct root_scan *scan)
         scan->stretch.start = scan->stretch.end = 0;
     while (left > 0 && found && marker->top == marker->bottom && !marker->visit.waiting) {
         if (length_of(scan->stretch))
-            left = (any_has_trait(TRAIT_BIASED_POINTERS) ? rescan_biased : rescan_exactly)(scan, left);
+            left =
+                (any_has_trait(TRAIT_BIASED_POINTERS) ? rescan_biased : rescan_exactly)(scan, left);
         else
             left -= (intptr_t)(found = find_stretch(scan));
     }

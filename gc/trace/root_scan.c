@@ -34,7 +34,7 @@ static bool rescan_objects(struct root_scan *scan)
     scan->part = number + 1;
     if (number == BITSET_NONE)
         return !(scan->bank = bank->next);
-    
+
     granule at = numbered_row(bank, number);
     const struct row *row = row_of(bank, at);
     marker_line_up(&lull_marker, bank, at, unbarriered_in(bank, row) & row_marks(row), true);

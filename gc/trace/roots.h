@@ -59,9 +59,9 @@ struct root_scan {
     struct root *root;
     struct extension *extension;
     struct lull_thread *mutator;
-    size_t part; /* the next row; or of a context, or an extension's own */
-    word at;     /* the next address in the range or part; 0 at its start */
-    word limit;  /* of a stretch of the range with nothing to leave out */
+    size_t part;           /* the next row; or of a context, or an extension's own */
+    word at;               /* the next address in the range or part; 0 at its start */
+    word limit;            /* of a stretch of the range with nothing to leave out */
     struct extent stretch; /* of objects, that rescan_quickly.c is going through */
 };
 
@@ -106,6 +106,9 @@ bool lull_rescan_quickly(struct root_scan *scan);
 
 /* In extension.c. The same for the stage of a hook. */
 bool lull_step_extension(struct root_scan *scan, enum hook hook);
+
+/* Likewise. True when the extensions have dealt with all that died. */
+bool lull_clear_slice(size_t budget);
 
 /* Marking from dead objects, once it has ended for the live ones. No mutator can reach those, so
  * this needs no barrier. */

@@ -61,6 +61,15 @@ static bool set_promise(struct lull_config *config, enum lull_promise promise, s
     return true;
 }
 
+static bool set_share(struct lull_config *config, struct text value)
+{
+    size_t share;
+    if (!text_to_size(value, &share) || share > 100)
+        return false;
+    config->cpu_share = (unsigned)share;
+    return true;
+}
+
 static bool edit_config(struct lull_config *config, struct text name, struct text value)
 {
     size_t strict;
@@ -76,6 +85,8 @@ static bool edit_config(struct lull_config *config, struct text name, struct tex
             set_promise(config, LULL_FIELDS_USE_THE_BARRIER, value)) ||
            (text_equals(name, "slice_work") && text_to_size(value, &config->slice_work)) ||
            (text_equals(name, "slice_time") && text_to_size(value, &config->slice_time)) ||
+           (text_equals(name, "cpu_share") && set_share(config, value)) ||
+           (text_equals(name, "cpu_window") && text_to_size(value, &config->cpu_window)) ||
            (text_equals(name, "start_after") && text_to_size(value, &config->start_after));
 }
 
@@ -102,7 +113,7 @@ static void gc_set(struct text arguments)
     } else if (!set(name, text_take(&arguments, ';'))) {
         fail("gc set takes: log on|off, stress off|slice|cycle [INTERVAL], strict on|off, "
              "promise_handlers on|off, promise_fields on|off, slice_work N, slice_time TICKS, "
-             "start_after SIZE");
+             "cpu_share PERCENT, cpu_window TICKS, start_after SIZE");
     }
 }
 COMMAND("gc set", "[NAME VALUE]: show the settings, or change one", gc_set);

@@ -156,7 +156,10 @@ TEST(fixed_survivors_on_every_page_still_fragment_the_heap_but_their_holes_are_u
     size_t count = fragment(&node_type);
     CHECK_FAILS(lull_alloc_data(64 * KIB), LULL_FRAGMENTED);
     size_t cycles = stats_now().counters.cycles;
-    churn(&node_type, 4 * MIB);
+    for (size_t i = 0; i < 128; i++) {
+        CHECK_OK(lull_collect_young()); /* or it pretenures, which is cheaper here */
+        churn(&node_type, 32 * KIB);
+    }
     CHECK_LE(stats_now().counters.cycles, cycles + 2);
     hold_list(1, &mover_type, 128 * KIB / (2 * GRANULE_SIZE));
     check_list(held[0], count);

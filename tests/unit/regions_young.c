@@ -226,9 +226,9 @@ TEST(a_cycle_starts_after_a_young_collection_once_the_threshold_is_passed)
         size_t collections = 0;
         while (lull_current_phase() == LULL_RESTING) {
             collections = region_stats().counters.young_collections;
-            push_node(0, &mover_type, 0);
-            for (size_t i = 0; i < 15; i++) /* or young collections would not pay */
-                new_node(&mover_type, 0);
+            for (size_t i = 0; i < 64; i++)
+                push_node(0, &mover_type, 0);
+            CHECK_OK(lull_collect_young()); /* left to itself, it would soon pretenure them */
         }
         struct lull_stats stats = stats_now();
         size_t percent = stats.used / ((stats.total - stats.overhead) / 100);

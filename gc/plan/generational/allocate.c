@@ -53,7 +53,8 @@ static granule cut_from(struct regions *all, const struct region *region, struct
 static struct region *next_region(struct regions *all, size_t granules, bool movable)
 {
     if (all->pretenures && !all->config.stress) {
-        struct region *old = fits_most_free_blocks(all, granules) ? lull_roomy_region(all, movable) : NULL;
+        struct region *old =
+            fits_most_free_blocks(all, granules) ? lull_roomy_region(all, movable) : NULL;
         all->starved[movable] = !old && !(old = lull_region_take(all, LULL_ROLE_OLD, movable));
         return old;
     }

@@ -12,7 +12,8 @@ enum {
     MOST_COLLECTIONS = 64  /* and may save up */
 };
 
-/* What cycles cost for each granule that they reclaim, in PARTS. Before the first, all that is in use may be live. */
+/* What cycles cost for each granule that they reclaim, in PARTS. Before the first, all that is in
+ * use may be live. */
 static size_t cycles_rate(void)
 {
     const bool is_known = lull_cycle.counters.cycles;
@@ -41,6 +42,14 @@ void lull_payback_start(struct regions *all)
 static intptr_t cost_of_roots(const struct regions *all)
 {
     return (intptr_t)(all->costs.roots ? all->costs.roots : lull_marker.conservative_work);
+}
+
+/* A program that asks for a collection may know that they pay again. */
+void lull_payback_forgive(struct regions *all)
+{
+    const intptr_t least = cost_of_roots(all) + (intptr_t)(FIRST_COLLECTIONS * all->costs.budget);
+    all->balance = all->balance > least ? all->balance : least;
+    all->pretenures = false;
 }
 
 void lull_payback_allocated(struct regions *all, size_t granules)

@@ -59,7 +59,8 @@ static struct region *emptiest(const struct regions *all, bool movable, size_t b
 /* A region of fixed objects cannot be emptied, but it can be young again, for eden to fill. */
 static struct region *next_candidate(const struct regions *all)
 {
-    if (lull_cycle.phase != LULL_RESTING || (all->pretenures && !all->starved[0] && !all->starved[1]))
+    if (lull_cycle.phase != LULL_RESTING ||
+        (all->pretenures && !all->starved[0] && !all->starved[1]))
         return NULL;
     struct region *region = all->starved[false] ? emptiest(all, false, EIGHTHS / 2 - 1) : NULL;
     return region || !all->candidates ? region : emptiest(all, true, CANDIDATE_EIGHTHS);
@@ -115,7 +116,8 @@ static void update_triggers(struct regions *all)
         size_t level = marking_level(all);
         size_t eden = min_of(all->eden_used, level / 2);
         size_t assist_below = min_of(lull_pacer.headroom / 2, level - level / 4);
-        if (all->pretenures && !lull_cycle.config.strict) /* garbage now fills what eden would reuse */
+        if (all->pretenures &&
+            !lull_cycle.config.strict) /* garbage now fills what eden would reuse */
             assist_below = min_of(assist_below, lull_pacer.headroom / 8);
         pacer_override(level - eden, assist_below - min_of(eden, assist_below / 2));
     }
@@ -259,7 +261,8 @@ static lull_status collect_regions(struct regions *all)
     all->starved[0] = all->starved[1] = false;
     all->allocation_assists = all->idle_work == lull_counters()->idle_work;
     all->idle_work = lull_counters()->idle_work;
-    if (lull_cycle.phase == LULL_RESTING && lull_pool.free < marking_level(all) && !all->config.stress && lull_payback_covers_collection(all))
+    if (lull_cycle.phase == LULL_RESTING && lull_pool.free < marking_level(all) &&
+        !all->config.stress && lull_payback_covers_collection(all))
         lull_cycle_begin();
     return status;
 }
@@ -297,7 +300,7 @@ static bool collect_or_do_upkeep(struct regions *all, bool in_idle)
 static bool collect_on_request(struct run *run)
 {
     struct regions *all = the_regions();
-    all->pretenures = false; /* the program may know that it pays again */
+    lull_payback_forgive(all);
     if (lull_cycle.phase == LULL_CLEARING) {
         lull_cycle_slice();
         return true;

@@ -20,6 +20,7 @@ void lull_costs_learn(const struct collection *collection, size_t eden_used, uin
 
 /* In payback.c. The second and third add to the balance, from which lull_regions_charge takes. */
 void lull_payback_start(struct regions *all);
+void lull_payback_forgive(struct regions *all);
 void lull_payback_allocated(struct regions *all, size_t granules);
 void lull_payback_reclaimed(struct regions *all, size_t granules);
 bool lull_payback_covers_collection(const struct regions *all);

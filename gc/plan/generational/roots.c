@@ -103,18 +103,20 @@ static void walk_pool(struct scan *scan, struct bank *bank, const struct zone *z
     }
 }
 
-/* Outside marking, every conservative object has been marked by the last cycle or born since, so its
- * row is in the set. */
+/* Outside marking, every conservative object has been marked by the last cycle or born since, so
+ * its row is in the set. */
 static void scan_pool(struct scan *scan, struct bank *bank)
 {
     struct zone *zone = zone_of(scan->all, bank);
-    if (!zone || !zone->knows_plain_rows || scan->all->outward || lull_cycle.phase == LULL_MARKING) {
+    if (!zone || !zone->knows_plain_rows || scan->all->outward ||
+        lull_cycle.phase == LULL_MARKING) {
         walk_pool(scan, bank, zone);
         if (zone && lull_cycle.phase != LULL_MARKING)
             zone->knows_plain_rows = true;
         return;
     }
-    for (size_t number = 0; (number = bitset_next_after(&bank->rescan_rows, number)) != BITSET_NONE; number++) {
+    for (size_t number = 0; (number = bitset_next_after(&bank->rescan_rows, number)) != BITSET_NONE;
+         number++) {
         const granule at = numbered_row(bank, number);
         for (word due = row_conservative(row_of(bank, at)); due; due &= due - 1)
             scan_pool_object(scan, bank, at + lowest_bit(due), true);

@@ -63,7 +63,7 @@ struct zone {
     struct zone *SHARED next; /* only ever appended to; the barrier reads it */
     struct bank *bank;
     bool knows_plain_rows; /* the bank's `rescan_rows` has those from before regions, too */
-    size_t first_card; /* remembered sets number the cards of all zones in one sequence */
+    size_t first_card;     /* remembered sets number the cards of all zones in one sequence */
     uint32_t *remembered;
     struct bitset cards[CARD_SETS];
     struct bitset unowned; /* these two are of regions */

@@ -1,4 +1,5 @@
 #include "accounts.h"
+#include "../../sync/context.h"
 
 struct lull_counters *lull_counters(void)
 {
@@ -8,4 +9,10 @@ struct lull_counters *lull_counters(void)
 void lull_account(enum account_entry entry, size_t amount)
 {
     inline_account(entry, amount);
+}
+
+void *lull_refuse(lull_status why)
+{
+    lull_account(REFUSED, why);
+    return fail(why);
 }

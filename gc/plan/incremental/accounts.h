@@ -1,7 +1,7 @@
 /* The statistics. At -Os a program that never reads them links no code that keeps them: see
  * stand_ins.h.
  *
- * Of lull_cycle.counters, only `cycles`, `rounds` and `out_of_memory` may be read without that. */
+ * Of lull_cycle.counters, only `cycles` and `rounds` may be read without that. */
 #ifndef LULL_PLAN_INCREMENTAL_ACCOUNTS_H
 #define LULL_PLAN_INCREMENTAL_ACCOUNTS_H
 
@@ -21,7 +21,8 @@ enum account_entry {
     PAUSE_ENDED,
     MASK_BEGAN,
     MASK_ENDED,
-    FAILED, /* these two need no lock */
+    RAN_OUT, /* these three need no lock */
+    FAILED,
     REFUSED /* the status */
 };
 
@@ -51,7 +52,7 @@ static inline enum lull_forcing why_forced(const struct run *run)
     const struct request *request = run->arg;
     if (request->why == LULL_OVER_QUOTA)
         return LULL_FORCED_BY_QUOTA;
-    bool much_is_free = lull_pool.free > request->granules + lull_pacer.headroom / 2;
+    bool much_is_free = lull_pool.free > request->granules + lull_pool.capacity / 4;
     return much_is_free ? LULL_FORCED_BY_HOLES : LULL_FORCED_BY_FULL_HEAP;
 }
 
@@ -136,6 +137,9 @@ static ALWAYS_INLINE void inline_account(enum account_entry entry, size_t amount
     case MASK_ENDED:
         keep_longest(&counters->longest_mask,
                      (size_t)lull_port_clock() - lull_termination.masked_at);
+        break;
+    case RAN_OUT:
+        count_anywhere(&counters->out_of_memory);
         break;
     case FAILED:
         count_anywhere(&counters->failures);

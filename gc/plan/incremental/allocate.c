@@ -94,15 +94,6 @@ static bool collect_and_take(struct request *request)
     return taken;
 }
 
-/* False if that is the end of it. */
-static bool ask_program(const struct request *request)
-{
-    lull_lock();
-    lull_cycle.counters.out_of_memory++;
-    lull_unlock();
-    return lull_ask_program(request);
-}
-
 /* The general path would add to the wait, and shut the parallel markers out a second time. */
 static bool take_after_assist(struct request *request)
 {
@@ -111,7 +102,8 @@ static bool take_after_assist(struct request *request)
         return false;
     if (!SEVERAL_CPUS && TAKES_LISTED) {
         word saved = mask();
-        if (may_take_masked(request->granules) && (request->block = take_listed(request->granules, request->kind)))
+        if (may_take_masked(request->granules) &&
+            (request->block = take_listed(request->granules, request->kind)))
             pacer_charge_quickly(request->granules);
         unmask(saved);
         if (request->block)
@@ -166,7 +158,8 @@ static void escalate(struct request *request)
         if (request->why != LULL_TOO_LARGE &&
             (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request)))
             return;
-        if (!ask_program(request)) {
+        account(RAN_OUT, 0);
+        if (!lull_ask_program(request)) {
             account(FAILED, 0);
             lull_refuse(request->why);
             return;
@@ -258,8 +251,6 @@ void *lull_allocate(struct request *request)
         return allocate_in(handler, request);
     return handler ? serve_handler(request) : allocate_in_thread(request);
 }
-
-
 
 /* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
  * at worst keep a little garbage for one cycle. A long one could keep much, so it starts as

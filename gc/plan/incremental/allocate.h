@@ -27,8 +27,8 @@ static inline bool is_in_a_handler(void)
     return is_started() && lull_port_in_handler();
 }
 
-/* lull_allocate and lull_allocate_untyped for such a caller, without the steps that only a thread can
- * take. */
+/* lull_allocate and lull_allocate_untyped for such a caller, without the steps that only a thread
+ * can take. */
 void *lull_allocate_in_handler(struct request *request);
 void *lull_allocate_for_handler(size_t size, enum kind kind);
 

@@ -70,7 +70,8 @@ static inline bool is_early(size_t elapsed)
 /* Marking is planned afresh from what is free after each slice, so it needs no memory of debts. */
 static inline bool marking_can_wait(void)
 {
-    return budget.usual / SMOOTHING / (lull_cycle.counters.cycles ? LENIENCE : FIRST_LENIENCE) <= lull_pacer.interval;
+    return budget.usual / SMOOTHING / (lull_cycle.counters.cycles ? LENIENCE : FIRST_LENIENCE) <=
+           lull_pacer.interval;
 }
 
 /* The sweep may fall behind by half of what is free. */
@@ -105,7 +106,8 @@ static bool put_assist_off(struct extension *self, void *request)
 {
     (void)self;
     (void)request;
-    if (!assist_may_be_owed() || !is_early((size_t)lull_port_clock() - ACQUIRE(budget.paused_until)))
+    if (!assist_may_be_owed() ||
+        !is_early((size_t)lull_port_clock() - ACQUIRE(budget.paused_until)))
         return false;
     lull_lock();
     const size_t elapsed = (size_t)lull_port_clock() - budget.paused_until;
@@ -155,7 +157,9 @@ static inline void pay_for(struct run *run)
 
     const size_t gap = gap_after(pause + pause / 8); /* with the lock, and this reckoning */
     /* What the last gap lacked is added, and up to half a gap that it had over is taken off. */
-    const size_t owed = budget.yields || !budget.in_cycle ? gap : gap + budget.gap - min_of(elapsed, budget.gap + gap / 2);
+    const size_t owed = budget.yields || !budget.in_cycle
+                            ? gap
+                            : gap + budget.gap - min_of(elapsed, budget.gap + gap / 2);
     RELEASE(budget.gap, min_of(owed, 3 * gap));
     RELEASE(budget.paused_until, now);
     budget.allocated = allocated;
@@ -169,7 +173,8 @@ static bool follow_pause(struct extension *self, void *event)
 {
     (void)self;
     struct run *run = event;
-    if ((run->cause == LULL_BY_ALLOCATION || run->cause == LULL_BY_EXHAUSTION) && run->status == LULL_OK)
+    if ((run->cause == LULL_BY_ALLOCATION || run->cause == LULL_BY_EXHAUSTION) &&
+        run->status == LULL_OK)
         pay_for(run);
     pool_refill_quickly(lull_cycle.phase != LULL_RESTING);
     if (budget.cycles_seen != lull_cycle.counters.cycles) {

@@ -103,16 +103,6 @@ static void end_cycle(void)
     announce(abandoned ? LULL_CYCLE_ABANDONED : LULL_CYCLE_ENDS);
 }
 
-/* True when the extensions have dealt with all that died. */
-static bool clear(size_t budget)
-{
-    for (; lull_marker.work < budget; lull_marker.work += STEP_WORK) {
-        if (lull_root_scan_step())
-            return true;
-    }
-    return false;
-}
-
 NOINLINE_FOR_SPEED static size_t sweep(size_t budget)
 {
     size_t free_before = lull_pool.free;
@@ -135,7 +125,7 @@ size_t lull_cycle_work(size_t budget)
         return 0;
 
     lull_marker_begin_slice(&lull_marker, budget);
-    bool done = marks ? lull_termination_mark(budget) : clear(budget);
+    bool done = marks ? lull_termination_mark(budget) : lull_clear_slice(budget);
     size_t work = lull_marker.work;
     account(MARKED, work);
     pacer_count_marking(work);
@@ -152,10 +142,4 @@ size_t lull_cycle_slice(void)
     if (FAVOUR_SPEED && budget_is_pacing()) /* which takes the rest of the pause */
         budget -= budget / 8;
     return lull_cycle.config.slice_time ? lull_timed_slice(budget) : lull_cycle_work(budget);
-}
-
-void *lull_refuse(lull_status why)
-{
-    account(REFUSED, why);
-    return fail(why);
 }

@@ -57,8 +57,7 @@ static ALWAYS_INLINE bool inline_assists_help(void)
         return true;
     if (!lull_types.last)
         return !lull_pacer.has_plain;
-    return !lull_pacer.assists_are_vain &&
-           is_promised(LULL_FIELDS_USE_THE_BARRIER);
+    return !lull_pacer.assists_are_vain && is_promised(LULL_FIELDS_USE_THE_BARRIER);
 }
 
 NOINLINE bool lull_assists_help(void)
@@ -121,7 +120,8 @@ void lull_pacer_credit(void)
     struct pacer *pacer = as_base(&lull_pacer);
     if (lull_cycle.phase == LULL_RESTING)
         return;
-    size_t interval = pacer->interval = 1 + (lull_pool.sweeping ? granules_per_sweep_slice(pacer) : granules_per_mark_slice(pacer));
+    size_t interval = pacer->interval =
+        1 + (lull_pool.sweeping ? granules_per_sweep_slice(pacer) : granules_per_mark_slice(pacer));
     pacer->debt -= (intptr_t)interval;
     /* To catch up, assists come more often, not longer. */
     lull_pacer_limit_buffers(pacer->debt > 0 ? interval / 2 : interval);

@@ -16,7 +16,7 @@ struct pacer {
     OWN_CACHE_LINE volatile SHARED bool requested; /* by lull_request_cycle */
 
     volatile SHARED bool idle_work; /* HOOK_IDLE may have some; each pause clears it first */
-    bool assists_are_vain; /* the last rescan would only repeat what they had done */
+    bool assists_are_vain;          /* the last rescan would only repeat what they had done */
     SHARED bool spared;    /* this cycle, or the last, has kept garbage that the next will free */
     SHARED bool has_plain; /* conservative objects have been made */
 
@@ -43,7 +43,7 @@ struct pacer {
 #endif
 
     intptr_t debt;        /* allocated since an assist was due; negative until one is */
-    size_t interval; /* what the last one earned */
+    size_t interval;      /* what the last one earned */
     size_t charges;       /* counts the slow allocations; read without the lock */
     size_t mark_work;     /* in this cycle so far */
     size_t expected_work; /* for all of its marking */
@@ -141,8 +141,6 @@ static inline void pacer_charge_quickly(size_t granules)
 
 /* No buffer may outlast the next assist. */
 void lull_pacer_limit_buffers(size_t most);
-
-
 
 /* An assist has done a slice. */
 void lull_pacer_credit(void);
@@ -271,7 +269,8 @@ static inline void pacer_set_next_assist(size_t granules)
 {
     /* A buffer is billed when it is filled, and may fall short by an object. */
     lull_pacer.debt = -(intptr_t)(granules - min_of(granules, lull_pool.last_asked + 1));
-    lull_pacer_limit_buffers(max_of(granules, 6 * lull_pool.last_asked)); /* or there would be none */
+    lull_pacer_limit_buffers(
+        max_of(granules, 6 * lull_pool.last_asked)); /* or there would be none */
 }
 
 /* Assists start a cycle while so much can still be used, or sooner. */

@@ -21,10 +21,8 @@ void lull_pause(struct run *run)
     const bool inhibited = (!FAVOUR_SPEED || lull_cycle.inhibitions) && lull_is_inhibited(run);
     if (inhibited) {
         /* That was all. */
-    } else if (!run->scanning_self) {
+    } else if ((FAVOUR_SPEED && !run->scanning_self) || !lull_go_on_scanning_self(run)) {
         run->more = run->job(run);
-    } else if (lull_marking) {
-        lull_slice_or_force();
     }
     call_hooks(HOOK_PAUSE_ENDS, run);
     if (is_spare_time(run) && !inhibited)
@@ -37,8 +35,7 @@ void lull_pause(struct run *run)
             run->status = error;
             run->more = false;
         }
-        if (run->cause != LULL_BY_IDLE)
-            run->scanning_self = lull_root_scan_is_inside(run->caller);
+        lull_note_scan_of_self(run);
     }
 
     if (SEVERAL_CPUS)

@@ -30,8 +30,8 @@ struct run {
     struct lull_thread *caller;      /* NULL for an idle hook that is no mutator */
     const void *sp;                  /* where its registers are spilled, or NULL if not yet */
     size_t began;                    /* by the clock: the first pause of the program's call, */
-    size_t pause_began; /* the latest, */
-    size_t pause_ended; /* and its end, if a hook has read that; or 0 */
+    size_t pause_began;              /* the latest, */
+    size_t pause_ended;              /* and its end, if a hook has read that; or 0 */
 
 #ifdef LULL_SMP
     unsigned turns; /* in a row, spent waiting for another CPU */

@@ -6,6 +6,7 @@
 #ifndef LULL_PLAN_INCREMENTAL_STAND_INS_H
 #define LULL_PLAN_INCREMENTAL_STAND_INS_H
 
+#include "../../sync/context.h"
 #include "accounts.h"
 #include "strict.h"
 #include "with_settings.h"
@@ -26,6 +27,11 @@ STAND_IN bool lull_call_hooks(enum hook hook, void *event)
 }
 
 STAND_IN bool lull_step_extension(struct root_scan *scan, enum hook hook)
+{
+    return true;
+}
+
+STAND_IN bool lull_clear_slice(size_t budget)
 {
     return true;
 }
@@ -72,6 +78,11 @@ STAND_IN void lull_account(enum account_entry entry, size_t amount)
 {
 }
 
+STAND_IN void *lull_refuse(lull_status why)
+{
+    return fail(why);
+}
+
 /* Until lull_init_with or lull_set_config. */
 
 STAND_IN size_t lull_timed_slice(size_t budget)
@@ -92,6 +103,11 @@ STAND_IN void lull_look_for_holes(void)
 {
 }
 
+STAND_IN bool lull_root_scan_is_clean(void)
+{
+    return false;
+}
+
 STAND_IN bool lull_root_scan_is_inside(const struct lull_thread *thread)
 {
     return false;
@@ -99,6 +115,15 @@ STAND_IN bool lull_root_scan_is_inside(const struct lull_thread *thread)
 
 STAND_IN void lull_note_mutator_ran(const struct lull_thread *thread)
 {
+}
+
+STAND_IN void lull_note_scan_of_self(struct run *run)
+{
+}
+
+STAND_IN bool lull_go_on_scanning_self(const struct run *run)
+{
+    return false;
 }
 
 STAND_IN bool lull_is_at_strict_caller(void)

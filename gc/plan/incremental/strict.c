@@ -1,5 +1,6 @@
 /* A clean scan must see each context at one moment. */
 #include "strict.h"
+#include "run.h"
 
 enum {
     MOST_RESTARTS = 32
@@ -8,6 +9,12 @@ enum {
 void lull_strict_apply(void)
 {
     lull_look_for_holes_soon();
+}
+
+bool lull_root_scan_is_clean(void)
+{
+    return lull_roots.scan.all_barriered && !lull_changes.new_work &&
+           lull_marker.found == lull_termination.found_before;
 }
 
 static bool is_at(const struct lull_thread *thread)
@@ -36,4 +43,16 @@ void lull_note_mutator_ran(const struct lull_thread *thread)
 bool lull_is_at_strict_caller(void)
 {
     return lull_roots.scan.all_barriered && is_at(lull_roots.caller);
+}
+
+void lull_note_scan_of_self(struct run *run)
+{
+    run->scanning_self = run->cause != LULL_BY_IDLE && lull_root_scan_is_inside(run->caller);
+}
+
+bool lull_go_on_scanning_self(const struct run *run)
+{
+    if (run->scanning_self && lull_marking)
+        lull_slice_or_force();
+    return run->scanning_self;
 }

@@ -23,4 +23,9 @@ bool lull_is_at_strict_caller(void);
 void lull_look_for_holes(void);
 void lull_look_for_holes_soon(void);
 
+/* A caller whose own context is half scanned spends its pauses on that. False if it is not. */
+struct run;
+void lull_note_scan_of_self(struct run *run);
+bool lull_go_on_scanning_self(const struct run *run);
+
 #endif

@@ -63,7 +63,8 @@ void lull_look_for_holes(void)
     const size_t free = lull_pool.free;
     const size_t usable = min_of(usable_for(granules, &is_all), free);
     /* During a cycle a look only corrects the pace, and takes time from the mutators. */
-    lull_pacer.look_below = free - max_of(usable / 2, lull_cycle.phase == LULL_RESTING ? 0 : free / 16);
+    lull_pacer.look_below =
+        free - max_of(usable / 2, lull_cycle.phase == LULL_RESTING ? 0 : free / 16);
     if (is_all)
         stranded_for = granules;
     const size_t before = granules < stranded_for ? 0 : lull_pacer.stranded;

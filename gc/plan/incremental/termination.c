@@ -10,12 +10,6 @@ enum {
     MOST_FORCED_FAILURES = 8
 };
 
-bool lull_root_scan_is_clean(void)
-{
-    return lull_roots.scan.all_barriered && !lull_changes.new_work &&
-           lull_marker.found == lull_termination.found_before;
-}
-
 bool lull_root_scan_holds(void)
 {
     if (!lull_changes.unbarriered)

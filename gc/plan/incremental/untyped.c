@@ -114,7 +114,8 @@ static inline void *take_by_extending(size_t size, enum kind kind)
     return as_address(object);
 }
 
-/* A short buffer and a lazy sweep are the commonest reasons for a miss, and need none of the general path. */
+/* A short buffer and a lazy sweep are the commonest reasons for a miss, and need none of the
+ * general path. */
 NOINLINE static void *allocate_after_miss(size_t size, enum kind kind)
 {
     void *object = take_by_extending(size, kind);

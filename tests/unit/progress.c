@@ -1,0 +1,111 @@
+/* No refusal while a collection could help, and a cause for each one that there is. */
+#include "unit.h"
+#include <lull/finalize.h>
+#include <lull/reserve.h>
+
+static struct lull_counters counters(void)
+{
+    return stats_now().counters;
+}
+
+TEST(refusals_are_counted_by_cause)
+{
+    CHECK_FAILS(lull_alloc(SIZE_MAX / 2), LULL_TOO_LARGE);
+    AS_HANDLER(CHECK_FAILS(lull_alloc_data(8 * KIB), LULL_RESERVE_EMPTY));
+    keep(lull_alloc(200 * KIB));
+    CHECK_FAILS(lull_alloc(100 * KIB), LULL_NO_MEMORY);
+    CHECK_OK(lull_inhibit_collection());
+    CHECK_FAILS(lull_alloc(100 * KIB), LULL_INHIBITED);
+    const struct lull_counters now = counters();
+    for (size_t cause = 0; cause < LULL_REFUSALS; cause++)
+        CHECK_EQ(now.refused[cause],
+                 cause != LULL_REFUSED_FRAGMENTED && cause != LULL_REFUSED_OVER_QUOTA);
+}
+
+TEST(forced_rounds_are_counted_by_cause)
+{
+    lull_collect();
+    CHECK_EQ(counters().forced[LULL_FORCED_BY_CALL], 1);
+    while (counters().cycles == 1)
+        CHECK(lull_alloc(100));
+    CHECK_EQ(counters().forced[LULL_FORCED_BY_FULL_HEAP], 1);
+    CHECK_EQ(counters().forced_rounds, 2);
+}
+
+TEST(the_longest_call_spans_all_of_its_pauses)
+{
+    make_list(&sim.main.stack[0], 3000);
+    lull_collect();
+    CHECK_LT(counters().longest_pause, counters().longest_call);
+}
+
+TEST(a_heap_of_data_objects_is_paced)
+{
+    while (counters().allocated < 10 * UNIT_RAM)
+        CHECK(lull_alloc_data(100));
+    CHECK_LT(5, counters().cycles);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+TEST(a_gap_of_known_length_is_not_overrun)
+{
+    make_list(&sim.main.stack[0], 3000);
+    lull_request_cycle();
+    size_t gaps = 0;
+    for (; !counters().cycles; gaps++) {
+        const uint64_t began = sim.clock;
+        CHECK(!lull_idle_for(40, NULL, NULL));
+        CHECK_LE(sim.clock - began, 40);
+        CHECK_LT(gaps, 1000);
+    }
+    CHECK_LT(1, gaps);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+TEST(the_budget_is_on_by_default_only_in_strict_mode)
+{
+    struct lull_config config;
+    CHECK_OK(lull_get_config(&config));
+    CHECK_EQ(config.cpu_share, 0);
+    sim_restart(&(struct lull_config){.strict = true});
+    CHECK_OK(lull_get_config(&config));
+    CHECK_EQ(config.cpu_share, 30);
+}
+
+static size_t depth, deepest, finalized;
+
+static void finalize_by_allocating(void *object)
+{
+    (void)object;
+    finalized++;
+    if (++depth > deepest)
+        deepest = depth;
+    lull_run_finalizers(NULL, SIZE_MAX); /* as the out-of-memory handler would */
+    depth--;
+}
+
+TEST(finalizers_nest_twice_however_long_the_queue)
+{
+    for (size_t i = 0; i < 1000; i++)
+        CHECK_OK(lull_set_finalizer(lull_alloc(24), finalize_by_allocating));
+    lull_collect();
+    lull_run_finalizers(NULL, SIZE_MAX);
+    CHECK_EQ(finalized, 1000);
+    CHECK_EQ(deepest, 2);
+}
+
+static void finalize_nothing(void *object)
+{
+    (void)object;
+}
+
+TEST(garbage_that_awaits_a_prompt_finalizer_causes_no_refusal)
+{
+    while (counters().allocated < 10 * UNIT_RAM) {
+        void *object = keep(lull_alloc(200));
+        CHECK_OK(lull_set_finalizer(object, finalize_nothing));
+        drop(object);
+        lull_run_finalizers(NULL, SIZE_MAX);
+    }
+    CHECK_EQ(counters().out_of_memory, 0);
+}
