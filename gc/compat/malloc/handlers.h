@@ -17,12 +17,11 @@ void lull_malloc_provide_for_handlers(void);
 /* Frees now if it can, and else soon. Anywhere. */
 void lull_malloc_free_soon(void *block);
 
-bool lull_malloc_serve_handler(
-    struct extension *self,
+/* HOOK_ALLOCATE_IN_HANDLER. */
+bool lull_malloc_serve_handler(struct extension *self, void *request);
 
-    /* HOOK_IDLE: a program whose threads never allocate must still collect. */
-    bool lull_malloc_relieve_handlers(struct extension *self, void *run);
-    void *request); /* HOOK_ALLOCATE_IN_HANDLER */
+/* HOOK_IDLE: a program whose threads never allocate must still collect. */
+bool lull_malloc_relieve_handlers(struct extension *self, void *run);
 
 /* Forgets what belonged to an earlier heap. Needs the lock. */
 void lull_malloc_reset_handlers(void);
