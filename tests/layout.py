@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TOP_LEVEL = {"Makefile", "README.md", "CHANGELOG.md", "docs", "examples", "build",
-             "gc", "arch", "ports", "boot", "kernel", "linker", "qemu", "tools", "tests"}
+             "gc", "arch", "ports", "boot", "kernel", "linker", "plugin", "qemu", "tools", "tests"}
 FREESTANDING = {"stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "limits.h", "stdalign.h", "new"}
 SEARCH_PATH = ["gc/include", "gc/compat/include", "arch/include", "arch"]
 PUBLIC = ("gc/include", "gc/compat/include")

@@ -8,7 +8,7 @@ LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shel
 	flake8:flake8 mypy:mypy libclang-rt-dev
 .PHONY: lint lint-packages lint-layout lint-symbols lint-format lint-shell lint-python symbols tidy
 
-files = $(shell find $(wildcard gc arch ports boot kernel qemu tools tests docs examples) -name '$1')
+files = $(shell find $(wildcard gc arch ports boot kernel plugin qemu tools tests docs examples) -name '$1')
 
 lint:
 	@$(call install,lint)

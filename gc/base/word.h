@@ -6,6 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* In case the plugin is given for every file of a project. */
+#ifndef LULL_NO_BARRIER_IN_FILE
+#define LULL_NO_BARRIER_IN_FILE
+#endif
+
 typedef uintptr_t word;
 
 /* A word of the user's memory, whatever type the user gave it. */

@@ -7,6 +7,11 @@
 
 #include <lull/internal/buffer.h>
 
+/* The plugin would put barriers into the allocator's masked step. */
+#ifdef LULL_PLUGIN
+#define lull_bump_white(size, plane, object) false
+#endif
+
 static inline void *lull_alloc_inline(size_t size)
 {
     void *object;
