@@ -16,21 +16,46 @@ NOINLINE void lull_barrier_for_word(const volatile void *slot, word value)
     (void)in_sight;
 }
 
+/* The caller's store comes first, even if this is inlined. */
+static ALWAYS_INLINE bool is_barrier_on(void)
+{
+    compiler_fence();
+    return LULL_BARRIER_ON();
+}
+
 void lull_stored(const volatile void *slot, uintptr_t value)
 {
-    compiler_fence(); /* the caller's store comes first, even if this is inlined */
-    if (LULL_BARRIER_ON())
+    if (is_barrier_on())
         filter_store(slot, value);
+}
+
+READS_ANYTHING void lull_stored_piece(const volatile void *to, const volatile void *source)
+{
+    if (!is_barrier_on())
+        return;
+    const any_word *slot = (const any_word *)round_down((word)to, sizeof(word));
+    word value = read_conservatively(slot);
+    __asm__ volatile("" : "+r"(value) : "r"(source)); /* one of the two is always in sight */
+    filter_store(slot, value);
+}
+
+/* Apart, so that a pair needs no frame while the barrier is off. */
+NOINLINE static void filter_pair(const volatile word *slot, word first, word second)
+{
+    filter_store(slot, first);
+    filter_store(slot + 1, second);
 }
 
 void lull_stored_pair(const volatile void *slot, uintptr_t first, uintptr_t second)
 {
-    filter_store(slot, first);
-    filter_store((const volatile word *)slot + 1, second);
+    if (is_barrier_on())
+        filter_pair(slot, first, second);
 }
 
 void lull_stored_words(const volatile void *slot, const void *copy, size_t size)
 {
+    if (!is_barrier_on())
+        return;
     for (size_t i = 0; i < size / sizeof(word); i++)
         filter_store((const volatile word *)slot + i, ((const any_word *)copy)[i]);
 }
@@ -40,8 +65,7 @@ READS_ANYTHING void lull_stored_bytes(const volatile void *to, size_t size,
                                       const volatile void *source)
 {
     const volatile void *volatile in_sight[] = {to, source};
-    compiler_fence();
-    if (!size || !LULL_BARRIER_ON())
+    if (!size || !is_barrier_on())
         return;
     const any_word *at = (const any_word *)round_down((word)to, sizeof(word));
     for (const word end = (word)to + size; (word)at < end; at++)

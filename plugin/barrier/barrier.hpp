@@ -26,6 +26,9 @@ struct Runtime {
     CallInst *call(IRBuilder<> &at, StringRef name, ArrayRef<Value *> arguments) const;
 };
 
+// The weights for a branch on the flag.
+MDNode *seldom(LLVMContext &context);
+
 // No code, but no access moves across it, and the values are in registers there.
 void fence(IRBuilder<> &at, ArrayRef<Value *> in_sight = {});
 
@@ -68,6 +71,7 @@ struct Write {
     Value *size = nullptr;
     Value *source = nullptr; // keeps the pointers in sight meanwhile; may be null
     bool may_be_device = false;
+    bool is_in_one_word = false;
 };
 using Writes = SmallVector<Write, 4>;
 
@@ -78,7 +82,9 @@ Value *size_in_bytes(IRBuilder<> &at, Type *type, const Runtime &runtime);
 void describe_arguments(Function &function, const Runtime &runtime, const Proofs &proofs,
                         Writes &writes);
 
-// stores.cpp
+// stores.cpp. The first goes before anything that splits a block.
+void gather_locals(Function &function);
+Instruction *after_locals(Function &function);
 void insert_barriers(Function &function, const Runtime &runtime, const Proofs &proofs);
 
 // in_sight.cpp

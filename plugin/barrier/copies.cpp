@@ -176,18 +176,28 @@ bool expand(MemTransferInst &copy, const Runtime &runtime)
     return true;
 }
 
-// Those that must not become calls are left to describe_writes.
+// True if the copy is to go. Whatever stays is left to describe_writes.
 bool rewrite(MemTransferInst &copy, const Runtime &runtime)
 {
     if (expand(copy, runtime))
         return true;
-    if (copy.isVolatile() || isa<MemCpyInlineInst>(copy) || copy.getDestAddressSpace() ||
-        copy.getSourceAddressSpace())
+    const auto *length = dyn_cast<ConstantInt>(copy.getLength());
+    if ((length && length->getZExtValue() < runtime.word_bytes) || copy.isVolatile() ||
+        isa<MemCpyInlineInst>(copy) || copy.getDestAddressSpace() || copy.getSourceAddressSpace())
         return false;
+
     IRBuilder<> at(&copy);
+    const bool stays = isa<MemCpyInst>(copy) && !copy.getFunction()->hasOptSize();
+    if (stays) { // lull_copy_by's own first test
+        Instruction *while_on, *while_off;
+        SplitBlockAndInsertIfThenElse(runtime.is_barrier_on(at), &copy, &while_on, &while_off,
+                                      seldom(copy.getContext()));
+        copy.moveBefore(while_off);
+        at.SetInsertPoint(while_on);
+    }
     call_copy_by(at, runtime, copy.getRawDest(), copy.getRawSource(), copy.getLength(),
                  isa<MemMoveInst>(copy));
-    return true;
+    return !stays;
 }
 
 } // namespace
@@ -219,9 +229,14 @@ void redirect_copy_functions(const Runtime &runtime)
 
 void rewrite_copies(Function &function, const Runtime &runtime, const Proofs &proofs)
 {
-    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    SmallVector<MemTransferInst *, 16> copies;
+    for (Instruction &instruction : instructions(function)) {
         auto *copy = dyn_cast<MemTransferInst>(&instruction);
-        if (copy && proofs.needs_barrier(*copy) && rewrite(*copy, runtime))
+        if (copy && proofs.needs_barrier(*copy))
+            copies.push_back(copy);
+    }
+    for (MemTransferInst *copy : copies) {
+        if (rewrite(*copy, runtime))
             copy->eraseFromParent();
     }
 }

@@ -32,10 +32,7 @@ void record_coverage(Function &function)
     const std::string record = ".Llull${:uid}: .pushsection .debug_lull, \"\", %progbits\n." +
                                std::to_string(module.getDataLayout().getPointerSize()) +
                                "byte .Llull${:uid}\n.popsection";
-    BasicBlock::iterator start = function.getEntryBlock().getFirstInsertionPt();
-    while (isa<AllocaInst>(start))
-        ++start;
-    IRBuilder<> at(&*start);
+    IRBuilder<> at(after_locals(function));
     at.CreateCall(InlineAsm::get(FunctionType::get(at.getVoidTy(), false), record, "", true))
         ->setDoesNotThrow();
 }

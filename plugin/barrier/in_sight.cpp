@@ -40,12 +40,35 @@ auto alternatives(Value *choice)
     return drop_begin(cast<User>(choice)->operands(), isa<SelectInst>(choice));
 }
 
-// Nothing can be split off it, and no loop counts it.
-bool is_opaque(const Value *index)
+// Whether no term can be split off it, and no loop counts it.
+bool is_one_term(const Value *index)
 {
-    while (isa<ZExtInst>(index) || isa<SExtInst>(index))
-        index = cast<Instruction>(index)->getOperand(0);
-    return isa<LoadInst>(index) || isa<Argument>(index) || isa<CallBase>(index);
+    const auto *instruction = dyn_cast<Instruction>(index);
+    switch (instruction ? instruction->getOpcode() : 0) {
+    case Instruction::ZExt:
+    case Instruction::SExt:
+    case Instruction::Trunc:
+    case Instruction::Freeze:
+        return is_one_term(instruction->getOperand(0));
+    case Instruction::Shl:
+    case Instruction::Mul:
+    case Instruction::AShr:
+        return isa<Constant>(instruction->getOperand(1)) && is_one_term(instruction->getOperand(0));
+    case Instruction::And: // as a mask, it may be found to be a no-op
+    case Instruction::LShr:
+    case Instruction::UDiv:
+        return is_one_term(instruction->getOperand(0));
+    case Instruction::Add:
+    case Instruction::Sub:
+    case Instruction::Or:
+    case Instruction::Xor:
+    case Instruction::PHI:
+    case Instruction::Select:
+    case Instruction::PtrToInt:
+        return false;
+    default:
+        return true;
+    }
 }
 
 class Keeper
@@ -67,15 +90,16 @@ class Keeper
     MapVector<Instruction *, SmallSetVector<Value *, 2>> uses_before;
 
     bool stays_inside(Value *address) const;
+    bool is_induction(Value *choice) const;
     Value *base_of(Value *address);
     Value *make_base(Instruction &choice);
     void use_after(Instruction &user, Value *base);
 };
 
-// Whether each sum on the way from where the steps begin is inside the object, in any order.
+// Whether each sum on the way is inside the object, even if the constants are added last.
 bool Keeper::stays_inside(Value *address) const
 {
-    unsigned variables = 0;
+    Value *variable = nullptr;
     uint64_t distance = 0;
     for (; derived_from(address); address = derived_from(address)) {
         auto *step = dyn_cast<GEPOperator>(address);
@@ -84,14 +108,32 @@ bool Keeper::stays_inside(Value *address) const
         const unsigned bits = runtime.layout.getIndexTypeSizeInBits(step->getType());
         MapVector<Value *, APInt> indices;
         APInt constant(bits, 0);
-        if (!step->isInBounds() || step->getType()->isVectorTy() ||
+        if (step->getType()->isVectorTy() ||
             !step->collectOffset(runtime.layout, bits, indices, constant) ||
-            !all_of(indices, [](const auto &index) { return is_opaque(index.first); }))
+            (!step->isInBounds() && !step->hasAllZeroIndices()))
             return false;
-        variables += indices.size();
+        if (variable && !constant.isZero() &&
+            (constant.isNegative() || !isKnownNonNegative(variable, runtime.layout)))
+            return false;
+        for (const auto &[index, scale] : indices) {
+            if (variable || !is_one_term(index) || constant.isNegative())
+                return false;
+            variable = index;
+        }
         distance += constant.abs().getLimitedValue(LONGEST_PLAIN_OFFSET + 1);
     }
-    return variables ? variables == 1 && !distance : distance <= LONGEST_PLAIN_OFFSET;
+    return distance <= LONGEST_PLAIN_OFFSET;
+}
+
+// A loop that steps a pointer may be made to step another in its place.
+bool Keeper::is_induction(Value *choice) const
+{
+    auto *phi = dyn_cast<PHINode>(choice);
+    const Loop *loop = phi ? loops.getLoopFor(phi->getParent()) : nullptr;
+    return loop && loop->getHeader() == phi->getParent() &&
+           all_of(phi->incoming_values(), [&](const Use &value) {
+               return !loop->contains(phi->getIncomingBlock(value)) || without_steps(value) == phi;
+           });
 }
 
 // The same choice, among the bases of its alternatives.
@@ -127,19 +169,20 @@ Value *Keeper::base_of(Value *address)
 
     SmallSetVector<Value *, 8> choices;
     SmallSetVector<Value *, 4> origins;
-    bool has_steps = false;
+    bool may_stray = false;
     choices.insert(root);
     for (size_t i = 0; i < choices.size(); i++) {
+        may_stray |= is_induction(choices[i]);
         for (Value *alternative : alternatives(choices[i])) {
             Value *earlier = without_steps(alternative);
-            has_steps |= earlier != alternative->stripPointerCasts();
+            may_stray |= !stays_inside(alternative);
             if (is_choice(earlier))
                 choices.insert(earlier);
             else
                 origins.insert(earlier);
         }
     }
-    if (!has_steps)
+    if (!may_stray)
         return bases[root] = root;
     if (origins.size() == 1 && dominators.dominates(origins.front(), cast<Instruction>(root)))
         return bases[root] = origins.front();

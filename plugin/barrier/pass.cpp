@@ -39,6 +39,7 @@ struct InsertBarrier : PassInfoMixin<InsertBarrier> {
                 continue;
             if (!is_exempt(function)) {
                 const Proofs proofs(function, runtime);
+                gather_locals(function);
                 keep_bases_in_sight(function, runtime);
                 rewrite_copies(function, runtime, proofs);
                 insert_barriers(function, runtime, proofs);

@@ -55,6 +55,11 @@ CallInst *Runtime::call(IRBuilder<> &at, StringRef name, ArrayRef<Value *> argum
     return call;
 }
 
+MDNode *seldom(LLVMContext &context)
+{
+    return MDBuilder(context).createBranchWeights(1, 100);
+}
+
 void fence(IRBuilder<> &at, ArrayRef<Value *> in_sight)
 {
     SmallVector<Type *, 4> types;

@@ -83,8 +83,12 @@ void Inserter::report(IRBuilder<> &at, const Write &write)
         source = UndefValue::get(runtime.pointer);
     else if (!source->getType()->isPointerTy())
         source = at.CreateIntToPtr(source, runtime.pointer);
-    runtime.call(at, write.may_be_device ? "lull_stored_volatile" : "lull_stored_bytes",
-                 {write.to, write.size, source});
+    if (write.may_be_device)
+        runtime.call(at, "lull_stored_volatile", {write.to, write.size, source});
+    else if (write.is_in_one_word)
+        runtime.call(at, "lull_stored_piece", {write.to, source});
+    else
+        runtime.call(at, "lull_stored_bytes", {write.to, write.size, source});
 }
 
 void Inserter::flush_before(Instruction &next, const DebugLoc &where)
@@ -93,8 +97,9 @@ void Inserter::flush_before(Instruction &next, const DebugLoc &where)
         return;
     IRBuilder<> at(&next);
     at.SetCurrentDebugLocation(where);
-    MDNode *seldom = MDBuilder(at.getContext()).createBranchWeights(1, 100);
-    at.SetInsertPoint(SplitBlockAndInsertIfThen(runtime.is_barrier_on(at), &next, false, seldom));
+    if (!function.hasMinSize()) // else the callee's own test must do
+        at.SetInsertPoint(SplitBlockAndInsertIfThen(runtime.is_barrier_on(at), &next, false,
+                                                    seldom(at.getContext())));
     at.SetCurrentDebugLocation(where);
     for (const Write &write : pending)
         report(at, write);
@@ -150,20 +155,32 @@ Instruction *successor_of(Instruction &instruction)
 
 } // namespace
 
+Instruction *after_locals(Function &function)
+{
+    BasicBlock::iterator start = function.getEntryBlock().begin();
+    while (isa<AllocaInst>(start))
+        ++start;
+    return &*start;
+}
+
+// One that came to lie outside the first block would grow the stack each time that it is met.
+void gather_locals(Function &function)
+{
+    Instruction *start = after_locals(function);
+    for (Instruction &instruction :
+         make_early_inc_range(make_range(start->getIterator(), function.getEntryBlock().end()))) {
+        auto *local = dyn_cast<AllocaInst>(&instruction);
+        if (local && local->isStaticAlloca())
+            local->moveBefore(start);
+    }
+}
+
 void insert_barriers(Function &function, const Runtime &runtime, const Proofs &proofs)
 {
-    // An alloca that came to lie outside the first block would grow the stack at run time.
-    Instruction *start = &function.getEntryBlock().front();
     SmallVector<Instruction *, 0> original;
     for (Instruction &instruction : instructions(function))
         original.push_back(&instruction);
-    while (isa<AllocaInst>(start))
-        start = start->getNextNode();
-    for (Instruction *instruction : original) {
-        auto *local = dyn_cast<AllocaInst>(instruction);
-        if (local && local->isStaticAlloca() && start->comesBefore(local))
-            local->moveBefore(start);
-    }
+    Instruction *start = after_locals(function);
 
     Inserter inserter(function, runtime);
     describe_arguments(function, runtime, proofs, inserter.pending);

@@ -23,7 +23,7 @@ struct Describer {
     }
 
     Value *origin_of(Value *piece) const;
-    void range(Value *to, Value *size, Value *source, bool is_volatile);
+    void range(Value *to, Value *size, Value *source, bool is_volatile, Align align = Align());
     void value(Value *to, Value *value, Align align, bool is_volatile);
     void update(AtomicRMWInst &update);
     void lanes(IntrinsicInst &call);
@@ -51,14 +51,18 @@ Value *Describer::origin_of(Value *piece) const
 }
 
 // Such memory is read back. A device's register may mind that, and only volatile ones can be one.
-void Describer::range(Value *to, Value *size, Value *source, bool is_volatile)
+void Describer::range(Value *to, Value *size, Value *source, bool is_volatile, Align align)
 {
     const Value *object = getUnderlyingObject(to);
     const auto *global = dyn_cast<GlobalVariable>(object);
     const bool is_ram =
         isa<AllocaInst>(object) || (global && !global->isDeclaration() && !global->hasSection());
+    const auto *known = dyn_cast<ConstantInt>(size);
+    const bool is_in_one_word =
+        known && !known->isZero() &&
+        known->getZExtValue() <= std::min<uint64_t>(align.value(), runtime.word_bytes);
     if (!to->getType()->getPointerAddressSpace())
-        writes.push_back({to, nullptr, size, source, is_volatile && !is_ram});
+        writes.push_back({to, nullptr, size, source, is_volatile && !is_ram, is_in_one_word});
 }
 
 // Unless it is made of aligned words, it may complete a pointer that other stores have begun.
@@ -69,7 +73,8 @@ void Describer::value(Value *to, Value *value, Align align, bool is_volatile)
         writes.push_back({to, value});
     if (!value->getType()->isPtrOrPtrVectorTy() &&
         (size % runtime.word_bytes || align < runtime.word_bytes))
-        range(to, size_in_bytes(at, value->getType(), runtime), origin_of(value), is_volatile);
+        range(to, size_in_bytes(at, value->getType(), runtime), origin_of(value), is_volatile,
+              align);
 }
 
 void Describer::update(AtomicRMWInst &update)
