@@ -68,6 +68,7 @@ endif()
 file(GLOB malloc CONFIGURE_DEPENDS compat/malloc/*.c)
 lull_library(lull-malloc malloc EXCLUDE_FROM_ALL ${malloc} ${ports}/libc/malloc.c)
 target_link_libraries(lull-malloc PUBLIC lull)
+target_compile_definitions(lull-malloc INTERFACE LULL_MALLOC_IS_SCANNED)
 target_link_options(lull-malloc INTERFACE LINKER:-u,malloc)
 
 file(GLOB boehm CONFIGURE_DEPENDS compat/boehm/*.c)

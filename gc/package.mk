@@ -48,7 +48,8 @@ lull-gc.about := The Boehm interface on Lull
 lull-gc.pc := 'Requires: lull' 'Cflags: -I$${includedir}/lull-gc' 'Libs: -L$${libdir} -llull-gc'
 # Without -u, a program that calls only strdup would get the C library's malloc.
 lull-malloc.about := Lull as the malloc of $(MALLOC_FOR)
-lull-malloc.pc := 'Requires: lull' 'Libs: -L$${libdir} -Wl,-u,malloc -llull-malloc'
+lull-malloc.pc := 'Requires: lull' 'Cflags: -DLULL_MALLOC_IS_SCANNED' \
+	'Libs: -L$${libdir} -Wl,-u,malloc -llull-malloc'
 
 # The prefix is relative, so that an installed tree can be moved.
 $(BUILD)/%.pc: gc/package.mk gc/include/lull/version.h $(BUILD)/settings

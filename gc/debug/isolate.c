@@ -31,7 +31,7 @@ static void isolate_field(struct lull_tracer *tracer, any_word *slot, word value
 {
     const struct isolation *dead = (const struct isolation *)tracer;
     if ((word)slot - dead->start < dead->bytes && value - dead->start > dead->bytes &&
-        may_be_gone(value))
+        !field_is_ambiguous(tracer->field) && may_be_gone(value))
         *slot = ISOLATED | *slot % GRANULE_BYTES;
 }
 

@@ -218,6 +218,19 @@ template <class T> constexpr bool has_strict_destructor(long)
     return false;
 }
 
+template <class T> constexpr lull_ending finalizer()
+{
+#if __has_builtin(__is_trivially_destructible)
+    constexpr bool trivial = __is_trivially_destructible(T);
+#else
+    constexpr bool trivial = __has_trivial_destructor(T);
+#endif
+    if constexpr (trivial)
+        return {};
+    else
+        return {destroy<T>, lull_set_finalizer};
+}
+
 /* The compiler's name for this function ends in "T = name]". */
 template <class T> constexpr auto name_of()
 {
@@ -234,7 +247,8 @@ template <class T> constexpr auto name_of()
 } // namespace detail
 
 /* Lists every Member, array of Members and Weak in T. The target of one that is left out may be
- * freed. A derived class says `using Fields = Base::Fields::And<Derived, &Derived::more>`. */
+ * freed; Lull's plugin for clang refuses that. A derived class says `using Fields =
+ * Base::Fields::And<Derived, &Derived::more>`. */
 template <class T, auto... members> struct Fields {
     using Owner = T;
     template <class Derived, auto... more> using And = Fields<Derived, members..., more...>;
@@ -243,12 +257,12 @@ template <class T, auto... members> struct Fields {
      * table in. */
     static const lull_type *type()
     {
-        static_assert(alignof(T) <= 4096, "this type's alignment is too large");
         static constexpr auto name = detail::name_of<T>();
         static lull_field fields[sizeof...(members) + 1];
-        static constexpr lull_type layout = {
-            name.text, sizeof(T),   fields, sizeof...(members),
-            {},        finalizer(), false,  detail::has_strict_destructor<T>(0)};
+        static constexpr lull_type layout = {name.text, sizeof(T),
+                                             fields,    sizeof...(members),
+                                             {},        detail::finalizer<T>(),
+                                             false,     detail::has_strict_destructor<T>(0)};
         static detail::Once filled;
         detail::once(filled, [] {
             [[maybe_unused]] lull_field *field = fields;
@@ -258,14 +272,6 @@ template <class T, auto... members> struct Fields {
     }
 
   private:
-    static constexpr lull_ending finalizer()
-    {
-        if constexpr (__has_trivial_destructor(T))
-            return {};
-        else
-            return {detail::destroy<T>, lull_set_finalizer};
-    }
-
     /* Nothing is read at that address. The cast refuses a virtual base, whose offset would be. */
     template <class Field, class Base> static void fill(lull_field &field, Field Base::*member)
     {
@@ -276,14 +282,46 @@ template <class T, auto... members> struct Fields {
     }
 };
 
+/* In place of a list, `using Fields = lull::DerivedFields` has that plugin find every reference in
+ * the class, and in those derived from it. Without the plugin the program does not link. */
+struct DerivedFields {
+    template <class T> static const lull_type *type()
+    {
+        static constexpr auto name = detail::name_of<T>();
+        static constexpr lull_type layout = {name.text,
+                                             sizeof(T),
+                                             LULL_DERIVED_TABLE,
+                                             1,
+                                             {},
+                                             detail::finalizer<T>(),
+                                             false,
+                                             detail::has_strict_destructor<T>(0)};
+        return &layout;
+    }
+};
+
+namespace detail
+{
+template <class T> const lull_type *type_of()
+{
+    static_assert(alignof(T) <= 4096, "this type's alignment is too large");
+    if constexpr (__is_same(typename T::Fields, DerivedFields)) {
+        return DerivedFields::type<T>();
+    } else {
+        static_assert(__is_same(typename T::Fields::Owner, T),
+                      "this class needs Fields of its own");
+        return T::Fields::type();
+    }
+}
+} // namespace detail
+
 /* A collected T, or nullptr with the cause in lull_take_error. Unless its destructor is trivial,
  * that is its finalizer: lull_run_finalizers runs it. A class promises
  * LULL_STRICT_FINALIZERS by `static constexpr bool strict_destructor = true;`.
  * Thread; costs and fails as lull_new does. */
 template <class T, class... Arguments> T *make(Arguments &&...arguments)
 {
-    static_assert(__is_same(typename T::Fields::Owner, T), "this class needs Fields of its own");
-    const lull_type *type = T::Fields::type();
+    const lull_type *type = detail::type_of<T>();
     void *memory;
     if constexpr (alignof(T) > 2 * sizeof(void *))
         memory = lull_heap_new(nullptr, type, 1, alignof(T));

@@ -52,7 +52,7 @@ static void check_field(struct lull_tracer *tracer, any_word *slot, word value)
 {
     struct audit *audit = ((struct field_check *)tracer)->audit;
     struct lull_fault *fault = audit->fault;
-    if (fault->type || !points_to_free_memory(value))
+    if (fault->type || field_is_ambiguous(tracer->field) || !points_to_free_memory(value))
         return;
     audit->suspects = true;
     if (audit->surveyed) {

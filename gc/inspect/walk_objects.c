@@ -61,7 +61,9 @@ static void walk_field(struct lull_tracer *tracer, any_word *slot, word value)
     const struct field_walk *fields = (const struct field_walk *)tracer;
     struct link *link = fields->link;
     link->slot = slot;
-    link->strength = field_is_weak(tracer->field) ? LINK_WEAK : LINK_EXACT;
+    link->strength = field_is_weak(tracer->field)        ? LINK_WEAK
+                     : field_is_ambiguous(tracer->field) ? LINK_AMBIGUOUS
+                                                         : LINK_EXACT;
     link->field = tracer->field->name ? tracer->field->name : "(unnamed)";
     link->element =
         tracer->offset == SIZE_MAX ? NO_INDEX : lull_divide(tracer->offset, tracer->type->size);

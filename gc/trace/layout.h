@@ -48,6 +48,7 @@ struct lull_field_kind {
     size_t (*slack)(const struct span *span);
     bool outward; /* it leads beyond the holder; if to a span, the field points to that */
     bool trailing;
+    bool ambiguous; /* it may only look like a pointer */
 };
 
 static inline void tracer_init(struct lull_tracer *tracer, struct marker *marker, size_t allowance)
@@ -79,6 +80,11 @@ static inline void tracer_end_piece(const struct lull_tracer *tracer)
 static inline bool field_is_weak(const struct lull_field *field)
 {
     return field->kind && field->kind->watch;
+}
+
+static inline bool field_is_ambiguous(const struct lull_field *field)
+{
+    return field->kind && field->kind->ambiguous;
 }
 
 static inline any_word *field_slot(const struct lull_field *field, const char *holder)

@@ -31,7 +31,7 @@ def paragraphs(page: Path) -> Iterator[tuple[str, str]]:
 
 
 def main(folder: Path, pages: list[Path]) -> Iterator[str]:
-    programs = "".join(path.read_text() for path in HERE.glob("*.c*"))
+    programs = "".join(path.read_text() for path in HERE.rglob("*.c*"))
     for page in pages:
         for name, code in paragraphs(page):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -77,6 +77,21 @@ extern const struct lull_type lull_ref_type;
     .name = #type, .size = sizeof(type), .fields = (table), .field_count = LULL_COUNT(table)
 #define LULL_LEAF(type) .name = #type, .size = sizeof(type)
 
+/* The same, with a table that Lull's plugin for clang derives from the declaration: every data
+ * pointer is a reference. Without the plugin the program does not link. See docs/checks.md. */
+#define LULL_DERIVED(type) \
+    .name = #type, .size = sizeof(type), .fields = LULL_DERIVED_TABLE, .field_count = 1
+
+/* Marks for that plugin, which mean nothing without it. They go in a field's declaration, or in a
+ * typedef that it uses.
+ *   LULL_TRACED      It is a reference, so no layout may leave it out, nor may it lie unscanned.
+ *                    On an integer or bytes: they may hold one.
+ *   LULL_UNTRACED    It need keep nothing alive, and a derived layout leaves it out.
+ *   LULL_UNCHECKED   The checks leave it alone. Also for a variable, a function or a struct. */
+#define LULL_TRACED LULL_MARK("lull_traced")
+#define LULL_UNTRACED LULL_MARK("lull_untraced")
+#define LULL_UNCHECKED LULL_MARK("lull_unchecked")
+
 /* A pointer, and a fixed array of pointers. */
 #define LULL_REF(type, member) \
     LULL_FIELD(type, member, 1 + LULL_POINTER(LULL_MEMBER(type, member)), 0, NULL, NULL)
@@ -129,6 +144,14 @@ extern const struct lull_type lull_ref_type;
                                 "tags lie within the mask, and the mask within the alignment"), \
                tag, &lull_tagged_kind, NULL)
 
+/* A union, or bytes, in which any word may be a pointer or not. What one points to never moves. */
+#define LULL_AMBIGUOUS(type, member)                                                         \
+    LULL_FIELD(type, member,                                                                 \
+               sizeof LULL_MEMBER(type, member) / sizeof(void *) +                           \
+                   LULL_REQUIRE(sizeof LULL_MEMBER(type, member) / sizeof(void *) < 1 << 20, \
+                                "this member is too long"),                                  \
+               0, &lull_ambiguous_kind, NULL)
+
 /* A union or container that `function` traces. Its `holder` is the whole `type`. */
 #define LULL_CUSTOM(type, member, function) \
     LULL_ENTRY(#member, offsetof(type, member), 0, 0, &lull_custom_kind, .trace = (function))
@@ -136,7 +159,18 @@ extern const struct lull_type lull_ref_type;
 /* The rest serves the macros above. */
 
 extern const struct lull_field_kind lull_nested_kind, lull_trailing_kind, lull_trailing_data_kind,
-    lull_vector_kind, lull_tagged_kind, lull_custom_kind;
+    lull_vector_kind, lull_tagged_kind, lull_ambiguous_kind, lull_custom_kind;
+
+/* Nothing defines it: the plugin puts a table in its place. */
+#define LULL_DERIVED_TABLE lull_derived_layouts_need_clang_with_lull_plugin
+extern const struct lull_field LULL_DERIVED_TABLE[];
+
+/* Unlike `annotate`, this attribute changes no code. */
+#if defined __clang__ && __has_attribute(swift_attr)
+#define LULL_MARK(text) __attribute__((swift_attr(text)))
+#else
+#define LULL_MARK(text)
+#endif
 
 #define LULL_MEMBER(type, member) (((type *)0)->member)
 #define LULL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
