@@ -29,6 +29,7 @@
 
 #if defined(LULL_IN_PROCESS)
 #include "../../ports/linux/libraries.c"
+#include "../../ports/linux/listed_statics.c"
 #include "../../ports/linux/locals.c"
 #include "../../ports/linux/no_layout.c"
 #include "../../ports/linux/peek.c"
@@ -50,6 +51,7 @@
 #endif
 
 #ifndef LULL_IN_PROCESS
+#include "../../ports/bare/listed_statics.c"
 #include "../../ports/bare/moving_roots.c"
 #include "../../ports/bare/port.c"
 #include "../../ports/bare/sections.c"

@@ -46,15 +46,16 @@ static bool conflicts(bool strict)
         return false;
     lull_port_log("lull: strict mode cannot be combined with ");
     lull_port_log(unbarriered->ops->name);
-    lull_port_log("\n");
+    lull_port_log(" without the plugin\n");
     return true;
 }
 
-void lull_extend_unbarriered(struct extension *extension, const struct extension_ops *ops)
+__attribute__((weak)) void lull_extend_unbarriered(struct extension *extension,
+                                                   const struct extension_ops *ops)
 {
     lull_extend(extension, ops, 0);
     if (conflicts(lull_cycle.config.strict))
-        lull_port_panic("pointers would be stored without LULL_STORE; turn strict mode off");
+        lull_port_panic("pointers would be stored without the barrier");
 }
 
 static void change_promises(struct lull_config *config, const struct lull_config *wanted)

@@ -119,7 +119,8 @@ enum trait {
     TRAIT_BIASED_POINTERS = 32, /* a pointer may lie in the granule before its object */
     TRAIT_HAS_CACHE = 64,       /* some objects have been freed, and wait in heap/cache.h */
     TRAIT_CACHE_IS_OPEN = 128,
-    TRAIT_MALLOC_FREES = 1024, /* so that layer may use the cache */
+    TRAIT_MALLOC_FREES = 1024,     /* so that layer may use the cache */
+    TRAIT_NEEDS_LAST_PAUSE = 2048, /* TRAIT_UNBARRIERED, in a program built with the plugin */
     /* These two follow from the hooks: that any other listens to those on freeing, and that any
      * does to HOOK_FIND_SPACE. */
     TRAIT_SEES_FREES = 256,

@@ -63,6 +63,20 @@ class Proofs
 void redirect_copy_functions(const Runtime &runtime);
 void rewrite_copies(Function &function, const Runtime &runtime, const Proofs &proofs);
 bool is_copy_function(const Function &function);
+void inherit_attributes(Function &wrapper);
+
+// linking.cpp: everything to do with code that has no barrier. It comes before the barriers go in.
+void meet_libraries(const Runtime &runtime);
+bool is_in_a_process(const Module &module);
+
+// A function of which the linker keeps one, with no body yet; and a body that only calls another.
+Function &define_in_each_file(const Function &like, const Twine &name,
+                              GlobalValue::LinkageTypes linkage);
+void forward_to(Function &from, Function &to);
+void replace_outside_exempt(Function &function, Constant &replacement);
+
+// library.cpp
+void guard_library_calls(const Runtime &runtime);
 
 // writes.cpp: one description for every way to write memory.
 struct Write {

@@ -89,24 +89,6 @@ void check_room(IRBuilder<> &at, Function &wrapper, Function &real)
     at.SetInsertPoint(fits);
 }
 
-// Code must be made for the same CPU as its neighbours, and keep to the same conventions.
-void inherit_attributes(Function &wrapper)
-{
-    for (const Function &model : *wrapper.getParent()) {
-        if (model.isDeclaration())
-            continue;
-        for (const Attribute attribute : model.getAttributes().getFnAttrs()) {
-            const bool ours = attribute.isStringAttribute() &&
-                              attribute.getKindAsString().take_front(5) == "lull-";
-            if ((attribute.isStringAttribute() && !ours && !attribute.hasAttribute("interrupt")) ||
-                attribute.hasAttribute(Attribute::NoRedZone) ||
-                attribute.hasAttribute(Attribute::UWTable))
-                wrapper.addFnAttr(attribute);
-        }
-        return;
-    }
-}
-
 // A function that can stand wherever `real` does.
 Function *wrapper_of(Function &real, unsigned quirks, const Runtime &runtime)
 {
@@ -201,6 +183,24 @@ bool rewrite(MemTransferInst &copy, const Runtime &runtime)
 }
 
 } // namespace
+
+// Code must be made for the same CPU as its neighbours, and keep to the same conventions.
+void inherit_attributes(Function &wrapper)
+{
+    for (const Function &model : *wrapper.getParent()) {
+        if (model.isDeclaration())
+            continue;
+        for (const Attribute attribute : model.getAttributes().getFnAttrs()) {
+            const bool ours = attribute.isStringAttribute() &&
+                              attribute.getKindAsString().take_front(5) == "lull-";
+            if ((attribute.isStringAttribute() && !ours && !attribute.hasAttribute("interrupt")) ||
+                attribute.hasAttribute(Attribute::NoRedZone) ||
+                attribute.hasAttribute(Attribute::UWTable))
+                wrapper.addFnAttr(attribute);
+        }
+        return;
+    }
+}
 
 bool is_copy_function(const Function &function)
 {

@@ -32,8 +32,10 @@ struct InsertBarrier : PassInfoMixin<InsertBarrier> {
     PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
     {
         const Runtime runtime(module);
-        if (!settings.exempt_file)
+        if (!settings.exempt_file) {
+            meet_libraries(runtime);
             redirect_copy_functions(runtime);
+        }
         for (Function &function : module) {
             if (function.isDeclaration() || is_covered(function))
                 continue;

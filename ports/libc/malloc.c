@@ -4,6 +4,7 @@
 #define _DEFAULT_SOURCE
 #endif
 #include <errno.h>
+#include <lull/internal/library.h>
 #include <lull/internal/start.h>
 #include <lull/malloc.h>
 #include <lull/port.h>
@@ -170,6 +171,27 @@ static void *resize_or_free(const void *caller, void *block, size_t size)
         return or_no_memory(lull_malloc_resize(caller, block, size));
     lull_malloc_release(block);
     return NULL;
+}
+
+/* The plugin turns the program's calls into these. */
+
+void *lull_own_malloc(size_t size)
+{
+    return or_no_memory(lull_own_malloc_quickly(size, CALLER));
+}
+
+void *lull_own_calloc(size_t count, size_t size)
+{
+    return or_no_memory(lull_own_malloc_quickly(product_or_most(count, size), CALLER));
+}
+
+void *lull_own_realloc(void *block, size_t size)
+{
+    if (!size && block)
+        return resize_or_free(CALLER, block, size);
+    lull_port_check_guard();
+    lull_adopt(block);
+    return or_no_memory(lull_own_malloc_resize(CALLER, block, size));
 }
 
 /* Parameters cannot have the names of both libraries' headers.

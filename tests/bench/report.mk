@@ -15,7 +15,7 @@ bench-images-smp: FORCE
 	@$(MAKE) TARGET=x86_64 BUILD=$(dir $(BUILD))x86_64/with-smp CPUS=2 bench-images
 
 BENCHES += report
-report.needs := bench-programs bench-images-smp $(COUNTED_TARGETS:%=bench-images-for-%)
+report.needs := bench-programs bench-images bench-images-smp $(COUNTED_TARGETS:%=bench-images-for-%)
 report.run = tests/bench/report/main.py --build $(dir $(BUILD)) $(if $(MANUAL),--manual $(MANUAL)) \
 	$(if $(BENCH),$(call quote,$(BENCH)))
 endif

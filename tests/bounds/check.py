@@ -12,6 +12,7 @@ import counts  # noqa: E402
 import footprint  # noqa: E402
 import latency  # noqa: E402
 import memory  # noqa: E402
+import unchanged  # noqa: E402
 from limits import Limit, limits  # noqa: E402
 from programs import Programs  # noqa: E402
 from table import Failure  # noqa: E402
@@ -44,6 +45,9 @@ def measure(target: str, build: Path, suite: str) -> dict[Limit, latency.Finding
         return count(programs, target, build.name, suite)
     if suite == "counts":
         return {row: (counts.count(programs, row), "") for row in limits(suite)}
+    if suite == "duktape":
+        duktape = unchanged.Duktape(build)
+        return {row: (duktape.figure(row.figure), "") for row in unchanged.rows_for(target)}
     if suite == "room":
         return {row: room(programs, row) for row in limits(suite)}
     if suite == "malloc":
@@ -57,7 +61,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", choices=["host", *MACHINES])
     parser.add_argument("build", type=Path, help="the target's folder")
-    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES, "counts", "malloc", "room"])
+    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES, "counts", "malloc", "room",
+                                          "duktape"])
     options = parser.parse_args()
     try:
         findings = measure(options.target, options.build, options.suite)
@@ -70,7 +75,7 @@ def main() -> int:
     failures = 0
     for number, (row, (value, cause)) in enumerate(findings.items(), 1):
         # A figure of 0 means that the probe saw nothing.
-        ok = value > 0 and row.allows(value)
+        ok = (value > 0 or row.value == 0) and row.allows(value)
         failures += not ok
         shown = "unbounded" if value == math.inf else row.show(value)
         print(f"{'ok' if ok else 'not ok'} {number} {row.name}: measured {shown}"

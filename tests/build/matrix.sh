@@ -12,6 +12,7 @@ foreign_symbols() {
     printf '%s\n' "$symbols" | awk '
         # The default port asks by weak names for what the C library and the linker may have.
         $1 == "w" && $2 ~ /^(_?sbrk|__malloc_sbrk_(start|base)|\.(startof|sizeof)\..*)$/ { next }
+        $1 == "w" && $2 ~ /^__(start|stop)_lull_statics$/ { next }
         NF == 2 { wanted[$2] }
         NF == 3 { defined[$3] }
         END {

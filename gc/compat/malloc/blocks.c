@@ -10,6 +10,8 @@
 #include "../../trace/barrier.h"
 #include "handlers.h"
 #include "label.h"
+#include "window.h"
+#include <lull/internal/library.h>
 #include <lull/internal/start.h>
 #include <lull/malloc.h>
 
@@ -78,12 +80,9 @@ static void *take_cached_block(size_t size)
                       size % GRANULE_BYTES == 0 && spare_bytes());
 }
 
-__attribute__((flatten)) void *lull_malloc_quickly(size_t size, const void *caller)
+__attribute__((flatten, weak)) void *lull_malloc_quickly(size_t size, const void *caller)
 {
-    void *block = NULL;
-    if (LIKELY(size <= MOST_CACHED_BYTES) && _Alignof(max_align_t) <= GRANULE_BYTES)
-        block =
-            cache_take(granule_of(size) + 1, CONSERVATIVE, MALLOC_USER, size % GRANULE_BYTES == 0);
+    void *block = take_from_window(size);
     return LIKELY(block) ? block : lull_malloc_slowly(size, caller);
 }
 
@@ -113,7 +112,7 @@ void lull_malloc_prepare(void)
         lull_malloc_provide_for_handlers();
 }
 
-void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
+void *lull_own_malloc_for(const void *caller, size_t size, size_t alignment)
 {
     lull_malloc_prepare();
     if (!is_power_of_two(alignment))
@@ -149,7 +148,7 @@ NOINLINE static void release_slowly(void *block)
         lull_free(block);
 }
 
-__attribute__((flatten)) void lull_malloc_release(void *block)
+__attribute__((flatten)) void lull_own_malloc_release(void *block)
 {
     if (!cache_put_in_window(block, true))
         release_slowly(block);
@@ -161,20 +160,20 @@ static void *copy_in_handler(const void *caller, void *block, size_t size)
     size_t usable = lull_malloc_size(block);
     if (size <= usable)
         return block;
-    void *moved =
-        lull_malloc_for(caller, size, lull_alignment_of(granule_of((word)block)) * GRANULE_BYTES);
+    void *moved = lull_own_malloc_for(caller, size,
+                                      lull_alignment_of(granule_of((word)block)) * GRANULE_BYTES);
     if (moved) {
         copy_bytes(moved, block, usable);
         lull_scan_again(moved);
-        lull_malloc_release(block);
+        lull_own_malloc_release(block);
     }
     return moved;
 }
 
-void *lull_malloc_resize(const void *caller, void *block, size_t size)
+void *lull_own_malloc_resize(const void *caller, void *block, size_t size)
 {
     if (!block)
-        return lull_malloc_for(caller, size, 0);
+        return lull_own_malloc_for(caller, size, 0);
     if (lull_base(block) != block)
         return fail(LULL_BAD_ARGUMENT);
     if (lull_port_in_handler() || !may_lock())
@@ -187,3 +186,11 @@ void *lull_malloc_resize(const void *caller, void *block, size_t size)
         return lull_refuse(LULL_TOO_LARGE);
     return write_label(lull_realloc(block, block_size(labelled_size(size))), caller, size);
 }
+
+/* The plugin replaces these, and lull_malloc_quickly; see library.c. */
+#define UNLESS_REPLACED(name) __attribute__((weak, alias(#name)))
+void *lull_malloc_for(const void *caller, size_t size, size_t alignment)
+    UNLESS_REPLACED(lull_own_malloc_for);
+void *lull_malloc_resize(const void *caller, void *block, size_t size)
+    UNLESS_REPLACED(lull_own_malloc_resize);
+void lull_malloc_release(void *block) UNLESS_REPLACED(lull_own_malloc_release);

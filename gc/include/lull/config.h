@@ -20,7 +20,12 @@ enum lull_promise {
 
     /* No handler calls malloc or free. The malloc layer then leaves interrupts on while a thread is
      * inside Lull. */
-    LULL_HANDLERS_CALL_NO_MALLOC = 4
+    LULL_HANDLERS_CALL_NO_MALLOC = 4,
+
+    /* For a program built with the plugin: no other code, not even the C library's, stores a heap
+     * pointer outside a stack. Strict mode then does without its last pause, unless the malloc or
+     * gc.h layer is in use. */
+    LULL_ALL_CODE_HAS_THE_BARRIER = 8
 };
 
 struct lull_config {
@@ -43,10 +48,10 @@ struct lull_config {
 
     /* The rest can be changed later, with lull_set_config. */
 
-    /* All the promises below, and one more: every store to a slot that may hold a heap pointer, a
-     * store of NULL included, uses LULL_STORE. Only stack slots that no other thread reads are
-     * exempt. In return no round needs the threads to stand still. Refused beside the malloc and
-     * gc.h layers. */
+    /* The first two promises, and one more: every store to a slot that may hold a heap pointer, a
+     * store of NULL included, uses LULL_STORE or is compiled with the plugin. Only stack slots that
+     * no other thread reads are exempt. In return no round needs the threads to stand still. Beside
+     * the malloc and gc.h layers it is refused without the plugin. */
     bool strict;
 
     /* The work in one slice. A unit is about a dozen instructions. */

@@ -25,6 +25,10 @@ enum lull_phase lull_current_phase(void);
 lull_status lull_get_config(struct lull_config *config);
 lull_status lull_set_config(const struct lull_config *wanted);
 
+/* Sets `strict`, and keeps the other settings. Under the malloc layer it starts Lull first, if that
+ * is still to do. Otherwise as lull_set_config. */
+lull_status lull_turn_strict(void);
+
 /* A lock against collection, which nests. While anyone holds it no marking is done, so nothing more
  * is found dead, and an allocation that needs a collection fails with LULL_INHIBITED.
  * Thread, or else it panics; constant time. One release too many fails with LULL_UNBALANCED. */

@@ -62,6 +62,7 @@ NOINLINE_FOR_SPEED static void try_to_begin_clearing(void)
     bool holds = SOFT_MASK && !SEVERAL_CPUS && is_hooked(HOOK_CLEAR) && !handlers_are_out();
     if (holds)
         lull_world_hold_handlers();
+    lull_look_last();
     word saved = mask();
     bool ends = termination_is_certain();
     if (ends) {

@@ -26,8 +26,8 @@ PLACE_STATE(CYCLE, struct cycle, ROOTS_END);
 #define lull_cycle STATE(CYCLE, struct cycle)
 
 enum {
-    ALL_PROMISES =
-        LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER | LULL_HANDLERS_CALL_NO_MALLOC
+    ALL_PROMISES = LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER |
+                   LULL_HANDLERS_CALL_NO_MALLOC | LULL_ALL_CODE_HAS_THE_BARRIER
 };
 
 static inline bool is_promised(enum lull_promise promise)

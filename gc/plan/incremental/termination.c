@@ -163,6 +163,10 @@ bool lull_termination_mark(size_t budget)
     return false;
 }
 
+__attribute__((weak)) void lull_look_last(void)
+{
+}
+
 void lull_masked_round_begin(void)
 {
     lull_termination.before_mask = lull_world_mask();

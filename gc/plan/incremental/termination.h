@@ -85,6 +85,10 @@ static inline bool handlers_are_out(void)
 bool lull_root_scan_holds(void);
 bool lull_root_scan_is_clean(void);
 
+/* Comes just before the next. It does nothing, unless the plugin has put lull_last_pause in
+ * its place. */
+void lull_look_last(void);
+
 /* The last word, after lull_termination_mark has returned true. Needs the mask. */
 static inline bool termination_is_certain(void)
 {

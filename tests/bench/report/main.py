@@ -19,6 +19,7 @@ from ring import ring
 from scaling import scaling
 from speed import WORKLOADS, speed
 from table import Failure, Table
+from unchanged import unchanged
 
 Benchmarks = dict[str, Callable[[Programs], list[Table]]]
 
@@ -29,7 +30,7 @@ def whole_tables(picture: Path) -> Benchmarks:
             "room": memory.room, "tiny": memory.tiny, "size": footprint.size,
             "stack": footprint.stack, "scaling": scaling, "lifetimes": lifetimes, "cpus": cpus,
             "latency": latency.latency, "gaps": latency.gaps, "two-cpus": latency.two_cpus,
-            "promises": latency.promises, "regions": regions}
+            "promises": latency.promises, "regions": regions, "unchanged": unchanged}
 
 
 def rows_of_speed() -> Benchmarks:
