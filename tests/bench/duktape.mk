@@ -34,6 +34,11 @@ $(DUKTAPES): $(duktape.parts)
 	$(Q)$(CC) $(duktape.link) -Wl,--wrap=lull_context_visit $(filter-out $(duktape.parts),$^) \
 		$(duktape.parts) -lm -o $@
 
+HELP += 'duktape-bench TARGET=t|count what the plugin costs Duktape, on cortex-m3 or the host'
+.PHONY: duktape-bench
+duktape-bench: $(DUKTAPES) $(if $(QEMU),$(BUILD)/counting)
+	$(Q)$(bounds-duktape.run)
+
 bench-images: $(DUKTAPES)
 BENCH_PACKAGES += $(PLUGIN_PACKAGES)
 SOAK_PACKAGES += $(PLUGIN_PACKAGES) duktape-dev valgrind:valgrind

@@ -19,9 +19,8 @@ bool lull_root_scan_holds(void)
 
 bool lull_rescans_keep_failing(void)
 {
-    return lull_marking &&
-           lull_termination.failures >=
-               (lull_roots.scan.all_barriered ? MOST_STRICT_FAILURES : MOST_FAILURES);
+    const unsigned most = lull_roots.scan.all_barriered ? MOST_STRICT_FAILURES : MOST_FAILURES;
+    return (lull_termination.failures >= most) & lull_marking;
 }
 
 /* Whether a handler could move a pointer now, and say nothing. */

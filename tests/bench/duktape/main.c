@@ -18,7 +18,7 @@
 #include <gc.h>
 #define take_block GC_malloc
 #define resize_block GC_realloc
-#define HEAP_BYTES (1440 * 1024)
+#define HEAP_BYTES (1304 * 1024)
 #else
 #include <lull/malloc.h>
 LULL_MALLOC_POLICY(LULL_FREE_IGNORED);
