@@ -5,8 +5,7 @@
 #include "../trace/extension.h"
 
 /* lull_extend for ops with TRAIT_UNBARRIERED, which rule strict mode out. Panics if it is on. The
- * plugin puts the second, from features/last_pause.c, in its place. */
+ * plugin replaces it. */
 void lull_extend_unbarriered(struct extension *extension, const struct extension_ops *ops);
-void lull_extend_with_last_pause(struct extension *extension, const struct extension_ops *ops);
 
 #endif

@@ -5,15 +5,23 @@
  * clean scan proves nothing of those places, nor of a stack whose owner may have read from them
  * since. So before marking ends, one pause looks at all of them at once. Nothing is grey by then.
  * If it finds nothing white either, no white object can be reached; otherwise marking goes on. */
-#include "../api/control.h"
 #include "../plan/incremental/strict.h"
 #include "../plan/incremental/with_settings.h"
 #include "../plan/incremental/world.h"
+#include "../trace/inserted.h"
 #include "../trace/layout.h"
+#include "hurry.h"
 #include "lent.h"
+
+/* The plugin puts these, and lull_last_pause, in place of weak functions of lower layers. */
+void lull_extend_with_last_pause(struct extension *extension, const struct extension_ops *ops);
+void lull_strict_apply_with_plugin(void);
 
 static void look_at(word value)
 {
+    const struct bank *bank = bank_of(granule_of(value));
+    if (bank && is_settled(bank, granule_of(value)))
+        return;
     lull_shade(value);
     if (any_has_trait(TRAIT_BIASED_POINTERS))
         lull_shade(value + GRANULE_BYTES);
@@ -23,11 +31,17 @@ READS_ANYTHING static void look_at_words(word start, word end)
 {
     struct bounds bounds;
     read_bounds(&bounds);
+    const any_word *at = (const any_word *)round_up(start, sizeof(word));
     const any_word *last = (const any_word *)round_down(end, sizeof(word));
-    for (const any_word *at = (const any_word *)round_up(start, sizeof(word)); at < last; at++) {
-        word value = read_conservatively(at);
-        if (UNLIKELY(is_candidate(&bounds, value)))
-            look_at(value);
+    while (at < last) {
+        const any_word *stop = last - at < 8 ? last : at + 8;
+        if (stop - at == 8 && eight_lie_below(at, bounds.lowest))
+            at = stop;
+        for (; at < stop; at++) {
+            word value = read_conservatively(at);
+            if (UNLIKELY(is_candidate(&bounds, value)))
+                look_at(value);
+        }
     }
 }
 
@@ -138,4 +152,10 @@ void lull_extend_with_last_pause(struct extension *extension, const struct exten
     lull_extend(extension, ops, 0);
     lull_set_trait(extension, TRAIT_NEEDS_LAST_PAUSE, true);
     lull_set_trait(extension, TRAIT_UNBARRIERED, false);
+}
+
+void lull_strict_apply_with_plugin(void)
+{
+    lull_strict_apply_alone();
+    lull_hurry_apply();
 }

@@ -20,6 +20,7 @@ const struct Override {
 } core_overrides[] =
     {
         {"lull_look_last", "v", "lull_last_pause"},
+        {"lull_strict_apply", "v", "lull_strict_apply_with_plugin"},
         {"lull_extend_unbarriered", "vpp", "lull_extend_with_last_pause"},
 },
   malloc_overrides[] = {

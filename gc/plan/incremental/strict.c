@@ -6,10 +6,12 @@ enum {
     MOST_RESTARTS = 32
 };
 
-void lull_strict_apply(void)
+void lull_strict_apply_alone(void)
 {
     lull_look_for_holes_soon();
 }
+
+void lull_strict_apply(void) __attribute__((weak, alias("lull_strict_apply_alone")));
 
 bool lull_root_scan_is_clean(void)
 {

@@ -4,8 +4,9 @@
 
 #include "termination.h"
 
-/* The settings have changed. */
+/* The settings have changed. The plugin replaces the first, which is otherwise the second. */
 void lull_strict_apply(void);
+void lull_strict_apply_alone(void);
 
 /* Whether a clean scan is partway through this mutator's context. */
 bool lull_root_scan_is_inside(const struct lull_thread *thread);

@@ -49,7 +49,7 @@ static const char script[] =
     "  return t;"
     "})()";
 
-static _Alignas(4096) char heap[HEAP_BYTES];
+static _Alignas(GRANULE) char heap[HEAP_BYTES];
 
 static struct lull_stats stats_now(void)
 {
@@ -142,7 +142,8 @@ static void *audit(void *block)
         while (lull_current_phase() != LULL_RESTING)
             lull_step();
         for (size_t at = 0; at < HEAP_BYTES / GRANULE; at++)
-            lost += held[at / 8] >> at % 8 & 1 && lull_base(heap + at * GRANULE) != heap + at * GRANULE;
+            lost +=
+                held[at / 8] >> at % 8 & 1 && lull_base(heap + at * GRANULE) != heap + at * GRANULE;
     }
     if (lost) {
         printf("# figure lost %zu\n# figure cycles %zu\n", lost, stats_now().counters.cycles);

@@ -1,5 +1,5 @@
 /* Counts instructions by what they are spent on. On the host Callgrind counts, and
- * tests/bench/report/unchanged.py adds up what it writes at each turn. */
+ * tests/bench/report/unchanged.py adds up what it says at each turn. */
 #ifndef DUKTAPE_METER_H
 #define DUKTAPE_METER_H
 
@@ -28,7 +28,8 @@ static inline void meter_turn(enum spending next)
     static const char *const names[SPENDINGS] = {"", "pause", "stack", "program"};
     if (spending != NOT_WAITING) {
         CALLGRIND_TOGGLE_COLLECT;
-        CALLGRIND_DUMP_STATS_AT(names[spending]);
+        VALGRIND_MONITOR_COMMAND("status internal");
+        VALGRIND_PRINTF("spent on %s\n", names[spending]);
     }
     if ((spending = next) != NOT_WAITING)
         CALLGRIND_TOGGLE_COLLECT;
@@ -36,7 +37,7 @@ static inline void meter_turn(enum spending next)
 
 static inline void meter_end_wait(void)
 {
-    CALLGRIND_DUMP_STATS_AT("end");
+    VALGRIND_PRINTF("the wait ends\n");
 }
 
 #else

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-import subprocess
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,36 +12,27 @@ from programs import Figures, Programs, figures_in, output_of
 from table import Failure, Table
 
 TARGETS = {"cortex-m3": "Cortex-M3", "host": "x86-64"}
-TURN = re.compile(r"desc: Trigger: Client Request: (\w+)|summary: (\d+)")
+TURN = re.compile(r"^events-1: (\d+)|spent on (\w+)|the wait ends", re.MULTILINE)
 
 
 def spent_by_callgrind(program: Path, mode: str) -> Figures:
     """The environment is empty, since it lies on the stack."""
-    command = [shutil.which("valgrind") or "valgrind", "-q", "--tool=callgrind",
-               "--collect-atstart=no", "--combine-dumps=yes", "--callgrind-out-file=/dev/stdout",
-               "--dump-line=no", str(program), mode]
-    figures = {"instructions": 0, "wait": 0, "wait-with-stack": 0}
-    spent = dict.fromkeys(["pause", "stack", "program", "end", ""], 0)
-    turn = ""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env={}) as run:
-        for line in run.stdout or []:
-            if line.startswith("# figure "):
-                figures |= figures_in(line, "# figure ")
-            elif not (match := TURN.match(line)):
-                continue
-            elif match[1]:
-                turn = match[1]
-            elif turn == "end":
-                figures["wait"] = max(figures["wait"], spent["pause"])
-                figures["wait-with-stack"] = max(figures["wait-with-stack"],
-                                                 spent["pause"] + spent["stack"])
-                spent["pause"] = spent["stack"] = 0
-            else:
-                spent[turn] += int(match[2])
-                turn = ""
-    if run.returncode:
-        raise Failure(f"{program} {mode} exited with {run.returncode}")
-    return figures | {"instructions": spent["program"]}
+    output = output_of([shutil.which("valgrind") or "valgrind", "-q", "--tool=callgrind",
+                        "--collect-atstart=no", "--callgrind-out-file=/dev/null", str(program),
+                        mode], {})
+    spent: Counter[str] = Counter()
+    before = total = wait = with_stack = 0
+    for count, purpose in TURN.findall(output):
+        if count:
+            before, total = total, int(count)
+        elif purpose:
+            spent[purpose] += total - before
+        else:
+            wait = max(wait, spent["pause"])
+            with_stack = max(with_stack, spent["pause"] + spent["stack"])
+            spent.clear()
+    return figures_in(output, "# figure ") | {"instructions": spent["program"], "wait": wait,
+                                              "wait-with-stack": with_stack}
 
 
 @dataclass(frozen=True)
