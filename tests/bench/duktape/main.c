@@ -5,6 +5,7 @@
  *   waits             counts those of the pauses in each allocation, in strict mode
  *   default-waits     the same in the default mode
  *   audit             asks after each cycle whether a block is gone that Duktape has not freed */
+#define _DEFAULT_SOURCE
 #include "meter.h"
 
 #include <duktape.h>
@@ -16,15 +17,29 @@
 
 #ifdef __linux__
 #include <gc.h>
+#include <sys/mman.h>
 #define take_block GC_malloc
 #define resize_block GC_realloc
 #define HEAP_BYTES (1304 * 1024)
+
+/* Valgrind would put it among the small numbers, where no process has its heap. */
+static char *find_heap(void)
+{
+    return mmap((void *)0x1234560000, HEAP_BYTES, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
 #else
 #include <lull/malloc.h>
 LULL_MALLOC_POLICY(LULL_FREE_IGNORED);
 #define take_block malloc
 #define resize_block realloc
 #define HEAP_BYTES (880 * 1024)
+
+static char *find_heap(void)
+{
+    static _Alignas(16) char ram[HEAP_BYTES];
+    return ram;
+}
 #endif
 
 enum {
@@ -49,7 +64,7 @@ static const char script[] =
     "  return t;"
     "})()";
 
-static _Alignas(GRANULE) char heap[HEAP_BYTES];
+static char *heap;
 
 static struct lull_stats stats_now(void)
 {
@@ -193,7 +208,7 @@ int main(int argc, char **argv)
     /* A budget would make the counts depend on the host's clock. Firmware has none here. */
     const struct lull_config config = {.strict = !strstr(mode, "default"),
                                        .cpu_share = METER_HAS_CLOCK ? 100 : 0};
-    if (lull_init(heap, sizeof heap, &config) != LULL_OK)
+    if (lull_init(heap = find_heap(), HEAP_BYTES, &config) != LULL_OK)
         return 1;
 
     duk_context *volatile context = create_heap(mode);
@@ -206,7 +221,7 @@ int main(int argc, char **argv)
     lull_collect();
     printf("# figure cycles %zu\n# figure forced %zu\n# figure lost 0\n", counters.cycles,
            counters.forced_rounds);
-    printf("# figure heap %zu\n# figure live %zu\n", sizeof heap, stats_now().used);
+    printf("# figure heap %zu\n# figure live %zu\n", (size_t)HEAP_BYTES, stats_now().used);
     printf("1..1\n%sok 1 the script gives %s\n", is_right ? "" : "not ",
            context ? duk_safe_to_string(context, -1) : "nothing");
     return !is_right;
