@@ -50,11 +50,23 @@ static size_t heap_size(void)
     return lull_page_size() && lull_get_stats(&stats) == LULL_OK ? stats.total : 0;
 }
 
+/* With the plugin every store has the barrier, so the kernel can be strict from the start. */
+static const struct lull_config *first_config(void)
+{
+#ifdef LULL_PLUGIN
+    static const struct lull_config strict = {.strict = true,
+                                              .promises = LULL_ALL_CODE_HAS_THE_BARRIER};
+    return &strict;
+#else
+    return NULL;
+#endif
+}
+
 static void give(struct board_bank bank, size_t limit)
 {
     const size_t size = bank.size < limit ? bank.size : limit;
     if (!lull_page_size()) {
-        must_succeed(lull_init(bank.base, size, NULL), "starting the heap");
+        must_succeed(lull_init(bank.base, size, first_config()), "starting the heap");
         return;
     }
     const lull_status status = lull_add_memory(bank.base, size);
@@ -67,7 +79,7 @@ static void make_promises(void)
 {
     struct lull_config config;
     must_succeed(lull_get_config(&config), "reading the settings");
-    config.promises = LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER;
+    config.promises |= LULL_HANDLERS_HIDE_NO_POINTERS | LULL_FIELDS_USE_THE_BARRIER;
     must_succeed(lull_set_config(&config), "making promises");
 }
 

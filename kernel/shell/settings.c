@@ -74,8 +74,10 @@ static bool edit_config(struct lull_config *config, struct text name, struct tex
 {
     size_t strict;
     if (text_equals(name, "strict") && choose(value, switch_names, &strict)) {
+#ifndef LULL_PLUGIN
         if (strict)
             print("'demo' stores pointers without the barrier, so it may now lose objects\n");
+#endif
         config->strict = strict;
         return true;
     }

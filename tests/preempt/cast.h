@@ -38,6 +38,9 @@ extern const struct adversary sealing_thread[];
 extern const struct adversary thread_in_own_stack[];
 extern const struct adversary thread_filling_page[];
 
+/* The lists that are swept, up to a NULL. A program may define its own. */
+extern const struct operation *const repertoire[];
+
 /* Afterwards the caller's registers hold the only pointer to a white object. */
 struct cell *take_gift(void);
 

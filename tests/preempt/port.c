@@ -17,6 +17,8 @@ void act_as_handler(void (*handler)(void))
 
 lull_status init_for_mode(void *pool, size_t size, enum mode mode, unsigned promises)
 {
+    if (mode == STRICT) /* or a last pause would make up for a barrier that the plugin left out */
+        promises |= LULL_ALL_CODE_HAS_THE_BARRIER;
     const struct lull_config config = {.mark_stack_entries = 24,
                                        .max_types = 4,
                                        .max_cpus = 2,

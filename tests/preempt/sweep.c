@@ -41,6 +41,9 @@ struct sweep {
 
 static struct sweep *under_way;
 
+__attribute__((weak)) const struct operation *const repertoire[] = {operations, lifetime_operations,
+                                                                    block_operations, NULL};
+
 void sweep_describe_trial(void)
 {
     const struct sweep *sweep = under_way;
@@ -271,9 +274,8 @@ bool sweep_all(const char *arguments)
     struct results results = {.all_passed = true};
     const struct text only = text_take(&line, ' ');
     run_controls(&results);
-    run_operations(&results, operations, manner, only);
-    run_operations(&results, lifetime_operations, manner, only);
-    run_operations(&results, block_operations, manner, only);
+    for (const struct operation *const *list = repertoire; *list; list++)
+        run_operations(&results, *list, manner, only);
     report_total(&results, !only.length);
     print("1..%u\n", results.count);
     return results.all_passed;

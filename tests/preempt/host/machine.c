@@ -15,9 +15,14 @@
 #include <string.h>
 #include <ucontext.h>
 
+#ifndef VICTIM_USES_VECTORS
+#define VICTIM_USES_VECTORS 0
+#endif
+
 enum {
     TRAP_FLAG = 0x100,
     SAVED_REGISTERS = REG_EFL + 1,
+    SAVED_VECTOR_WORDS = VICTIM_USES_VECTORS ? 32 : 0, /* they lie after the others */
     SIGNAL_STACK_BYTES = 1 << 16,
     DIRECTOR_STACK_BYTES = 1 << 16
 };
@@ -72,7 +77,7 @@ void print(const char *format, ...)
     va_end(arguments);
 }
 
-static void enter_victim(greg_t *registers)
+static void enter_victim(greg_t *registers, void *vectors)
 {
     if (host.handler) {
         in_handler = true;
@@ -81,14 +86,16 @@ static void enter_victim(greg_t *registers)
     }
     memcpy(host.director, registers, sizeof host.director);
     memcpy(registers, victim.sp, sizeof host.director);
+    memcpy(vectors, (greg_t *)victim.sp + SAVED_REGISTERS, SAVED_VECTOR_WORDS * sizeof(greg_t));
     registers[REG_EFL] = (registers[REG_EFL] & ~TRAP_FLAG) | (host.wanted ? TRAP_FLAG : 0);
     host.in_victim = true;
 }
 
 /* The victim's code is built without a red zone. */
-static void leave_victim(greg_t *registers)
+static void leave_victim(greg_t *registers, const void *vectors)
 {
-    victim.sp = (greg_t *)registers[REG_RSP] - SAVED_REGISTERS;
+    victim.sp = (greg_t *)registers[REG_RSP] - SAVED_REGISTERS - SAVED_VECTOR_WORDS;
+    memcpy((greg_t *)victim.sp + SAVED_REGISTERS, vectors, SAVED_VECTOR_WORDS * sizeof(greg_t));
     memcpy(victim.sp, registers, sizeof host.director);
     memcpy(registers, host.director, sizeof host.director);
     host.in_victim = false;
@@ -99,10 +106,11 @@ static void on_trap(int signal, siginfo_t *info, void *context)
     (void)signal;
     (void)info;
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    void *vectors = ((ucontext_t *)context)->uc_mcontext.fpregs->_xmm;
     if (!host.in_victim)
-        enter_victim(registers);
+        enter_victim(registers, vectors);
     else if (victim.finished || (++host.stepped >= host.wanted && !masked))
-        leave_victim(registers);
+        leave_victim(registers, vectors);
 }
 
 static void on_fault(int signal)
@@ -122,7 +130,7 @@ static void run_victim(const struct play *play)
 static void create_victim(const struct play *play)
 {
     uintptr_t *return_address = victim.stack + VICTIM_STACK_WORDS - 1;
-    greg_t *registers = (greg_t *)return_address - SAVED_REGISTERS;
+    greg_t *registers = (greg_t *)return_address - SAVED_REGISTERS - SAVED_VECTOR_WORDS;
     memset(registers, 0, sizeof host.director);
     registers[REG_RSP] = (greg_t)return_address;
     registers[REG_RIP] = (greg_t)run_victim;
