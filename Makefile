@@ -135,6 +135,7 @@ ifndef QEMU
 shell-now:
 	$(error $(TARGET) has no machine to run the kernel's shell on)
 endif
+INSTALLER := qemu/install-packages.sh
 include plugin/plugin.mk gc/package.mk qemu/tools.mk tests/suites.mk tests/lint.mk
 $(foreach name,$(basename $(filter %.variant,$(.VARIABLES))),$(eval $(call variant,$(name))))
 -include $(patsubst %,$(BUILD)/%.d,$(call sources,gc arch ports boot kernel tests))

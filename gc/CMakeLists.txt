@@ -1,4 +1,5 @@
-# Gives lull::lull, and the layers lull::malloc and lull::gc, built with the caller's toolchain.
+# Gives lull::lull, and the layers lull::malloc and lull::gc, built with the caller's toolchain;
+# and for clang, lull::plugin and lull_check_image().
 cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/lull/version.h version REGEX "define LULL_VERSION \"")
 string(REGEX MATCH "[0-9.]+" version "${version}")
@@ -15,7 +16,8 @@ function(lull_library name alias)
   add_library(lull::${alias} ALIAS ${name})
   set_target_properties(${name} PROPERTIES C_STANDARD 11 LULL_ITSELF ON)
   target_include_directories(${name} PUBLIC include)
-  target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>)
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${LULL_DEBUG}>:LULL_DEBUG>
+    LULL_NO_BARRIER_IN_FILE)
   target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMP}>:LULL_SMP>)
   target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMALL}>:LULL_SMALL>)
   target_compile_options(${name} PRIVATE
@@ -60,6 +62,33 @@ foreach(language C CXX)
   target_link_options(lull INTERFACE
     $<$<AND:${lto},$<LINK_LANG_AND_ID:${language},${clangs}>>:LINKER:-plugin-opt=-disable-lsr>)
 endforeach()
+
+# The plugin runs inside the compiler, so that builds it, but for this machine and by its own rules.
+get_filename_component(plugin ../plugin ABSOLUTE)
+set(plugin_file ${PROJECT_BINARY_DIR}/build/plugin/lull-plugin.so)
+add_custom_target(lull-plugin-build
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ${plugin} plugin
+  COMMAND ${CMAKE_COMMAND} -E env MAKEFLAGS= make -s -f plugin/plugin.mk PLUGIN_CLANG=${CMAKE_C_COMPILER}
+  BYPRODUCTS ${plugin_file} VERBATIM)
+add_library(lull-plugin INTERFACE)
+add_library(lull::plugin ALIAS lull-plugin)
+add_dependencies(lull-plugin lull-plugin-build)
+target_link_libraries(lull-plugin INTERFACE lull)
+target_compile_options(lull-plugin INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-fplugin=${plugin_file}>)
+
+# lull_check_image(TARGET [ALLOWED...]) fails its link if other code was built without the plugin.
+function(lull_check_image target)
+  set(map ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+  target_link_options(${target} PRIVATE LINKER:-Map=${map})
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND
+    ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../tools/check_image.py $<TARGET_FILE:${target}> ${map} ${ARGN})
+  # Link-time optimisation would mix Lull's own code into the program's.
+  foreach(library lull lull-malloc lull-gc)
+    if(TARGET ${library})
+      target_compile_options(${library} PRIVATE -fno-lto)
+    endif()
+  endforeach()
+endfunction()
 
 if(LULL_SMALL)
   return()

@@ -1,8 +1,9 @@
 # Lull for other people's builds: as source files to copy, or installed. See docs/integrating.md.
 
-HELP += 'dist|write build/dist: lull.c and its headers, for any CPU'
+HELP += 'dist|write build/dist: lull.c and its headers, for any CPU, and the source of the plugin'
 HELP += 'install PREFIX=p [TARGET=t]|install libraries, headers, linker and pkg-config files'
-.PHONY: dist install
+HELP += 'install-plugin PREFIX=p|add the plugin, for CC or else `clang`, and the check of an image'
+.PHONY: dist install install-plugin
 
 VERSION := $(shell sed -n 's/^.define LULL_VERSION "\(.*\)"/\1/p' gc/include/lull/version.h)
 FRAGMENTS := linker/lull.ld linker/lull-picolibc.ld
@@ -31,6 +32,8 @@ amalgamate = tools/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $
 dist:
 	$(Q)mkdir -p $(call quote,$(DIST))
 	$(Q)cp -R gc/include/. gc/compat/include/. ports/linux/include/. $(FRAGMENTS) $(call quote,$(DIST))
+	$(Q)cp -R plugin $(call quote,$(DIST))
+	$(Q)cp tools/check_image.py $(call quote,$(DIST)/lull-check-image)
 	$(Q)$(call amalgamate,,$(SHARED_SOURCES) --ifdef LULL_SMALL $(SMALL_SOURCES) \
 		--else $(INCREMENTAL_SOURCES) --endif arch/any/side.c,lull.c)
 	$(Q)$(call amalgamate,: malloc,$(MALLOC_SOURCES),lull-malloc.c)
@@ -51,14 +54,19 @@ lull-malloc.about := Lull as the malloc of $(MALLOC_FOR)
 lull-malloc.pc := 'Requires: lull' 'Cflags: -DLULL_MALLOC_IS_SCANNED' \
 	'Libs: -L$${libdir} -Wl,-u,malloc -llull-malloc'
 
+lull-plugin.about := The barrier and the checks of Lull, as a plugin for clang $(PLUGIN_MAJOR)
+lull-plugin.pc := 'Requires: lull' 'Cflags: -fplugin=$${libdir}/lull-plugin.so' \
+	'check_image=$${prefix}/bin/lull-check-image'
+
+BUILT_FOR := , built for $(TARGET)
 # The prefix is relative, so that an installed tree can be moved.
 $(BUILD)/%.pc: gc/package.mk gc/include/lull/version.h $(BUILD)/settings
 	$(Q)printf '%s\n' 'prefix=$${pcfiledir}/../..' 'includedir=$${prefix}/include' \
-		'libdir=$${prefix}/lib' '' 'Name: $*' 'Description: $($*.about), built for $(TARGET)' \
+		'libdir=$${prefix}/lib' '' 'Name: $*' 'Description: $($*.about)$(if $(filter lull-plugin,$*),,$(BUILT_FOR))' \
 		'Version: $(VERSION)' $($*.pc) >$@
 
 INSTALLED := $(LIBRARIES:%=$(BUILD)/lib%.a) $(LIBRARIES:%=$(BUILD)/%.pc)
-ifeq ($(filter install,$(MAKECMDGOALS))$(PREFIX),install)
+ifneq ($(if $(PREFIX),,$(filter install install-plugin,$(MAKECMDGOALS))),)
 $(error say where to install: make install PREFIX=folder TARGET=$(TARGET))
 endif
 # The shell does not expand the tilde in PREFIX=~/lull for make.
@@ -74,3 +82,9 @@ ifndef WITH_SMALL
 	$(Q)install -D -m 644 -t $(call into,include/lull-gc/gc) gc/compat/include/gc/gc.h \
 		$(wildcard ports/linux/include/gc/*)
 endif
+
+$(BUILD)/lull-plugin.pc: FORCE
+install-plugin: plugin $(BUILD)/lull-plugin.pc
+	$(Q)install -D -m 644 -t $(call into,lib) build/plugin/lull-plugin.so
+	$(Q)install -D -m 644 -t $(call into,lib/pkgconfig) $(BUILD)/lull-plugin.pc
+	$(Q)install -D tools/check_image.py $(call into,bin/lull-check-image)

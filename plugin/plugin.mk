@@ -1,8 +1,12 @@
 # The plugin for clang; see docs/plugin.md. It runs inside the compiler, so it is built for one
-# version of that, whatever the target.
+# version of that, whatever the target. This file also works alone, and then installs nothing:
+#
+#     make -f plugin/plugin.mk [CC=clang-19]
 
 HELP += 'plugin [CC=clang-19]|build build/plugin/lull-plugin.so, for that clang or else `clang`'
-.PHONY: plugin
+.PHONY: plugin FORCE
+Q := $(if $(V),,@)
+PLUGIN_MAKE = $(MAKE) --no-print-directory -f plugin/plugin.mk
 
 PLUGIN_CLANG := $(or $(firstword $(foreach word,$(CC),$(if $(findstring clang,$(word)),$(word)))),clang)
 PLUGIN_SOURCES := $(sort $(wildcard plugin/*/*.cpp))
@@ -15,8 +19,8 @@ PLUGIN_PACKAGES := clang:clang $(call packages_for,$(PLUGIN_MAJOR))
 PLUGIN_FLAGS := -std=c++17 -O0 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines-hidden -Wall -Wextra
 
 plugin:
-	@plugin/prepare.sh $(PLUGIN_CLANG)
-	@$(MAKE) build/plugin/lull-plugin.so
+	@plugin/prepare.sh $(PLUGIN_CLANG) $(or $(INSTALLER),true)
+	+@$(PLUGIN_MAKE) build/plugin/lull-plugin.so
 
 build/plugin/lull-plugin.so: $(PLUGIN) FORCE
 	$(Q)cmp -s $< $@ || { cp $< $@.part && mv $@.part $@; }
@@ -25,8 +29,8 @@ ifndef PLUGIN_IS_LOCKED
 # The makes of several targets may ask at once.
 $(call plugin_for,%): $(wildcard plugin/*/*) plugin/plugin.mk
 	@mkdir -p $(@D)
-	+$(Q)flock $(@D) $(MAKE) CC=$(if $(filter $*,$(PLUGIN_MAJOR)),$(PLUGIN_CLANG),clang-$*) \
-		PLUGIN_IS_LOCKED=yes $@
+	+$(Q)flock $(@D) $(PLUGIN_MAKE) PLUGIN_IS_LOCKED=yes \
+		PLUGIN_CLANG=$(if $(filter $*,$(PLUGIN_MAJOR)),$(PLUGIN_CLANG),clang-$*) $@
 else
 PLUGIN_BUILD := $(dir $(PLUGIN))
 PLUGIN_COMPILE := $(PLUGIN_CLANG) --driver-mode=g++ $(PLUGIN_FLAGS) \

@@ -1,8 +1,9 @@
 #!/bin/sh
-# prepare.sh CLANG: makes sure that the plugin can be built for that compiler, or says what to do.
+# prepare.sh CLANG INSTALLER: makes sure that the plugin can be built for that compiler, or says what
+# to do. The installer takes the names of Debian packages.
 set -eu
 clang=$1
-install=$(dirname "$0")/../qemu/install-packages.sh
+install=$2
 
 fail() {
     printf '%s\n' "$@" >&2
@@ -14,6 +15,9 @@ clang | clang-14 | clang-19) "$install" "$clang:$clang" ;;
 esac
 version=$("$clang" -dumpversion 2>/dev/null) ||
     fail "There is no compiler '$clang'." "Install clang 14 or 19, and name it: make plugin CC=clang-19"
+"$clang" --version | grep -q 'clang version' ||
+    fail "The plugin is for clang, and '$clang' is another compiler." \
+        "Compile what stores heap pointers with clang 14 or 19; the rest can stay with GCC."
 major=${version%%.*}
 case $major in
 14 | 19) ;;

@@ -18,4 +18,19 @@ endef
 $(eval $(call kernel_by_clang,strict-kernel,$(PLUGIN_CLANG),$(PLUGIN)))
 $(eval $(call kernel_by_clang,strict-kernel-19,clang-19,$(call plugin_for,19)))
 $(eval $(call kernel_by_clang,unguarded-kernel,$(PLUGIN_CLANG),))
+
+# Counted time makes the control lose its object in every run.
+define strict_kernel
+$1 += $2
+$2.needs := $(BUILD)/$2.elf $(3:%=$(BUILD)/%.elf)
+$2.run = tests/plugin/kernel.sh $(BUILD)/$2.elf '$(3:%=$(BUILD)/%.elf)' $$(RUNNER) -icount shift=3,sleep=off
+endef
+ifeq ($(TARGET),x86_64)
+$(eval $(call strict_kernel,TESTS,strict-kernel,unguarded-kernel))
+TEST_PACKAGES += $(PLUGIN_PACKAGES)
+else
+$(eval $(call strict_kernel,SOAKS,strict-kernel))
+endif
+$(eval $(call strict_kernel,SOAKS,strict-kernel-19))
+SOAK_PACKAGES += $(PLUGIN_PACKAGES) $(call packages_for,19)
 endif
