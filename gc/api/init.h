@@ -25,6 +25,8 @@ static ALWAYS_INLINE lull_status start_lull(void *base, size_t size,
         status = lull_port_start();
     if (status != LULL_OK)
         lull_plan_stop();
+    else if (config)
+        lull_plan_apply_settings();
     return lull_report(status);
 }
 

@@ -160,8 +160,9 @@ static void new_array_entered(void *words, const void *sp)
     struct request request;
     request_init(&request, 0, POINTER_FREE);
     request.sp = sp;
-    const struct lull_type *type = (const struct lull_type *)argument(words, 0);
-    leave_with_block(words, &request, lull_allocate_typed(&request, type, argument(words, 1)));
+    const struct type_slot *slot = slot_of((const struct lull_type *)argument(words, 0));
+    leave_with_block(words, &request,
+                     slot ? allocate_of_type(&request, slot, argument(words, 1)) : NULL);
 }
 
 ENTRY void *lull_new_array(const struct lull_type *type, size_t count)

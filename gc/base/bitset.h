@@ -34,7 +34,7 @@ void lull_bitset_remove(struct bitset *set, size_t member);
 /* The least member that is `from` or more. */
 size_t lull_bitset_next(const struct bitset *set, size_t from);
 
-/* The same where `from` is 0 or follows a member, whose leaf is thus in use. */
+/* The same where `from` is 0, or lies in or just past a leaf that is in use. */
 static inline size_t bitset_next_after(const struct bitset *set, size_t from)
 {
     word later = FAVOUR_SPEED && from % WORD_BITS

@@ -15,6 +15,9 @@
 lull_status lull_plan_start(void *base, size_t size);
 lull_status lull_plan_start_with(void *base, size_t size, const struct lull_config *config);
 
+/* Follows the second, once the port has started too and can hold threads off. */
+void lull_plan_apply_settings(void);
+
 /* Forgets everything. It trusts nothing in the heap, and may come before any start. */
 void lull_plan_stop(void);
 

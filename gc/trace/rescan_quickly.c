@@ -79,15 +79,15 @@ rescan_words(struct rescan *rescan, const any_word *at, const any_word *stop, bo
     return stop;
 }
 
-/* Takes a piece off a stretch, and returns what is left of the budget. Its granules may use up a
- * half of that, and are paid for first. */
+/* Takes a piece off a stretch, and returns what is left of the budget. Its granules may use up two
+ * thirds of that, and are paid for first. */
 READS_ANYTHING static ALWAYS_INLINE intptr_t rescan_piece(struct root_scan *scan, intptr_t left,
                                                           bool biased)
 {
     const struct bank *bank = scan->bank;
     const granule start = scan->stretch.start;
     const size_t granules =
-        min_of(length_of(scan->stretch), (size_t)left * 2 / 3 + 2 * GRANULES_AT_ONCE);
+        min_of(length_of(scan->stretch), (size_t)left / 16 * 11 + 2 * GRANULES_AT_ONCE);
     const struct extent side = touched_side(bank, SMALL_SIDE); /* where most pointers lead */
     struct rescan rescan;
     read_bounds(&rescan.bounds);
@@ -144,8 +144,11 @@ static inline size_t find_stretch(struct root_scan *scan)
     struct bank *bank = scan->bank;
     const granule from = scan->stretch.end;
     size_t number = scan->part;
-    if (!number || from >= numbered_row(bank, number))
-        number = lull_bitset_next(&bank->rescan_rows, from ? row_number(bank, from) : 0) + 1;
+    const size_t wanted = from ? row_number(bank, from) : 0;
+    if (wanted >= number)
+        number = 1 + ((wanted ^ (number - 1)) < WORD_BITS
+                          ? bitset_next_after(&bank->rescan_rows, wanted)
+                          : lull_bitset_next(&bank->rescan_rows, wanted));
     if (!(scan->part = number))
         return 0;
 

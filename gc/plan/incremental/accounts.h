@@ -92,63 +92,74 @@ static inline void count_anywhere(size_t *counter)
 
 _Static_assert(LULL_TOO_LARGE - LULL_NO_MEMORY == LULL_REFUSED_TOO_LARGE, "in the same order");
 
-static ALWAYS_INLINE void inline_account(enum account_entry entry, size_t amount)
+static ALWAYS_INLINE void account_for_amount(enum account_entry entry, size_t amount)
 {
     struct lull_counters *counters = &lull_cycle.counters;
-    switch (entry) {
-    case MARKED:
+    if (entry == MARKED) {
         count_work(&counters->mark_work, amount);
         COUNT_ON_CPU(mark_work, amount);
-        break;
-    case SWEPT:
+    } else if (entry == SWEPT) {
         count_work(&counters->sweep_work, amount);
         COUNT_ON_CPU(sweep_work, amount);
-        break;
-    case HANDED_OUT:
+    } else if (entry == HANDED_OUT) {
         counters->allocated += (uint64_t)((int64_t)(intptr_t)amount * GRANULE_BYTES);
         pool_note_peak();
-        break;
-    case ASKED_FOR:
+    } else {
         count_spare_byte(amount);
-        break;
-    case PAID_A_SLICE:
+    }
+}
+
+static ALWAYS_INLINE void account_for_event(enum account_entry entry)
+{
+    struct lull_counters *counters = &lull_cycle.counters;
+    if (entry == PAID_A_SLICE) {
         counters->paid_slices++;
-        break;
-    case FORCED_A_ROUND:
+    } else if (entry == FORCED_A_ROUND) {
         counters->forced_rounds++;
         counters->forced[why_forced(lull_cycle.run)]++;
-        break;
-    case COLLECTED_FULLY:
+    } else if (entry == COLLECTED_FULLY) {
         counters->full_collections++;
-        break;
-    case ABANDONED:
+    } else {
         counters->abandoned++;
-        break;
-    case PAUSE_BEGAN:
+    }
+}
+
+static ALWAYS_INLINE void account_for_time(enum account_entry entry)
+{
+    struct lull_counters *counters = &lull_cycle.counters;
+    if (entry == PAUSE_BEGAN) {
         time_pause_begin(lull_cycle.run);
-        break;
-    case PAUSE_ENDED:
+    } else if (entry == PAUSE_ENDED) {
         time_pause_end(lull_cycle.run, counters);
-        break;
-    case MASK_BEGAN:
+    } else if (entry == MASK_BEGAN) {
         counters->masked_rounds++;
         lull_termination.masked_at = (size_t)lull_port_clock();
-        break;
-    case MASK_ENDED:
+    } else {
         keep_longest(&counters->longest_mask,
                      (size_t)lull_port_clock() - lull_termination.masked_at);
-        break;
-    case RAN_OUT:
-        count_anywhere(&counters->out_of_memory);
-        break;
-    case FAILED:
-        count_anywhere(&counters->failures);
-        break;
-    case REFUSED:
-        if (amount - LULL_NO_MEMORY < LULL_REFUSALS)
-            count_anywhere(&counters->refused[amount - LULL_NO_MEMORY]);
-        break;
     }
+}
+
+static ALWAYS_INLINE void account_for_failure(enum account_entry entry, size_t why)
+{
+    struct lull_counters *counters = &lull_cycle.counters;
+    if (entry != REFUSED)
+        count_anywhere(entry == RAN_OUT ? &counters->out_of_memory : &counters->failures);
+    else if (why - LULL_NO_MEMORY < LULL_REFUSALS)
+        count_anywhere(&counters->refused[why - LULL_NO_MEMORY]);
+}
+
+/* One switch would need a helper from libgcc on Cortex-M0. */
+static ALWAYS_INLINE void inline_account(enum account_entry entry, size_t amount)
+{
+    if (entry <= ASKED_FOR)
+        account_for_amount(entry, amount);
+    else if (entry <= ABANDONED)
+        account_for_event(entry);
+    else if (entry <= MASK_ENDED)
+        account_for_time(entry);
+    else
+        account_for_failure(entry, amount);
 }
 
 #endif

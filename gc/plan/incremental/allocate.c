@@ -61,7 +61,7 @@ static bool take_or_sweep(struct request *request)
     }
 }
 
-NOINLINE static bool run_and_take(struct request *request, job *each_pause)
+static INLINE_IF_FAST bool run_and_take(struct request *request, job *each_pause)
 {
     request->collected = true;
     request->thorough = false;
@@ -95,7 +95,7 @@ static bool collect_and_take(struct request *request)
 }
 
 /* The general path would add to the wait, and shut the parallel markers out a second time. */
-static bool take_after_assist(struct request *request)
+NOINLINE_FOR_SPEED static bool take_after_assist(struct request *request)
 {
     if (request->buffer != &lull_buffer || request->take != lull_take_from_pool || request->only ||
         request->granules >= TILE_GRANULES)

@@ -70,8 +70,8 @@ static inline bool is_early(size_t elapsed)
 /* Marking is planned afresh from what is free after each slice, so it needs no memory of debts. */
 static inline bool marking_can_wait(void)
 {
-    return budget.usual / SMOOTHING / (lull_cycle.counters.cycles ? LENIENCE : FIRST_LENIENCE) <=
-           lull_pacer.interval;
+    return budget.usual / SMOOTHING <=
+           lull_pacer.interval * (lull_cycle.counters.cycles ? LENIENCE : FIRST_LENIENCE);
 }
 
 /* The sweep may fall behind by half of what is free. */

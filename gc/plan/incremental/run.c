@@ -6,7 +6,7 @@
 #include "strict.h"
 #include <lull/cpu.h>
 
-void lull_pause(struct run *run)
+static ALWAYS_INLINE void do_pause(struct run *run)
 {
     ASSERT_LOCKED();
     lull_cycle.run = run;
@@ -44,6 +44,11 @@ void lull_pause(struct run *run)
     account(PAUSE_ENDED, 0);
 }
 
+void lull_pause(struct run *run)
+{
+    do_pause(run);
+}
+
 /* A scheduler may have announced the next thread while still on the last one's stack. The mask
  * keeps a switch from coming between the two readings. */
 static struct lull_thread *mutator_on(const void *sp)
@@ -57,7 +62,7 @@ static struct lull_thread *mutator_on(const void *sp)
     return thread;
 }
 
-static void take_turn(struct run *run)
+static ALWAYS_INLINE void take_turn(struct run *run, bool in_one_frame)
 {
     if (SEVERAL_CPUS) {
         lull_parallel_take_turn(run);
@@ -65,24 +70,31 @@ static void take_turn(struct run *run)
     }
     if (!run->locked)
         lull_lock();
-    lull_pause(run);
+    if (in_one_frame)
+        do_pause(run);
+    else
+        lull_pause(run);
     unlock_if(!run->locked);
 }
 
-static void run_spilled(void *arg, const void *sp)
+static ALWAYS_INLINE void take_turns(struct run *run, const void *sp, bool in_one_frame)
 {
-    struct run *run = arg;
     run->sp = sp;
     run->caller = mutator_on(sp);
     if (SEVERAL_CPUS && run->caller)
         park_mutator(run->caller, sp);
     while (!run->ended && !(run->work_pending && run->work_pending(run->arg))) {
-        take_turn(run);
+        take_turn(run, in_one_frame);
         if (!run->scanning_self && (!run->more || run->cause == LULL_BY_STEP))
             break;
     }
     if (run->caller)
         note_mutator_resumes(run->caller);
+}
+
+static void run_spilled(void *run, const void *sp)
+{
+    take_turns(run, sp, false);
 }
 
 void lull_run(struct run *run)
@@ -92,6 +104,16 @@ void lull_run(struct run *run)
         run_spilled(run, run->sp);
     else
         lull_cpu_spill(run_spilled, run);
+}
+
+/* For the deepest calls of a build for speed, whose marker needs more of the stack. */
+static ALWAYS_INLINE void run_in_this_frame(struct run *run)
+{
+    ASSERT(holds_lock() == run->locked);
+    if (FAVOUR_SPEED && run->sp)
+        take_turns(run, run->sp, true);
+    else
+        lull_run(run);
 }
 
 lull_status lull_run_job(job *each_pause, enum lull_cause cause, bool locked)
@@ -111,7 +133,7 @@ lull_status lull_run_for(struct request *request, job *each_pause, enum lull_cau
     run.sp = request->sp;
     run.began = request->began;
     run.locked = request->locked;
-    lull_run(&run);
+    run_in_this_frame(&run);
     request->began = run.began;
     request->stack_use = USED_TO_COLLECT_AND_TAKE;
     return run.status;
@@ -122,21 +144,24 @@ lull_status lull_plan_collect(bool locked)
     return lull_run_job(lull_job_collect, LULL_BY_COLLECT, locked);
 }
 
-static ALWAYS_INLINE void run_for_program(void *words, struct run *run)
+static ALWAYS_INLINE void run_for_program(void *words, struct run *run, bool in_one_frame)
 {
     leave_with(words, false, USED_NO_STACK);
     if (lull_check_thread() != LULL_OK)
         return;
     if (is_spare_time(run) && !lull_has_work())
         return;
-    lull_run(run);
+    if (in_one_frame)
+        run_in_this_frame(run);
+    else
+        lull_run(run);
     lull_report(run->status);
     leave_with(words, run->more, USED_TO_COLLECT);
 }
 
 void lull_run_for_program(void *words, struct run *run)
 {
-    run_for_program(words, run);
+    run_for_program(words, run, false);
 }
 
 void lull_plan_give_time(void *words, const void *sp)
@@ -147,7 +172,7 @@ void lull_plan_give_time(void *words, const void *sp)
     run.work_pending = (bool (*)(void *))argument(words, 0);
     run.arg = (void *)argument(words, 1);
     run.sp = sp;
-    run_for_program(words, &run);
+    run_for_program(words, &run, true);
 }
 
 /* Each pause ends by asking whether the caller's stack is half scanned, which is all that it needs.

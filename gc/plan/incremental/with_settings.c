@@ -39,7 +39,6 @@ lull_status lull_settings_check(const struct lull_config *config)
 
 void lull_settings_apply(void)
 {
-
     cycle_pass_promises_on();
     lull_strict_apply();
     lull_budget_apply();
@@ -63,10 +62,12 @@ lull_status lull_plan_start_with(void *base, size_t size, const struct lull_conf
     if (status != LULL_OK)
         return status;
     copy_bytes(&lull_cycle.config, config, sizeof *config);
-    if ((status = start_plan(base, size, config)) == LULL_OK) {
-        lull_lock();
-        lull_settings_apply();
-        lull_unlock();
-    }
-    return status;
+    return start_plan(base, size, config);
+}
+
+void lull_plan_apply_settings(void)
+{
+    lull_lock();
+    lull_settings_apply();
+    lull_unlock();
 }

@@ -47,6 +47,11 @@ lull_status lull_plan_start_with(void *base, size_t size, const struct lull_conf
     return wants_short_pauses ? LULL_BAD_CONFIG : LULL_OK;
 }
 
+/* Its settings are only read. */
+void lull_plan_apply_settings(void)
+{
+}
+
 void lull_plan_stop(void)
 {
     word saved = mask();

@@ -135,11 +135,23 @@ static bool churn(void)
     return ok;
 }
 
+/* Where no round fits in one, allocation has to take the cycle over. */
+static void idle_in_short_gaps(void)
+{
+    lull_request_cycle();
+    for (bool more = true; more;) {
+        unsigned asked = 0;
+        more = lull_idle(after_one_slice, &asked);
+    }
+}
+
 /* With no idle time, allocation takes each step up to a full collection and a refusal. */
 static bool exhaust(void)
 {
     for (size_t i = 0; i < REFUSALS; i++) {
         LULL_STORE(lists[i], NULL);
+        if (!i)
+            idle_in_short_gaps();
         while (push(&lists[random_below(SLOTS)]))
             any_object();
         /* A cycle that is under way may keep garbage, so a second must follow it. */
