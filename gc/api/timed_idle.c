@@ -113,7 +113,7 @@ static void idle_for_entered(void *words, const void *sp)
         want_idle_time();
     lull_run_for_program(words, &gap.run);
     if (gap.is_over)
-        leave_with(words, false, (enum stack_use)argument(words, 1));
+        leave_with(words, false, argument(words, 1));
 }
 
 ENTRY bool lull_idle_for(uint64_t time, bool (*work_pending)(void *), void *arg)

@@ -289,10 +289,10 @@ struct request {
      * into. A `sparing` request gets no second. */
     bool choosy;
     bool sparing;
-    bool as_small;     /* whatever its size */
-    bool collected;    /* the plan has, for this request */
-    bool locked;       /* and holds the lock until it is served */
-    uint8_t stack_use; /* an enum stack_use: see sync/entry.h */
+    bool as_small;      /* whatever its size */
+    bool collected;     /* the plan has, for this request */
+    bool locked;        /* and holds the lock until it is served */
+    uint16_t stack_use; /* an enum stack_use: see sync/entry.h */
 
     size_t granules;
     size_t alignment;           /* in granules */

@@ -21,8 +21,9 @@ enum stack_use {
     USED_NO_STACK = 0,
     USED_BY_SMALL_PLAN = OPTIMISED ? 26 : 60,
     USED_TO_TAKE = OPTIMISED ? 32 : 96,
-    USED_TO_COLLECT = OPTIMISED ? 52 : 150,
-    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 63 : 227 /* has the bits of the first */
+    USED_TO_COLLECT = OPTIMISED ? 55 : 150,
+    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 : 227,
+    USED_TO_WALK = OPTIMISED ? 32 : 60 /* beyond those two, for a type that has no map */
 };
 
 /* Gets the three arguments as `words`, and ends with leave_with. */
@@ -33,10 +34,10 @@ static inline word argument(const void *words, size_t number)
     return ((const word *)words)[number];
 }
 
-static inline void leave_with(void *words, word result, enum stack_use use)
+static inline void leave_with(void *words, word result, size_t stack_use)
 {
     ((word *)words)[0] = result;
-    ((word *)words)[1] = use;
+    ((word *)words)[1] = stack_use;
 }
 
 #ifndef LULL_CPU_ENTERS

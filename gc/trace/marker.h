@@ -52,8 +52,9 @@ struct marker {
     size_t visited;            /* work on grey objects, likewise */
     size_t conservative_work;  /* in this cycle: what each rescan would have to repeat */
     struct visit visit;
-    struct progress *nested; /* the deeper levels of the visit's progress */
-    bool heap_is_cached;     /* so little is in use that prefetching does not pay */
+    struct progress *nested;   /* the deeper levels of the visit's progress */
+    bool heap_is_cached;       /* so little is in use that prefetching does not pay */
+    SHARED uint8_t more_stack; /* USED_TO_WALK, once any marker has walked a layout */
 #ifdef LULL_SMP
     bool parallel;  /* other markers may be running */
     size_t offered; /* to them: the next place on the stack, from the bottom */

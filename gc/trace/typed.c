@@ -1,4 +1,5 @@
 #include "typed.h"
+#include "../sync/entry.h"
 #include "layout.h"
 
 /* Pushes the words that a type's map names, and returns the new top of the stack. */
@@ -40,6 +41,8 @@ NOINLINE static bool trace_fields(struct marker *marker, granule start, granule 
                                   struct progress *progress)
 {
     struct progress from_start;
+    if (!lull_marker.more_stack)
+        lull_marker.more_stack = USED_TO_WALK;
     if (!progress) {
         from_start.offset = from_start.field = from_start.item = 0;
         progress = &from_start;
@@ -60,7 +63,6 @@ NOINLINE static bool trace_fields(struct marker *marker, granule start, granule 
 bool lull_trace_typed(struct marker *marker, granule start, granule end, struct progress *progress,
                       size_t most)
 {
-
     struct contents contents = type_word_read(&lull_types, start, end);
     /* With its type word overrun, any word may be a pointer. The verifier names the object. */
     size_t size = contents.type ? contents.type->size : sizeof(word);

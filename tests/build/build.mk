@@ -9,8 +9,8 @@ riscv32.ways := clang-O0
 riscv64.ways := $(CROSS)gcc-O0 clang-O0
 x86_64.ways := clang-Os
 uefi.ways := $(CROSS)gcc-O0
-host.ways := clang-O2
-matrix = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm)
+host.ways := gcc-O0 clang-O2
+matrix = $(GARBAGE) tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm)
 
 # The library as one translation unit, which spares starting the compiler for each file. A name may
 # shadow another file's there, so that warning is left to `make lint` and the soak.

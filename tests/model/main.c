@@ -1,6 +1,7 @@
 /* model SEED OPERATIONS [-v]: runs the programs with seeds from SEED on, until there have been that
  * many operations. With 0 it runs one program; -v names each operation, and checks after each.
- * With REGIONS in the environment, every program uses regions. */
+ * With REGIONS in the environment, every program uses regions; with MODEST, the programs are those
+ * of progress.c. */
 #define _GNU_SOURCE
 #include "model.h"
 #include <inttypes.h>
@@ -16,6 +17,7 @@ enum {
 };
 
 static char verdict[512];
+static bool are_modest;
 
 static void give_verdict(int signal_number)
 {
@@ -38,9 +40,15 @@ static void run_programs(const char *command, uint64_t seed, uint64_t operations
     do {
         (void)snprintf(verdict, sizeof verdict,
                        "not ok 1 the heap agrees with its shadow; replay: %s%.400s %" PRIu64 " 0\n",
-                       tally.always_regions ? "REGIONS=1 " : "", command, seed);
+                       are_modest             ? "MODEST=1 "
+                       : tally.always_regions ? "REGIONS=1 "
+                                              : "",
+                       command, seed);
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MOST_CPU_SECONDS}, NULL);
-        run_seeded_program(seed++);
+        if (!SMALL_PLAN && are_modest)
+            run_modest_program(seed++);
+        else
+            run_seeded_program(seed++);
     } while (tally.operations < operations);
 }
 
@@ -109,6 +117,11 @@ static bool incremental_plan_met_trouble(void)
 /* A run that never got into trouble would prove little. */
 static bool report_reach(void)
 {
+    if (!SMALL_PLAN && are_modest) {
+        const bool ok = met_every_hardship();
+        printf("%sok 2 every hardship was met\n", ok ? "" : "not ");
+        return ok;
+    }
     bool ok = SMALL_PLAN ? small_plan_met_trouble() : incremental_plan_met_trouble();
     const struct operation *missed = operation_never_run();
     if (missed)
@@ -124,6 +137,7 @@ int main(int argc, char **argv)
     uint64_t operations;
     tally.verbose = argc == 4 && !strcmp(argv[3], "-v");
     tally.always_regions = getenv("REGIONS");
+    are_modest = getenv("MODEST");
     if (argc != 3 + tally.verbose || !parse(argv[1], &seed) || !parse(argv[2], &operations)) {
         (void)fprintf(stderr, "usage: %s SEED OPERATIONS [-v]\n", argv[0]);
         return 2;

@@ -362,9 +362,15 @@ extern const struct feature *features[];
 
 void run_operation(void);
 void collect_everything(void);
+void start_program(uint64_t seed);
+void finish_program(void);
 void run_seeded_program(uint64_t seed);
 void run_fuzzed_program(const uint8_t *bytes, size_t count);
 const struct operation *operation_never_run(void);
+
+/* progress.c */
+void run_modest_program(uint64_t seed);
+bool met_every_hardship(void);
 
 /* features/: what one offers to the others. */
 

@@ -31,6 +31,13 @@ TESTS += model-regions
 $(eval $(call model_job,model-regions,stepped,model,2000000,3000000))
 model-regions.run := REGIONS=1 $(model-regions.run)
 
+TESTS += model-progress
+SOAKS += model-progress-long model-progress-long-Os
+$(eval $(call model_job,model-progress,stepped,model,9000000,1000000))
+$(eval $(call model_job,model-progress-long,model,model,9100000,$(MODEL_SHARE)))
+$(eval $(call model_job,model-progress-long-Os,model-Os,model,9500000,$(MODEL_SHARE)))
+$(foreach job,progress progress-long progress-long-Os,$(eval model-$(job).run := MODEST=1 $(model-$(job).run)))
+
 # In this program a handler reads a weak handle while its target is being freed.
 TESTS += model-weak-free
 model-weak-free.needs := $(BUILD)/with-stepped/model

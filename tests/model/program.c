@@ -84,7 +84,7 @@ void run_operation(void)
     operation->run();
 }
 
-static void start_program(uint64_t seed)
+void start_program(uint64_t seed)
 {
     choose_by_seed(seed);
     sim_reset();
@@ -136,7 +136,7 @@ static void add_to_tally(const struct lull_counters *counters)
     tally.counters.failures += counters->failures;
 }
 
-static void finish_program(void)
+void finish_program(void)
 {
     audit();
     struct lull_stats stats = stats_now();

@@ -109,3 +109,36 @@ TEST(garbage_that_awaits_a_prompt_finalizer_causes_no_refusal)
     }
     CHECK_EQ(counters().out_of_memory, 0);
 }
+
+static bool after_one_slice(void *asked)
+{
+    return (*(unsigned *)asked)++;
+}
+
+static void start_with_stacks_of_many_slices(void)
+{
+    sim_restart(&(struct lull_config){.strict = true, .slice_work = 1, .mark_stack_entries = 16});
+    lull_request_cycle();
+}
+
+TEST(a_loop_whose_gaps_are_shorter_than_its_stack_ends_a_strict_cycle)
+{
+    start_with_stacks_of_many_slices();
+    for (unsigned gaps = 0, asked = 0; lull_idle(after_one_slice, &asked); asked = 0)
+        CHECK_LT(gaps++, 10000);
+    CHECK_EQ(counters().cycles, 1);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+TEST(idle_time_gives_up_on_a_stack_that_never_rests)
+{
+    static struct sim_thread restless;
+    start_with_stacks_of_many_slices();
+    sim_attach(&restless);
+    for (unsigned gaps = 0; idle_for(1); gaps++) {
+        CHECK_LT(gaps, 10000);
+        sim_switch(&restless);
+    }
+    CHECK_EQ(counters().cycles, 0);
+    CHECK_EQ(counters().forced_rounds, 0);
+}

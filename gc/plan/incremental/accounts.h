@@ -7,12 +7,15 @@
 
 #include "termination.h"
 
-/* With what their `amount` is, if anything. */
+/* With what their `amount` is. */
 enum account_entry {
     MARKED,     /* work */
     SWEPT,      /* likewise */
     HANDED_OUT, /* granules, or fewer than none */
-    ASKED_FOR,  /* the bytes of an untyped object; anywhere */
+    ASKED_FOR   /* the bytes of an untyped object; anywhere */
+};
+
+enum occurrence {
     PAID_A_SLICE,
     FORCED_A_ROUND,
     COLLECTED_FULLY,
@@ -21,14 +24,15 @@ enum account_entry {
     PAUSE_ENDED,
     MASK_BEGAN,
     MASK_ENDED,
-    RAN_OUT, /* these three need no lock */
-    FAILED,
-    REFUSED /* the status */
+    RAN_OUT, /* these two need no lock */
+    FAILED
 };
 
-/* Needs the lock. */
+/* Both need the lock. */
 void lull_account(enum account_entry entry, size_t amount);
+void lull_account_for(enum occurrence what);
 #define account INLINE_FOR_SPEED(account)
+#define account_for INLINE_FOR_SPEED(account_for)
 
 struct lull_counters *lull_counters(void);
 
@@ -90,9 +94,7 @@ static inline void count_anywhere(size_t *counter)
     }
 }
 
-_Static_assert(LULL_TOO_LARGE - LULL_NO_MEMORY == LULL_REFUSED_TOO_LARGE, "in the same order");
-
-static ALWAYS_INLINE void account_for_amount(enum account_entry entry, size_t amount)
+static ALWAYS_INLINE void inline_account(enum account_entry entry, size_t amount)
 {
     struct lull_counters *counters = &lull_cycle.counters;
     if (entry == MARKED) {
@@ -109,29 +111,29 @@ static ALWAYS_INLINE void account_for_amount(enum account_entry entry, size_t am
     }
 }
 
-static ALWAYS_INLINE void account_for_event(enum account_entry entry)
+static ALWAYS_INLINE void account_for_step(enum occurrence what)
 {
     struct lull_counters *counters = &lull_cycle.counters;
-    if (entry == PAID_A_SLICE) {
+    if (what == PAID_A_SLICE) {
         counters->paid_slices++;
-    } else if (entry == FORCED_A_ROUND) {
+    } else if (what == FORCED_A_ROUND) {
         counters->forced_rounds++;
         counters->forced[why_forced(lull_cycle.run)]++;
-    } else if (entry == COLLECTED_FULLY) {
+    } else if (what == COLLECTED_FULLY) {
         counters->full_collections++;
     } else {
         counters->abandoned++;
     }
 }
 
-static ALWAYS_INLINE void account_for_time(enum account_entry entry)
+static ALWAYS_INLINE void account_for_time(enum occurrence what)
 {
     struct lull_counters *counters = &lull_cycle.counters;
-    if (entry == PAUSE_BEGAN) {
+    if (what == PAUSE_BEGAN) {
         time_pause_begin(lull_cycle.run);
-    } else if (entry == PAUSE_ENDED) {
+    } else if (what == PAUSE_ENDED) {
         time_pause_end(lull_cycle.run, counters);
-    } else if (entry == MASK_BEGAN) {
+    } else if (what == MASK_BEGAN) {
         counters->masked_rounds++;
         lull_termination.masked_at = (size_t)lull_port_clock();
     } else {
@@ -140,26 +142,16 @@ static ALWAYS_INLINE void account_for_time(enum account_entry entry)
     }
 }
 
-static ALWAYS_INLINE void account_for_failure(enum account_entry entry, size_t why)
+/* One switch would need a helper from libgcc on Cortex-M0. */
+static ALWAYS_INLINE void inline_account_for(enum occurrence what)
 {
     struct lull_counters *counters = &lull_cycle.counters;
-    if (entry != REFUSED)
-        count_anywhere(entry == RAN_OUT ? &counters->out_of_memory : &counters->failures);
-    else if (why - LULL_NO_MEMORY < LULL_REFUSALS)
-        count_anywhere(&counters->refused[why - LULL_NO_MEMORY]);
-}
-
-/* One switch would need a helper from libgcc on Cortex-M0. */
-static ALWAYS_INLINE void inline_account(enum account_entry entry, size_t amount)
-{
-    if (entry <= ASKED_FOR)
-        account_for_amount(entry, amount);
-    else if (entry <= ABANDONED)
-        account_for_event(entry);
-    else if (entry <= MASK_ENDED)
-        account_for_time(entry);
+    if (what <= ABANDONED)
+        account_for_step(what);
+    else if (what <= MASK_ENDED)
+        account_for_time(what);
     else
-        account_for_failure(entry, amount);
+        count_anywhere(what == RAN_OUT ? &counters->out_of_memory : &counters->failures);
 }
 
 #endif

@@ -86,7 +86,7 @@ static bool collect_and_take(struct request *request)
         (!old_marks && !lull_pacer.spared && ACQUIRE(lull_pacer.charges) == charges))
         return false;
     lull_lock();
-    account(COLLECTED_FULLY, 0);
+    account_for(COLLECTED_FULLY);
     request->locked = true;
     bool taken = run_and_take(request, lull_job_collect);
     request->locked = false;
@@ -142,7 +142,7 @@ NOINLINE static void scout_ranges(void)
 
 static void escalate(struct request *request)
 {
-    request->stack_use |= USED_TO_TAKE;
+    request->stack_use = USED_TO_TAKE;
     if (call_hooks(HOOK_ALLOCATE, request))
         return;
 
@@ -158,9 +158,9 @@ static void escalate(struct request *request)
         if (request->why != LULL_TOO_LARGE &&
             (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request)))
             return;
-        account(RAN_OUT, 0);
+        account_for(RAN_OUT);
         if (!lull_ask_program(request)) {
-            account(FAILED, 0);
+            account_for(FAILED);
             lull_refuse(request->why);
             return;
         }

@@ -18,7 +18,8 @@ void *lull_allocate_untyped(struct request *request);
 /* For an entered function, after either of those. */
 static inline void leave_with_block(void *words, struct request *request, void *block)
 {
-    leave_with(words, (word)block, request->stack_use | (OPTIMISED ? 0 : USED_TO_TAKE));
+    leave_with(words, (word)block,
+               OPTIMISED ? request->stack_use : max_of(request->stack_use, USED_TO_TAKE));
     request->block = NULL;
 }
 

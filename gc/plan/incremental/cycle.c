@@ -46,7 +46,7 @@ void lull_cycle_abandon(void)
     RELEASE(lull_pool.grey, NULL);
     marker_drop_work(&lull_marker);
     sweep_begin(true);
-    account(ABANDONED, 0);
+    account_for(ABANDONED);
 }
 
 /* The last test and the change of phase are one step, or a handler could shade between them. If

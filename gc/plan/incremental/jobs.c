@@ -111,7 +111,7 @@ static bool assist(void)
         lull_cycle_begin();
     else if (!abandon_if_in_vain())
         lull_slice_or_force();
-    account(PAID_A_SLICE, 0);
+    account_for(PAID_A_SLICE);
     return true;
 }
 

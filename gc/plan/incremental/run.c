@@ -10,7 +10,7 @@ static ALWAYS_INLINE void do_pause(struct run *run)
 {
     ASSERT_LOCKED();
     lull_cycle.run = run;
-    account(PAUSE_BEGAN, 0);
+    account_for(PAUSE_BEGAN);
     announce(LULL_PAUSE_BEGINS);
 
     lull_roots.caller = run->caller;
@@ -41,7 +41,7 @@ static ALWAYS_INLINE void do_pause(struct run *run)
     if (SEVERAL_CPUS)
         lull_parallel_end_pause(run);
     announce(LULL_PAUSE_ENDS);
-    account(PAUSE_ENDED, 0);
+    account_for(PAUSE_ENDED);
 }
 
 void lull_pause(struct run *run)
@@ -135,7 +135,7 @@ lull_status lull_run_for(struct request *request, job *each_pause, enum lull_cau
     run.locked = request->locked;
     run_in_this_frame(&run);
     request->began = run.began;
-    request->stack_use = USED_TO_COLLECT_AND_TAKE;
+    request->stack_use = USED_TO_COLLECT_AND_TAKE + lull_marker.more_stack;
     return run.status;
 }
 
@@ -156,7 +156,7 @@ static ALWAYS_INLINE void run_for_program(void *words, struct run *run, bool in_
     else
         lull_run(run);
     lull_report(run->status);
-    leave_with(words, run->more, USED_TO_COLLECT);
+    leave_with(words, run->more, USED_TO_COLLECT + lull_marker.more_stack);
 }
 
 void lull_run_for_program(void *words, struct run *run)

@@ -78,6 +78,10 @@ STAND_IN void lull_account(enum account_entry entry, size_t amount)
 {
 }
 
+STAND_IN void lull_account_for(enum occurrence what)
+{
+}
+
 STAND_IN void *lull_refuse(lull_status why)
 {
     return fail(why);

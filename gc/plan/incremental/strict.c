@@ -3,6 +3,7 @@
 #include "run.h"
 
 enum {
+    IDLE_RESTARTS = 2,
     MOST_RESTARTS = 32
 };
 
@@ -30,8 +31,10 @@ bool lull_root_scan_is_inside(const struct lull_thread *thread)
 void lull_restart_context_scan(void)
 {
     lull_roots.scan.part = lull_roots.scan.at = 0;
-    if (++lull_termination.restarts == MOST_RESTARTS) /* it never rests for long enough */
+    if (++lull_termination.restarts == MOST_RESTARTS) { /* it never rests for long enough */
         lull_termination.failures = MOST_STRICT_FAILURES;
+        note_new_work(); /* or idle time would go on trying */
+    }
 }
 
 void lull_note_mutator_ran(const struct lull_thread *thread)
@@ -45,9 +48,16 @@ bool lull_is_at_strict_caller(void)
     return lull_roots.scan.all_barriered && is_at(lull_roots.caller);
 }
 
+/* An idle hook whose gaps are too short for its own stack goes on as lull_step does. */
 void lull_note_scan_of_self(struct run *run)
 {
-    run->scanning_self = run->cause != LULL_BY_IDLE && lull_root_scan_is_inside(run->caller);
+    if (!lull_root_scan_is_inside(run->caller))
+        return;
+    if (run->cause == LULL_BY_IDLE && lull_termination.restarts >= IDLE_RESTARTS) {
+        run->cause = LULL_BY_STEP;
+        run->work_pending = NULL;
+    }
+    run->scanning_self = run->cause != LULL_BY_IDLE;
 }
 
 bool lull_go_on_scanning_self(const struct run *run)

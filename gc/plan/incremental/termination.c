@@ -167,12 +167,12 @@ void lull_masked_round_begin(void)
 {
     lull_termination.before_mask = lull_world_mask();
     lull_termination.masked = true;
-    account(MASK_BEGAN, 0);
+    account_for(MASK_BEGAN);
 }
 
 void lull_masked_round_end(void)
 {
-    account(MASK_ENDED, 0);
+    account_for(MASK_ENDED);
     lull_termination.masked = false;
     lull_world_unmask(lull_termination.before_mask);
 }
@@ -249,7 +249,7 @@ static bool remark(size_t most_found, struct run *idle)
 
 void lull_termination_force(size_t most_found)
 {
-    account(FORCED_A_ROUND, 0);
+    account_for(FORCED_A_ROUND);
     remark(most_found, NULL);
 }
 
