@@ -205,11 +205,14 @@ static bool give_back_one(struct shelf *shelf)
     return has_one;
 }
 
-/* The longest block that is to be had, of at least `least`. Its length is then the request's. */
-static granule take_block(struct request *request, size_t most, size_t least)
+/* The longest block that is to be had, of at least `least`. Its length is then the request's.
+ * Where the stock `is_low`, a long search is better than a forced round. */
+static granule take_block(struct request *request, size_t most, size_t least, bool is_low)
 {
     request_init(request, most, NO_OBJECT);
+    request->as_small = true; /* as what it is cut into */
     for (;;) {
+        request->thorough = is_low && request->granules <= least;
         granule start = lull_take_from_pool(request);
         if (!start && request->why == LULL_OK) /* a bank grew: use that before a mutator does */
             start = lull_take_from_pool(request);
@@ -231,7 +234,8 @@ static bool refill_one(struct handler_reserve *reserve)
 
     const bool has_enough = stock_of(reserve) >= reserve->wanted;
     struct request request;
-    granule start = take_block(&request, reserve->room, has_enough ? FULL_ROOM : each + 1);
+    granule start = take_block(&request, reserve->room, has_enough ? FULL_ROOM : each + 1,
+                               stock_of(reserve) < reserve->wanted / 2);
     if (!start) {
         if (request.why != LULL_OK && !has_enough)
             call_for_memory(reserve);

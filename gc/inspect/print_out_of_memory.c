@@ -3,6 +3,7 @@
 #include "../sync/context.h"
 #include "../sync/sync.h"
 #include "print_memory.h"
+#include <lull/finalize.h>
 #include <lull/report.h>
 
 static const struct diagnosis {
@@ -30,7 +31,9 @@ static const struct diagnosis {
 static bool print_remedy(const struct lull_sink *sink, size_t size, lull_status why,
                          const struct lull_stats *stats)
 {
-    if (why == LULL_FRAGMENTED) {
+    if ((why == LULL_FRAGMENTED || why == LULL_NO_MEMORY) && lull_finalizers_due(NULL)) {
+        lull_print(sink, "to help: call lull_run_finalizers sooner, as garbage waits for it\n");
+    } else if (why == LULL_FRAGMENTED) {
         lull_print(sink, "to help: ask for %zu bytes at most, or take large blocks early\n",
                    stats->largest_free);
     } else if (why != LULL_NO_MEMORY) {

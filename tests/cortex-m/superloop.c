@@ -1,6 +1,7 @@
 /* Plain picolibc firmware, with no kernel and no port: only linker/lull-picolibc.ld tells Lull
  * where the static data and the stack are. */
 #include <lull.h>
+#include <lull/control.h>
 #include <lull/stats.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -144,6 +145,14 @@ static bool allocation_keeps_to_its_stack_budget(void)
     return cycles() > before && used <= STACK_BUDGET;
 }
 
+/* The default port has none. */
+static bool what_needs_a_clock_is_refused(void)
+{
+    static const struct lull_config budget = {.strict = true, .cpu_share = 20};
+    return lull_set_config(&budget) == LULL_NO_CLOCK && lull_take_error() == LULL_NO_CLOCK &&
+           !lull_idle_for(100, NULL, NULL) && lull_take_error() == LULL_NO_CLOCK;
+}
+
 static int failures;
 
 static void check(bool ok, const char *name)
@@ -158,7 +167,7 @@ int main(void)
 {
     void *volatile on_stack = NULL;
 
-    puts("1..9");
+    puts("1..10");
     check(lull_init(pool, sizeof pool, NULL) == LULL_OK, "starts_with_the_default_port");
     check(is_root(&in_data), "data_is_a_root");
     check(is_root(&in_bss), "bss_is_a_root");
@@ -167,6 +176,7 @@ int main(void)
     check(is_root(&in_preserve), "preserved_data_is_a_root");
     check(is_root(&on_stack), "the_stack_is_a_root");
     check(loop_keeps_its_list(), "a_loop_collects_in_its_idle_time");
+    check(what_needs_a_clock_is_refused(), "what_needs_a_clock_is_refused");
     check(allocation_keeps_to_its_stack_budget(), "allocation_keeps_to_its_stack_budget");
     return failures;
 }

@@ -188,7 +188,7 @@ void lull_port_panic(const char *message)
 
 uint64_t lull_port_clock(void)
 {
-    return ++sim.clock;
+    return sim.clock += 1 + sim.slowness;
 }
 
 void lull_port_log(const char *text)

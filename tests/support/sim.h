@@ -34,7 +34,8 @@ struct sim {
     bool in_handler;
     bool held[2];       /* by enum lull_hold */
     size_t holds[2];    /* how often each was asked for */
-    uint64_t clock;     /* advances by one at each reading */
+    uint64_t clock;     /* advances by one at each reading, */
+    unsigned slowness;  /* and by this much more */
     bool real_stack;    /* the running thread's stack pointer is the real one */
     bool flat_mask;     /* a broken port: any unmask lets interrupts in */
     jmp_buf *on_panic;  /* NULL: a panic fails the test */

@@ -41,6 +41,7 @@ TEST(the_longest_call_spans_all_of_its_pauses)
 
 TEST(a_heap_of_data_objects_is_paced)
 {
+    promise(BOTH_PROMISES);
     while (counters().allocated < 10 * UNIT_RAM)
         CHECK(lull_alloc_data(100));
     CHECK_LT(5, counters().cycles);
@@ -49,6 +50,7 @@ TEST(a_heap_of_data_objects_is_paced)
 
 TEST(a_gap_of_known_length_is_not_overrun)
 {
+    promise(BOTH_PROMISES);
     make_list(&sim.main.stack[0], 3000);
     lull_request_cycle();
     size_t gaps = 0;
@@ -141,4 +143,48 @@ TEST(idle_time_gives_up_on_a_stack_that_never_rests)
     }
     CHECK_EQ(counters().cycles, 0);
     CHECK_EQ(counters().forced_rounds, 0);
+}
+
+TEST(an_aligned_request_takes_a_hole_that_fits_before_it_collects)
+{
+    promise(BOTH_PROMISES);
+    void **slots = make_roots(2048);
+    CHECK_OK(lull_inhibit_collection());
+    for (size_t count = 0; (slots[count] = lull_alloc_data(200)); count++)
+        continue;
+    lull_take_error();
+    CHECK_OK(lull_allow_collection());
+    size_t aligned = 1;
+    while ((uintptr_t)slots[aligned] % 256)
+        aligned++;
+    lull_free(slots[aligned]);
+    for (size_t i = aligned + 2; i < aligned + 100; i += 2) {
+        if ((uintptr_t)slots[i] % 256) /* these come before it in their list */
+            lull_free(slots[i]);
+    }
+    CHECK_EQ(lull_heap_alloc_data(NULL, 200, 256), slots[aligned]);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+/* A pause takes as long as its readings of the clock, and the program's time is added by hand. */
+static struct lull_counters churn_on_a_budget(unsigned share, size_t live_nodes)
+{
+    sim_start(MIB, &(struct lull_config){.strict = true, .cpu_share = share});
+    sim.slowness = 100;
+    make_list(&sim.main.stack[0], live_nodes);
+    const struct lull_counters before = counters();
+    while (counters().cycles < before.cycles + 4) {
+        sim.clock += 40;
+        CHECK(lull_new(&node_type));
+    }
+    struct lull_counters after = counters();
+    after.breaches -= before.breaches;
+    CHECK_EQ(after.forced_rounds, 0);
+    return after;
+}
+
+TEST(memory_comes_before_the_budget_and_each_breach_is_counted)
+{
+    CHECK_EQ(churn_on_a_budget(30, 200).breaches, 0);
+    CHECK_LT(0, churn_on_a_budget(1, 8000).breaches);
 }

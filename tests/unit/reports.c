@@ -1,4 +1,5 @@
 #include "screen.h"
+#include <lull/finalize.h>
 #include <lull/reserve.h>
 #include <stdio.h>
 
@@ -163,6 +164,21 @@ static void start_with_report(void)
                                               .out_of_memory_arg = (void *)blank_screen()});
 }
 
+static void finalize_idly(void *object)
+{
+    (void)object;
+}
+
+TEST(the_out_of_memory_report_names_finalizers_that_wait)
+{
+    start_with_report();
+    void *object = keep(lull_alloc_data(36 * KIB));
+    CHECK_OK(lull_set_finalizer(object, finalize_idly));
+    drop(object);
+    CHECK(!lull_alloc_data(36 * KIB));
+    CHECK_SHOWS("to help: call lull_run_finalizers");
+}
+
 TEST(the_out_of_memory_report_tells_full_from_fragmented)
 {
     start_with_report();
@@ -170,6 +186,7 @@ TEST(the_out_of_memory_report_tells_full_from_fragmented)
     for (struct node *last = list; last; last = last->next)
         LULL_STORE(last->next, lull_new(&node_type));
     CHECK_SHOWS("; full: ");
+    CHECK_SHOWS("to help: add ");
     CHECK_SHOWS("  struct node");
 
     for (struct node *node = list; node && node->next; node = node->next)
@@ -177,6 +194,7 @@ TEST(the_out_of_memory_report_tells_full_from_fragmented)
     blank_screen();
     CHECK(!lull_alloc(4 * KIB - 1));
     CHECK_SHOWS("out of memory for 4096 bytes; fragmented: ");
+    CHECK_SHOWS("to help: ask for %zu bytes at most", stats_now().largest_free);
     CHECK_SHOWS("5555");
 }
 

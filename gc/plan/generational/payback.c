@@ -7,7 +7,7 @@
 enum {
     PARTS = 64,                 /* of a unit of work */
     LEAST_RATE = PARTS * 2 / 5, /* for each granule; about what sweeping it takes */
-    TRIAL_SHARE = 4,
+    TRIAL_SHARE = 8,
     FIRST_COLLECTIONS = 3, /* of a full budget each: what the balance starts with, */
     MOST_COLLECTIONS = 64  /* and may save up */
 };

@@ -112,13 +112,11 @@ static void update_triggers(struct regions *all)
         all->cycles_seen = lull_cycle.counters.cycles;
         all->choosing = true;
     }
-    if (lull_cycle.phase == LULL_RESTING) {
+    /* Without an eden, cycles are best paced as if there were no regions. */
+    if (lull_cycle.phase == LULL_RESTING && !all->pretenures) {
         size_t level = marking_level(all);
         size_t eden = min_of(all->eden_used, level / 2);
         size_t assist_below = min_of(lull_pacer.headroom / 2, level - level / 4);
-        if (all->pretenures &&
-            !lull_cycle.config.strict) /* garbage now fills what eden would reuse */
-            assist_below = min_of(assist_below, lull_pacer.headroom / 8);
         pacer_override(level - eden, assist_below - min_of(eden, assist_below / 2));
     }
 }

@@ -30,8 +30,8 @@ static void flush_for(struct request *request)
 }
 
 /* Tries what is free, then what the sweep has still to find, a bounded step at a time. That looks
- * at the first block of each list. The rest are searched before a refusal; and before a collection
- * too for an aligned request, as whether a block fits that is a matter of luck. */
+ * at the first block of each list. The rest are searched where a collection is the last resort; and
+ * for an aligned request, as whether a block fits that is a matter of luck. */
 static bool take_or_sweep(struct request *request)
 {
     for (;;) {
@@ -54,7 +54,7 @@ static bool take_or_sweep(struct request *request)
             continue;
         if (unswept)
             lull_run_for(request, lull_job_sweep, LULL_BY_ALLOCATION);
-        else if ((request->alignment > 1 || request->collected) && !request->thorough)
+        else if ((request->alignment > 1 || !request->sparing) && !request->thorough)
             request->thorough = true;
         else
             return false;

@@ -41,6 +41,13 @@ static inline size_t granules_allocated(void)
     return (size_t)(lull_cycle.counters.allocated / GRANULE_BYTES) + (size_t)lull_pool.unbilled;
 }
 
+/* The count falls when a buffer is given back. */
+static inline size_t granules_since_pause(void)
+{
+    const intptr_t granules = (intptr_t)(granules_allocated() - budget.allocated);
+    return granules > 0 ? (size_t)granules : 0;
+}
+
 /* A window may begin and end with a slice, so one comes off its share. */
 static inline size_t gap_after(size_t pause)
 {
@@ -112,7 +119,7 @@ static bool put_assist_off(struct extension *self, void *request)
     lull_lock();
     const size_t elapsed = (size_t)lull_port_clock() - budget.paused_until;
     if (assist_is_owed() && is_early(elapsed) && !budget.yields) {
-        learn_pace(elapsed, granules_allocated() - budget.allocated);
+        learn_pace(elapsed, granules_since_pause());
         const size_t granules = granules_in(budget.gap - elapsed);
         if (debt_can_wait(granules))
             pacer_set_next_assist(granules);
@@ -147,8 +154,7 @@ static inline void pay_for(struct run *run)
     const size_t now = run->pause_ended = (size_t)lull_port_clock();
     const size_t pause = min_of(now - run->pause_began, MOST_TICKS);
     const size_t elapsed = run->pause_began - budget.paused_until;
-    const size_t allocated = granules_allocated();
-    const size_t taken = budget.in_cycle ? allocated - budget.allocated : 0;
+    const size_t taken = budget.in_cycle ? granules_since_pause() : 0;
     const bool is_new_call = run->began == run->pause_began;
     if (run->cause == LULL_BY_EXHAUSTION ? is_new_call : is_early(elapsed) && !run->scanning_self)
         lull_counters()->breaches++;
@@ -162,7 +168,7 @@ static inline void pay_for(struct run *run)
                             : gap + budget.gap - min_of(elapsed, budget.gap + gap / 2);
     RELEASE(budget.gap, min_of(owed, 3 * gap));
     RELEASE(budget.paused_until, now);
-    budget.allocated = allocated;
+    budget.allocated = granules_allocated();
     budget.yields = false;
     if ((budget.in_cycle = lull_cycle.phase != LULL_RESTING))
         plan_gap(gap, taken, pause >= LEAST_TICKS);

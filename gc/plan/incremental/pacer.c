@@ -8,6 +8,8 @@ enum {
     /* A buffer takes no account of fit, so it must be small beside what is free. */
     BUFFERS_IN_HEADROOM = 64,
     SMALL_HEADROOM = 128 * 1024 / GRANULE_BYTES,
+    /* Marking may be far longer than the last, so its last few slices must not use up all. */
+    SPARE_SLICES = 8,
     /* The part of the assists' room that a sweep may use up. Idle CPUs may yet take it over. */
     SWEEP_ALLOWANCE = SEVERAL_CPUS ? 3 : 8
 };
@@ -97,7 +99,7 @@ static size_t granules_per_mark_slice(const struct pacer *pacer)
     size_t expected = pacer->expected_work;
     size_t done = pacer->mark_work;
     size_t left = (done < expected ? expected - done : done - expected) + expected / 16;
-    size_t slices = lull_divide(left, lull_cycle.config.slice_work) + 1;
+    size_t slices = lull_divide(left, lull_cycle.config.slice_work) + SPARE_SLICES;
     size_t usable = usable_part(lull_pool.free);
     size_t margin =
         min_of(usable_part(min_of(pacer->headroom, pacer->assist_below)) / MARKING_MARGIN,

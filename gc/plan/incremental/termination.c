@@ -211,7 +211,7 @@ static bool remark(size_t most_found, struct run *idle)
     note_new_work(); /* so that it is a quiet scan, which is now the quicker way */
     state->failures = !lull_changes.unbarriered; /* to count one for the scan that has the chance */
     /* Where a rescan is much shorter than all of marking, a first scan goes unmasked. */
-    if (is_exposed() && !(most_found == SIZE_MAX && lull_assists_help()))
+    if (is_exposed() && !(most_found == SIZE_MAX && lull_types.last && lull_assists_help()))
         lull_masked_round_begin();
 
     for (unsigned turns = 0;

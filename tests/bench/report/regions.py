@@ -9,19 +9,22 @@ def millions(count: int) -> str:
 
 
 def regions(programs: Programs) -> list[Table]:
-    plain, *runs = side_by_side(lambda line: programs.boot("x86_64", "regions", f"heap={line}"), [
-        "80M stable plain", "80M stable movable", "80M stable fixed", "16M renewed movable",
-        "16M littered movable"]).values()
+    loads = ["80M stable movable", "80M stable fixed", "16M renewed movable",
+             "16M littered movable"]
+    bare = [f"{load.rsplit(maxsplit=1)[0]} plain" for load in loads]
+    results = side_by_side(lambda line: programs.boot("x86_64", "regions", f"heap={line}"),
+                           list(dict.fromkeys(loads + bare)))
+    runs, without = [results[load] for load in loads], [results[load] for load in bare]
     table = Table("regions", ["Instructions", "stable", "stable, fixed types", "renewed",
                               "littered", "Limit", ""])
-    stable = runs[:2]
-    table.add("All, without regions", *[millions(plain["all"])] * 2)
-    table.add("All", *(millions(run["all"]) for run in runs))
-    table.add("The collector's, without regions", *[millions(plain["collector"])] * 2)
-    table.add("The collector's", *(millions(run["collector"]) for run in runs))
-    shares = [run["collector"] / plain["collector"] for run in stable]
-    table.add("The one over the other", *(f"{share:.1%}" for share in shares), "", "", "20%",
-              met=max(shares) <= 0.2)
+    for name, key in ("All", "all"), ("The collector's", "collector"):
+        table.add(f"{name}, without regions", *(millions(run[key]) for run in without))
+        table.add(name, *(millions(run[key]) for run in runs))
+    shares = [run["collector"] / plain["collector"] for run, plain in zip(runs, without, strict=True)]
+    table.add("The one over the other, for stable data", *(f"{share:.1%}" for share in shares[:2]),
+              "", "", "20%", met=max(shares[:2]) <= 0.2)
+    table.add("The same, for any", *(f"{share:.1%}" for share in shares), "200%",
+              met=max(shares) <= 2)
     table.add("Young collections; mixed ones",
               *(f"{run['young']:,}; {run['mixed']:,}" for run in runs))
     within = [1 - run["collections-over"] / run["collections"] for run in runs]
