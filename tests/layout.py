@@ -44,8 +44,9 @@ IMPLEMENTED_ABOVE = {"plan/incremental/parallel.h": "plan/parallel",
 # And only the plan knows the size of the object in which every layer has its state.
 DEFINED_ABOVE = {"lull_state"}
 
-# One file decides when marking ends. Others record changes through the header's functions.
-TERMINATION = ("gc/plan/incremental/termination.c", "gc/trace/changes.h")
+# One module decides when marking ends. Others record changes through the header's functions.
+TERMINATION = ("gc/plan/incremental/termination.c", "gc/plan/incremental/strict.c",
+               "gc/trace/changes.h")
 CHANGES = re.compile(r"\blull_changes\b(?!\.(by_handler|marking)\b)")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')

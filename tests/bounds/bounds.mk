@@ -19,6 +19,7 @@ ifeq ($(TARGET)-$(CPU),host-x86_64)
 $(eval $(call bounds,counts,$(BUILD)/bench/lull))
 endif
 ifeq ($(TARGET)-$(BOARD),cortex-m3-mps2)
+$(eval $(call bounds,gap,$(BUILD)/latency.elf))
 $(eval $(call bounds,malloc,$(BUILD)/malloc-lull.elf))
 bench-images: $(BUILD)/malloc-lull.elf $(BUILD)/with-Os/malloc-lull.elf
 endif

@@ -26,8 +26,8 @@ def count(programs: Programs, target: str, folder: str, suite: str) -> dict[Limi
     machine = replace(MACHINES[target], target=folder)
     boots = {name: latency.boot(programs, (machine, name)) for name in BOOTS[suite]}
     if suite == "server":
-        # These have no limit, but check their data.
-        programs.boot(folder, "latency", "heap=512K gaps; server plain 1")
+        # This has no limit that it meets, but checks its data.
+        programs.boot(folder, "latency", "heap=512K server plain 1")
     return {row: latency.find(row, boots) for row in limits(suite)}
 
 
@@ -46,6 +46,9 @@ def measure(target: str, build: Path, suite: str) -> dict[Limit, latency.Finding
         return {row: (counts.count(programs, row), "") for row in limits(suite)}
     if suite == "room":
         return {row: room(programs, row) for row in limits(suite)}
+    if suite == "gap":
+        figures = programs.boot(build.name, "latency", "heap=512K gaps")
+        return {row: (figures["gap:64"], "") for row in limits(suite)}
     if suite == "malloc":
         figures = programs.boot(build.name, "malloc-lull", "")
         return {row: (counts.in_firmware(figures, row), "") for row in limits(suite)}
@@ -57,7 +60,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", choices=["host", *MACHINES])
     parser.add_argument("build", type=Path, help="the target's folder")
-    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES, "counts", "malloc", "room"])
+    parser.add_argument("suite", choices=[*BOOTS, *footprint.SUITES, "counts", "gap", "malloc",
+                                          "room"])
     options = parser.parse_args()
     try:
         findings = measure(options.target, options.build, options.suite)

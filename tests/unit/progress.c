@@ -148,9 +148,10 @@ TEST(idle_time_gives_up_on_a_stack_that_never_rests)
 TEST(an_aligned_request_takes_a_hole_that_fits_before_it_collects)
 {
     promise(BOTH_PROMISES);
-    void **slots = make_roots(2048);
+    const size_t size = 13 * GRANULE_SIZE - 1; /* so that the starts meet every alignment */
+    void **slots = make_roots(4096);
     CHECK_OK(lull_inhibit_collection());
-    for (size_t count = 0; (slots[count] = lull_alloc_data(200)); count++)
+    for (size_t count = 0; (slots[count] = lull_alloc_data(size)); count++)
         continue;
     lull_take_error();
     CHECK_OK(lull_allow_collection());
@@ -162,7 +163,7 @@ TEST(an_aligned_request_takes_a_hole_that_fits_before_it_collects)
         if ((uintptr_t)slots[i] % 256) /* these come before it in their list */
             lull_free(slots[i]);
     }
-    CHECK_EQ(lull_heap_alloc_data(NULL, 200, 256), slots[aligned]);
+    CHECK(slots[aligned] && lull_heap_alloc_data(NULL, size, 256) == slots[aligned]);
     CHECK_EQ(counters().forced_rounds, 0);
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from table import Failure
 
 PATH = Path(__file__).resolve().parents[2] / "bounds/limits.txt"
-ROW = re.compile(r"(pauses|server|goal|size|stack|counts|malloc|room) +(\S+) +(\S+) +"
+ROW = re.compile(r"(pauses|server|gap|goal|size|stack|counts|malloc|room) +(\S+) +(\S+) +"
                  r"(>=)?(\d[\d,]*|\d+(?:\.\d+)?%) +(.+)")
 
 

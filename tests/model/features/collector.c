@@ -40,7 +40,10 @@ INCREMENTAL_OPERATION(step, IN_THREAD | IN_IDLE, 100)
 OPERATION(idle, IN_THREAD | IN_IDLE, 40)
 {
     size_t slices = choose_scaled(200);
-    PREEMPTIBLY(lull_idle(count_down, &slices));
+    if (!SMALL_PLAN && slices % 4 == 3)
+        PREEMPTIBLY(lull_idle_for(2 * slices, count_down, &slices));
+    else
+        PREEMPTIBLY(lull_idle(count_down, &slices));
 }
 
 /* So that many operations meet a phase that is usually over in a slice or two. */

@@ -10,6 +10,8 @@ static void choose_settings(struct lull_config *config)
     config->promises = choose(BOTH_PROMISES + 1);
     config->slice_work = choose_scaled(2000);
     config->slice_time = one_in(4) ? choose(8) : 0;
+    config->cpu_share = one_in(4) ? (unsigned)choose(101) : 0;
+    config->cpu_window = one_in(4) ? choose_scaled(1000) : 0;
     config->start_after = one_in(4) ? choose_scaled(32 << 10) : 0;
 }
 
