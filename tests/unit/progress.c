@@ -41,6 +41,7 @@ TEST(the_longest_call_spans_all_of_its_pauses)
 
 TEST(a_heap_of_data_objects_is_paced)
 {
+    promise(BOTH_PROMISES);
     while (counters().allocated < 10 * UNIT_RAM)
         CHECK(lull_alloc_data(100));
     CHECK_LT(5, counters().cycles);
@@ -49,6 +50,7 @@ TEST(a_heap_of_data_objects_is_paced)
 
 TEST(a_gap_of_known_length_is_not_overrun)
 {
+    promise(BOTH_PROMISES);
     make_list(&sim.main.stack[0], 3000);
     lull_request_cycle();
     size_t gaps = 0;
@@ -108,4 +110,82 @@ TEST(garbage_that_awaits_a_prompt_finalizer_causes_no_refusal)
         lull_run_finalizers(NULL, SIZE_MAX);
     }
     CHECK_EQ(counters().out_of_memory, 0);
+}
+
+static bool after_one_slice(void *asked)
+{
+    return (*(unsigned *)asked)++;
+}
+
+static void start_with_stacks_of_many_slices(void)
+{
+    sim_restart(&(struct lull_config){.strict = true, .slice_work = 1, .mark_stack_entries = 16});
+    lull_request_cycle();
+}
+
+TEST(a_loop_whose_gaps_are_shorter_than_its_stack_ends_a_strict_cycle)
+{
+    start_with_stacks_of_many_slices();
+    for (unsigned gaps = 0, asked = 0; lull_idle(after_one_slice, &asked); asked = 0)
+        CHECK_LT(gaps++, 10000);
+    CHECK_EQ(counters().cycles, 1);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+TEST(idle_time_gives_up_on_a_stack_that_never_rests)
+{
+    static struct sim_thread restless;
+    start_with_stacks_of_many_slices();
+    sim_attach(&restless);
+    for (unsigned gaps = 0; idle_for(1); gaps++) {
+        CHECK_LT(gaps, 10000);
+        sim_switch(&restless);
+    }
+    CHECK_EQ(counters().cycles, 0);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+TEST(an_aligned_request_takes_a_hole_that_fits_before_it_collects)
+{
+    promise(BOTH_PROMISES);
+    const size_t size = 13 * GRANULE_SIZE - 1; /* so that the starts meet every alignment */
+    void **slots = make_roots(4096);
+    CHECK_OK(lull_inhibit_collection());
+    for (size_t count = 0; (slots[count] = lull_alloc_data(size)); count++)
+        continue;
+    lull_take_error();
+    CHECK_OK(lull_allow_collection());
+    size_t aligned = 1;
+    while ((uintptr_t)slots[aligned] % 256)
+        aligned++;
+    lull_free(slots[aligned]);
+    for (size_t i = aligned + 2; i < aligned + 100; i += 2) {
+        if ((uintptr_t)slots[i] % 256) /* these come before it in their list */
+            lull_free(slots[i]);
+    }
+    CHECK(slots[aligned] && lull_heap_alloc_data(NULL, size, 256) == slots[aligned]);
+    CHECK_EQ(counters().forced_rounds, 0);
+}
+
+/* A pause takes as long as its readings of the clock, and the program's time is added by hand. */
+static struct lull_counters churn_on_a_budget(unsigned share, size_t live_nodes)
+{
+    sim_start(MIB, &(struct lull_config){.strict = true, .cpu_share = share});
+    sim.slowness = 100;
+    make_list(&sim.main.stack[0], live_nodes);
+    const struct lull_counters before = counters();
+    while (counters().cycles < before.cycles + 4) {
+        sim.clock += 40;
+        CHECK(lull_new(&node_type));
+    }
+    struct lull_counters after = counters();
+    after.breaches -= before.breaches;
+    CHECK_EQ(after.forced_rounds, 0);
+    return after;
+}
+
+TEST(memory_comes_before_the_budget_and_each_breach_is_counted)
+{
+    CHECK_EQ(churn_on_a_budget(30, 200).breaches, 0);
+    CHECK_LT(0, churn_on_a_budget(1, 8000).breaches);
 }

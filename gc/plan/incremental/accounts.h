@@ -7,12 +7,15 @@
 
 #include "termination.h"
 
-/* With what their `amount` is, if anything. */
+/* With what their `amount` is. */
 enum account_entry {
     MARKED,     /* work */
     SWEPT,      /* likewise */
     HANDED_OUT, /* granules, or fewer than none */
-    ASKED_FOR,  /* the bytes of an untyped object; anywhere */
+    ASKED_FOR   /* the bytes of an untyped object; anywhere */
+};
+
+enum occurrence {
     PAID_A_SLICE,
     FORCED_A_ROUND,
     COLLECTED_FULLY,
@@ -21,14 +24,15 @@ enum account_entry {
     PAUSE_ENDED,
     MASK_BEGAN,
     MASK_ENDED,
-    RAN_OUT, /* these three need no lock */
-    FAILED,
-    REFUSED /* the status */
+    RAN_OUT, /* these two need no lock */
+    FAILED
 };
 
-/* Needs the lock. */
+/* Both need the lock. */
 void lull_account(enum account_entry entry, size_t amount);
+void lull_account_for(enum occurrence what);
 #define account INLINE_FOR_SPEED(account)
+#define account_for INLINE_FOR_SPEED(account_for)
 
 struct lull_counters *lull_counters(void);
 
@@ -90,65 +94,64 @@ static inline void count_anywhere(size_t *counter)
     }
 }
 
-_Static_assert(LULL_TOO_LARGE - LULL_NO_MEMORY == LULL_REFUSED_TOO_LARGE, "in the same order");
-
 static ALWAYS_INLINE void inline_account(enum account_entry entry, size_t amount)
 {
     struct lull_counters *counters = &lull_cycle.counters;
-    switch (entry) {
-    case MARKED:
+    if (entry == MARKED) {
         count_work(&counters->mark_work, amount);
         COUNT_ON_CPU(mark_work, amount);
-        break;
-    case SWEPT:
+    } else if (entry == SWEPT) {
         count_work(&counters->sweep_work, amount);
         COUNT_ON_CPU(sweep_work, amount);
-        break;
-    case HANDED_OUT:
+    } else if (entry == HANDED_OUT) {
         counters->allocated += (uint64_t)((int64_t)(intptr_t)amount * GRANULE_BYTES);
         pool_note_peak();
-        break;
-    case ASKED_FOR:
+    } else {
         count_spare_byte(amount);
-        break;
-    case PAID_A_SLICE:
+    }
+}
+
+static ALWAYS_INLINE void account_for_step(enum occurrence what)
+{
+    struct lull_counters *counters = &lull_cycle.counters;
+    if (what == PAID_A_SLICE) {
         counters->paid_slices++;
-        break;
-    case FORCED_A_ROUND:
+    } else if (what == FORCED_A_ROUND) {
         counters->forced_rounds++;
         counters->forced[why_forced(lull_cycle.run)]++;
-        break;
-    case COLLECTED_FULLY:
+    } else if (what == COLLECTED_FULLY) {
         counters->full_collections++;
-        break;
-    case ABANDONED:
+    } else {
         counters->abandoned++;
-        break;
-    case PAUSE_BEGAN:
+    }
+}
+
+static ALWAYS_INLINE void account_for_time(enum occurrence what)
+{
+    struct lull_counters *counters = &lull_cycle.counters;
+    if (what == PAUSE_BEGAN) {
         time_pause_begin(lull_cycle.run);
-        break;
-    case PAUSE_ENDED:
+    } else if (what == PAUSE_ENDED) {
         time_pause_end(lull_cycle.run, counters);
-        break;
-    case MASK_BEGAN:
+    } else if (what == MASK_BEGAN) {
         counters->masked_rounds++;
         lull_termination.masked_at = (size_t)lull_port_clock();
-        break;
-    case MASK_ENDED:
+    } else {
         keep_longest(&counters->longest_mask,
                      (size_t)lull_port_clock() - lull_termination.masked_at);
-        break;
-    case RAN_OUT:
-        count_anywhere(&counters->out_of_memory);
-        break;
-    case FAILED:
-        count_anywhere(&counters->failures);
-        break;
-    case REFUSED:
-        if (amount - LULL_NO_MEMORY < LULL_REFUSALS)
-            count_anywhere(&counters->refused[amount - LULL_NO_MEMORY]);
-        break;
     }
+}
+
+/* One switch would need a helper from libgcc on Cortex-M0. */
+static ALWAYS_INLINE void inline_account_for(enum occurrence what)
+{
+    struct lull_counters *counters = &lull_cycle.counters;
+    if (what <= ABANDONED)
+        account_for_step(what);
+    else if (what <= MASK_ENDED)
+        account_for_time(what);
+    else
+        count_anywhere(what == RAN_OUT ? &counters->out_of_memory : &counters->failures);
 }
 
 #endif

@@ -30,8 +30,8 @@ static void flush_for(struct request *request)
 }
 
 /* Tries what is free, then what the sweep has still to find, a bounded step at a time. That looks
- * at the first block of each list. The rest are searched before a refusal; and before a collection
- * too for an aligned request, as whether a block fits that is a matter of luck. */
+ * at the first block of each list. The rest are searched where a collection is the last resort; and
+ * for an aligned request, as whether a block fits that is a matter of luck. */
 static bool take_or_sweep(struct request *request)
 {
     for (;;) {
@@ -54,14 +54,14 @@ static bool take_or_sweep(struct request *request)
             continue;
         if (unswept)
             lull_run_for(request, lull_job_sweep, LULL_BY_ALLOCATION);
-        else if ((request->alignment > 1 || request->collected) && !request->thorough)
+        else if ((request->alignment > 1 || !request->sparing) && !request->thorough)
             request->thorough = true;
         else
             return false;
     }
 }
 
-NOINLINE static bool run_and_take(struct request *request, job *each_pause)
+static INLINE_IF_FAST bool run_and_take(struct request *request, job *each_pause)
 {
     request->collected = true;
     request->thorough = false;
@@ -86,7 +86,7 @@ static bool collect_and_take(struct request *request)
         (!old_marks && !lull_pacer.spared && ACQUIRE(lull_pacer.charges) == charges))
         return false;
     lull_lock();
-    account(COLLECTED_FULLY, 0);
+    account_for(COLLECTED_FULLY);
     request->locked = true;
     bool taken = run_and_take(request, lull_job_collect);
     request->locked = false;
@@ -95,7 +95,7 @@ static bool collect_and_take(struct request *request)
 }
 
 /* The general path would add to the wait, and shut the parallel markers out a second time. */
-static bool take_after_assist(struct request *request)
+NOINLINE_FOR_SPEED static bool take_after_assist(struct request *request)
 {
     if (request->buffer != &lull_buffer || request->take != lull_take_from_pool || request->only ||
         request->granules >= TILE_GRANULES)
@@ -142,7 +142,7 @@ NOINLINE static void scout_ranges(void)
 
 static void escalate(struct request *request)
 {
-    request->stack_use |= USED_TO_TAKE;
+    request->stack_use = USED_TO_TAKE;
     if (call_hooks(HOOK_ALLOCATE, request))
         return;
 
@@ -158,9 +158,9 @@ static void escalate(struct request *request)
         if (request->why != LULL_TOO_LARGE &&
             (collect_and_take(request) || call_hooks(HOOK_EXHAUSTED, request)))
             return;
-        account(RAN_OUT, 0);
+        account_for(RAN_OUT);
         if (!lull_ask_program(request)) {
-            account(FAILED, 0);
+            account_for(FAILED);
             lull_refuse(request->why);
             return;
         }

@@ -170,12 +170,12 @@ void lull_masked_round_begin(void)
 {
     lull_termination.before_mask = lull_world_mask();
     lull_termination.masked = true;
-    account(MASK_BEGAN, 0);
+    account_for(MASK_BEGAN);
 }
 
 void lull_masked_round_end(void)
 {
-    account(MASK_ENDED, 0);
+    account_for(MASK_ENDED);
     lull_termination.masked = false;
     lull_world_unmask(lull_termination.before_mask);
 }
@@ -214,7 +214,7 @@ static bool remark(size_t most_found, struct run *idle)
     note_new_work(); /* so that it is a quiet scan, which is now the quicker way */
     state->failures = !lull_changes.unbarriered; /* to count one for the scan that has the chance */
     /* Where a rescan is much shorter than all of marking, a first scan goes unmasked. */
-    if (is_exposed() && !(most_found == SIZE_MAX && lull_assists_help()))
+    if (is_exposed() && !(most_found == SIZE_MAX && lull_types.last && lull_assists_help()))
         lull_masked_round_begin();
 
     for (unsigned turns = 0;
@@ -252,7 +252,7 @@ static bool remark(size_t most_found, struct run *idle)
 
 void lull_termination_force(size_t most_found)
 {
-    account(FORCED_A_ROUND, 0);
+    account_for(FORCED_A_ROUND);
     remark(most_found, NULL);
 }
 
