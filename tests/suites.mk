@@ -12,6 +12,12 @@ LONGEST_SOAK := 21600
 
 include $(sort $(wildcard tests/*/*.mk))
 
+# A target that names its BRIEF_TESTS leaves the others to the soak.
+ifdef BRIEF_TESTS
+SOAKS += $(filter-out $(BRIEF_TESTS),$(TESTS))
+TESTS := $(BRIEF_TESTS)
+endif
+
 HELP += 'test [TARGET=t] [ONLY=name]|run the tests of every target, or of one'
 HELP += 'soak [TARGET=t] [ONLY=name]|run the long tests'
 HELP += 'bench [BENCH=name]|run the benchmarks beside their peers'

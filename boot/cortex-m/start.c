@@ -60,7 +60,7 @@ int main(void)
 {
     lull_port_mask();
     machine_start();
-    cpu_start(free_ram_end);
+    cpu_start(bank_end(), HANDLER_STACK_SIZE);
     fetch_command_line();
     kernel_main();
 }

@@ -1,11 +1,21 @@
-/* Arm's MPS2 board with the AN385 (Cortex-M3) or AN386 (Cortex-M4F) image. */
+/* Arm's MPS2 board with the AN385 (Cortex-M3), AN386 (M4F) or AN505 (M33) image. */
 #include "../cortex-m/machine.h"
 #include <cortex-m/kernel/system.h>
 
-#define UART_DATA REGISTER(0x40004000)
-#define UART_STATE REGISTER(0x40004004)
-#define UART_CONTROL REGISTER(0x40004008)
-#define UART_DIVIDER REGISTER(0x40004010)
+#if __ARM_ARCH >= 8
+#define UART 0x40200000
+#define EXTRA_RAM 0x80000000
+#define HZ 20000000
+#else
+#define UART 0x40004000
+#define EXTRA_RAM 0x21000000
+#define HZ 25000000
+#endif
+
+#define UART_DATA REGISTER(UART)
+#define UART_STATE REGISTER(UART + 0x04)
+#define UART_CONTROL REGISTER(UART + 0x08)
+#define UART_DIVIDER REGISTER(UART + 0x10)
 
 #define TIMER_CONTROL REGISTER(0x40000000)
 #define TIMER_VALUE REGISTER(0x40000004)
@@ -19,8 +29,8 @@ enum {
 };
 
 const size_t board_stack_size = 4096;
-const uint32_t machine_hz = 25000000;
-const struct board_bank machine_extra_ram = {(void *)0x21000000, 16 << 20};
+const uint32_t machine_hz = HZ;
+const struct board_bank machine_extra_ram = {(void *)EXTRA_RAM, 16 << 20};
 
 void machine_start(void)
 {

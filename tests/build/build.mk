@@ -55,3 +55,11 @@ endif
 ifeq ($(TARGET),x86_64)
 $(eval $(call rebuilt,clang-O0,CC=clang OPT=-O0 LIB=$(BUILD)/with-clang-O0/single-file.a))
 endif
+
+# The least that shows a target to boot and to find every register. Unoptimised, the single file
+# builds in a fifth of the library's time.
+ifneq ($(filter boots,$(BRIEF_TESTS)),)
+brief.variant := OPT=-O0 SYMBOLS= LIB=$(BUILD)/with-brief/single-file.a
+boots.needs := $(BUILD)/with-brief/kernel.elf
+boots.run = $(call boot,with-brief/kernel,heap=64K selftest,$(STEADY_TICKS))
+endif

@@ -8,7 +8,7 @@ TIDY_SOURCES += $(SUPERLOOP)
 $(call objects,$(SUPERLOOP)) $(call tidied,$(SUPERLOOP)): FILE_FLAGS = $(KERNEL_FLAGS)
 $(BUILD)/superloop.elf: $(call objects,$(SUPERLOOP)) $(LIB) linker/lull-picolibc.ld
 	$(Q)$(COMPILE) --specs=picolibc.specs --oslib=semihost --crt0=semihost \
-		-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram_size=16K $^ -o $@
+		-Wl,--defsym=__flash=$(FLASH),--defsym=__flash_size=256K,--defsym=__ram_size=16K $^ -o $@
 TESTS += superloop
 superloop.needs := $(BUILD)/superloop.elf
 superloop.run = $(call boot,superloop)

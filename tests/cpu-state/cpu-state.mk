@@ -1,7 +1,7 @@
 # Registers, CPU modes and compiler flags that Lull does not choose.
 BARE_METAL_TESTS += tests/cpu-state
 CPU_STATE := tests/cpu-state
-CPU_STATE_PARTS := $(wildcard $(CPU_STATE)/*.h $(CPU_STATE)/*.mk $(CPU_STATE)/*/*.h arch/$(CPU)/lib/* linker/*.ld)
+CPU_STATE_PARTS := $(wildcard $(CPU_STATE)/*.h $(CPU_STATE)/*.mk $(CPU_STATE)/*/*.h $(CPU_STATE)/*/*.ld arch/$(CPU)/lib/* linker/*.ld)
 ARCH_ASSEMBLY := arch/$(CPU)/lib/spill.c arch/$(CPU)/lib/probe.c
 
 # $(call cpu_program,NAME,SOURCES AND ARCHIVES,FLAGS) compiles and links $(BUILD)/NAME.elf at one go.
@@ -37,9 +37,9 @@ endif
 
 ifeq ($(CPU),cortex-m)
 FIRMWARE := $(CPU_STATE)/firmware
-TIDY_SOURCES += $(if $(filter cortex-m4f,$(TARGET)),$(call sources,$(FIRMWARE)))
+TIDY_SOURCES += $(if $(filter cortex-m4f,$(TARGET)),$(filter-out %/secure.c,$(call sources,$(FIRMWARE))))
 $(call tidied,$(call sources,$(FIRMWARE))): FILE_FLAGS = $(KERNEL_FLAGS)
-ON_MPS2 = $(subst $(BOARD).ld,mps2.ld,$(LINK_FLAGS))
+ON_MPS2 = $(subst microbit.ld,mps2.ld,$(LINK_FLAGS))
 
 # The M0 has no unprivileged mode.
 ifeq ($(TARGET),cortex-m3)
@@ -49,7 +49,7 @@ $(eval $(call cpu_job,TESTS,unprivileged,unprivileged))
 $(eval $(call cpu_job,TESTS,own-mask,own-mask))
 endif
 
-ifneq ($(TARGET),cortex-m4f)
+ifneq ($(filter cortex-m0 cortex-m3,$(TARGET)),)
 SOFTFP := -mcpu=cortex-m4 -mfloat-abi=softfp -mfpu=fpv4-sp-d16
 $(eval $(call cpu_program,softfp,$(FIRMWARE)/softfp.c $(LIB),$(SOFTFP) $(ON_MPS2)))
 $(BUILD)/softfp.elf: private CPU_FLAGS := -mthumb
@@ -61,7 +61,21 @@ INSTRUMENTED := -fstack-protector-all -finstrument-functions -pg -flto=auto
 $(eval $(call cpu_program,instrumented,$(FIRMWARE)/instrumented.c $(ARCH_ASSEMBLY) $(LIB),$(INSTRUMENTED) $(LINK_FLAGS)))
 $(eval $(call cpu_job,$(call soaked_on,cortex-m0 cortex-m4f),instrumented,instrumented))
 $(eval $(call cpu_program,instrumented-whole,$(FIRMWARE)/instrumented.c $(SINGLE_FILE),$(INSTRUMENTED) -ffixed-r9 -Wno-shadow $(ON_MPS2)))
-$(eval $(call cpu_job,SOAKS,instrumented-whole,instrumented-whole,-M mps2-an386))
+$(eval $(call cpu_job,SOAKS,instrumented-whole,instrumented-whole,-M $(if $(filter mps2,$(BOARD)),$(MACHINE),mps2-an386)))
+endif
+
+# The same kernel in the non-secure state, beside secure firmware that starts it.
+ifeq ($(TARGET),cortex-m33)
+TIDY_SOURCES += $(FIRMWARE)/secure.c
+$(eval $(call cpu_program,secure,$(FIRMWARE)/secure.c,-nostdlib -T $(FIRMWARE)/secure.ld))
+$(eval $(call image,non-secure,$(call sources,tests/kernel/cortex-m33 tests/kernel/cortex-m-fpu) tests/kernel/test.c))
+$(BUILD)/non-secure.elf: private LINK_FLAGS := -Wl,--defsym=__flash=0x200000 $(LINK_FLAGS)
+NON_SECURE := -device loader,file=$(BUILD)/secure.elf
+TESTS += cpu-non-secure cpu-limits
+cpu-non-secure.needs := $(BUILD)/secure.elf $(BUILD)/non-secure.elf
+cpu-non-secure.run = $(call boot,non-secure,state non-secure; selftest; test; demo,$(NON_SECURE))
+cpu-limits.needs := $(BUILD)/tests.elf
+cpu-limits.run = $(CPU_STATE)/limits.sh $(call boot_with,tests)
 endif
 
 ifneq ($(filter aarch64 riscv,$(CPU)),)

@@ -7,7 +7,7 @@ else ifeq ($(CPU),cortex-m)
 GARBAGE_MAIN := tests/garbage/main.c
 $(call objects,$(GARBAGE_MAIN)) $(call tidied,$(GARBAGE_MAIN)): FILE_FLAGS = $(KERNEL_FLAGS)
 GARBAGE_LINK = $(COMPILE) --specs=picolibc.specs --oslib=semihost --crt0=hosted \
-	-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram_size=16K,--defsym=__stack_size=4K \
+	-Wl,--defsym=__flash=$(FLASH),--defsym=__flash_size=256K,--defsym=__ram_size=16K,--defsym=__stack_size=4K \
 	-Wl,--gc-sections,-z,noexecstack linker/lull-picolibc.ld
 GARBAGE_RUN = $(RUNNER) -kernel
 else ifneq ($(and $(QEMU),$(filter elf,$(IMAGE))),)

@@ -2,7 +2,7 @@ BARE_METAL_TESTS += tests/kernel
 
 ifdef QEMU
 KERNEL_TESTS := $(sort $(wildcard $(addsuffix /*.c,tests/kernel tests/kernel/$(CPU) tests/kernel/$(TARGET) \
-	$(if $(filter 1,$(SMP)),tests/kernel/smp))))
+	$(if $(filter -mfloat-abi=hard,$(CPU_FLAGS)),tests/kernel/$(CPU)-fpu) $(if $(filter 1,$(SMP)),tests/kernel/smp))))
 $(eval $(call image,tests,$(KERNEL_TESTS)))
 
 TESTS += demo kernel

@@ -9,16 +9,52 @@
 
 /* A thread that is switched out. If it has used the FPU, s16-s31 lie between the two parts. */
 struct context {
+#if HAS_STACK_LIMITS
+    uintptr_t stack_limit;
+#endif
     uintptr_t r4_to_r7[4];
     uintptr_t exc_return;
     uintptr_t r8_to_r11[4];
     struct exception_frame frame;
 };
 
-_Static_assert(offsetof(struct context, frame) == 36, "arm_pendsv_isr relies on this");
+_Static_assert(offsetof(struct context, frame) == 36 + 4 * HAS_STACK_LIMITS,
+               "arm_pendsv_isr relies on this");
 
-void cpu_start(void *handler_stack_top)
+#if HAS_STACK_LIMITS
+/* The CPU checks only what goes through sp, so PendSV's stores need room below the limit. So does
+ * the word at the bottom that the kernel checks. */
+static uintptr_t limit_of(const void *stack)
 {
+    const uintptr_t room = offsetof(struct context, frame) + 17 * sizeof(uint32_t);
+    return ((uintptr_t)stack + room + 7) & ~7U;
+}
+
+/* A handler does not run on PSP, so the order in which it sets that and its limit is free. */
+#define SAVE_LIMIT         \
+    "    mrs r1, psplim\n" \
+    "    str r1, [r0, #-4]!\n"
+#define RESTORE_LIMIT        \
+    "    ldr r1, [r0], #4\n" \
+    "    msr psplim, r1\n"
+#else
+#define SAVE_LIMIT ""
+#define RESTORE_LIMIT ""
+#endif
+
+static uintptr_t return_to_thread(void)
+{
+#if __ARM_ARCH >= 8
+    if (!runs_secure())
+        return EXC_RETURN_THREAD_PSP;
+#endif
+    return EXC_RETURN_THREAD_PSP | EXC_RETURN_SECURE;
+}
+
+void cpu_start(void *handler_stack, size_t size)
+{
+    char *const handler_stack_top = (char *)handler_stack + size;
+
     SHPR3 = SHPR3_PENDSV_LOWEST;
     __asm__ volatile(".syntax unified\n"
                      "    mov r0, sp\n"
@@ -32,14 +68,24 @@ void cpu_start(void *handler_stack_top)
                      :
                      : "r"(handler_stack_top)
                      : "r0", "r1", "cc", "memory");
+#if HAS_STACK_LIMITS
+    __asm__ volatile("msr msplim, %0\n"
+                     "msr psplim, %1"
+                     :
+                     : "r"(handler_stack), "r"(limit_of(handler_stack_top)));
+#endif
 }
 
 void *cpu_context_create(void *stack, size_t size, void (*entry)(void *arg), void *arg)
 {
     struct context *context = (struct context *)((char *)stack + size) - 1;
 
-    *context = (struct context){
-        .exc_return = EXC_RETURN_THREAD_PSP,
+    *context = (struct context)
+    {
+#if HAS_STACK_LIMITS
+        .stack_limit = limit_of(stack),
+#endif
+        .exc_return = return_to_thread(),
         .frame = {.r0 = (uintptr_t)arg, .pc = (uintptr_t)entry & ~1U, .xpsr = XPSR_THUMB},
     };
     return context;
@@ -83,8 +129,9 @@ LULL_NAKED void arm_pendsv_isr(void)
             "    mov r5, r9\n"
             "    mov r6, r10\n"
             "    mov r7, r11\n"
-            "    stmia r1!, {r3-r7}\n"
-            "    bl switch_from\n"
+            "    stmia r1!, {r3-r7}\n" SAVE_LIMIT);
+    __asm__("    bl switch_from\n" RESTORE_LIMIT);
+    __asm__(".syntax unified\n"
             "    mov r1, r0\n"
             "    adds r1, #16\n"
             "    ldmia r1!, {r3-r7}\n"

@@ -15,6 +15,7 @@ enum {
 #define FPU_FRAME_SIZE (18 * sizeof(uint32_t))
 
 #define CFSR_STACKING_FAILED (1U << 4 | 1U << 12)
+#define CFSR_STACK_LIMIT (1U << 20)
 
 /* The M0 does not record why it faulted. */
 #if __ARM_ARCH_ISA_THUMB >= 2
@@ -72,6 +73,9 @@ __attribute__((used)) _Noreturn void report_fault(const struct exception_frame *
                                         "r6",  "r7", "r8", "r9", "r10",  "r11",
                                         "r12", "sp", "lr", "pc", "xpsr", STATUS_NAMES};
 
+    if (CFSR & CFSR_STACK_LIMIT)
+        kernel_panic("stack overflow at the limit %p", (const void *)frame);
+
     /* Reading a frame that could not be written would lock the CPU up. */
     if (CFSR & CFSR_STACKING_FAILED || !IS_IN_SRAM(frame))
         kernel_panic("bad stack pointer %p", (const void *)frame);
@@ -89,9 +93,17 @@ __attribute__((used)) _Noreturn void report_fault(const struct exception_frame *
     kernel_fault(cause(), names, values, COUNT(names));
 }
 
+/* The handlers' stack may be what has overflowed. The report then needs the RAM below it. */
+#if HAS_STACK_LIMITS
+#define LIFT_LIMIT "    movs r0, #0\n    msr msplim, r0\n"
+#else
+#define LIFT_LIMIT ""
+#endif
+
 /* Bit 2 of EXC_RETURN says which stack holds the frame. The last push keeps MSP aligned. */
 __attribute__((naked)) void arm_hardfault_isr(void)
 {
+    __asm__(".syntax unified\n" LIFT_LIMIT);
     __asm__(".syntax unified\n"
             "    mrs r0, psp\n"
             "    mov r1, lr\n"

@@ -2,6 +2,8 @@
 #ifndef CORTEX_M_SYSTEM_H
 #define CORTEX_M_SYSTEM_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
@@ -19,7 +21,8 @@ struct exception_frame {
 };
 
 /* In a handler, lr holds EXC_RETURN, which says where the frame is and what is in it. */
-#define EXC_RETURN_THREAD_PSP 0xfffffffdU
+#define EXC_RETURN_THREAD_PSP 0xffffffbcU
+#define EXC_RETURN_SECURE 0x41U /* set also on a CPU before ARMv8-M */
 #define EXC_RETURN_NO_FPU (1U << 4)
 
 static inline uint32_t active_exception(void)
@@ -30,8 +33,27 @@ static inline uint32_t active_exception(void)
     return number;
 }
 
-/* Moves the caller's stack to PSP, and gives MSP to the handlers. Call it once, masked. */
-void cpu_start(void *handler_stack_top);
+/* With stack limits, the CPU faults before a push goes below PSPLIM or MSPLIM. */
+#ifdef __ARM_ARCH_8M_MAIN__
+#define HAS_STACK_LIMITS 1
+#else
+#define HAS_STACK_LIMITS 0
+#endif
+
+#if __ARM_ARCH >= 8
+/* TT tells only secure code that an address is secure. */
+static inline bool runs_secure(void)
+{
+    uint32_t attributes;
+
+    __asm__("tt %0, %1" : "=r"(attributes) : "r"(&attributes));
+    return attributes & 1U << 22;
+}
+#endif
+
+/* Moves the caller's stack to PSP, and gives MSP to the handlers. Their stack lies right below
+ * the caller's. Call it once, masked. */
+void cpu_start(void *handler_stack, size_t size);
 
 /* picolibc's vector table names these. */
 void arm_pendsv_isr(void);

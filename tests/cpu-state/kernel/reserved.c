@@ -8,8 +8,10 @@
 #define RESERVED "x18"
 #define SAVED_AT(sp) (((const struct frame *)(sp))->x[18])
 #else
+#include <cortex-m/kernel/system.h>
 #define RESERVED "r9"
-#define SAVED_AT(sp) (((const uintptr_t *)(sp))[6]) /* after r4-r7, EXC_RETURN and r8 */
+/* After the limit, r4-r7, EXC_RETURN and r8. */
+#define SAVED_AT(sp) (((const uintptr_t *)(sp))[HAS_STACK_LIMITS + 6])
 #endif
 
 #define PLATFORM_DATA ((uintptr_t)0x91a7f0)
