@@ -84,7 +84,7 @@ int GC_thread_is_registered(void)
 
 static void *list_outcome(void *outcome)
 {
-    ((struct outcome *)outcome)->next = joinable;
+    LULL_STORE(((struct outcome *)outcome)->next, joinable);
     return joinable = outcome;
 }
 
@@ -102,14 +102,14 @@ static void *unlist_outcome(void *outcome)
     while (*link && *link != outcome)
         link = &(*link)->next;
     if (*link)
-        *link = (*link)->next;
+        LULL_STORE(*link, (*link)->next);
     return NULL;
 }
 
 static void *keep_result(void *result)
 {
     if (own_outcome)
-        own_outcome->result = result;
+        LULL_STORE(own_outcome->result, result);
     return result;
 }
 

@@ -1,6 +1,7 @@
 /* The malloc family. An atomic object is pointer-free. */
 #include "../../api/realloc.h"
 #include "../../sync/context.h"
+#include "../../trace/barrier.h"
 #include "../../trace/extension.h"
 #include "../../trace/object.h"
 #include "boehm.h"
@@ -159,6 +160,7 @@ void *GC_realloc(void *object, size_t size)
         if (!(moved = failed(size))) /* the program's function may have a block of its own */
             return NULL;
         copy_bytes(moved, old, usable);
+        lull_scan_again(moved);
     }
     if (moved != old) {
         if (lull_gc.move_finalizer)

@@ -1,5 +1,5 @@
 /* Hash tables of finalizers and links, by address. */
-#include "../../sync/sync.h"
+#include "../../trace/barrier.h"
 #include "boehm.h"
 
 enum {
@@ -31,6 +31,7 @@ struct record *lull_gc_take(struct records *records, const void *key)
     struct record *record = lull_gc_find(records, key);
     if (record) {
         *place_of(records, key) = record->next;
+        lull_shade((word)record->next); /* for strict mode */
         records->count--;
     }
     return record;
@@ -42,6 +43,7 @@ void lull_gc_insert(struct records *records, struct record *record)
     struct record **bucket = bucket_of(records, record->key);
     record->next = *bucket;
     *bucket = record;
+    lull_scan_again(record); /* for strict mode: it was filled and linked without the barrier */
     records->count++;
 }
 

@@ -119,6 +119,8 @@ static void meter_pause(struct lull_observer *observer, const struct lull_event 
     }
 }
 
+static struct lull_observer observer = {.notify = meter_pause};
+
 static void *end_wait(void *block)
 {
     if (has_paused)
@@ -190,7 +192,6 @@ static void *resize_audited(void *arg, void *block, size_t size)
 
 static duk_context *create_heap(const char *mode)
 {
-    static struct lull_observer observer = {.notify = meter_pause};
     if (!strcmp(mode, "audit"))
         return duk_create_heap(allocate_audited, resize_audited, release_audited, NULL, NULL);
     if (!strstr(mode, "waits")) {
@@ -217,6 +218,8 @@ int main(int argc, char **argv)
     meter_turn(NOT_WAITING);
     const struct lull_counters counters = stats_now().counters;
     meter_report();
+    if (is_metering)
+        is_metering = lull_remove_observer(&observer) != LULL_OK;
 
     lull_collect();
     printf("# figure cycles %zu\n# figure forced %zu\n# figure lost 0\n", counters.cycles,

@@ -1,0 +1,203 @@
+/* Runs each play between every two slices of a cycle. Then again without what guards it, to see
+ * that it does lose its object. */
+#include "../support/tap.h"
+#include "plays.h"
+
+#include <gc.h>
+#include <lull/control.h>
+#include <lull/stats.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t forced_unasked(void)
+{
+    struct lull_stats stats;
+    CHECK(lull_get_stats(&stats) == LULL_OK);
+    return stats.counters.forced_rounds - stats.counters.forced[LULL_FORCED_BY_CALL];
+}
+
+static NOINLINE bool loses_somewhere(const struct play *play, int number)
+{
+    for (size_t before = 0;; before++) {
+        char *volatile held;
+        union place *volatile place = place_number(number);
+        const uintptr_t hidden = make_victim(play, place, &held);
+        begin_cycle();
+        for (size_t i = 0; i < before && lull_current_phase() == LULL_MARKING; i++)
+            lull_step();
+        const bool is_last = lull_current_phase() != LULL_MARKING;
+        act_and_drop(play, place, &held);
+        end_cycle();
+        if (!survived(play, place, hidden))
+            return true;
+        if (is_last)
+            return false;
+    }
+}
+
+static void report(bool ok, const struct play *play, const char *claim)
+{
+    tests_failed += !ok;
+    printf("%sok %d %s: %s\n", ok ? "" : "not ", ++tests_run, play->name, claim);
+}
+
+static void run_play(const struct play *play, const struct play *unguarded)
+{
+    if (play->guard == BY_A_RULE)
+        report(loses_somewhere(unguarded, 0), play, "loses its object without the plugin");
+    has_last_pause = false;
+    if (play->guard == BY_THE_LAST_PAUSE)
+        report(loses_somewhere(play, 0), play, "loses its object without the last pause");
+    has_last_pause = true;
+    report(!loses_somewhere(play, 0) && !loses_somewhere(play, 1), play, "keeps it");
+}
+
+static NOINLINE void dodge(void *volatile *held, bool hides)
+{
+    if (hides && *held) {
+        vendor_keep(*held);
+        *held = NULL;
+    } else if (!hides && !*held) {
+        vendor_write((void **)held, vendor_give_back());
+    }
+}
+
+/* It is in the library whenever the stack is scanned, and on the stack at all other times. */
+static NOINLINE bool survives_dodging(void)
+{
+    static const struct play nothing;
+    char *volatile held;
+    const uintptr_t hidden = make_victim(&nothing, NULL, &held);
+    for (begin_cycle(); lull_current_phase() == LULL_MARKING; lull_step()) {
+        dodge((void *volatile *)&held, lull_is_at_strict_caller());
+        scrub_stack();
+    }
+    end_cycle();
+    vendor_give_back();
+    return survived(&nothing, NULL, hidden);
+}
+
+static void the_last_pause_sees_a_stack_that_has_run(void)
+{
+    CHECK(survives_dodging());
+    has_last_pause = false;
+    CHECK(!survives_dodging());
+    has_last_pause = true;
+}
+
+static NOINLINE void read_link(void *volatile *held, void *const *link, bool reads)
+{
+    vendor_write((void **)held, reads ? *link : NULL);
+}
+
+/* A link has no read barrier. */
+static NOINLINE bool is_cleared_while_held(void)
+{
+    static const struct play nothing;
+    char *volatile held;
+    void **volatile link = GC_malloc_atomic(sizeof *link);
+    make_victim(&nothing, NULL, &held);
+    vendor_write(link, held);
+    GC_general_register_disappearing_link(link, held);
+    read_link((void *volatile *)&held, link, false);
+    scrub_stack();
+    for (begin_cycle(); lull_current_phase() == LULL_MARKING; lull_step()) {
+        read_link((void *volatile *)&held, link, !lull_is_at_strict_caller());
+        scrub_stack();
+    }
+    end_cycle();
+    GC_unregister_disappearing_link(link);
+    return held && !*link;
+}
+
+static void a_link_that_was_read_keeps_its_target(void)
+{
+    CHECK(!is_cleared_while_held());
+    has_last_pause = false;
+    CHECK(is_cleared_while_held());
+    has_last_pause = true;
+}
+
+static void the_layers_keep_the_last_pause_whatever_is_promised(void)
+{
+    struct lull_config config;
+    CHECK(lull_get_config(&config) == LULL_OK);
+    config.promises = LULL_ALL_CODE_HAS_THE_BARRIER;
+    CHECK(lull_set_config(&config) == LULL_OK);
+    CHECK(survives_dodging());
+}
+
+static int by_key(const void *left, const void *right)
+{
+    return *(const unsigned char *)left - *(const unsigned char *)right;
+}
+
+static int by_key_times(const void *left, const void *right, void *sign)
+{
+    return by_key(left, right) * *(int *)sign;
+}
+
+void qsort_r(void *base, size_t count, size_t size, int (*order)(const void *, const void *, void *),
+             void *arg);
+
+/* Each item is a key, its first place, and filling that follows from both. */
+static void sort_and_check(size_t count, size_t size, unsigned keys, int sign)
+{
+    static _Alignas(16) unsigned char items[255 * 16];
+    bool seen[255] = {0};
+    for (size_t i = 0; i < count; i++) {
+        memset(&items[i * size], (int)i, size);
+        items[i * size] = (unsigned char)((unsigned)rand() % keys);
+    }
+    if (sign > 0)
+        qsort(items, count, size, by_key);
+    else
+        qsort_r(items, count, size, by_key_times, &sign);
+    for (const unsigned char *item = items; item < items + count * size; item += size) {
+        CHECK(!seen[item[1]] && item[1] == item[size - 1]);
+        seen[item[1]] = true;
+        const int order = item == items ? -1 : by_key(item - size, item) * sign;
+        CHECK(order < 0 || (!order && (item - size)[1] < item[1]));
+    }
+}
+
+static void qsort_sorts_and_keeps_equal_items_in_order(void)
+{
+    for (size_t count = 0; count <= 255; count += count < 20 ? 1 : 47) {
+        sort_and_check(count, 3, 4, 1);
+        sort_and_check(count, 16, 200, 1);
+        sort_and_check(count, 8, 30, -1);
+    }
+}
+
+static void calls_keep_their_meaning(void)
+{
+    union place *place = place_number(0);
+    char **volatile nowhere = NULL;
+    CHECK(strtol("12", nowhere, 10) == 12);
+    place->texts[0] = "7 8";
+    CHECK(strtol(place->texts[0], &place->texts[0], 10) == 7 && !strcmp(place->texts[0], " 8"));
+    place->words[1] = place;
+    CHECK(GC_posix_memalign(&place->words[1], 3, 1) && place->words[1] == place);
+}
+
+static void no_round_was_forced(void)
+{
+    CHECK(!forced_unasked());
+}
+
+int main(void)
+{
+    start_stage();
+    for (size_t i = 0; guarded_plays[i].name; i++) {
+        if (!guarded_plays[i].made)
+            run_play(&guarded_plays[i], &unguarded_plays[i]);
+    }
+    RUN(the_last_pause_sees_a_stack_that_has_run);
+    RUN(a_link_that_was_read_keeps_its_target);
+    RUN(the_layers_keep_the_last_pause_whatever_is_promised);
+    RUN(qsort_sorts_and_keeps_equal_items_in_order);
+    RUN(calls_keep_their_meaning);
+    RUN(no_round_was_forced);
+    return finish_tests();
+}
