@@ -8,7 +8,8 @@
 #include "../trace/object.h"
 
 enum {
-    FIRST_LOANS = 16
+    FIRST_LOANS = 16,
+    SPARE_PLACES = 4 /* for others who have been told that there is room */
 };
 
 #define NEVER_USED ((granule)0)
@@ -76,6 +77,14 @@ static void vacate(struct loan *loan)
 {
     ASSERT_MASKED();
     RELEASE(loan->key, VACATED);
+    struct loan *table = loans();
+    const size_t last = loan_places() - 1;
+    for (size_t at = (size_t)(loan - table); /* no search need go on over these */
+         table[at].key == VACATED && table[(at + 1) & last].key == NEVER_USED;
+         at = (at - 1) & last) {
+        RELEASE(table[at].key, NEVER_USED);
+        lent.used--;
+    }
     RELEASE(lent.count, lent.count - 1);
     lent.changes++;
 }
@@ -102,31 +111,8 @@ static bool is_marked_object(const struct object *object)
     return row_marks(row_of(object->bank, object->start)) & bit_of(object->start);
 }
 
-/* Only now is it certain that nothing revives an object. */
-static bool drop_dead_loans(struct extension *self, void *event)
-{
-    (void)self;
-    if (*(const enum lull_event_kind *)event != LULL_SWEEPING_BEGINS)
-        return false;
-    for (struct loan *loan = loans(), *end = loan + loan_places(); loan < end; loan++) {
-        if (!is_loan(loan))
-            continue;
-        struct object object;
-        word saved = mask();
-        lull_status status =
-            is_loan(loan) ? lull_object_find(address_of(loan->key), &object) : LULL_NOT_IN_HEAP;
-        if (status != LULL_NOT_IN_HEAP && (status != LULL_OK || !is_marked_object(&object)))
-            vacate(loan);
-        unmask(saved);
-    }
-    return false;
-}
-
-static const struct extension_ops lent_ops = {.name = "memory of code without the barrier",
-                                              .on = {[HOOK_EVENT] = drop_dead_loans}};
-
-/* False if a handler or another thread has changed the table meanwhile. Needs the lock. */
-static bool move_loans(struct loan *table, size_t size)
+/* Gives up if a handler changes the table meanwhile. Needs the lock. */
+static void move_loans(struct loan *table, size_t size)
 {
     const size_t changes = ACQUIRE(lent.changes);
     size_t count = 0;
@@ -150,19 +136,63 @@ static bool move_loans(struct loan *table, size_t size)
     unmask(saved);
     if (unused)
         lull_free_record(unused);
-    return holds;
 }
 
-static void renew_loans(size_t count)
+static void drop_dead_loans(void)
 {
-    size_t size = FIRST_LOANS;
-    while (size < 3 * count)
+    for (struct loan *loan = loans(), *end = loan + loan_places(); loan < end; loan++) {
+        if (!is_loan(loan))
+            continue;
+        struct object object;
+        word saved = mask();
+        lull_status status =
+            is_loan(loan) ? lull_object_find(address_of(loan->key), &object) : LULL_NOT_IN_HEAP;
+        if (status != LULL_NOT_IN_HEAP && (status != LULL_OK || !is_marked_object(&object)))
+            vacate(loan);
+        unmask(saved);
+    }
+}
+
+/* Only when the sweep begins is it certain that nothing revives an object. */
+static bool tidy_loans(struct extension *self, void *event)
+{
+    (void)self;
+    const enum lull_event_kind kind = *(const enum lull_event_kind *)event;
+    if (kind == LULL_SWEEPING_BEGINS)
+        drop_dead_loans();
+    else if (kind == LULL_CYCLE_ENDS)
+        lull_lent_renew_at_once(NULL);
+    return false;
+}
+
+static const struct extension_ops lent_ops = {.name = "memory of code without the barrier",
+                                              .on = {[HOOK_EVENT] = tidy_loans}};
+
+/* The size for a new table, or 0 if this one will do. Half of the places are kept unused, which
+ * leaves those to a caller that cannot allocate. */
+static size_t places_wanted(void)
+{
+    word saved = mask_loans();
+    const size_t count = lent.count;
+    const bool is_crowded = lent.used >= loan_places() / 2;
+    const bool is_sparse = loan_places() > 16 * count + 2 * FIRST_LOANS;
+    unmask(saved);
+    size_t size = is_crowded || is_sparse ? FIRST_LOANS : 0;
+    while (size && size < 3 * count)
         size *= 2;
-    struct loan *table = lull_allocate_record(size * sizeof *table);
-    if (table) {
-        lull_lock();
-        move_loans(table, size);
-        lull_unlock();
+    return size;
+}
+
+void lull_lent_renew_at_once(void *unused)
+{
+    (void)unused;
+    ASSERT_LOCKED();
+    const size_t size = places_wanted();
+    struct request request;
+    request_init(&request, granule_of(size * sizeof(struct loan)), NO_OBJECT);
+    if (size && lull_take_fully(&request)) {
+        zero_pairs(request.block, size * sizeof(struct loan));
+        move_loans(request.block, size);
     }
 }
 
@@ -171,27 +201,31 @@ static bool is_free_to_allocate(void)
     return is_started() && !is_in_a_handler() && may_lock();
 }
 
-/* Threads keep half of the places unused, which leaves those to handlers. */
+static void renew_loans(void)
+{
+    if (!is_extended_by(&lent.extension)) {
+        lull_lock();
+        if (!is_extended_by(&lent.extension))
+            lull_extend(&lent.extension, &lent_ops, 0);
+        lull_unlock();
+    }
+    const size_t size = places_wanted();
+    struct loan *table = size ? lull_allocate_record(size * sizeof *table) : NULL;
+    if (table) {
+        lull_lock();
+        move_loans(table, size);
+        lull_unlock();
+    }
+}
+
 bool lull_lent_make_room(void)
 {
     if (!may_mask_loans())
         return false;
+    if (is_free_to_allocate())
+        renew_loans();
     word saved = mask_loans();
-    const bool is_crowded = lent.used >= loan_places() / 2;
-    const size_t count = lent.count;
-    unmask(saved);
-    if (is_free_to_allocate()) {
-        if (!is_extended_by(&lent.extension)) {
-            lull_lock();
-            if (!is_extended_by(&lent.extension))
-                lull_extend(&lent.extension, &lent_ops, 0);
-            lull_unlock();
-        }
-        if (is_crowded)
-            renew_loans(count);
-    }
-    saved = mask();
-    const bool has_room = lent.used + 2 < loan_places();
+    const bool has_room = lent.used + SPARE_PLACES < loan_places();
     unmask(saved);
     return has_room;
 }
@@ -202,6 +236,7 @@ static bool widen_loan(granule key, size_t from, size_t to, bool or_add)
     struct loan *loan = place_of_loan(loans(), loan_places(), key);
     bool noted = loan->key == key;
     if (noted) {
+        lent.changes += from < loan->from || to > loan->to;
         RELEASE(loan->from, min_of(loan->from, from));
         RELEASE(loan->to, max_of(loan->to, to));
     } else if (or_add && (loan->key == VACATED || lent.used + 1 < loan_places())) {
@@ -210,9 +245,9 @@ static bool widen_loan(granule key, size_t from, size_t to, bool or_add)
         RELEASE(loan->from, from);
         RELEASE(loan->to, to);
         RELEASE(loan->key, key);
+        lent.changes++;
         noted = true;
     }
-    lent.changes++;
     unmask(saved);
     return noted;
 }

@@ -12,6 +12,9 @@
 /* Whether one more can be noted. It may allocate, if a thread calls it. Anywhere. */
 bool lull_lent_make_room(void);
 
+/* What can be done about that without collecting. Needs the lock, which a handler may have got. */
+void lull_lent_renew_at_once(void *unused);
+
 /* The block is about to be freed. Anywhere. */
 void lull_lent_forget(const void *block);
 

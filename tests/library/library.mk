@@ -35,7 +35,7 @@ endef
 
 ifeq ($(TARGET)-$(CPU),host-x86_64)
 glibc.library_parts := $(BUILD)/liblull-gc.a $(LIB)
-threads.library_flags := -DLULL_SMP -DGC_THREADS -Iports/linux/include
+threads.library_flags := -DLULL_SMP -Iports/linux/include
 threads.library_parts := $(BUILD)/with-smp/liblull-gc.a $(BUILD)/with-smp/liblull.a
 threads.library_link := -pthread
 $(foreach name,glibc threads,$(call library_objects,$(name)))

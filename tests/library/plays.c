@@ -67,6 +67,11 @@ ACT(by_getsubopt)
     static char *const names[] = {"size", NULL};
     char *options = strcpy(victim, "size=1");
     result = getsubopt(&options, names, &place->texts[0]);
+
+    static char none[1]; /* newlib's has kept a copy */
+    char *unused;
+    options = none;
+    result = getsubopt(&options, names, &unused);
 }
 
 ACT(by_argz_extract)
@@ -269,9 +274,14 @@ ACT(make_vendors_block)
     vendors_block = vendor_resize(NULL, 4);
 }
 
+ACT(make_resized_block)
+{
+    vendors_block = vendor_resize(vendor_resize(NULL, 4), 100);
+}
+
 ACT(by_resized_block)
 {
-    vendor_write(vendors_block = vendor_resize(vendors_block, 100), victim);
+    vendor_write(vendors_block + 99, victim);
 }
 
 ACT(by_block_before_resizing)
@@ -411,7 +421,8 @@ const struct play PLAYS[] = {
     {"getopt_long", BY_A_RULE, put_last, .act = by_getopt_long},
     {"strtok", IN_STATICS, .act = start_strtok, end_strtok},
     {"a library's static", BY_THE_LAST_PAUSE, .act = by_vendors_static, empty_vendors_static},
-    {"a finalizer's data", BY_THE_LAYER, add_finalizer, .act = by_finalizers_data, remove_finalizer},
+    {"a finalizer's data", BY_THE_LAYER, add_finalizer, .act = by_finalizers_data,
+     remove_finalizer},
     {"GC_posix_memalign", BY_A_RULE, .act = by_GC_posix_memalign, .made = first_word},
 #ifdef __linux__
     {"insque", BY_A_RULE, .act = by_insque},
@@ -423,9 +434,10 @@ const struct play PLAYS[] = {
     {"a pointer just before a block", BY_A_RULE, .act = by_biased_store},
     {"the same in a library's static", BY_THE_LAST_PAUSE, .act = by_biased_static,
      empty_vendors_static},
-    {"one of a library's many blocks", BY_THE_LAST_PAUSE, make_notes, .act = by_old_note, drop_notes},
+    {"one of a library's many blocks", BY_THE_LAST_PAUSE, make_notes, .act = by_old_note,
+     drop_notes},
     {"a library's new block", BY_THE_LAST_PAUSE, .act = by_new_note, drop_notes},
-    {"a block that it has resized", BY_THE_LAST_PAUSE, make_vendors_block, .act = by_resized_block,
+    {"a block that it has resized", BY_THE_LAST_PAUSE, make_resized_block, .act = by_resized_block,
      drop_vendors_block},
     {"a block that it then resizes", BY_THE_LAYER, make_vendors_block,
      .act = by_block_before_resizing, drop_vendors_block},

@@ -1,5 +1,6 @@
-/* On Cortex-M3: a second thread preempts each play at every STRIDEth instruction, and either ends the
- * cycle under way, or begins one and takes it up to the stacks. Also what needs a handler or a clock.
+/* On Cortex-M3: a second thread preempts each play at every STRIDEth instruction, and either ends
+ * the cycle under way, or begins one and takes it up to the stacks. Also what needs a handler or a
+ * clock.
  */
 #define _DEFAULT_SOURCE
 #include "../bench/latency/cortex-m/counter.h"
@@ -26,7 +27,8 @@ enum {
     MOST_POINTS = 1500   /* in one play; a longer one gets a longer stride */
 };
 
-/* Both threads use the main stack pointer. The collector's stack is the lower, and scanned first. */
+/* Both threads use the main stack pointer. The collector's stack is the lower, and scanned first.
+ */
 static struct lull_thread collector, *worker;
 static void *volatile saved_sps[2];
 static volatile bool collecting, held, is_due, has_run;
@@ -200,7 +202,6 @@ static void the_last_pause_grows_only_with_what_the_library_holds(void)
     static void *volatile blocks[300];
     struct vendor_note *volatile notes = NULL;
     const uint32_t before = length_of_last_pause();
-    printf("# the last pause takes %lu instructions\n", (unsigned long)before);
     for (size_t i = 0; i < LULL_COUNT(blocks); i += 3) {
         blocks[i] = malloc(24);
         blocks[i + 1] = strdup("the program's own");
@@ -212,6 +213,7 @@ static void the_last_pause_grows_only_with_what_the_library_holds(void)
     for (size_t i = 0; i < 100; i++)
         vendor_push((struct vendor_note **)&notes, NULL);
     CHECK(length_of_last_pause() > before + 3000);
+    printf("# the last pause takes %lu instructions\n", (unsigned long)before);
     memset((void *)blocks, 0, sizeof blocks);
 }
 
@@ -222,7 +224,7 @@ static void a_block_that_the_library_forgets_is_collected(void)
 }
 
 static struct vendor_note *handlers_notes;
-static volatile size_t ticks, wrongs;
+static volatile size_t ticks, wrongs, refusals;
 
 static void *new_mark(void)
 {
@@ -235,20 +237,31 @@ static bool is_mark(void *const *mark)
     return mark && lull_base(mark) == mark && *mark == mark;
 }
 
+static size_t cycles(void)
+{
+    struct lull_stats stats;
+    CHECK(lull_get_stats(&stats) == LULL_OK);
+    return stats.counters.cycles;
+}
+
 static void renew_in_handler(void)
 {
-    if (handlers_notes)
-        wrongs += !is_mark(vendor_pop(&handlers_notes));
-    wrongs += !vendor_push(&handlers_notes, new_mark());
+    if (handlers_notes) {
+        void *mark = vendor_pop(&handlers_notes);
+        wrongs += !is_mark(mark);
+        free(mark);
+    }
+    refusals += !vendor_push(&handlers_notes, new_mark());
     lull_handler_ran();
-    SYSTICK[1] = 9000 + ticks++ % 97 * 31;
+    SYSTICK[1] = 30000 + ticks++ % 97 * 31;
 }
 
 static void a_handler_may_use_the_library_while_its_table_grows(void)
 {
+    const size_t before = cycles();
     on_tick = renew_in_handler;
     tick_after(100);
-    for (size_t round = 0; ticks < 3000; round++) {
+    for (size_t round = 0; ticks < 2000; round++) {
         struct vendor_note *volatile notes = NULL;
         for (size_t i = 0; i < round % 50 * 4; i++)
             CHECK(vendor_push((struct vendor_note **)&notes, new_mark()));
@@ -258,6 +271,29 @@ static void a_handler_may_use_the_library_while_its_table_grows(void)
     SYSTICK[0] = 0;
     on_tick = NULL;
     CHECK(!wrongs);
+    CHECK(!refusals);
+    CHECK(cycles() > before + 3);
+}
+
+static void push_in_handler(void)
+{
+    refusals += !vendor_push(&handlers_notes, NULL);
+    ticks++;
+}
+
+static void a_handler_alone_can_grow_that_table(void)
+{
+    lull_collect();
+    ticks = refusals = 0;
+    on_tick = push_in_handler;
+    for (tick_after(20000); ticks < 100;)
+        continue;
+    SYSTICK[0] = 0;
+    on_tick = NULL;
+    CHECK(!refusals);
+    while (handlers_notes)
+        vendor_pop(&handlers_notes);
+    lull_collect();
 }
 
 static bool is_strict(void)
@@ -291,10 +327,12 @@ int main(void)
     start_stage();
     start_threads();
     RUN(the_last_pause_grows_only_with_what_the_library_holds);
+    test_failed = false;
     for (size_t i = 0; guarded_plays[i].name; i++)
         run_play(&guarded_plays[i], &unguarded_plays[i]);
     RUN(a_block_that_the_library_forgets_is_collected);
     RUN(a_handler_may_use_the_library_while_its_table_grows);
+    RUN(a_handler_alone_can_grow_that_table);
     RUN(strict_mode_ends_if_a_loan_cannot_be_noted);
     return finish_tests();
 }

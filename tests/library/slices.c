@@ -1,5 +1,8 @@
 /* Runs each play between every two slices of a cycle. Then again without what guards it, to see
  * that it does lose its object. */
+#ifdef __linux__ /* there are two kinds of qsort_r */
+#define _GNU_SOURCE
+#endif
 #include "../support/tap.h"
 #include "plays.h"
 
@@ -132,13 +135,16 @@ static int by_key(const void *left, const void *right)
     return *(const unsigned char *)left - *(const unsigned char *)right;
 }
 
+#ifdef __linux__
 static int by_key_times(const void *left, const void *right, void *sign)
+#define sort_with(items, count, size, order, arg) qsort_r(items, count, size, order, arg)
+#else
+static int by_key_times(void *sign, const void *left, const void *right)
+#define sort_with(items, count, size, order, arg) qsort_r(items, count, size, arg, order)
+#endif
 {
     return by_key(left, right) * *(int *)sign;
 }
-
-void qsort_r(void *base, size_t count, size_t size, int (*order)(const void *, const void *, void *),
-             void *arg);
 
 /* Each item is a key, its first place, and filling that follows from both. */
 static void sort_and_check(size_t count, size_t size, unsigned keys, int sign)
@@ -152,7 +158,7 @@ static void sort_and_check(size_t count, size_t size, unsigned keys, int sign)
     if (sign > 0)
         qsort(items, count, size, by_key);
     else
-        qsort_r(items, count, size, by_key_times, &sign);
+        sort_with(items, count, size, by_key_times, &sign);
     for (const unsigned char *item = items; item < items + count * size; item += size) {
         CHECK(!seen[item[1]] && item[1] == item[size - 1]);
         seen[item[1]] = true;

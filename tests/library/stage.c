@@ -3,6 +3,7 @@
 
 #include <gc.h>
 #include <lull/control.h>
+#include <lull/malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,13 +40,18 @@ void *take_block(size_t size)
 #endif
 }
 
-/* Only lull_step collects, as the heap never runs short. */
-void start_stage(void)
+/* newlib-nano allocates before main. In the plays only lull_step collects, as the heap never runs
+ * short. */
+lull_status lull_malloc_start(void)
 {
     static _Alignas(16) char heap[HEAP_BYTES * (sizeof(void *) / 4)];
     const struct lull_config config = {.slice_work = SLICE_WORK};
-    if (lull_init(heap, sizeof heap, &config) != LULL_OK)
-        abort();
+    return lull_init(heap, sizeof heap, &config);
+}
+
+void start_stage(void)
+{
+    lull_malloc_start();
     GC_INIT();
     if (!take_block(1) || lull_turn_strict() != LULL_OK)
         abort();
@@ -118,8 +124,9 @@ void end_cycle(void)
 bool survived(const struct play *play, union place *place, uintptr_t hidden)
 {
     const char *victim = (const char *)~hidden;
-    const bool lives = play->made ? lull_base(play->made(place)) != NULL
-                                  : lull_base(victim) == victim && victim[VICTIM_BYTES - 1] == CANARY;
+    const bool lives = play->made
+                           ? lull_base(play->made(place)) != NULL
+                           : lull_base(victim) == victim && victim[VICTIM_BYTES - 1] == CANARY;
     if (play->finish)
         play->finish(place);
     return lives;

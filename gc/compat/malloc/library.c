@@ -5,6 +5,7 @@
  * The plugin puts the last three here in place of the weak names in blocks.c. */
 #include "../../features/lent.h"
 #include "../../sync/context.h"
+#include "handlers.h"
 #include "window.h"
 #include <lull/internal/start.h>
 #include <lull/malloc.h>
@@ -22,10 +23,16 @@ void *lull_own_malloc_quickly(size_t size, const void *caller)
     return lull_own_malloc_for(caller, size, 0);
 }
 
-void *lull_library_malloc_for(const void *caller, size_t size, size_t alignment)
+static bool make_room(void)
 {
     lull_malloc_prepare();
-    if (!lull_lent_make_room())
+    return lull_lent_make_room() ||
+           (lull_malloc_with_lock(lull_lent_renew_at_once, NULL) && lull_lent_make_room());
+}
+
+void *lull_library_malloc_for(const void *caller, size_t size, size_t alignment)
+{
+    if (!make_room())
         return fail(LULL_NO_MEMORY);
     void *block = lull_own_malloc_for(caller, size, alignment);
     lull_lend_for_good(block, OWN_BLOCK);
@@ -35,8 +42,7 @@ void *lull_library_malloc_for(const void *caller, size_t size, size_t alignment)
 /* The old block is given up first: once it is freed, its address may be another's. */
 void *lull_library_malloc_resize(const void *caller, void *block, size_t size)
 {
-    lull_malloc_prepare();
-    if (!lull_lent_make_room())
+    if (!make_room())
         return fail(LULL_NO_MEMORY);
     lull_adopt(block);
     void *resized = lull_own_malloc_resize(caller, block, size);
