@@ -85,7 +85,7 @@ static void vacate(struct loan *loan)
         RELEASE(table[at].key, NEVER_USED);
         lent.used--;
     }
-    RELEASE(lent.count, lent.count - 1);
+    lent.count = lent.count - 1;
     lent.changes++;
 }
 
@@ -241,7 +241,7 @@ static bool widen_loan(granule key, size_t from, size_t to, bool or_add)
         RELEASE(loan->to, max_of(loan->to, to));
     } else if (or_add && (loan->key == VACATED || lent.used + 1 < loan_places())) {
         lent.used += loan->key == NEVER_USED;
-        RELEASE(lent.count, lent.count + 1);
+        lent.count = lent.count + 1;
         RELEASE(loan->from, from);
         RELEASE(loan->to, to);
         RELEASE(loan->key, key);

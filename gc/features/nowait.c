@@ -126,7 +126,8 @@ static void start_stock(void)
         .on = {[HOOK_IDLE] = restock_in_idle, [HOOK_PAUSE_ENDS] = ask_to_restock}};
     if (is_extended_by(&stock.extension))
         return;
-    stock.buffer.room = stock.pages = stock.page_count = 0;
+    stock.buffer.room = stock.pages = 0;
+    stock.page_count = 0;
     stock.wanted_granules = stock.wanted_pages = stock.refused = 0;
     lull_deferred_frees_start(NULL);
     lull_extend(&stock.extension, &ops, 0);

@@ -3,12 +3,6 @@
 // alive, and may refer to code that has been dropped.
 #include "barrier.hpp"
 
-#if LLVM_VERSION_MAJOR < 17
-#include <llvm/ADT/Triple.h>
-#else
-#include <llvm/TargetParser/Triple.h>
-#endif
-
 namespace lull
 {
 

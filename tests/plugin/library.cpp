@@ -15,12 +15,16 @@ void *operator new(size_t size)
     return lull_alloc(size);
 }
 
-void operator delete(void *) noexcept
+// Clang 14 takes a call of an empty one to be unreachable.
+void operator delete(void *block) noexcept
 {
+    __asm__ volatile("" : : "r"(block));
 }
 
 namespace
 {
+
+constexpr size_t INTACT = 0x600d;
 
 struct Turns {
     struct promise_type {
@@ -36,6 +40,9 @@ struct Turns {
         {
             return {};
         }
+        void return_void()
+        {
+        }
         void unhandled_exception()
         {
         }
@@ -43,13 +50,24 @@ struct Turns {
     std::coroutine_handle<> handle;
 };
 
-Turns carry(std::vector<size_t *> &items)
+[[gnu::noinline]] size_t *take(std::vector<size_t *> &items, size_t index)
+{
+    size_t *item = items[index];
+    items.erase(items.begin() + static_cast<long>(index));
+    return item;
+}
+
+[[gnu::noinline]] void put_back(std::vector<size_t *> &items, size_t *item)
+{
+    items.push_back(item);
+}
+
+[[gnu::noinline]] Turns carry(std::vector<size_t *> &items)
 {
     for (size_t i = 0;; i += 37) {
-        size_t *carried = items[i % items.size()];
-        items.erase(items.begin() + static_cast<long>(i % items.size()));
+        size_t *carried = take(items, i % items.size());
         co_await std::suspend_always();
-        items.push_back(carried);
+        put_back(items, carried);
     }
 }
 
@@ -71,9 +89,8 @@ int main()
     config.cpu_share = 100;
     lull_init(ram, sizeof ram, &config);
 
-    std::vector<size_t *> items;
-    for (size_t i = 0; i < 1000; i++)
-        items.push_back(new size_t(~i));
+    std::vector<size_t *> items(1000);
+    std::generate(items.begin(), items.end(), [] { return new size_t(INTACT); });
     std::deque<std::function<size_t *()>> queue;
     const Turns turns = carry(items);
     for (size_t turn = 0; turn < 40000; turn++) {
@@ -88,7 +105,7 @@ int main()
         turns.handle.resume();
     }
     const bool intact = std::all_of(items.begin(), items.end(), [](const size_t *item) {
-        return lull_base(item) && ~*item < 1000;
+        return lull_base(item) && *item == INTACT;
     });
     std::puts(intact ? "intact" : "damaged");
     return !intact;
