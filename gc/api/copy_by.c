@@ -22,7 +22,7 @@ static void copy_words(char *to, const char *from, size_t count, bool backwards)
         word value = read_conservatively((const any_word *)(from + at));
         LULL_PUBLISH(slot, value);
         if (LULL_BARRIER_ON())
-            lull_stored(slot, value);
+            lull_stored_word(slot, value);
     }
 }
 

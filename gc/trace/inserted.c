@@ -23,39 +23,33 @@ static ALWAYS_INLINE bool is_barrier_on(void)
     return LULL_BARRIER_ON();
 }
 
+void lull_stored_word(const volatile void *slot, uintptr_t value)
+{
+    filter_store(slot, value);
+}
+
 void lull_stored(const volatile void *slot, uintptr_t value)
 {
     if (is_barrier_on())
-        filter_store(slot, value);
+        lull_stored_word(slot, value);
 }
 
 READS_ANYTHING void lull_stored_piece(const volatile void *to, const volatile void *source)
 {
-    if (!is_barrier_on())
-        return;
     const any_word *slot = (const any_word *)round_down((word)to, sizeof(word));
     word value = read_conservatively(slot);
     __asm__ volatile("" : "+r"(value) : "r"(source)); /* one of the two is always in sight */
     filter_store(slot, value);
 }
 
-/* Apart, so that a pair needs no frame while the barrier is off. */
-NOINLINE static void filter_pair(const volatile word *slot, word first, word second)
-{
-    filter_store(slot, first);
-    filter_store(slot + 1, second);
-}
-
 void lull_stored_pair(const volatile void *slot, uintptr_t first, uintptr_t second)
 {
-    if (is_barrier_on())
-        filter_pair(slot, first, second);
+    filter_store(slot, first);
+    filter_store((const volatile word *)slot + 1, second);
 }
 
 void lull_stored_words(const volatile void *slot, const void *copy, size_t size)
 {
-    if (!is_barrier_on())
-        return;
     for (size_t i = 0; i < size / sizeof(word); i++)
         filter_store((const volatile word *)slot + i, ((const any_word *)copy)[i]);
 }

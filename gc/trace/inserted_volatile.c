@@ -18,8 +18,6 @@ static bool is_static(word address)
 void lull_stored_volatile(const volatile void *to, size_t size, const volatile void *source)
 {
     const volatile void *volatile in_sight = source;
-    if (!LULL_BARRIER_ON())
-        return;
     if (lull_bank_of(granule_of((word)to)) || on_stack_of(current_mutator(), (const void *)to) ||
         is_static((word)to))
         lull_stored_bytes(to, size, in_sight);

@@ -27,7 +27,7 @@ struct Runtime {
 };
 
 // The weights for a branch on the flag.
-MDNode *seldom(LLVMContext &context);
+MDNode *seldom(const Function &function);
 
 // No code, but no access moves across it, and the values are in registers there.
 void fence(IRBuilder<> &at, ArrayRef<Value *> in_sight = {});

@@ -173,7 +173,7 @@ bool rewrite(MemTransferInst &copy, const Runtime &runtime)
     if (stays) { // lull_copy_by's own first test
         Instruction *while_on, *while_off;
         SplitBlockAndInsertIfThenElse(runtime.is_barrier_on(at), &copy, &while_on, &while_off,
-                                      seldom(copy.getContext()));
+                                      seldom(*copy.getFunction()));
         copy.moveBefore(while_off);
         at.SetInsertPoint(while_on);
     }

@@ -55,9 +55,11 @@ CallInst *Runtime::call(IRBuilder<> &at, StringRef name, ArrayRef<Value *> argum
     return call;
 }
 
-MDNode *seldom(LLVMContext &context)
+// A call that lies out of the way needs a jump back.
+MDNode *seldom(const Function &function)
 {
-    return MDBuilder(context).createBranchWeights(1, 100);
+    return function.hasMinSize() ? nullptr
+                                 : MDBuilder(function.getContext()).createBranchWeights(1, 100);
 }
 
 void fence(IRBuilder<> &at, ArrayRef<Value *> in_sight)

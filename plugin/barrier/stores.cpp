@@ -54,7 +54,7 @@ void Inserter::report_value(IRBuilder<> &at, Value *to, Value *value)
 {
     if (Value *words = as_integer(at, value)) {
         if (words->getType() == runtime.word)
-            runtime.call(at, "lull_stored", {to, words});
+            runtime.call(at, "lull_stored_word", {to, words});
         else
             runtime.call(at, "lull_stored_pair",
                          {to, at.CreateExtractElement(words, uint64_t(0)),
@@ -97,9 +97,8 @@ void Inserter::flush_before(Instruction &next, const DebugLoc &where)
         return;
     IRBuilder<> at(&next);
     at.SetCurrentDebugLocation(where);
-    if (!function.hasMinSize()) // else the callee's own test must do
-        at.SetInsertPoint(SplitBlockAndInsertIfThen(runtime.is_barrier_on(at), &next, false,
-                                                    seldom(at.getContext())));
+    at.SetInsertPoint(
+        SplitBlockAndInsertIfThen(runtime.is_barrier_on(at), &next, false, seldom(function)));
     at.SetCurrentDebugLocation(where);
     for (const Write &write : pending)
         report(at, write);

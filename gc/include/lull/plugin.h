@@ -32,9 +32,10 @@ void lull_stored_bytes(const volatile void *to, size_t size, const volatile void
 void lull_copy_by(void *to, const void *from, size_t size,
                   void *(*plain)(void *, const void *, size_t));
 
-/* For inserted code alone: a part of one word; two words; any number, of which there is a copy on
- * the stack; and lull_stored_bytes for what may be a device's register, which must not be read. */
+/* For inserted code alone, which has seen the barrier on: a part of a word; one word; two; any
+ * number, of which there is a copy on the stack; and a range that may be a device's register. */
 void lull_stored_piece(const volatile void *to, const volatile void *source);
+void lull_stored_word(const volatile void *slot, uintptr_t value);
 void lull_stored_pair(const volatile void *slot, uintptr_t first, uintptr_t second);
 void lull_stored_words(const volatile void *slot, const void *copy, size_t size);
 void lull_stored_volatile(const volatile void *to, size_t size, const volatile void *source);

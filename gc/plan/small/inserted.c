@@ -7,6 +7,11 @@ void lull_stored(const volatile void *slot, uintptr_t value)
     lull_barrier(slot, (const void *)value);
 }
 
+void lull_stored_word(const volatile void *slot, uintptr_t value)
+{
+    lull_stored(slot, value);
+}
+
 void lull_stored_piece(const volatile void *to, const volatile void *source)
 {
     lull_barrier(to, source);
