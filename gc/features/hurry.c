@@ -19,19 +19,32 @@ static struct {
     size_t needed;        /* by the last marking, and more if there has been none */
 } hurry;
 
+/* Objects may be too few for the pace. Not after the first scan, as the last pause could be next.
+ */
+static bool wants_second_slice(const struct run *run, size_t interval)
+{
+    return !run->repeated && lull_termination.first && interval < lull_pool.last_asked;
+}
+
 static bool hurry_after_assist(struct extension *self, void *event)
 {
     (void)self;
     struct run *run = event;
     if (run->job != lull_job_assist || lull_cycle.phase == LULL_RESTING)
         return false;
-    if (lull_pacer.debt < (intptr_t)(usable_part(lull_pool.free) / DEBT_SHARE))
+    if (lull_pacer.debt < (intptr_t)(usable_part(lull_pool.free) / DEBT_SHARE) &&
+        !marking_is_overdue())
         run->more = false;
-    if (lull_marking) {
-        const size_t interval = lull_pacer.interval / HURRY;
-        if (lull_pacer.debt < -(intptr_t)interval)
-            lull_pacer.debt = -(intptr_t)interval;
-        lull_pacer_limit_buffers(interval);
+    if (!lull_marking)
+        return false;
+    const size_t interval = lull_pacer.interval / HURRY;
+    if (lull_pacer.debt < -(intptr_t)interval)
+        lull_pacer.debt = -(intptr_t)interval;
+    lull_pacer_limit_buffers(interval);
+    if (!run->more && wants_second_slice(run, interval)) {
+        run->more = run->repeated = true;
+        if (!assist_is_owed())
+            lull_pacer.debt = 1;
     }
     return false;
 }

@@ -14,6 +14,9 @@ TEST_PACKAGES += pkgconf:pkg-config
 ifeq ($(TARGET),host)
 $(eval $(call outside,integration,integration))
 $(eval $(call outside,integration-smp,integration_smp))
+SOAKS += example-duktape
+example-duktape.needs := $(INSTALLED) $(PLUGIN)
+example-duktape.run := tests/dropin/example.sh $(TARGET) $(BUILD) duktape
 integration-smp.needs := $(INSTALLED:$(BUILD)/%=$(BUILD)/with-smp/%)
 TEST_PACKAGES += cmake:cmake g++:g++ clang:clang libgc-dev lib32gcc-12-dev libc6-dev-i386
 TIDY_SOURCES += tests/dropin/boehm.c tests/dropin/boehm_threads.c tests/dropin/first.c
@@ -24,6 +27,7 @@ endif
 ifeq ($(TARGET)-$(BOARD),cortex-m3-mps2)
 $(eval $(call outside,malloc,malloc,$(QEMU)))
 $(foreach name,superloop cxx duktape,$(call example,$(name)))
+example-duktape.needs += $(PLUGIN)
 TEST_PACKAGES += cmake:cmake git:git duktape-dev libnewlib-arm-none-eabi
 FIRMWARE := $(addprefix tests/dropin/,banks.c bare_boehm.c family.c indirect.c interrupts.c leaky.c \
 	newlib_start.c)

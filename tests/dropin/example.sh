@@ -13,6 +13,11 @@ from_install() {
     install_lull && make -C example run OPT=-O0
 }
 
+with_plugin() {
+    install_lull && lull_make install-plugin PREFIX="$outside/prefix" &&
+        make -C example run OPT=-O0 TARGET="$target"
+}
+
 from_git() {
     copy_sources && git -C lull init -q -b main && git -C lull add . &&
         git -C lull -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
@@ -32,7 +37,7 @@ cxx)
     passes 'lull::malloc replaces malloc' ' lull_malloc_for$' arm-none-eabi-nm out/indirect
     ;;
 duktape)
-    passes 'from an installed copy' '^[1-9][0-9]* cycles, [0-9]+ KiB' from_install
+    passes 'from an installed copy' '^[1-9][0-9]* cycles, 0 forced, [0-9]+ KiB' with_plugin
     printf '%s\n' "$output" | grep -q '^sum 1999000'
     report $? 'the script gets the right answer'
     ;;
