@@ -19,6 +19,7 @@
 #define SECOND   (uses & 128) /* the second thread runs */
 #define BRIEF    (uses & 256) /* one cycle only */
 #define AT_HAND  (uses & 512) /* one start only: the second thread holds both objects */
+#define LIBRARY  (uses & 1024) /* strict, but the static range and plain objects have no barrier */
 
 /* The known-wrong variants; 0 is Lull. */
 #define FLAG_BEFORE_STORE     1
@@ -39,6 +40,9 @@
 #define COPY_NOT_SCANNED      16
 #define FREE_LEAVES_CLEAN     17
 #define FIRST_ROUND_GIVES_WAY 18
+#define STATICS_NOT_SEEN_LAST 19
+#define BLOCKS_NOT_SEEN_LAST  20
+#define STACKS_NOT_SEEN_LAST  21
 
 short uses;
 byte flaw;
@@ -73,6 +77,7 @@ bool marking, locked, forced, may_give_way, finished;
 bool spoilt, first, guarded_scanned, static_scanned;
 bool clean; /* strict, and neither the barrier nor the marker has found anything in this round */
 bool ran;   /* the owner of a half-scanned stack has run since the last piece */
+byte have_run; /* a bit for each thread, since the last piece of its stack; only with LIBRARY */
 
 /* A round goes through these in order. */
 #define AT_PLAIN_OBJECTS 1
@@ -93,7 +98,8 @@ byte at;
 #define IS(w, o) (word[w] == (o))
 #define REFERENCES(o) (IS(0, o) + IS(1, o) + IS(2, o) + IS(3, o) + IS(4, o) + IS(5, o) + \
                        IS(6, o) + IS(7, o) + IS(8, o) + IS(9, o) + IS(10, o))
-#define NEEDS_BARRIER(w) (STRICT || (w) == GUARDED_ROOT || ((w) <= 3 && kind[w] == TYPED))
+#define NEEDS_BARRIER(w) ((STRICT && (!LIBRARY || (w) == MAILBOX_WORD)) || \
+                          (w) == GUARDED_ROOT || ((w) <= 3 && kind[w] == TYPED))
 
 hidden byte reach, scratch, target;
 
@@ -168,6 +174,7 @@ inline switch_in() {
     if
     :: marking && flaw != SWITCH_SPOILS_NOTHING ->
         spoilt = true;
+        have_run = have_run | (LIBRARY -> BIT(self) : 0);
         ran = ran || (clean && at > R0 && at < ALL_VISITED && (self || at == R1))
     :: else
     fi
@@ -237,7 +244,7 @@ end:
               :: shade(o)
               :: !NEEDS_BARRIER(to) ->
                   if
-                  :: marking && flaw != HANDLER_IS_SILENT -> spoilt = true
+                  :: marking && flaw != HANDLER_IS_SILENT -> spoilt = true; clean = false
                   :: else
                   fi
               fi
@@ -286,6 +293,7 @@ inline scan_stack() {
     :: else
     fi;
     ran = false;
+    have_run = have_run & ~BIT(at >= STACKS + 2);
     push(at)
 }
 
@@ -319,7 +327,23 @@ inline force() {
 inline end_marking() {
     marking = false; swept = 1; may_give_way = false;
     forced = false; spoilt = false; clean = false; first = false;
-    guarded_scanned = false; static_scanned = false; at = 0; ran = false; plain_rows = 0
+    guarded_scanned = false; static_scanned = false; at = 0; ran = false; plain_rows = 0;
+    have_run = 0
+}
+
+/* The last pause, of gc/features/last_pause.c. */
+inline look_at(w) { target = word[w]; shade(target) }
+inline look_at_block(o) {
+    if
+    :: kind[o] == UNTYPED && !WHITE(o) && flaw != BLOCKS_NOT_SEEN_LAST -> look_at(FIELD(o))
+    :: else
+    fi
+}
+inline look_at_stack_word(w) {
+    if
+    :: HAS(have_run, w >= STACKS + 2) && flaw != STACKS_NOT_SEEN_LAST -> look_at(w)
+    :: else
+    fi
 }
 
 /* Only garbage points at what the sweep frees, and nothing reads that again. */
@@ -337,7 +361,7 @@ proctype collector() {
         d_step { marking = true; swept = 0; first = true; begin_round(); locked = false }
 
         /* Each choice is the least that a slice can do. */
-        do
+slices: do
         :: d_step { visit -> push(FIELD(visit)); visit = 0 }
         :: d_step { !visit && HAS(candidates, 1) -> mark(1) }
         :: d_step { !visit && HAS(candidates, 2) -> mark(2) }
@@ -353,12 +377,21 @@ proctype collector() {
                if
                :: IS_OVER -> first = false; begin_round()
                :: !IS_OVER && at != ALL_VISITED -> scan_piece()
-               :: !IS_OVER && at == ALL_VISITED && !grey_rows -> end_marking(); break
+               :: !IS_OVER && at == ALL_VISITED && !grey_rows ->
+                   if :: LIBRARY -> locked = true; break :: else -> end_marking(); goto sweep fi
                :: else
                fi }
         od;
 
-        do
+        /* Handlers go on during the last pause. */
+        atomic { if :: flaw != STATICS_NOT_SEEN_LAST -> look_at(STATIC_ROOT) :: else fi }
+        d_step { look_at_block(1); look_at_block(2); look_at_block(3) }
+        d_step { look_at_stack_word(6); look_at_stack_word(7); look_at_stack_word(8);
+                 look_at_stack_word(9); look_at_stack_word(MAILBOX_WORD) }
+        atomic { locked = false;
+                 if :: ROUND_HOLDS && !grey_rows -> end_marking() :: else -> goto slices fi }
+
+sweep:  do
         :: d_step { swept != ALL_SWEPT ->
                locked = true;
                at = swept;
