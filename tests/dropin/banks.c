@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "../support/tap.h"
 #include <lull/bank.h>
+#include <lull/control.h>
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -61,11 +62,17 @@ static void every_open_bank_is_used(void)
     CHECK_LE(RANGES, in_ranges);
 }
 
+static void strict_mode_is_refused_without_the_plugin(void)
+{
+    CHECK(lull_turn_strict() == LULL_BAD_CONFIG);
+}
+
 int main(void)
 {
     RUN(banks_may_come_before_the_first_malloc);
     RUN(mallinfo_returns_to_where_it_was_and_keeps_the_peak);
     RUN(an_aligned_block_stays_aligned_when_it_moves);
     RUN(every_open_bank_is_used);
+    RUN(strict_mode_is_refused_without_the_plugin);
     return finish_tests();
 }

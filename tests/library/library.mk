@@ -22,7 +22,7 @@ $(BUILD)/library/$1/$2.o: $3 $(LIBRARY_HEADERS) $(PLUGIN)
 endef
 
 define library_objects
-$(foreach name,stage slices strict,$(eval $(call library_object,$1,$(name),tests/library/$(name).c)))
+$(foreach name,stage slices strict own_name,$(eval $(call library_object,$1,$(name),tests/library/$(name).c)))
 $(eval $(call library_object,$1,plays,tests/library/plays.c,-DPLAYS=guarded_plays))
 $(eval $(call library_object,$1,unguarded,tests/library/plays.c,-DPLAYS=unguarded_plays \
 	-DLULL_NO_BARRIER_IN_FILE))
@@ -39,7 +39,7 @@ threads.library_flags := -DLULL_SMP -Iports/linux/include
 threads.library_parts := $(BUILD)/with-smp/liblull-gc.a $(BUILD)/with-smp/liblull.a
 threads.library_link := -pthread
 $(foreach name,glibc threads,$(call library_objects,$(name)))
-$(eval $(call library_program,glibc,slices,slices $(plays.library),TESTS))
+$(eval $(call library_program,glibc,slices,slices own_name $(plays.library),TESTS))
 $(eval $(call library_program,glibc,boehm,boehm strict,TESTS))
 $(eval $(call library_program,threads,boehm_threads,boehm_threads strict,TESTS))
 library-threads-boehm_threads.needs += $(threads.library_parts)
@@ -70,7 +70,7 @@ $(eval $(call with_newlib,nano,--specs=nano.specs,-isystem /usr/include/newlib/n
 
 $(foreach name,picolibc newlib nano,$(call library_objects,$(name)))
 $(foreach name,picolibc newlib nano,$(foreach goal,$(if $(filter nano,$(name)),SOAKS,TESTS), \
-	$(eval $(call library_program,$(name),slices,slices $(plays.library),$(goal))) \
+	$(eval $(call library_program,$(name),slices,slices own_name $(plays.library),$(goal))) \
 	$(eval $(call library_program,$(name),preempted,preempted $(plays.library),$(goal),$$(COUNTING))) \
 	$(eval $(call library_program,$(name),family,family strict,$(goal)))) \
 	$(eval $(call library_program,$(name),everywhere,everywhere $(plays.library),SOAKS,$$(COUNTING))))

@@ -163,7 +163,7 @@ static void never_runs(void *object, void *data)
 
 ACT(add_finalizer)
 {
-    GC_register_finalizer(place->words[0] = GC_malloc(1), never_runs, NULL, NULL, NULL);
+    GC_register_finalizer(place->words[0] = GC_malloc(VICTIM_BYTES), never_runs, NULL, NULL, NULL);
 }
 
 ACT(by_finalizers_data)

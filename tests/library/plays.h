@@ -56,6 +56,9 @@ bool vendor_push(struct vendor_note **list, void *pointer);
 void *vendor_pop(struct vendor_note **list);
 void **vendor_resize(void **block, size_t words);
 
+/* In own_name.c. */
+int read_own_line(char *line, int size);
+
 /* In stage.c. */
 void *take_block(size_t size);
 void start_stage(void);

@@ -185,6 +185,7 @@ static void calls_keep_their_meaning(void)
     CHECK(strtol(place->texts[0], &place->texts[0], 10) == 7 && !strcmp(place->texts[0], " 8"));
     place->words[1] = place;
     CHECK(GC_posix_memalign(&place->words[1], 3, 1) && place->words[1] == place);
+    CHECK(read_own_line((char *)place, 40) == 40 && ((char *)place)[39] == 'x');
 }
 
 static void no_round_was_forced(void)

@@ -45,3 +45,11 @@ void **vendor_resize(void **block, size_t words)
 {
     return realloc(block, words * sizeof *block);
 }
+
+int getline(char *line, int size);
+int getline(char *line, int size)
+{
+    for (int i = 0; i < size; i++)
+        line[i] = 'x';
+    return size;
+}
