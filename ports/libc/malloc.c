@@ -18,7 +18,7 @@
 #endif
 
 /* Calls that the compiler itself emits come too late for link-time optimisation to see. */
-#define ENTRY __attribute__((used, noinline))
+#define KEPT_WHOLE __attribute__((used, noinline))
 #define CALLER __builtin_return_address(0)
 
 enum {
@@ -197,22 +197,22 @@ void *lull_own_realloc(void *block, size_t size)
 /* Parameters cannot have the names of both libraries' headers.
  * NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
-ENTRY void *malloc(size_t size)
+KEPT_WHOLE void *malloc(size_t size)
 {
     return lull_malloc_quickly(size, CALLER);
 }
 
-ENTRY void *calloc(size_t count, size_t size)
+KEPT_WHOLE void *calloc(size_t count, size_t size)
 {
     return lull_malloc_quickly(product_or_most(count, size), CALLER);
 }
 
-ENTRY void *realloc(void *block, size_t size)
+KEPT_WHOLE void *realloc(void *block, size_t size)
 {
     return resize_or_free(CALLER, block, size);
 }
 
-ENTRY void free(void *block)
+KEPT_WHOLE void free(void *block)
 {
     lull_malloc_release(block);
 }

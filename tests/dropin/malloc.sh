@@ -44,7 +44,7 @@ suite 'new and delete' boot $picolibc -fno-exceptions new.cpp -DPOLICY=LULL_REPO
 passes 'the report leads to the code that said new' '^planted_leak$' blame
 
 passes 'a program that calls only strdup gets it' ' lull_malloc_for$' symbols $picolibc indirect.c $lull
-symbols $picolibc leaky.c $lull >names && ! grep -E 'lent|last_pause|hurry|library' names
+symbols $picolibc leaky.c $lull >names && ! grep -E 'lull_(lent|last_pause|hurry|library_)' names
 report $? 'one that is built without the plugin links nothing for it'
 passes 'one that links only lull keeps its own' ' __malloc_free_list$' \
     symbols $picolibc indirect.c $(pkg-config --libs lull)

@@ -6,7 +6,7 @@ plays.library := stage plays unguarded vendor
 # $(call library_program,C LIBRARY,NAME,OBJECTS,TESTS or SOAKS,QEMU OPTIONS)
 define library_program
 $(BUILD)/library/$1/$2.elf: $(patsubst %,$(BUILD)/library/$1/%.o,$3) $($1.library_parts)
-	$(Q)$(CC) $(CPU_FLAGS) $$^ $($1.library_link) \
+	$(Q)$(or $($1.library_linker),$(CC)) $(CPU_FLAGS) $$^ $($1.library_link) \
 		$(if $(filter stage,$3),-Xlinker --wrap=lull_last_pause) -o $$@
 $4 += library-$1-$2
 library-$1-$2.needs := $(BUILD)/library/$1/$2.elf
@@ -33,6 +33,15 @@ $(foreach name,family leaky interrupts boehm boehm_threads, \
 	$(eval $(call library_object,$1,$(name),tests/dropin/$(name).c,-fno-builtin)))
 endef
 
+# $(call library_again,C LIBRARY,NAME,FLAGS,PARTS) soaks the plays in another build.
+define library_again
+$2.library_flags := $($1.library_flags) $3
+$2.library_parts := $(or $4,$($1.library_parts))
+$2.library_link := $($1.library_link)
+$$(call library_objects,$2)
+$$(eval $$(call library_program,$2,slices,slices own_name $(plays.library),SOAKS))
+endef
+
 ifeq ($(TARGET)-$(CPU),host-x86_64)
 glibc.library_parts := $(BUILD)/liblull-gc.a $(LIB)
 threads.library_flags := -DLULL_SMP -Iports/linux/include
@@ -42,6 +51,12 @@ $(foreach name,glibc threads,$(call library_objects,$(name)))
 $(eval $(call library_program,glibc,slices,slices own_name $(plays.library),TESTS))
 $(eval $(call library_program,glibc,boehm,boehm strict,TESTS))
 $(eval $(call library_program,threads,boehm_threads,boehm_threads strict,TESTS))
+lto.library_linker := $(PLUGIN_CLANG) -fuse-ld=lld -Xlinker -plugin-opt=-disable-lsr
+$(eval $(call library_again,glibc,lto,-O3 -flto))
+$(eval $(call library_again,glibc,O0,-O0))
+$(eval $(call library_again,glibc,smp,-DLULL_SMP,$(threads.library_parts)))
+library-smp-slices.needs += $(threads.library_parts)
+SOAK_PACKAGES += $(PLUGIN_PACKAGES) lld:ld.lld
 library-threads-boehm_threads.needs += $(threads.library_parts)
 $(call tidied,$(wildcard tests/library/*.c)): FILE_FLAGS = -Igc/compat/include -DPLAYS=guarded_plays
 TEST_PACKAGES += $(PLUGIN_PACKAGES)
@@ -76,6 +91,7 @@ $(foreach name,picolibc newlib nano,$(foreach goal,$(if $(filter nano,$(name)),S
 	$(eval $(call library_program,$(name),everywhere,everywhere $(plays.library),SOAKS,$$(COUNTING))))
 $(eval $(call library_program,picolibc,leaky,leaky strict,TESTS))
 $(eval $(call library_program,picolibc,interrupts,interrupts strict,TESTS,-icount shift=0))
+$(eval $(call library_again,picolibc,Oz,-Oz -ffunction-sections -fdata-sections))
 TIDY_SOURCES += tests/library/preempted.c
 $(call tidied,tests/library/preempted.c): FILE_FLAGS = $(IMAGE_FLAGS) -DSTRIDE=1
 TEST_PACKAGES += $(PLUGIN_PACKAGES) libnewlib-arm-none-eabi
