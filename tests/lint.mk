@@ -6,14 +6,14 @@
 HELP += 'lint [TARGET=t]|check the layers, formatting, warnings and types'
 LINT_PACKAGES += clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
 	flake8:flake8 mypy:mypy libclang-rt-dev
-.PHONY: lint lint-packages lint-layout lint-symbols lint-format lint-shell lint-python symbols tidy
+.PHONY: lint lint-packages lint-layout lint-symbols lint-plugin lint-format lint-shell lint-python symbols tidy
 
 files = $(shell find $(wildcard gc arch ports boot kernel plugin qemu tools tests docs examples) -name '$1')
 
 lint:
 	@$(call install,lint)
 	@$(MAKE) --keep-going --output-sync lint-layout lint-format lint-shell lint-python \
-		$(if $(filter host,$(CHOSEN)),lint-symbols) $(CHOSEN:%=tidy-for-%)
+		$(if $(filter host,$(CHOSEN)),lint-symbols lint-plugin) $(CHOSEN:%=tidy-for-%)
 
 lint-packages:
 	@echo $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) $(LINT_PACKAGES)
@@ -35,6 +35,16 @@ symbols: $(call objects,$(CORE_SOURCES) $(if $(WITH_SMALL),,$(call sources,gc/co
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(call files,*.[ch]) $(call files,*.[ch]pp)
+
+# Each folder as one file, since most of the time goes on LLVM's headers.
+LINT_PACKAGES += $(call packages_for,14)
+lint-plugin: $(patsubst plugin/%/,build/plugin/%.tidy,$(sort $(dir $(PLUGIN_SOURCES))))
+build/plugin/%.tidy: $(wildcard plugin/*/*) .clang-tidy
+	@mkdir -p $(@D)
+	$(Q)printf '#include "%s" // NOLINT\n' $(filter plugin/$*/%,$(PLUGIN_SOURCES)) >$@.cpp
+	$(Q)clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- $(PLUGIN_FLAGS) -Werror -I. \
+		-isystem /usr/lib/llvm-14/include
+	@touch $@
 
 lint-shell:
 	$(Q)shellcheck --external-sources .ci/run $(call files,*.sh)

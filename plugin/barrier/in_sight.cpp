@@ -89,17 +89,19 @@ class Keeper
     DenseMap<Value *, Value *> bases; // of choices
     MapVector<Instruction *, SmallSetVector<Value *, 2>> uses_before;
 
-    bool stays_inside(Value *address) const;
+    bool stays_inside(Value *address, bool is_final) const;
     bool is_induction(Value *choice) const;
     Value *base_of(Value *address);
     Value *make_base(Instruction &choice);
     void use_after(Instruction &user, Value *base);
 };
 
-// Whether each sum on the way is inside the object, even if the constants are added last.
-bool Keeper::stays_inside(Value *address) const
+// Whether each sum on the way is inside the object, even if the constants are added last. If more
+// steps may follow, only a short one forwards is known not to be undone by them.
+bool Keeper::stays_inside(Value *address, bool is_final) const
 {
     Value *variable = nullptr;
+    bool steps_back = false;
     uint64_t distance = 0;
     for (; derived_from(address); address = derived_from(address)) {
         auto *step = dyn_cast<GEPOperator>(address);
@@ -115,14 +117,15 @@ bool Keeper::stays_inside(Value *address) const
         if (variable && !constant.isZero() &&
             (constant.isNegative() || !isKnownNonNegative(variable, runtime.layout)))
             return false;
+        steps_back |= constant.isNegative();
         for (const auto &[index, scale] : indices) {
-            if (variable || !is_one_term(index) || constant.isNegative())
+            if (variable || !is_one_term(index) || steps_back)
                 return false;
             variable = index;
         }
         distance += constant.abs().getLimitedValue(LONGEST_PLAIN_OFFSET + 1);
     }
-    return distance <= LONGEST_PLAIN_OFFSET;
+    return distance <= LONGEST_PLAIN_OFFSET && (is_final || !(variable || steps_back));
 }
 
 // A loop that steps a pointer may be made to step another in its place.
@@ -175,7 +178,7 @@ Value *Keeper::base_of(Value *address)
         may_stray |= is_induction(choices[i]);
         for (Value *alternative : alternatives(choices[i])) {
             Value *earlier = without_steps(alternative);
-            may_stray |= !stays_inside(alternative);
+            may_stray |= !stays_inside(alternative, false);
             if (is_choice(earlier))
                 choices.insert(earlier);
             else
@@ -224,7 +227,7 @@ void Keeper::consider(Instruction &user, Value *address, bool is_accessed)
         return;
     Value *base = base_of(address);
     if (isa<Constant>(base) || isa<AllocaInst>(base) || base->getType()->isVectorTy() ||
-        (base == without_steps(address) && stays_inside(address)))
+        (base == without_steps(address) && stays_inside(address, true)))
         return;
     if (is_accessed) {
         use_after(user, base);

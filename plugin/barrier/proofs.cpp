@@ -6,7 +6,7 @@ namespace lull
 {
 
 enum {
-    NARROWEST_ADDRESS_BITS = 17,
+    NARROWEST_ADDRESS_BITS = 9,
     LONGEST_STEP = 4096 // a constant that is larger may be a disguise coming off
 };
 
@@ -26,10 +26,12 @@ Proofs::Proofs(Function &function, const Runtime &runtime) : runtime(runtime)
     }
 }
 
+// A mere declaration may be of a linker's symbol, whose type and constness mean nothing.
 static bool is_shorter_than_word(const Value *object, const Runtime &runtime)
 {
     Type *type = nullptr;
-    if (const auto *global = dyn_cast<GlobalVariable>(object))
+    if (const auto *global = dyn_cast<GlobalVariable>(object);
+        global && global->hasExactDefinition())
         type = global->getValueType();
     else if (const auto *local = dyn_cast<AllocaInst>(object); local && !local->isArrayAllocation())
         type = local->getAllocatedType();
@@ -48,7 +50,7 @@ bool Proofs::is_shared(const Value *place) const
 static bool is_read_only(const Value *place)
 {
     const auto *global = dyn_cast<GlobalVariable>(getUnderlyingObject(place));
-    return global && global->isConstant();
+    return global && global->isConstant() && global->hasDefinitiveInitializer();
 }
 
 // Whether any bits of an object's address can have gone into `value`.
@@ -60,20 +62,21 @@ static bool derives_from_pointer(const Value *value, SmallPtrSetImpl<const Value
     const auto *instruction = dyn_cast<Instruction>(value);
     if (!instruction)
         return true;
-    auto derives = [&](const Value *operand) { return derives_from_pointer(operand, seen); };
+    auto derives = [&](const Value *operand) { // a static array may be the heap itself
+        return (instruction->isBinaryOp() && isa<ConstantExpr>(operand)) ||
+               derives_from_pointer(operand, seen);
+    };
 
     switch (instruction->getOpcode()) {
     case Instruction::Load:
         return !is_read_only(instruction->getOperand(0));
-    case Instruction::GetElementPtr: // a static array may be the heap itself
+    case Instruction::GetElementPtr:
         return !is_read_only(instruction);
     case Instruction::FAdd: // these round
     case Instruction::FSub:
     case Instruction::FMul:
     case Instruction::FDiv:
     case Instruction::FRem:
-    case Instruction::FPExt:
-    case Instruction::FPTrunc:
     case Instruction::SIToFP:
     case Instruction::UIToFP:
         return false;

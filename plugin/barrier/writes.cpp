@@ -65,14 +65,17 @@ void Describer::range(Value *to, Value *size, Value *source, bool is_volatile, A
         writes.push_back({to, nullptr, size, source, is_volatile && !is_ram, is_in_one_word});
 }
 
-// Unless it is made of aligned words, it may complete a pointer that other stores have begun.
+// Unless it is made of aligned words, it may complete a pointer that other stores have begun. A CPU
+// with no vectors takes one apart into its elements.
 void Describer::value(Value *to, Value *value, Align align, bool is_volatile)
 {
     const uint64_t size = size_of(value->getType());
     if (size >= runtime.word_bytes)
         writes.push_back({to, value});
-    if (!value->getType()->isPtrOrPtrVectorTy() &&
-        (size % runtime.word_bytes || align < runtime.word_bytes))
+    const bool is_in_pieces =
+        size % runtime.word_bytes || align < runtime.word_bytes ||
+        (size_of(value->getType()->getScalarType()) < runtime.word_bytes && origin_of(value));
+    if (is_in_pieces && !value->getType()->isPtrOrPtrVectorTy())
         range(to, size_in_bytes(at, value->getType(), runtime), origin_of(value), is_volatile,
               align);
 }

@@ -57,6 +57,12 @@ void barrier_on_an_address_in_a_static_heap(void **place, size_t offset)
     *place = heap + offset;
 }
 
+void barrier_on_memory_behind_a_linker_symbol(size_t offset, void *pointer)
+{
+    extern char heap_start;
+    *(void **)(&heap_start + offset) = pointer;
+}
+
 void *none_on_a_private_local(void *pointer, size_t one, size_t other)
 {
     void *local[8] = {0};

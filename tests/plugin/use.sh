@@ -1,6 +1,6 @@
 #!/bin/sh
 # use.sh host BUILD CLANG PLUGIN DEBUG_LIBRARY: the plugin as a user meets it.
-# shellcheck disable=SC2317,SC2046,SC2086 # functions are called through others; flags are split
+# shellcheck disable=SC2317,SC2046,SC2086,SC2016 # called through others; split flags; a script in quotes
 . tests/dropin/outside.sh
 clang=$3 plugin=-fplugin=$checkout/$4 debug_library=$checkout/$5
 major=$($clang -dumpversion | cut -d. -f1)
@@ -18,7 +18,7 @@ names_are_true() {
         END {
             for (name in has)
                 if (has[name] != (name ~ /^barrier/)) { print name; wrong = 1 }
-            exit wrong || count != 18
+            exit wrong || count != 19
         }'
 }
 

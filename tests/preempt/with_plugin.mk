@@ -34,6 +34,7 @@ FORM_PACKAGES = $(foreach major,$1,$(call packages_for,$(major)) lld-$(major))
 ifeq ($(TARGET) $(CPU),host x86_64)
 FORM_FLAGS := -mno-red-zone -fPIC $(if $(filter 1,$(SMP)),-DLULL_SMP)
 TIDY_SOURCES += $(wildcard $(FORMS)/*.c)
+$(call tidied,$(FORMS)/forms.c): FILE_FLAGS = -Wno-unknown-pragmas -Wno-implicit-function-declaration
 $(BUILD)/forms/machine.o: tests/preempt/host/machine.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -Ikernel -DVICTIM_USES_VECTORS=1 -c $< -o $@
@@ -75,7 +76,7 @@ $(BUILD)/forms/%.elf: $(BUILD)/forms/%.o $(FORM_PARTS) $(FORM_SCENE) $(LIB) $(ca
 define forms_on_board
 SOAKS += forms-$1
 forms-$1.needs := $(BUILD)/forms/$1.elf
-forms-$1.run = $$(subst boot.py,boot.py --timeout 1200,$$(call boot,forms/$1,lean every=1,$$(COUNT_INSTRUCTIONS)))
+forms-$1.run = $$(subst boot.py,boot.py --timeout 1200,$$(call boot,forms/$1,$$(SWEEP),$$(COUNT_INSTRUCTIONS)))
 endef
 $(foreach way,14-Oz 19-O2,$(eval $(call forms_on_board,$(way))))
 SOAK_PACKAGES += $(call FORM_PACKAGES,14 19)
