@@ -18,6 +18,7 @@ struct gap {
     size_t length;
     size_t round_began;
     size_t slice; /* a copy, for use without the lock */
+    bool has_worked;
     bool in_round;
     bool is_over; /* or too short for what comes next */
 };
@@ -47,20 +48,38 @@ static void forget_old_times(void)
     lately.cycles_seen = lull_cycle.counters.cycles;
 }
 
-/* Idle time need not rest, or give up, in a gap that is longer than those which made it. */
-static bool next_step_fits(struct gap *gap)
+static bool slice_fits(const struct gap *gap)
+{
+    return time_left(gap) > lately.slice;
+}
+
+/* Or none is next. Idle time need not rest, or give up, in a gap that is longer than those which
+ * made it. */
+static bool round_fits(struct gap *gap)
 {
     const size_t left = time_left(gap);
     if (lull_cycle.phase == LULL_RESTING && left / 2 > lately.round)
         pacer_wake_idle();
     if (!needs_quiet_scan() || gap->in_round)
-        return left > lately.slice;
+        return true;
     if (left <= lately.round + lately.slice)
         return false;
     termination_retry();
     gap->in_round = true;
     gap->round_began = gap->run.pause_began;
     return true;
+}
+
+/* Handlers need their reserve refilled all the same. And they may be all that allocates, so no
+ * cycle would ever end to correct an unlucky time. */
+static bool use_short_gap(struct gap *gap)
+{
+    if (!slice_fits(gap))
+        lately.slice -= gap->has_worked ? 0 : lately.slice / 16 + (lately.slice != 0);
+    else if (call_hooks(HOOK_IDLE, &gap->run))
+        return gap->has_worked = true;
+    gap->is_over = gap->run.ended = true;
+    return false;
 }
 
 /* A slice that was preempted must not keep idle time from all short gaps. */
@@ -82,10 +101,9 @@ static bool use_gap(struct run *run)
     struct gap *gap = (struct gap *)run;
     forget_old_times();
     gap->slice = lately.slice;
-    if ((gap->is_over = !next_step_fits(gap))) {
-        run->ended = true;
-        return false;
-    }
+    if (!slice_fits(gap) || !round_fits(gap))
+        return use_short_gap(gap);
+    gap->has_worked = true;
     const size_t masked_rounds = lull_counters()->masked_rounds;
     const bool more = lull_job_spare_time(run);
     learn_times(gap, masked_rounds == lull_counters()->masked_rounds);

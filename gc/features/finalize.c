@@ -195,16 +195,36 @@ static bool run_finalizer(struct finalizers *all, const struct record_list *queu
     return true;
 }
 
+/* Listed mutators share one record, which has no stack. */
+static void describe_stack_at(const volatile word *frame, struct lull_thread *description)
+{
+    struct mutator_query query;
+    query.thread = description;
+    lull_lock();
+    for (query.index = 0; lull_call_hooks(HOOK_LISTED_MUTATOR, &query) &&
+                          !on_stack_of(description, (const void *)frame);)
+        query.index++;
+    lull_unlock();
+}
+
 /* How many calls of lull_run_finalizers the one at `frame` lies inside. A finalizer may have left
  * by longjmp, so the last that the thread knows of counts only while its frame looks alive. One on
  * a coroutine's stack cannot be read, as that may be gone. */
-READS_ANYTHING static unsigned nesting_at(const struct lull_thread *self,
-                                          const volatile word *frame)
+READS_ANYTHING NOINLINE static unsigned nesting_at(const struct lull_thread *self,
+                                                   const volatile word *frame)
 {
     const volatile word *outer = self->lull_private.finalizing;
-    bool is_alive = (word)outer > (word)frame && (on_stack_of(self, (const void *)outer)
-                                                      ? *outer == ~(word)outer
-                                                      : !on_stack_of(self, (const void *)frame));
+    if ((word)outer <= (word)frame)
+        return 0;
+    struct lull_thread listed;
+    const struct lull_thread *stack = self;
+    if (!self->stack_high && is_hooked(HOOK_LISTED_MUTATOR)) {
+        describe_stack_at(frame, &listed);
+        stack = &listed;
+    }
+    const bool is_alive = on_stack_of(stack, (const void *)outer)
+                              ? *outer == ~(word)outer
+                              : !on_stack_of(stack, (const void *)frame);
     return is_alive ? self->lull_private.finalizers_nested : 0;
 }
 

@@ -122,8 +122,8 @@ void lull_barrier(const volatile void *slot, const volatile void *value);
 bool lull_idle(bool (*work_pending)(void *), void *arg);
 
 /* The same for a gap that will end after so much of lull_port_clock's time. It starts no slice or
- * round that is known to take longer, and returns true only if `work_pending` has stopped it.
- * Fails with LULL_NO_CLOCK. */
+ * round that is known to take longer, but for handlers as above, and returns true only if
+ * `work_pending` has stopped it. Fails with LULL_NO_CLOCK. */
 bool lull_idle_for(uint64_t time, bool (*work_pending)(void *), void *arg);
 
 /* Runs one slice, and returns true if more remain. For a masked round, or when round after round is

@@ -152,7 +152,8 @@ lull_status lull_print_config(const struct lull_sink *sink)
     lull_print(sink, "strict %s\nslice_work %zu\nslice_time %zu\nstart_after %zu\n",
                config.strict ? "on" : "off", config.slice_work, config.slice_time,
                config.start_after);
-    lull_print(sink, "cpu_share %u\ncpu_window %zu\n", config.cpu_share, config.cpu_window);
+    lull_print(sink, "cpu_share %zu\ncpu_window %zu\n", (size_t)config.cpu_share,
+               config.cpu_window);
     lull_print(sink, "promise_handlers %s\npromise_fields %s\n",
                config.promises & LULL_HANDLERS_HIDE_NO_POINTERS ? "on" : "off",
                config.promises & LULL_FIELDS_USE_THE_BARRIER ? "on" : "off");

@@ -64,6 +64,36 @@ TEST(a_gap_of_known_length_is_not_overrun)
     CHECK_EQ(counters().forced_rounds, 0);
 }
 
+static void check_that_handlers_are_served(uint64_t gap, size_t slow_pauses)
+{
+    for (size_t i = 0; i < 20000; i++) {
+        AS_HANDLER(CHECK(lull_alloc_data(40)));
+        if (slow_pauses && i % 64 == 63) {
+            lull_request_cycle();
+            sim.slowness = 1000;
+            slow_pauses--;
+        }
+        lull_idle_for(sim.slowness ? 100000 : gap, NULL, NULL);
+        sim.slowness = 0;
+    }
+}
+
+TEST(gaps_that_hold_no_round_still_serve_handlers)
+{
+    void **slots = make_roots(1500);
+    for (size_t i = 0; i < 1500; i++)
+        slots[i] = lull_alloc(40);
+    CHECK_OK(lull_reserve_for_handlers(4 * KIB));
+    check_that_handlers_are_served(100, 0);
+    CHECK_LT(0, counters().forced[LULL_FORCED_BY_HANDLERS]);
+}
+
+TEST(slow_pauses_do_not_keep_idle_time_from_short_gaps_for_good)
+{
+    CHECK_OK(lull_reserve_for_handlers(8 * KIB));
+    check_that_handlers_are_served(400, 2);
+}
+
 TEST(the_budget_is_on_by_default_only_in_strict_mode)
 {
     struct lull_config config;

@@ -143,3 +143,25 @@ TEST(a_handler_may_copy_a_number_that_looks_like_garbage_while_that_is_reclaimed
 }
 
 #endif
+
+static void start_regions_as_another_thread(void)
+{
+    sim.interrupt = NULL;
+    sim_leave_handler();
+    CHECK_OK(lull_regions_start(NULL));
+    CHECK(lull_new(&node_type) && lull_alloc_data(8));
+    CHECK_OK(lull_collect_young());
+    sim_enter_handler();
+}
+
+TEST(regions_that_start_inside_an_inline_allocation_hear_of_its_object)
+{
+    CHECK(lull_new(&node_type) && lull_alloc_data(8));
+    sim_open_fast_path();
+    sim.interrupt = start_regions_as_another_thread;
+    void **holder = keep(lull_alloc(24));
+    CHECK(!sim.interrupt);
+    holder[0] = new_node(&node_type, 7);
+    CHECK_OK(lull_collect_young());
+    CHECK(is_alive(holder[0]));
+}

@@ -146,11 +146,10 @@ lull_status lull_plan_collect(bool locked)
 
 static ALWAYS_INLINE void run_for_program(void *words, struct run *run, bool in_one_frame)
 {
-    leave_with(words, false, USED_NO_STACK);
-    if (lull_check_thread() != LULL_OK)
+    if (lull_check_thread() != LULL_OK || (is_spare_time(run) && !lull_has_work())) {
+        leave_with(words, false, USED_NO_STACK);
         return;
-    if (is_spare_time(run) && !lull_has_work())
-        return;
+    }
     if (in_one_frame)
         run_in_this_frame(run);
     else

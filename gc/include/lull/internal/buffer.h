@@ -122,7 +122,10 @@ static inline bool lull_bump_white(size_t size, size_t plane, void **object)
     const intptr_t left = (intptr_t)(lull_buffer.room - granules);
     const uintptr_t start = lull_buffer.start + (uintptr_t)left;
     const uintptr_t *bank = (const uintptr_t *)lull_buffer.bank;
-    if (__builtin_expect(left <= 0 || start >= bank[LULL_BANK_SWEPT], 0)) {
+    /* Regions may have started meanwhile, and they must hear of each plain object. */
+    if (__builtin_expect(left <= 0 || start >= bank[LULL_BANK_SWEPT] ||
+                             (plane == LULL_ROW_CONSERVATIVE && !lull_gate.inline_size),
+                         0)) {
         lull_open_gate(saved);
         return false;
     }
