@@ -9,7 +9,7 @@
 
 enum {
     LEAST_FREE = 24 << 10,
-    LEAST_FREE_TO_FREEZE = 96 << 10, /* a seventh of it has to serve that garbage */
+    LEAST_FREE_TO_FREEZE = 80 << 10, /* a seventh of it has to serve that garbage */
     MOST_FREE = 200 << 10,
     MOST_SLOTS = 8192,
     MOST_BURST = 8,
@@ -130,8 +130,8 @@ static void run_burst(void)
 static void choose_hardships(size_t free)
 {
     memset(&modest, 0, sizeof modest);
-    modest.has[FRAGMENTED] = one_in(2);
-    modest.has[FROZEN] = modest.has[FRAGMENTED] && free > LEAST_FREE_TO_FREEZE && one_in(2);
+    modest.has[FROZEN] = free > LEAST_FREE_TO_FREEZE && !one_in(4);
+    modest.has[FRAGMENTED] = modest.has[FROZEN] || one_in(2);
     modest.has[HANDLERS_ONLY] = one_in(3);
     modest.has[FINALIZERS] = !modest.has[HANDLERS_ONLY] && one_in(2);
     modest.has[STRICT] = model.config.strict;

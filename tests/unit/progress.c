@@ -134,7 +134,7 @@ static void finalize_nothing(void *object)
 TEST(garbage_that_awaits_a_prompt_finalizer_causes_no_refusal)
 {
     while (counters().allocated < 10 * UNIT_RAM) {
-        void *object = keep(lull_alloc(200));
+        void *object = keep(lull_alloc(20 * KIB));
         CHECK_OK(lull_set_finalizer(object, finalize_nothing));
         drop(object);
         lull_run_finalizers(NULL, SIZE_MAX);
