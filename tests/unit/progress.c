@@ -133,13 +133,16 @@ static void finalize_nothing(void *object)
 
 TEST(garbage_that_awaits_a_prompt_finalizer_causes_no_refusal)
 {
-    while (counters().allocated < 10 * UNIT_RAM) {
-        void *object = keep(lull_alloc(20 * KIB));
-        CHECK_OK(lull_set_finalizer(object, finalize_nothing));
-        drop(object);
-        lull_run_finalizers(NULL, SIZE_MAX);
+    for (size_t size = 200; size < UNIT_RAM / 3; size *= 3) {
+        sim_restart(NULL);
+        while (counters().allocated < 10 * UNIT_RAM) {
+            void *object = keep(lull_alloc(size));
+            CHECK_OK(lull_set_finalizer(object, finalize_nothing));
+            drop(object);
+            lull_run_finalizers(NULL, SIZE_MAX);
+        }
+        CHECK_EQ(counters().out_of_memory, 0);
     }
-    CHECK_EQ(counters().out_of_memory, 0);
 }
 
 static bool after_one_slice(void *asked)
