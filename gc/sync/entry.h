@@ -16,13 +16,20 @@
 #define OPTIMISED 0
 #endif
 
+/* Its frames are larger. */
+#ifdef __clang__
+#define FOR_CLANG 12
+#else
+#define FOR_CLANG 0
+#endif
+
 /* The stack to zero, in pairs of words. It is no more than such calls use anyway. */
 enum stack_use {
     USED_NO_STACK = 0,
     USED_BY_SMALL_PLAN = OPTIMISED ? 26 : 60,
     USED_TO_TAKE = OPTIMISED ? 32 : 96,
-    USED_TO_COLLECT = OPTIMISED ? 55 : 150,
-    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 : 227,
+    USED_TO_COLLECT = OPTIMISED ? 55 + FOR_CLANG : 150,
+    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : 227,
     USED_TO_WALK = OPTIMISED ? 32 : 60 /* beyond those two, for a type that has no map */
 };
 

@@ -133,7 +133,7 @@ static void finalize_nothing(void *object)
 
 TEST(garbage_that_awaits_a_prompt_finalizer_causes_no_refusal)
 {
-    for (size_t size = 200; size < UNIT_RAM / 3; size *= 3) {
+    for (size_t size = 200; size < UNIT_RAM / 3; size += 8 * KIB) {
         sim_restart(NULL);
         while (counters().allocated < 10 * UNIT_RAM) {
             void *object = keep(lull_alloc(size));
