@@ -40,13 +40,13 @@ void *lull_alloc_data(size_t size)
 #else
 
 /* Every step on the way would have a frame. */
-ENTRY void *lull_alloc(size_t size)
+DOORWAY void *lull_alloc(size_t size)
 {
     PAD(1);
     return ENTER(lull_plan_allocate_entered, size, CONSERVATIVE, 0);
 }
 
-ENTRY void *lull_alloc_data(size_t size)
+DOORWAY void *lull_alloc_data(size_t size)
 {
     PAD(1);
     return ENTER(lull_plan_allocate_entered, size, POINTER_FREE, 0);

@@ -143,7 +143,7 @@ lull_status lull_allow_collection(void)
     return lull_report(status);
 }
 
-ENTRY bool lull_step(void)
+DOORWAY bool lull_step(void)
 {
     PAD(0);
     return ENTER_TO_ASK(lull_plan_give_time, 0, 0, LULL_BY_STEP);

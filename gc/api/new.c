@@ -165,7 +165,7 @@ static void new_array_entered(void *words, const void *sp)
                      slot ? allocate_of_type(&request, slot, argument(words, 1)) : NULL);
 }
 
-ENTRY void *lull_new_array(const struct lull_type *type, size_t count)
+DOORWAY void *lull_new_array(const struct lull_type *type, size_t count)
 {
     return IS_QUICK_HANDLER ? new_for_handler(type, count)
                             : ENTER(new_array_entered, type, count, 0);
@@ -262,7 +262,7 @@ void *lull_new(const struct lull_type *type)
 
 #else
 
-ENTRY void *lull_new(const struct lull_type *type)
+DOORWAY void *lull_new(const struct lull_type *type)
 {
     PAD(1);
     return ENTER(new_entered, type, 0, 0);

@@ -128,12 +128,12 @@ static void realloc_entered(void *words, const void *sp)
     moved = NULL;
 }
 
-ENTRY void *lull_resize_or_copy(void *address, size_t size)
+DOORWAY void *lull_resize_or_copy(void *address, size_t size)
 {
     return ENTER(realloc_entered, address, size, false);
 }
 
-ENTRY void *lull_realloc(void *address, size_t size)
+DOORWAY void *lull_realloc(void *address, size_t size)
 {
     if (!address)
         return lull_alloc(size);

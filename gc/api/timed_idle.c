@@ -134,7 +134,7 @@ static void idle_for_entered(void *words, const void *sp)
         leave_with(words, false, argument(words, 1));
 }
 
-ENTRY bool lull_idle_for(uint64_t time, bool (*work_pending)(void *), void *arg)
+DOORWAY bool lull_idle_for(uint64_t time, bool (*work_pending)(void *), void *arg)
 {
     PAD(3);
     return ENTER_TO_ASK(idle_for_entered, time < SIZE_MAX ? time : SIZE_MAX, work_pending, arg);

@@ -45,13 +45,13 @@ static void alloc_data_in_heap(void *words, const void *sp)
     alloc_in_heap(words, sp, POINTER_FREE);
 }
 
-ENTRY void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)
+DOORWAY void *lull_heap_alloc(struct lull_heap *heap, size_t size, size_t alignment)
 {
     PAD(3);
     return ENTER(alloc_plain_in_heap, heap, size, alignment);
 }
 
-ENTRY void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment)
+DOORWAY void *lull_heap_alloc_data(struct lull_heap *heap, size_t size, size_t alignment)
 {
     PAD(3);
     return ENTER(alloc_data_in_heap, heap, size, alignment);
@@ -71,8 +71,8 @@ static void new_in_heap(void *words, const void *sp)
                      aimed ? lull_allocate_typed(&request, type, count_and_alignment[0]) : NULL);
 }
 
-ENTRY void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
-                          size_t alignment)
+DOORWAY void *lull_heap_new(struct lull_heap *heap, const struct lull_type *type, size_t count,
+                            size_t alignment)
 {
     const size_t count_and_alignment[] = {count, alignment};
     return ENTER(new_in_heap, heap, type, count_and_alignment);

@@ -58,13 +58,13 @@ static inline void *enter_in_c(entered *body, word first, word second, word thir
 #define lull_cpu_enter_to_ask enter_in_c
 #endif
 
-/* A function that only enters is an ENTRY, and an optimiser makes it one jump. GCC is told to at
+/* A function that only enters is a DOORWAY, and an optimiser makes it one jump. GCC is told to at
  * -O0 too. Clang cannot be, so there the frame is filled up to its alignment with zeros: PAD takes
  * the number of the function's parameters. */
 #if OPTIMISED || defined(__clang__)
-#define ENTRY
+#define DOORWAY
 #else
-#define ENTRY __attribute__((optimize("O2")))
+#define DOORWAY __attribute__((optimize("O2")))
 #endif
 
 #if OPTIMISED || !defined(__clang__)
