@@ -23,14 +23,17 @@
 #define FOR_CLANG 0
 #endif
 
+#define UNOPTIMISED(pairs) (WORD_BITS == 64 ? (pairs) : (pairs)*4 / 3)
+
 /* The stack to zero, in pairs of words. It is no more than such calls use anyway. */
 enum stack_use {
     USED_NO_STACK = 0,
     USED_BY_SMALL_PLAN = OPTIMISED ? 26 : 60,
-    USED_TO_TAKE = OPTIMISED ? 32 : 96,
-    USED_TO_COLLECT = OPTIMISED ? 55 + FOR_CLANG : 150,
-    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : 227,
-    USED_TO_WALK = OPTIMISED ? 32 : 60 /* beyond those two, for a type that has no map */
+    USED_TO_TAKE = OPTIMISED ? 32 : UNOPTIMISED(72),
+    USED_TO_COLLECT = OPTIMISED ? 55 + FOR_CLANG : UNOPTIMISED(130),
+    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : UNOPTIMISED(172),
+    USED_TO_WALK =
+        OPTIMISED ? 32 : UNOPTIMISED(24) /* beyond those two, for a type that has no map */
 };
 
 /* Gets the three arguments as `words`, and ends with leave_with. */

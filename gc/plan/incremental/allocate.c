@@ -221,15 +221,10 @@ __attribute__((always_inline)) static inline void *allocate_in(bool handler,
     return opaque(handler) ? allocate_from_reserve(request) : allocate_with_lock(request);
 }
 
-/* Apart, so that neither pays for the other's frame. */
+/* Apart, so that a thread does not pay for its frame. */
 NOINLINE static void *allocate_in_handler(struct request *request)
 {
     return allocate_in(true, request);
-}
-
-NOINLINE static void *allocate_in_thread(struct request *request)
-{
-    return allocate_in(false, request);
 }
 
 static ALWAYS_INLINE void *serve_handler(struct request *request)
@@ -239,7 +234,7 @@ static ALWAYS_INLINE void *serve_handler(struct request *request)
                                        : allocate_in_handler(request);
 }
 
-void *lull_allocate_in_handler(struct request *request)
+NOINLINE_FOR_SPEED void *lull_allocate_in_handler(struct request *request)
 {
     return serve_handler(request);
 }
@@ -249,7 +244,7 @@ void *lull_allocate(struct request *request)
     bool handler = is_in_a_handler();
     if (!FAVOUR_SPEED)
         return allocate_in(handler, request);
-    return handler ? serve_handler(request) : allocate_in_thread(request);
+    return handler ? lull_allocate_in_handler(request) : allocate_in(false, request);
 }
 
 /* A short conservative object has its kind from birth: a scan that meets it before it is zeroed can
