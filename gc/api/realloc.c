@@ -1,5 +1,6 @@
 /* Resizing an object that may move. */
 #include "realloc.h"
+#include "../plan/plan.h"
 #include "alignment.h"
 #include "new.h"
 #include "resize.h"
@@ -118,6 +119,12 @@ static void realloc_entered(void *words, const void *sp)
 {
     void *old = (void *)argument(words, 0);
     const size_t size = argument(words, 1);
+    if (!OPTIMISED && !old) {
+        ((word *)words)[0] = size;
+        ((word *)words)[1] = CONSERVATIVE;
+        lull_plan_allocate_entered(words, sp);
+        return;
+    }
     struct roomy_request roomy;
     request_init(&roomy.request, granules_for(size), CONSERVATIVE);
     roomy.request.sp = sp;
@@ -135,7 +142,7 @@ DOORWAY void *lull_resize_or_copy(void *address, size_t size)
 
 DOORWAY void *lull_realloc(void *address, size_t size)
 {
-    if (!address)
+    if (OPTIMISED && !address)
         return lull_alloc(size);
     return ENTER(realloc_entered, address, size, true);
 }

@@ -31,9 +31,7 @@ enum stack_use {
     USED_BY_SMALL_PLAN = OPTIMISED ? 26 : 60,
     USED_TO_TAKE = OPTIMISED ? 32 : UNOPTIMISED(72),
     USED_TO_COLLECT = OPTIMISED ? 55 + FOR_CLANG : UNOPTIMISED(130),
-    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : UNOPTIMISED(172),
-    USED_TO_WALK =
-        OPTIMISED ? 32 : UNOPTIMISED(24) /* beyond those two, for a type that has no map */
+    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : UNOPTIMISED(172)
 };
 
 /* Gets the three arguments as `words`, and ends with leave_with. */

@@ -112,6 +112,7 @@ bool lull_marker_drain(struct marker *marker, size_t budget)
 {
     ASSERT_LOCKED();
     struct visit *visit = &marker->visit;
+    bool is_dry = false;
     while (marker->work < budget) {
         struct bank *bank;
         if (marker->top != marker->bottom) {
@@ -123,9 +124,12 @@ bool lull_marker_drain(struct marker *marker, size_t budget)
         } else if ((bank = grey_bank())) {
             take_grey_row(marker, bank);
         } else {
-            return true;
+            is_dry = true;
+            break;
         }
         marker->work += STEP_WORK;
     }
-    return false;
+    if (UNLIKELY(marker->typed_sp))
+        lull_types.wipe_stack(marker);
+    return is_dry;
 }

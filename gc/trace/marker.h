@@ -52,9 +52,9 @@ struct marker {
     size_t visited;            /* work on grey objects, likewise */
     size_t conservative_work;  /* in this cycle: what each rescan would have to repeat */
     struct visit visit;
-    struct progress *nested;   /* the deeper levels of the visit's progress */
-    bool heap_is_cached;       /* so little is in use that prefetching does not pay */
-    SHARED uint8_t more_stack; /* USED_TO_WALK, once any marker has walked a layout */
+    struct progress *nested; /* the deeper levels of the visit's progress */
+    bool heap_is_cached;     /* so little is in use that prefetching does not pay */
+    word typed_sp;           /* the deepest that tracing has gone in this drain, or 0 */
 #ifdef LULL_SMP
     bool parallel;  /* other markers may be running */
     size_t offered; /* to them: the next place on the stack, from the bottom */
@@ -98,6 +98,13 @@ static inline void marker_line_up(struct marker *marker, struct bank *bank, gran
     marker->visit.row = row;
     marker->visit.waiting = bits;
     marker->visit.repeat = repeat;
+}
+
+/* Tracing a type goes deeper than the stack that sync/entry.h clears, so the marker sees to that.
+ */
+static inline void marker_note_depth(struct marker *marker)
+{
+    marker->typed_sp = min_of(marker->typed_sp - 1, LULL_STACK_POINTER() - 1) + 1;
 }
 
 static inline void marker_init(struct marker *marker, word *stack, size_t entries)

@@ -1,6 +1,9 @@
 #include "typed.h"
-#include "../sync/entry.h"
 #include "layout.h"
+
+enum {
+    LEAF_BYTES = 10 * sizeof(word) /* for what the deepest frame that was noted has called */
+};
 
 /* Pushes the words that a type's map names, and returns the new top of the stack. */
 static inline word *push_mapped(word *top, const any_word *words, word map)
@@ -41,8 +44,7 @@ NOINLINE static bool trace_fields(struct marker *marker, granule start, granule 
                                   struct progress *progress)
 {
     struct progress from_start;
-    if (!lull_marker.more_stack)
-        lull_marker.more_stack = USED_TO_WALK;
+
     if (!progress) {
         from_start.offset = from_start.field = from_start.item = 0;
         progress = &from_start;
@@ -63,6 +65,8 @@ NOINLINE static bool trace_fields(struct marker *marker, granule start, granule 
 bool lull_trace_typed(struct marker *marker, granule start, granule end, struct progress *progress,
                       size_t most)
 {
+    if (!FAVOUR_SPEED) /* elsewhere the loop for plain objects goes deeper */
+        marker_note_depth(marker);
     struct contents contents = type_word_read(&lull_types, start, end);
     /* With its type word overrun, any word may be a pointer. The verifier names the object. */
     size_t size = contents.type ? contents.type->size : sizeof(word);
@@ -74,4 +78,16 @@ bool lull_trace_typed(struct marker *marker, granule start, granule end, struct 
         return trace_fields(marker, start, end, progress);
     return trace_mapped(marker, address_of(start), contents.bytes, size, shape >> MAP_SHIFT,
                         progress, most);
+}
+
+READS_ANYTHING void lull_wipe_after_types(struct marker *marker)
+{
+    const word deepest = marker->typed_sp - LEAF_BYTES;
+    if (deepest < LULL_STACK_POINTER()) {
+        const size_t words = (LULL_STACK_POINTER() - deepest) / sizeof(word);
+        volatile word *used = __builtin_alloca(words * sizeof(word));
+        for (size_t i = 0; i < words; i++)
+            used[i] = 0;
+    }
+    marker->typed_sp = 0;
 }

@@ -9,6 +9,7 @@
 /* The type table's `trace`. */
 bool lull_trace_typed(struct marker *marker, granule start, granule end, struct progress *progress,
                       size_t most);
+void lull_wipe_after_types(struct marker *marker);
 
 /* The type of an object that is one struct, and whose map tells all; otherwise NULL. One comparison
  * checks the type word's seal, index and size together. */

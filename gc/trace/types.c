@@ -10,6 +10,7 @@ void lull_types_start(struct type_slot *slots, size_t count)
 {
     ASSERT_LOCKED();
     lull_marker.nested = (struct progress *)(slots + count);
+    lull_types.wipe_stack = lull_wipe_after_types;
     lull_types.trace = lull_trace_typed;
     lull_types.slots = slots;
     compiler_fence(); /* whoever sees a size sees the slots */

@@ -56,7 +56,8 @@ struct type_table {
      * and returns true at the end. */
     bool (*trace)(struct marker *marker, granule start, granule end, struct progress *progress,
                   size_t most);
-    bool (*SHARED watch)(const void *object); /* see struct lull_field_kind */
+    void (*wipe_stack)(struct marker *marker); /* down to its `typed_sp` */
+    bool (*SHARED watch)(const void *object);  /* see struct lull_field_kind */
 };
 
 PLACE_STATE(TYPES, struct type_table, MARKER_END);

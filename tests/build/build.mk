@@ -10,7 +10,7 @@ riscv64.ways := $(CROSS)gcc-O0 clang-O0
 x86_64.ways := clang-Os
 uefi.ways := $(CROSS)gcc-O0
 host.ways := gcc-O0 clang-O2
-matrix = $(GARBAGE) tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm)
+matrix = tests/build/matrix.sh $(TARGET) $(BUILD) $(if $(filter host,$(TARGET)),-,$(CROSS)nm)
 
 # The library as one translation unit, which spares starting the compiler for each file. A name may
 # shadow another file's there, so that warning is left to `make lint` and the soak.
@@ -26,9 +26,9 @@ TEST_PACKAGES += clang:clang
 SOAK_PACKAGES += clang:clang
 compilers.timeout := 600
 # Nothing else builds the library of i386 file by file.
-compilers.run = $(matrix) $(if $(filter i386,$(TARGET)),liblull.a,single-file.a) \
+compilers.run = $(GARBAGE) $(matrix) $(if $(filter i386,$(TARGET)),liblull.a,single-file.a) \
 	$(or $($(TARGET).ways),$(CROSS)gcc-O2)
-compilers-all.run = $(matrix) liblull.a $(ALL_WAYS)
+compilers-all.run = $(GARBAGE) $(matrix) liblull.a $(ALL_WAYS)
 
 ifeq ($(TARGET),host)
 TESTS += selftest install-packages readme include-rules switches

@@ -135,7 +135,7 @@ lull_status lull_run_for(struct request *request, job *each_pause, enum lull_cau
     run.locked = request->locked;
     run_in_this_frame(&run);
     request->began = run.began;
-    request->stack_use = USED_TO_COLLECT_AND_TAKE + lull_marker.more_stack;
+    request->stack_use = USED_TO_COLLECT_AND_TAKE;
     return run.status;
 }
 
@@ -155,7 +155,7 @@ static ALWAYS_INLINE void run_for_program(void *words, struct run *run, bool in_
     else
         lull_run(run);
     lull_report(run->status);
-    leave_with(words, run->more, USED_TO_COLLECT + lull_marker.more_stack);
+    leave_with(words, run->more, USED_TO_COLLECT);
 }
 
 void lull_run_for_program(void *words, struct run *run)
