@@ -59,10 +59,14 @@ struct root_scan {
     struct root *root;
     struct extension *extension;
     struct lull_thread *mutator;
-    size_t part;           /* the next row; or of a context, or an extension's own */
-    word at;               /* the next address in the range or part; 0 at its start */
-    word limit;            /* of a stretch of the range with nothing to leave out */
-    struct extent stretch; /* of objects, that rescan_quickly.c is going through */
+    size_t part; /* the next row; or of a context, or an extension's own */
+    union {
+        struct {
+            word at;    /* the next address in the range or part; 0 at its start */
+            word limit; /* of a stretch of the range with nothing to leave out */
+        };
+        struct extent stretch; /* of objects, that rescan_quickly.c is going through */
+    };
 };
 
 struct roots {
