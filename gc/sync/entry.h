@@ -16,14 +16,22 @@
 #define OPTIMISED 0
 #endif
 
+/* Its frames are larger. */
+#ifdef __clang__
+#define FOR_CLANG 12
+#else
+#define FOR_CLANG 0
+#endif
+
+#define UNOPTIMISED(pairs) (WORD_BITS == 64 ? (pairs) : (pairs)*4 / 3)
+
 /* The stack to zero, in pairs of words. It is no more than such calls use anyway. */
 enum stack_use {
     USED_NO_STACK = 0,
     USED_BY_SMALL_PLAN = OPTIMISED ? 26 : 60,
-    USED_TO_TAKE = OPTIMISED ? 32 : 96,
-    USED_TO_COLLECT = OPTIMISED ? 55 : 150,
-    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 : 227,
-    USED_TO_WALK = OPTIMISED ? 32 : 60 /* beyond those two, for a type that has no map */
+    USED_TO_TAKE = OPTIMISED ? 32 : UNOPTIMISED(72),
+    USED_TO_COLLECT = OPTIMISED ? 55 + FOR_CLANG : UNOPTIMISED(130),
+    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : UNOPTIMISED(172)
 };
 
 /* Gets the three arguments as `words`, and ends with leave_with. */
@@ -51,13 +59,13 @@ static inline void *enter_in_c(entered *body, word first, word second, word thir
 #define lull_cpu_enter_to_ask enter_in_c
 #endif
 
-/* A function that only enters is an ENTRY, and an optimiser makes it one jump. GCC is told to at
+/* A function that only enters is a DOORWAY, and an optimiser makes it one jump. GCC is told to at
  * -O0 too. Clang cannot be, so there the frame is filled up to its alignment with zeros: PAD takes
  * the number of the function's parameters. */
 #if OPTIMISED || defined(__clang__)
-#define ENTRY
+#define DOORWAY
 #else
-#define ENTRY __attribute__((optimize("O2")))
+#define DOORWAY __attribute__((optimize("O2")))
 #endif
 
 #if OPTIMISED || !defined(__clang__)

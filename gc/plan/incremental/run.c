@@ -135,7 +135,7 @@ lull_status lull_run_for(struct request *request, job *each_pause, enum lull_cau
     run.locked = request->locked;
     run_in_this_frame(&run);
     request->began = run.began;
-    request->stack_use = USED_TO_COLLECT_AND_TAKE + lull_marker.more_stack;
+    request->stack_use = USED_TO_COLLECT_AND_TAKE;
     return run.status;
 }
 
@@ -146,17 +146,16 @@ lull_status lull_plan_collect(bool locked)
 
 static ALWAYS_INLINE void run_for_program(void *words, struct run *run, bool in_one_frame)
 {
-    leave_with(words, false, USED_NO_STACK);
-    if (lull_check_thread() != LULL_OK)
+    if (lull_check_thread() != LULL_OK || (is_spare_time(run) && !lull_has_work())) {
+        leave_with(words, false, USED_NO_STACK);
         return;
-    if (is_spare_time(run) && !lull_has_work())
-        return;
+    }
     if (in_one_frame)
         run_in_this_frame(run);
     else
         lull_run(run);
     lull_report(run->status);
-    leave_with(words, run->more, USED_TO_COLLECT + lull_marker.more_stack);
+    leave_with(words, run->more, USED_TO_COLLECT);
 }
 
 void lull_run_for_program(void *words, struct run *run)
