@@ -10,7 +10,7 @@ $(BUILD)/library/$1/$2.elf: $(patsubst %,$(BUILD)/library/$1/%.o,$3) $($1.librar
 		$(if $(filter stage,$3),-Xlinker --wrap=lull_last_pause) -o $$@
 $4 += library-$1-$2
 library-$1-$2.needs := $(BUILD)/library/$1/$2.elf
-library-$1-$2.run = $(if $(QEMU),$$(RUNNER) $5 -kernel) $(BUILD)/library/$1/$2.elf
+library-$1-$2.run = $(if $(QEMU),$$(subst --pass-code,--timeout $(if $(filter SOAKS,$4),1800,100) --pass-code,$$(RUNNER)) $5 -kernel) $(BUILD)/library/$1/$2.elf
 endef
 
 # $(call library_object,C LIBRARY,NAME,SOURCE,FLAGS)

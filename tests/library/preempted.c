@@ -24,6 +24,7 @@ enum {
     PEND_SYSTICK = 1 << 26,
     THUMB_STATE = 1 << 24,
     SAVED_WORDS = 8 + 8, /* by switch_threads, and by the CPU */
+    LEAD_IN = 50,        /* instructions, at most, from setting the timer to the play */
     MOST_POINTS = 1500   /* in one play; a longer one gets a longer stride */
 };
 
@@ -158,10 +159,10 @@ static bool loses_somewhere(const struct play *play, void (*adversary)(void))
     loses_at(play, adversary, 0); /* the library may have something to set up */
     if (loses_at(play, adversary, 0))
         return true;
-    const uint32_t length = played_for + 50;
+    const uint32_t length = played_for;
     const uint32_t stride = STRIDE * (length / MOST_POINTS + 1);
     size_t preemptions = 0;
-    for (uint32_t point = 1; point < length; point += stride) {
+    for (uint32_t point = 1; point < length + LEAD_IN; point += stride) {
         if (loses_at(play, adversary, point))
             return true;
         preemptions += has_run;
