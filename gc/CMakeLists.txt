@@ -1,5 +1,5 @@
 # Gives lull::lull, and the layers lull::malloc and lull::gc, built with the caller's toolchain;
-# and for clang, lull::plugin and lull_check_image().
+# for clang, lull::plugin and lull_check_image(); and after freertos_config, lull::freertos.
 cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/lull/version.h version REGEX "define LULL_VERSION \"")
 string(REGEX MATCH "[0-9.]+" version "${version}")
@@ -89,6 +89,16 @@ function(lull_check_image target)
     endif()
   endforeach()
 endfunction()
+
+# The port is compiled with the program's FreeRTOSConfig.h, which includes its header.
+if(TARGET freertos_config)
+  add_library(lull-freertos STATIC EXCLUDE_FROM_ALL ${ports}/freertos/lull-freertos.c)
+  add_library(lull::freertos ALIAS lull-freertos)
+  set_target_properties(lull-freertos PROPERTIES C_STANDARD 11)
+  target_compile_options(lull-freertos PRIVATE -ffunction-sections -fdata-sections)
+  target_include_directories(freertos_config INTERFACE ${ports}/freertos/include)
+  target_link_libraries(lull-freertos PUBLIC freertos_kernel lull)
+endif()
 
 if(LULL_SMALL)
   return()

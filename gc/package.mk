@@ -32,6 +32,7 @@ amalgamate = tools/amalgamate.py --title 'Lull $(VERSION)$1' arch/any/inline.h $
 dist:
 	$(Q)mkdir -p $(call quote,$(DIST))
 	$(Q)cp -R gc/include/. gc/compat/include/. ports/linux/include/. $(FRAGMENTS) $(call quote,$(DIST))
+	$(Q)cp -R ports/freertos/include/. ports/freertos/lull-freertos.c $(call quote,$(DIST))
 	$(Q)cp -R plugin $(call quote,$(DIST))
 	$(Q)cp tools/check_image.py $(call quote,$(DIST)/lull-check-image)
 	$(Q)$(call amalgamate,,$(SHARED_SOURCES) --ifdef LULL_SMALL $(SMALL_SOURCES) \

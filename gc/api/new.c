@@ -31,6 +31,15 @@ bool lull_types_prepare(void)
     return true;
 }
 
+bool lull_types_prepare_ahead(void)
+{
+    lull_status why;
+    if (!lull_types_prepare())
+        return false;
+    lull_type_intern(&lull_ref_type, &why); /* or a handler would have to check its layout */
+    return true;
+}
+
 const struct type_slot *lull_type_enter(const struct lull_type *type)
 {
     if (!is_started())

@@ -8,6 +8,9 @@
 /* Makes the table of types, unless there is one. */
 bool lull_types_prepare(void);
 
+/* The same for allocations that can do no such work, as in a handler. */
+bool lull_types_prepare_ahead(void);
+
 /* Enters a type if it is new and sound, and returns its slot. */
 const struct type_slot *lull_type_enter(const struct lull_type *type);
 

@@ -402,6 +402,14 @@ static void discard_reserve(struct handler_reserve *reserve)
     lull_unlock();
 }
 
+/* A program that makes no typed object does not link the real one, nor any code for types. */
+#ifndef LULL_SINGLE_FILE
+__attribute__((weak)) bool lull_types_prepare_ahead(void)
+{
+    return true;
+}
+#endif
+
 lull_status lull_reserve_for_handlers(size_t size)
 {
     lull_status status = size ? prepare_for_reserves() : lull_report(LULL_BAD_ARGUMENT);

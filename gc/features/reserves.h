@@ -8,12 +8,7 @@
 static inline lull_status prepare_for_reserves(void)
 {
     lull_status status = lull_check_thread();
-    if (status != LULL_OK)
-        return status;
-    if (!lull_types_prepare())
-        return reported_error();
-    lull_type_intern(&lull_ref_type, &status); /* or a handler would have to check its layout */
-    return LULL_OK;
+    return status != LULL_OK || lull_types_prepare_ahead() ? status : reported_error();
 }
 
 #endif

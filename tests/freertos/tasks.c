@@ -1,0 +1,170 @@
+/* Tasks that come and go, and idle time. */
+#include "rig.h"
+#include <lull/observer.h>
+#include <lull/selftest.h>
+#include <lull/thread.h>
+
+enum {
+    GARBAGE = 4096
+};
+
+static struct {
+    void (*body)(void *arg);
+    void *arg;
+} spawned;
+
+static void run_spawned(UNUSED void *parameter)
+{
+    spawned.body(spawned.arg);
+    vTaskDelete(NULL);
+}
+
+static bool spawn_at(UBaseType_t priority, void (*body)(void *arg), void *arg)
+{
+    spawned.body = body;
+    spawned.arg = arg;
+    return start_task(run_spawned, NULL, priority);
+}
+
+static bool spawn(void (*body)(void *arg), void *arg)
+{
+    return spawn_at(SCENE_PRIORITY, body, arg);
+}
+
+static void passes_selftest(void)
+{
+    const struct lull_selftest_hooks hooks = {.ticks = &ticks, .spawn = spawn};
+    CHECK_OK(lull_selftest(NULL, 0, &hooks));
+    vTaskDelay(2);
+}
+
+static void keep_until_told(void *object)
+{
+    void *volatile kept = object;
+    CHECK(lull_thread_current());
+    xTaskGenericNotifyWait(0, 0, 0, NULL, portMAX_DELAY);
+    (void)kept;
+    vTaskDelete(NULL);
+}
+
+NOINLINE static TaskHandle_t start_keeper(uintptr_t object, bool is_static, UBaseType_t priority)
+{
+    static StackType_t stack[TASK_DEPTH];
+    static StaticTask_t block;
+    return is_static ? xTaskCreateStatic(keep_until_told, "keeper", TASK_DEPTH, UNHIDE(object),
+                                         priority, stack, &block)
+                     : start_task(keep_until_told, UNHIDE(object), priority);
+}
+
+/* Static or not, above the creator or below it, and deleted by itself or by another. */
+static void tasks_attach_and_detach(void)
+{
+    for (unsigned way = 0; way < 8; way++) {
+        const bool is_static = way & 1;
+        const UBaseType_t tasks = uxTaskGetNumberOfTasks();
+        const uintptr_t object = make_hidden();
+        TaskHandle_t task = start_keeper(object, is_static, way & 2 ? 3 : 1);
+        collect_all();
+        CHECK(is_alive(object));
+        const size_t free = xPortGetFreeHeapSize();
+        if (way & 4)
+            vTaskDelete(task);
+        else
+            xTaskGenericNotify(task, 0, 0, eSetValueWithOverwrite, NULL);
+        vTaskDelay(2);
+        CHECK_EQ(uxTaskGetNumberOfTasks(), tasks);
+        if (!is_static)
+            CHECK_LE(free + TASK_DEPTH * sizeof(StackType_t), xPortGetFreeHeapSize());
+        collect_all();
+        CHECK_OK(lull_verify(NULL));
+    }
+}
+
+static volatile bool done;
+
+static void end_at_once(UNUSED void *parameter)
+{
+    vTaskDelete(NULL);
+}
+
+static void use_kernel_without_heap(UNUSED void *parameter)
+{
+    lull_freertos_opt_out(NULL);
+    CHECK(!lull_thread_current());
+    CHECK_FAILS(lull_alloc(8), LULL_WRONG_CONTEXT);
+    void *block = pvPortMalloc(8);
+    CHECK(block && !lull_thread_current());
+    vPortFree(block);
+    start_task(end_at_once, NULL, SCENE_PRIORITY + 2);
+    CHECK(!lull_thread_current());
+    done = true;
+    vTaskDelete(NULL);
+}
+
+static void task_opts_out(void)
+{
+    start_task(use_kernel_without_heap, NULL, SCENE_PRIORITY + 1);
+    CHECK(done);
+    const uintptr_t object = make_hidden();
+    TaskHandle_t task = start_keeper(object, false, SCENE_PRIORITY + 1);
+    lull_freertos_opt_out(task);
+    collect_all();
+    CHECK(!is_alive(object));
+    vTaskDelete(task);
+    vTaskDelay(2);
+}
+
+static size_t cycles(void)
+{
+    struct lull_stats stats;
+    CHECK_OK(lull_get_stats(&stats));
+    return stats.counters.cycles;
+}
+
+static void idle_collects(void)
+{
+    for (unsigned way = 0; way < 4; way++) {
+        clock_rate_is_known = way & 1;
+        choose_mode(way & 2, LULL_HANDLERS_HIDE_NO_POINTERS, 0);
+        for (size_t made = 0; made < GARBAGE; made += 64)
+            CHECK(lull_alloc_data(64));
+        const size_t free = xPortGetFreeHeapSize();
+        const size_t before = cycles();
+        const uint32_t calls = idle_hook_calls;
+        scrub_stack();
+        lull_request_cycle();
+        vTaskDelay(10);
+        CHECK_EQ(cycles(), before + 1);
+        CHECK_LE(free + GARBAGE / 2, xPortGetFreeHeapSize());
+        CHECK_LT(calls, idle_hook_calls);
+    }
+    clock_rate_is_known = false;
+}
+
+static void ask_for_more(UNUSED struct lull_observer *observer, const struct lull_event *event)
+{
+    if (event->kind == LULL_CYCLE_ENDS)
+        lull_request_cycle();
+}
+
+static void busy_idle_task_reaps(void)
+{
+    static struct lull_observer observer = {.notify = ask_for_more};
+    const UBaseType_t tasks = uxTaskGetNumberOfTasks();
+    CHECK_OK(lull_add_observer(&observer));
+    lull_request_cycle();
+    vTaskDelay(2);
+    start_task(end_at_once, NULL, SCENE_PRIORITY + 1);
+    vTaskDelay(2);
+    CHECK_EQ(uxTaskGetNumberOfTasks(), tasks);
+    CHECK_OK(lull_remove_observer(&observer));
+}
+
+const struct scene task_scenes[] = {
+    {"the self-test passes with threads", passes_selftest},
+    {"tasks attach and detach by themselves", tasks_attach_and_detach},
+    {"a task opts out, and can still use the kernel", task_opts_out},
+    {"idle time collects, also tickless, and calls the program's hook", idle_collects},
+    {"an idle task that never runs out of work still reaps", busy_idle_task_reaps},
+    {0},
+};
