@@ -10,7 +10,7 @@ way_major = $(firstword $(subst -, ,$1))
 way_level = $(lastword $(subst -, ,$1))
 way_plugin = $(if $(filter %-none,$1),,$(call plugin_for,$(call way_major,$1)))
 lto.flags := -O2 -flto
-thinlto.flags := -O2 -flto=thin
+thinlto.flags := -O2 -flto=thin -DVECTORISED_TOO_LATE
 none.flags := -O2
 way_flags = $(or $($(call way_level,$1).flags),-$(call way_level,$1)) \
 	$(addprefix -fplugin=,$(call way_plugin,$1))

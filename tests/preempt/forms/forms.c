@@ -278,7 +278,9 @@ __attribute__((target("avx2"))) static void store_masked(void **to, void **from)
 __attribute__((target("avx2"))) static void store_where_set(word *restrict to,
                                                             const word *restrict from)
 {
+#ifndef VECTORISED_TOO_LATE
 #pragma clang loop vectorize_width(2) interleave_count(1)
+#endif
     for (size_t i = 0, count = unknown(2); i < count; i++) {
         if (from[i])
             to[i] = from[i];
