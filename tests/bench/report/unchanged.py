@@ -85,5 +85,6 @@ def unchanged(programs: Programs) -> list[Table]:
     table.add("Longest wait, with its own stack",
               *(f"{run.figure('wait-with-stack'):,}" for run in runs.values()))
     table.add("The same in the default mode, without the plugin",
-              *(f"{run.run('plain', 'default-waits')['wait-with-stack']:,}" for run in runs.values()))
+              *(f"{run.run('plain', 'default-waits')['wait-with-stack']:,}"
+                for run in runs.values()))
     return [table]
