@@ -70,8 +70,11 @@ struct creation {
 static struct task own_tasks[1 + configUSE_TIMERS]; /* the idle task, then the timer task */
 static struct task before_scheduler;                /* stands for `main`, which has no handle */
 static struct task *volatile running = &before_scheduler;
-static struct task *urgent_tasks; /* the hold covers these two */
-static UBaseType_t living_tasks;  /* the kernel's count includes those to be reaped */
+static struct task *urgent_tasks; /* changes with the hold */
+static UBaseType_t living_tasks;  /* changes masked; the kernel also counts those to be reaped */
+
+static struct task *volatile lender; /* the idle task runs in its place, to reap */
+static volatile bool in_idle_hook;   /* the program's */
 
 static List_t *ready_lists;
 static const volatile TickType_t *next_unblock_time;
@@ -150,6 +153,8 @@ TaskHandle_t lull_freertos_switch(TaskHandle_t chosen)
         PRIORITY(running->handle) = hidden_priority;
     hidden_priority = 0;
     struct task *next = *TOP_WORD(chosen);
+    if (next == lender)
+        next = &own_tasks[0];
     owes_switch = holder && must_wait(next);
     if (owes_switch)
         next = stand_in_for(next);
@@ -421,6 +426,22 @@ void lull_freertos_created(TaskHandle_t created, TaskHandle_t first, List_t *lis
         admit_own_task(task, first);
 }
 
+static bool has_tasks_to_reap(void)
+{
+    return uxTaskGetNumberOfTasks() != living_tasks;
+}
+
+/* Only the idle task frees a task that has deleted itself, and collecting may have taken all of
+ * its time. So it gets the creator's, unless it is in a hook that might sleep. */
+static void let_idle_task_reap(void)
+{
+    if (configUSE_PREEMPTION && has_tasks_to_reap() && holder != running && !in_idle_hook) {
+        lender = running;
+        yield_if_allowed();
+        lender = NULL;
+    }
+}
+
 static void end_creation(const struct creation *creation, bool succeeded, bool visits)
 {
     running->creation = NULL;
@@ -439,6 +460,7 @@ BaseType_t xTaskCreate(TaskFunction_t code, const char *const name,
 {
     void *volatile in_sight = parameter;
     struct creation creation = {NULL, NULL};
+    let_idle_task_reap();
     const bool visits = begin_visit();
     running->creation = &creation;
     const BaseType_t result =
@@ -471,22 +493,33 @@ TaskHandle_t xTaskCreateStatic(TaskFunction_t code, const char *const name,
 }
 #endif
 
-/* These two take the hold, so that they never stop a task that has it. */
 #if INCLUDE_vTaskDelete
+static void count_out(void)
+{
+    const uintptr_t saved = lull_port_mask();
+    living_tasks--;
+    lull_port_unmask(saved);
+}
+
+/* It takes the hold, as vTaskSuspend does, so that it never stops a task that has it. */
 KERNELS(vTaskDelete);
 void vTaskDelete(TaskHandle_t handle)
 {
     struct task *task = task_of(handle);
-    const bool is_self = task == running;
     hold();
     detach(task);
     forget_urgent(task);
-    living_tasks--;
-    if (is_self)
+    if (task == running) {
         release();
-    lull_kernel_vTaskDelete(handle);
-    if (!is_self)
+        taskENTER_CRITICAL(); /* or the idle task could wait for one that is not yet to be reaped */
+        count_out();
+        lull_kernel_vTaskDelete(handle);
+        taskEXIT_CRITICAL();
+    } else {
+        count_out();
+        lull_kernel_vTaskDelete(handle);
         release();
+    }
 }
 #endif
 
@@ -516,9 +549,8 @@ static bool idle_task_is_needed(void *unused)
         if (listCURRENT_LIST_LENGTH(&ready_lists[i]))
             return true;
     }
-    return uxTaskGetNumberOfTasks() != living_tasks ||
-           ((configIDLE_SHOULD_YIELD || !configUSE_PREEMPTION) &&
-            listCURRENT_LIST_LENGTH(&ready_lists[tskIDLE_PRIORITY]) > 1);
+    return has_tasks_to_reap() || ((configIDLE_SHOULD_YIELD || !configUSE_PREEMPTION) &&
+                                   listCURRENT_LIST_LENGTH(&ready_lists[tskIDLE_PRIORITY]) > 1);
 }
 
 static bool collect_in_idle_time(void)
@@ -533,13 +565,19 @@ static bool collect_in_idle_time(void)
     return lull_idle(idle_task_is_needed, NULL);
 }
 
+/* The kernel has just reaped. */
 void lull_freertos_idle(void)
 {
+    if (lender) {
+        lender = NULL;
+        taskYIELD();
+    }
     lull_freertos_has_work = collect_in_idle_time();
 #if configUSE_IDLE_HOOK
-    /* The hook may sleep, so it waits while a deleted task keeps the collector from its work. */
-    if (!lull_freertos_has_work || uxTaskGetNumberOfTasks() == living_tasks)
+    in_idle_hook = true;
+    if (!has_tasks_to_reap()) /* the hook may sleep */
         vApplicationIdleHook();
+    in_idle_hook = false;
 #endif
 }
 
@@ -554,6 +592,7 @@ struct block {
 };
 
 static struct block ring = {&ring, &ring};
+static struct run *stack_area;
 static size_t allocations;
 static size_t frees;
 
@@ -604,17 +643,18 @@ void *pvPortCalloc(size_t count, size_t size)
     return __builtin_mul_overflow(count, size, &total) ? NULL : pvPortMalloc(total);
 }
 
-/* Needs the hold. */
-static void free_object(void *object, void *address)
-{
-    (void)address;
-    traceFREE(address, lull_size(object));
+/* Needs the hold. A macro, so that the size is worked out only for those who want it. */
 #if defined(configHEAP_CLEAR_MEMORY_ON_FREE) && configHEAP_CLEAR_MEMORY_ON_FREE
-    memset(object, 0, lull_size(object));
+#define clear_if_wanted(address, size) memset(address, 0, size)
+#else
+#define clear_if_wanted(address, size) ((void)0)
 #endif
-    lull_free(object);
-    frees++;
-}
+#define report_free(address, size)      \
+    do {                                \
+        traceFREE(address, size);       \
+        clear_if_wanted(address, size); \
+        frees++;                        \
+    } while (0)
 
 void vPortFree(void *address)
 {
@@ -627,16 +667,66 @@ void vPortFree(void *address)
         block->next->previous != block)
         lull_port_panic("vPortFree: no block of pvPortMalloc's");
     link_blocks(block->previous, block->next);
-    free_object(object, address);
+    report_free(address, lull_size(object) - (size_t)((char *)address - (char *)object));
+    lull_free(object);
     release();
 }
 
 #ifdef LULL_FREERTOS_SERVES_STACKS
+#ifndef configLULL_STACK_AREA_SIZE
+#define configLULL_STACK_AREA_SIZE 0
+#endif
+
+/* Small objects that live long can leave no hole for a stack. So stacks may have an area of their
+ * own: one data object, cut into runs that each begin with this. The hold covers it. */
+struct run {
+    size_t length; /* in units of its own size */
+    bool in_use;
+};
+
+#define AREA_LENGTH ((configLULL_STACK_AREA_SIZE) / sizeof(struct run))
+
+static void make_area(void)
+{
+    LULL_STORE(stack_area, lull_alloc_data(AREA_LENGTH * sizeof(struct run)));
+    if (!stack_area)
+        lull_port_panic("no room for configLULL_STACK_AREA_SIZE");
+    *stack_area = (struct run){AREA_LENGTH, false};
+}
+
+/* The best fit, which joins free neighbours as it goes. Linear in the number of stacks. */
+static void *take_from_area(size_t size)
+{
+    const size_t length = 1 + size / sizeof(struct run) + (size % sizeof(struct run) != 0);
+    const struct run *end = stack_area + AREA_LENGTH;
+    struct run *best = NULL;
+    for (struct run *run = stack_area; run != end; run += run->length) {
+        if (run->in_use)
+            continue;
+        while (run + run->length != end && !run[run->length].in_use)
+            run->length += run[run->length].length;
+        if (run->length >= length && (!best || run->length < best->length))
+            best = run;
+    }
+    if (!best)
+        return NULL;
+    if (best->length > length)
+        best[length] = (struct run){best->length - length, false};
+    *best = (struct run){length, true};
+    return best + 1;
+}
+
 /* Data, as only the part in use is to be scanned. Its task keeps it alive. */
 void *pvPortMallocStack(size_t size)
 {
     lull_freertos_start();
-    void *stack = lull_alloc_data(size);
+    hold();
+    if (AREA_LENGTH && !stack_area)
+        make_area();
+    void *stack = AREA_LENGTH ? take_from_area(size) : NULL;
+    release();
+    if (!stack)
+        stack = lull_alloc_data(size);
     if (running->creation)
         running->creation->stack = stack;
     hold();
@@ -647,8 +737,15 @@ void *pvPortMallocStack(size_t size)
 
 void vPortFreeStack(void *stack)
 {
+    struct run *run = (struct run *)stack - 1;
     hold();
-    free_object(stack, stack);
+    if (AREA_LENGTH && lull_base(stack) == stack_area) {
+        report_free(stack, (run->length - 1) * sizeof *run);
+        run->in_use = false;
+    } else {
+        report_free(stack, lull_size(stack));
+        lull_free(stack);
+    }
     release();
 }
 #endif
@@ -728,6 +825,7 @@ void vPortHeapResetState(void)
     lull_shutdown();
     memset(own_tasks, 0, sizeof own_tasks);
     urgent_tasks = NULL;
+    stack_area = NULL;
     ring.next = ring.previous = &ring;
     living_tasks = allocations = frees = least_free_seen = 0;
 }
@@ -737,14 +835,17 @@ void vPortHeapResetState(void)
 
 typedef void *__attribute__((may_alias)) any_pointer;
 
-/* The kernel's memcpy. A queue copies in a critical section, so marking cannot end in between. */
+/* The kernel's memcpy. A queue copies in a critical section, so no marking begins meanwhile. */
 void *lull_freertos_copy(void *to, const void *from, size_t size)
 {
-    memcpy(to, from, size);
+    size_t done = 0;
     if (LULL_BARRIER_ON() && (uintptr_t)to % sizeof(void *) == 0) {
-        for (any_pointer *slot = to; size >= sizeof *slot; size -= sizeof *slot, slot++)
-            lull_barrier(slot, *slot);
+        for (void *value; size - done >= sizeof value; done += sizeof value) {
+            __builtin_memcpy(&value, (const char *)from + done, sizeof value);
+            LULL_STORE(*(any_pointer *)((char *)to + done), value);
+        }
     }
+    memcpy((char *)to + done, (const char *)from + done, size - done);
     return to;
 }
 

@@ -22,6 +22,8 @@
 #define INCLUDE_vTaskSuspend 1
 #define configASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
 
+#define configLULL_STACK_AREA_SIZE 10240
+
 extern void *volatile traced_task;
 #define traceTASK_SWITCHED_OUT() (traced_task = NULL)
 #define traceTASK_SWITCHED_IN() (traced_task = pxCurrentTCB)

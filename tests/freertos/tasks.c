@@ -56,6 +56,13 @@ NOINLINE static TaskHandle_t start_keeper(uintptr_t object, bool is_static, UBas
                      : start_task(keep_until_told, UNHIDE(object), priority);
 }
 
+static size_t frees(void)
+{
+    HeapStats_t heap;
+    vPortGetHeapStats(&heap);
+    return heap.xNumberOfSuccessfulFrees;
+}
+
 /* Static or not, above the creator or below it, and deleted by itself or by another. */
 static void tasks_attach_and_detach(void)
 {
@@ -66,15 +73,14 @@ static void tasks_attach_and_detach(void)
         TaskHandle_t task = start_keeper(object, is_static, way & 2 ? 3 : 1);
         collect_all();
         CHECK(is_alive(object));
-        const size_t free = xPortGetFreeHeapSize();
+        const size_t free = frees();
         if (way & 4)
             vTaskDelete(task);
         else
             xTaskGenericNotify(task, 0, 0, eSetValueWithOverwrite, NULL);
         vTaskDelay(2);
         CHECK_EQ(uxTaskGetNumberOfTasks(), tasks);
-        if (!is_static)
-            CHECK_LE(free + TASK_DEPTH * sizeof(StackType_t), xPortGetFreeHeapSize());
+        CHECK_EQ(frees(), free + (is_static ? 0 : 2));
         collect_all();
         CHECK_OK(lull_verify(NULL));
     }
@@ -160,11 +166,48 @@ static void busy_idle_task_reaps(void)
     CHECK_OK(lull_remove_observer(&observer));
 }
 
+/* The idle task gets no time of its own here. */
+static void creation_reaps(void)
+{
+    vTaskDelay(2);
+    const UBaseType_t tasks = uxTaskGetNumberOfTasks();
+    for (unsigned i = 0; i < 100; i++) {
+        start_task(end_at_once, NULL, SCENE_PRIORITY + 1);
+        CHECK_EQ(uxTaskGetNumberOfTasks(), tasks + 1);
+    }
+    vTaskDelay(2);
+}
+
+static void stacks_have_an_area(void)
+{
+    void *stacks[16];
+    size_t count = 0;
+    void *area = lull_base(&count);
+    do
+        stacks[count] = pvPortMallocStack(500);
+    while (lull_base(stacks[count++]) == area && count < LULL_COUNT(stacks));
+    CHECK(count > 5 && lull_base(stacks[count - 1]) == stacks[count - 1]);
+    for (size_t i = 1; i + 1 < count; i++)
+        CHECK_LE((char *)stacks[i - 1] + 500, stacks[i]);
+
+    vPortFreeStack(stacks[0]);
+    vPortFreeStack(stacks[1]);
+    vPortFreeStack(stacks[3]);
+    CHECK_EQ(pvPortMallocStack(500), stacks[3]); /* the best fit */
+    CHECK_EQ(pvPortMallocStack(1000), stacks[0]);
+    vPortFreeStack(stacks[0]);
+    for (size_t i = 2; i < count; i++)
+        vPortFreeStack(stacks[i]);
+    CHECK(!lull_base(stacks[count - 1]));
+}
+
 const struct scene task_scenes[] = {
     {"the self-test passes with threads", passes_selftest},
     {"tasks attach and detach by themselves", tasks_attach_and_detach},
     {"a task opts out, and can still use the kernel", task_opts_out},
     {"idle time collects, also tickless, and calls the program's hook", idle_collects},
     {"an idle task that never runs out of work still reaps", busy_idle_task_reaps},
+    {"a new task gets the memory of those that have deleted themselves", creation_reaps},
+    {"stacks use their area first, and then the heap", stacks_have_an_area},
     {0},
 };

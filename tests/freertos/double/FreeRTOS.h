@@ -81,6 +81,8 @@ void double_yield(void);
 #define portSET_INTERRUPT_MASK_FROM_ISR double_mask
 #define portCLEAR_INTERRUPT_MASK_FROM_ISR double_unmask
 #define taskYIELD double_yield
+#define taskENTER_CRITICAL double_mask
+#define taskEXIT_CRITICAL() double_unmask(0)
 
 typedef struct {
     uint8_t *pucStartAddress;

@@ -2,7 +2,8 @@
  *
  * It takes no trace macro, task tag or thread-local slot. Before it you may define
  *
- *   configLULL_SETTINGS   an initialiser for struct lull_config, such as {.strict = true} */
+ *   configLULL_SETTINGS          an initialiser for struct lull_config, such as {.strict = true}
+ *   configLULL_STACK_AREA_SIZE   bytes of the heap that only stacks use, and use first */
 #ifndef LULL_FREERTOS_H
 #define LULL_FREERTOS_H
 
