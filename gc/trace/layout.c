@@ -18,7 +18,7 @@ void lull_tracer_take(struct lull_tracer *tracer, any_word *slot, word value)
         tracer->found(tracer, slot, value);
         return;
     }
-    marker_note_depth(marker);
+    lull_marker_note_depth(marker);
     if (LIKELY(marker->top != marker->limit))
         marker_push(marker, value);
     else /* a callback has gone on when asked to pause */
@@ -37,7 +37,7 @@ static bool trace_pointers(struct lull_tracer *tracer, struct span span, size_t 
     size_t to = from + min_of(count - from, (size_t)tracer->allowance);
 
     if (tracer->marker) {
-        marker_note_depth(tracer->marker);
+        lull_marker_note_depth(tracer->marker);
         for (size_t i = from; i < to; i++)
             marker_push(tracer->marker, ACQUIRE(slots[i]));
         tracer->allowance -= (intptr_t)(to - from);

@@ -102,10 +102,7 @@ static inline void marker_line_up(struct marker *marker, struct bank *bank, gran
 
 /* Tracing a type goes deeper than the stack that sync/entry.h clears, so the marker sees to that.
  */
-static inline void marker_note_depth(struct marker *marker)
-{
-    marker->typed_sp = min_of(marker->typed_sp - 1, LULL_STACK_POINTER() - 1) + 1;
-}
+void lull_marker_note_depth(struct marker *marker);
 
 static inline void marker_init(struct marker *marker, word *stack, size_t entries)
 {

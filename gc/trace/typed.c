@@ -2,7 +2,7 @@
 #include "layout.h"
 
 enum {
-    LEAF_BYTES = 10 * sizeof(word) /* for what the deepest frame that was noted has called */
+    LEAF_BYTES = 8 * sizeof(word) /* for what else the deepest frame has called */
 };
 
 /* Pushes the words that a type's map names, and returns the new top of the stack. */
@@ -66,7 +66,7 @@ bool lull_trace_typed(struct marker *marker, granule start, granule end, struct 
                       size_t most)
 {
     if (!FAVOUR_SPEED) /* elsewhere the loop for plain objects goes deeper */
-        marker_note_depth(marker);
+        lull_marker_note_depth(marker);
     struct contents contents = type_word_read(&lull_types, start, end);
     /* With its type word overrun, any word may be a pointer. The verifier names the object. */
     size_t size = contents.type ? contents.type->size : sizeof(word);
@@ -78,6 +78,12 @@ bool lull_trace_typed(struct marker *marker, granule start, granule end, struct 
         return trace_fields(marker, start, end, progress);
     return trace_mapped(marker, address_of(start), contents.bytes, size, shape >> MAP_SHIFT,
                         progress, most);
+}
+
+/* Out of line, so that all of its caller's frame lies above. */
+NOINLINE void lull_marker_note_depth(struct marker *marker)
+{
+    marker->typed_sp = min_of(marker->typed_sp - 1, LULL_STACK_POINTER() - 1) + 1;
 }
 
 READS_ANYTHING void lull_wipe_after_types(struct marker *marker)
