@@ -43,6 +43,8 @@ IMPLEMENTED_ABOVE = {"plan/incremental/parallel.h": "plan/parallel",
                      "plan/incremental/world.h": "plan/parallel"}
 # And only the plan knows the size of the object in which every layer has its state.
 DEFINED_ABOVE = {"lull_state"}
+# This file's weak functions stand in for those of any layer, which are checked where they lie.
+STAND_INS = "gc/plan/incremental/start.c"
 
 # One module decides when marking ends. Others record changes through the header's functions.
 TERMINATION = ("gc/plan/incremental/termination.c", "gc/plan/incremental/strict.c",
@@ -136,7 +138,8 @@ def symbols_in(file: Path) -> Iterator[Symbol]:
     source = Path("gc", str(file).rpartition("gc/")[2].removesuffix(".o"))
     for line in subprocess.check_output(["nm", "-gP", file], text=True).splitlines():
         name, kind = line.split()[:2]
-        yield Symbol(name, source, defined=kind not in "Uvw")
+        if (str(source), kind) != (STAND_INS, "W"):
+            yield Symbol(name, source, defined=kind not in "Uvw")
 
 
 def is_excepted(root: Path, layer: str, use: Symbol, definition: Symbol) -> bool:

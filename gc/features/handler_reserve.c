@@ -273,7 +273,7 @@ static void free_and_refill(struct handler_reserve *reserve)
     reserve->has_work = false;
     compiler_fence(); /* a handler that defers work from here on raises the flag again */
     bool freed = give_back_useless(reserve);
-    for (unsigned i = freed + (reserve->full.worth < reserve->wanted); i < STEPS_IN_A_PAUSE; i++)
+    for (int i = freed + (reserve->full.worth < reserve->wanted); i < STEPS_IN_A_PAUSE; i++)
         freed |= free_one(reserve);
     if (refill_one(reserve) || freed)
         defer_work(reserve);

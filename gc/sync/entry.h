@@ -16,11 +16,11 @@
 #define OPTIMISED 0
 #endif
 
-/* Its frames are larger. */
+/* Clang's frames are larger, and so are those of 64-bit CPUs, even in words. */
 #ifdef __clang__
-#define FOR_CLANG 12
+#define MORE_PAIRS (WORD_BITS == 64 ? 19 : 12)
 #else
-#define FOR_CLANG 0
+#define MORE_PAIRS (WORD_BITS == 64 ? 7 : 0)
 #endif
 
 #define UNOPTIMISED(pairs) (WORD_BITS == 64 ? (pairs) : (pairs)*4 / 3)
@@ -30,8 +30,8 @@ enum stack_use {
     USED_NO_STACK = 0,
     USED_BY_SMALL_PLAN = OPTIMISED ? 26 : 60,
     USED_TO_TAKE = OPTIMISED ? 32 : UNOPTIMISED(72),
-    USED_TO_COLLECT = OPTIMISED ? 55 + FOR_CLANG : UNOPTIMISED(130),
-    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + FOR_CLANG : UNOPTIMISED(172)
+    USED_TO_COLLECT = OPTIMISED ? 55 + MORE_PAIRS : UNOPTIMISED(130),
+    USED_TO_COLLECT_AND_TAKE = OPTIMISED ? 71 + MORE_PAIRS : UNOPTIMISED(172)
 };
 
 /* Gets the three arguments as `words`, and ends with leave_with. */

@@ -20,7 +20,8 @@ def regions(programs: Programs) -> list[Table]:
     for name, key in ("All", "all"), ("The collector's", "collector"):
         table.add(f"{name}, without regions", *(millions(run[key]) for run in without))
         table.add(name, *(millions(run[key]) for run in runs))
-    shares = [run["collector"] / plain["collector"] for run, plain in zip(runs, without, strict=True)]
+    shares = [run["collector"] / plain["collector"]
+              for run, plain in zip(runs, without, strict=True)]
     table.add("The one over the other, for stable data", *(f"{share:.1%}" for share in shares[:2]),
               "", "", "20%", met=max(shares[:2]) <= 0.2)
     table.add("The same, for any", *(f"{share:.1%}" for share in shares), "200%",
