@@ -18,9 +18,9 @@
 
 /* Clang's frames are larger, and so are those of 64-bit CPUs, even in words. */
 #ifdef __clang__
-#define MORE_PAIRS (WORD_BITS == 64 ? 19 : 12)
+#define MORE_PAIRS (WORD_BITS == 64 ? 22 : 12)
 #else
-#define MORE_PAIRS (WORD_BITS == 64 ? 7 : 0)
+#define MORE_PAIRS (WORD_BITS == 64 ? 16 : 0)
 #endif
 
 #define UNOPTIMISED(pairs) (WORD_BITS == 64 ? (pairs) : (pairs)*4 / 3)

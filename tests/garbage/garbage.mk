@@ -1,5 +1,7 @@
 # The suite `compilers` links cases.c with the library, each built in the same way, and runs that.
 # It gives GARBAGE_LINK those two and an output, and GARBAGE_RUN the result.
+BARE_METAL_TESTS += tests/garbage/kernel
+
 ifeq ($(TARGET),host)
 GARBAGE_MAIN := tests/garbage/main.c
 GARBAGE_LINK = $(COMPILE) -pthread
@@ -11,7 +13,7 @@ GARBAGE_LINK = $(COMPILE) --specs=picolibc.specs --oslib=semihost --crt0=hosted 
 	-Wl,--gc-sections,-z,noexecstack linker/lull-picolibc.ld
 GARBAGE_RUN = $(RUNNER) -kernel
 else ifneq ($(and $(QEMU),$(filter elf,$(IMAGE))),)
-GARBAGE_MAIN := tests/garbage/command.c
+GARBAGE_MAIN := tests/garbage/kernel/command.c
 GARBAGE_KERNEL := $(KERNEL_SOURCES)
 $(call objects,$(GARBAGE_MAIN)) $(call tidied,$(GARBAGE_MAIN)): FILE_FLAGS = $(IMAGE_FLAGS)
 GARBAGE_LINK = $(COMPILER) $(CPU_FLAGS) -Llinker -Wl,--gc-sections $(LINK_FLAGS)

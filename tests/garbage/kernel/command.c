@@ -1,5 +1,5 @@
 /* The cases as a command of the test kernel. */
-#include "cases.h"
+#include "../cases.h"
 #include <command.h>
 #include <lull/port.h>
 #include <report.h>
