@@ -12,33 +12,34 @@ enum {
     DEAD_WORDS = 400 /* more than any call goes down, and less than a kernel's thread has */
 };
 
-/* Each object takes over half of the longest hole, so the last one must have gone. */
+/* Each object takes over half of the longest hole, so the last one must have gone. These return how
+ * many they made: on x86 a bool would leave the rest of the address in its register. */
 
 static size_t large;
 
-static NOINLINE bool make_plain(void)
+static NOINLINE size_t make_plain(void)
 {
-    return lull_alloc(large);
+    return lull_alloc(large) != NULL;
 }
 
-static NOINLINE bool make_data(void)
+static NOINLINE size_t make_data(void)
 {
-    return lull_alloc_data(large);
+    return lull_alloc_data(large) != NULL;
 }
 
-static NOINLINE bool make_array(void)
+static NOINLINE size_t make_array(void)
 {
-    return lull_new_array(&lull_ref_type, large / sizeof(void *));
+    return lull_new_array(&lull_ref_type, large / sizeof(void *)) != NULL;
 }
 
-static NOINLINE bool make_aligned(void)
+static NOINLINE size_t make_aligned(void)
 {
-    return lull_heap_alloc_data(NULL, large, 64);
+    return lull_heap_alloc_data(NULL, large, 64) != NULL;
 }
 
-static NOINLINE bool make_by_realloc(void)
+static NOINLINE size_t make_by_realloc(void)
 {
-    return lull_realloc(NULL, large);
+    return lull_realloc(NULL, large) != NULL;
 }
 
 static NOINLINE void size_up_the_heap(void)
@@ -49,7 +50,7 @@ static NOINLINE void size_up_the_heap(void)
     large = stats.largest_free / 5 * 3;
 }
 
-static NOINLINE bool succeeds_in_turn(bool (*make)(void))
+static NOINLINE bool succeeds_in_turn(size_t (*make)(void))
 {
     for (unsigned turn = 0; turn < TURNS; turn++) {
         if (!make())

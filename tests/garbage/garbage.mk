@@ -15,6 +15,7 @@ GARBAGE_RUN = $(RUNNER) -kernel
 else ifneq ($(and $(QEMU),$(filter elf,$(IMAGE))),)
 GARBAGE_MAIN := tests/garbage/kernel/command.c
 GARBAGE_KERNEL := $(KERNEL_SOURCES)
+GARBAGE_LIBS := $(LINK_LIBS)
 $(call objects,$(GARBAGE_MAIN)) $(call tidied,$(GARBAGE_MAIN)): FILE_FLAGS = $(IMAGE_FLAGS)
 GARBAGE_LINK = $(COMPILER) $(CPU_FLAGS) -Llinker -Wl,--gc-sections $(LINK_FLAGS)
 GARBAGE_RUN = $(RUNNER) -append 'heap=256K garbage' -kernel
@@ -25,11 +26,11 @@ TIDY_SOURCES += $(GARBAGE_MAIN) tests/garbage/cases.c
 GARBAGE_PARTS := $(call objects,$(GARBAGE_MAIN) $(GARBAGE_KERNEL))
 compilers.needs := $(GARBAGE_PARTS)
 compilers-all.needs := $(GARBAGE_PARTS)
-GARBAGE = LINK=$(call quote,$(GARBAGE_LINK) $(GARBAGE_PARTS)) RUN=$(call quote,$(GARBAGE_RUN))
+GARBAGE = LINK=$(call quote,$(GARBAGE_LINK) $(GARBAGE_PARTS) $(GARBAGE_LIBS)) RUN=$(call quote,$(GARBAGE_RUN))
 
 # The default build, which no way stands for.
 $(BUILD)/garbage.elf: $(GARBAGE_PARTS) $(call objects,tests/garbage/cases.c) $(LIB)
-	$(Q)$(GARBAGE_LINK) $^ -o $@
+	$(Q)$(GARBAGE_LINK) $^ $(GARBAGE_LIBS) -o $@
 TESTS += garbage
 garbage.needs := $(BUILD)/garbage.elf
 garbage.run = $(GARBAGE_RUN) $(BUILD)/garbage.elf
