@@ -16,11 +16,11 @@
 #define OPTIMISED 0
 #endif
 
-/* Clang's frames are larger, and so are those of 64-bit CPUs, even in words. */
+/* Clang's frames are larger, and so are those that are rounded up to 16 bytes. */
 #ifdef __clang__
-#define MORE_PAIRS (WORD_BITS == 64 ? 22 : 12)
+#define MORE_PAIRS (__BIGGEST_ALIGNMENT__ > 8 ? 22 : 12)
 #else
-#define MORE_PAIRS (WORD_BITS == 64 ? 16 : 0)
+#define MORE_PAIRS (__BIGGEST_ALIGNMENT__ > 8 ? 16 : 0)
 #endif
 
 #define UNOPTIMISED(pairs) (WORD_BITS == 64 ? (pairs) : (pairs)*4 / 3)
