@@ -5,6 +5,7 @@ KERNEL_SOURCES := $(call sources,kernel) $(BOARD_SOURCES) $(SMP_SOURCES)
 else
 KERNEL_SOURCES := $(filter-out kernel/smp/%,$(call sources,kernel)) $(BOARD_SOURCES)
 endif
+KERNEL_SOURCES := $(if $(PAGING_SOURCES),$(KERNEL_SOURCES) $(PAGING_SOURCES),$(filter-out kernel/paging/%,$(KERNEL_SOURCES)))
 IMAGE_FLAGS = -Iarch/include -Iarch -Ikernel -DTARGET_NAME='"$(TARGET)"' $(KERNEL_FLAGS)
 
 # $(call image,NAME,SOURCES) defines $(BUILD)/NAME.elf: the kernel with more commands linked in.

@@ -16,7 +16,18 @@ static bool spawn(void (*body)(void *arg), void *arg)
     return thread_create("selftest", scheduler_running()->priority, body, arg) != NULL;
 }
 
-const struct lull_selftest_hooks selftest_hooks = {.ticks = &timer_ticks, .spawn = spawn};
+static bool spawn_highest(void (*body)(void *arg), void *arg)
+{
+    return thread_create("selftest", PRIORITY_CEILING, body, arg) != NULL;
+}
+
+static void sleep_a_tick(void)
+{
+    thread_sleep(1);
+}
+
+const struct lull_selftest_hooks selftest_hooks = {
+    .ticks = &timer_ticks, .spawn = spawn, .spawn_highest = spawn_highest, .sleep = sleep_a_tick};
 
 static void expect_pass(lull_status status)
 {

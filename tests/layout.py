@@ -124,6 +124,10 @@ def source_faults(root: Path) -> Iterator[str]:
             if source.suffix in (".c", ".h", ".S", ".hpp"):
                 folder = next(name for name in RULES if source.is_relative_to(name))
                 yield from faults_in(root, source, RULES[folder])
+    for header in sorted((root / "gc/include").glob("**/*.h")):
+        text = header.read_text()
+        if header.parent.name != "internal" and PROTOTYPE.search(text) and "Lull's lock" not in text:
+            yield f"{header.relative_to(root)}: does not say which calls may wait for Lull's lock"
 
 
 @dataclass

@@ -1,6 +1,7 @@
 /* What a scheduler tells Lull. */
 #include "../plan/incremental/run.h"
 #include "../sync/context.h"
+#include "../sync/hold.h"
 
 lull_status lull_thread_attach(struct lull_thread *thread)
 {
@@ -11,9 +12,11 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         return lull_report(status);
 
     lull_lock();
+    lull_attach_begins(thread);
     status = lull_mutator_link(thread);
     bool may_be_passed = lull_marking && lull_roots.scan.all_barriered;
     lull_unlock();
+    lull_attach_ends(thread);
     /* A clean root scan may have passed its place in the list, and it may get the only pointer. */
     if (status == LULL_OK && may_be_passed)
         lull_context_visit(thread, NULL, NULL);
@@ -64,6 +67,7 @@ void lull_thread_switch(struct lull_thread *next)
         return;
     if (next && ACQUIRE(next->lull_private.attachment) != attachment())
         next = NULL; /* it was detached, or refused */
+    check_switch(next);
     struct cpu *cpu = this_cpu();
     if (!SEVERAL_CPUS)
         cpu->previous = cpu->current;

@@ -30,7 +30,8 @@ enum hook {
 
     /* An object: it was born pointer-free, and has just gained its real kind. Anywhere. */
     HOOK_KIND_CHANGED,
-    /* An address: the object around it may have had a store whose barrier never ran. No lock. */
+    /* An address: the object around it may have had a store whose barrier never ran. With the
+     * lock or without. */
     HOOK_BARRIER_LOST,
     /* struct marked_objects: they have turned black, perhaps not for the first time. The hook may
      * shade objects, but not push any. Marking is serial, and slower, while anyone listens. */

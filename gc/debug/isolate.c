@@ -3,6 +3,7 @@
 #include "../features/finalizer_record.h"
 #include "../trace/layout.h"
 #include "debug.h"
+#include <lull/encoded.h>
 
 /* A tag in the low bits is kept. */
 #define ISOLATED ((word)0xDEF1DEF1DEF1DEF0ULL)
@@ -27,12 +28,20 @@ static bool may_be_gone(word address)
     return block && !is_raw(owner_of(target.bank, block));
 }
 
+static word isolated(const struct lull_field *field, word value)
+{
+    if (!field_is_encoded(field))
+        return ISOLATED | value % GRANULE_BYTES;
+    const struct lull_encoding *encoding = field->detail.data;
+    return (value & ~encoding->mask) | (ISOLATED >> encoding->shift & encoding->mask);
+}
+
 static void isolate_field(struct lull_tracer *tracer, any_word *slot, word value)
 {
     const struct isolation *dead = (const struct isolation *)tracer;
     if ((word)slot - dead->start < dead->bytes && value - dead->start > dead->bytes &&
         !field_is_ambiguous(tracer->field) && may_be_gone(value))
-        *slot = ISOLATED | *slot % GRANULE_BYTES;
+        *slot = isolated(tracer->field, *slot);
 }
 
 void lull_debug_isolate(struct bank *bank, granule start)

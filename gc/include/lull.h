@@ -6,6 +6,10 @@
  *   handler  an interrupt handler
  * A function that fails returns NULL or a status, and leaves the cause for lull_take_error.
  *
+ * On several CPUs a call may wait for Lull's lock, and must then not be made under a spin lock: see
+ * <lull/nowait.h>. Each header says which calls may. Here lull_base, lull_size, LULL_STORE and
+ * lull_request_cycle never do, and the rest may. No call of a handler's does.
+ *
  * A library built with LULL_SMALL has only a part of this, at other costs: see docs/small.md. */
 #ifndef LULL_H
 #define LULL_H
@@ -78,8 +82,8 @@ lull_status lull_resize(void *address, size_t size);
 void lull_free(void *address);
 
 /* The start of the allocated object around `address`, or NULL; and how many bytes that object may
- * use, or 0. Thread or handler; constant time. On several CPUs, a handler asks only about an object
- * that it holds. */
+ * use, or 0. Thread or handler; constant time. On several CPUs, the answer for an address that is
+ * in no live object may be one beside it that is just being made or swept. */
 void *lull_base(const void *address);
 size_t lull_size(const void *address);
 

@@ -7,7 +7,9 @@
  *     };
  *     Node *node = lull::make<Node>();
  *
- * Locals, arguments and statics may be ordinary pointers. */
+ * Locals, arguments and statics may be ordinary pointers.
+ *
+ * What makes or roots an object may wait for Lull's lock; stores never do. */
 #ifndef LULL_HPP
 #define LULL_HPP
 

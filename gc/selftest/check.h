@@ -7,6 +7,8 @@
 struct trial {
     const volatile uint32_t *ticks;
     bool (*spawn)(void (*body)(void *arg), void *arg);
+    bool (*spawn_highest)(void (*body)(void *arg), void *arg);
+    void (*sleep)(void);
     const void *frame; /* lull_selftest's own, the highest that it knows of */
     bool own_heap;     /* on lent RAM, which a check may exhaust */
 
@@ -30,6 +32,8 @@ static inline const char *skip(struct trial *trial, const char *why)
     trial->skipped = why;
     return NULL;
 }
+
+extern const char lull_advice_on_hold[];
 
 /* Checks name objects by the complement of their address, which keeps nothing alive. */
 bool lull_hidden_is_alive(word hidden);

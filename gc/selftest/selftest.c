@@ -1,6 +1,7 @@
 /* Runs the checks, and reports them as KTAP. */
 #include "../base/print.h"
 #include "../sync/context.h"
+#include "../sync/hold.h"
 #include "check.h"
 #include <lull/selftest.h>
 
@@ -23,6 +24,10 @@ static bool run_check(const struct check *check, size_t number, struct trial *tr
     /* On a port that loses objects, going on could only crash. */
     trial->skipped = sound ? NULL : "an earlier check failed";
     const char *advice = sound ? check->run(trial) : NULL;
+    if (sound && lull_hold_trial.failed) { /* that may have caused any other fault */
+        trial->culprit = NULL;
+        advice = lull_advice_on_hold;
+    }
 
     if (advice && trial->culprit)
         lull_log("# %s: %s\n", trial->culprit, advice);
@@ -67,16 +72,21 @@ NOINLINE lull_status lull_selftest(void *base, size_t size, const struct lull_se
     struct trial trial;
     trial.ticks = hooks ? hooks->ticks : NULL;
     trial.spawn = hooks ? hooks->spawn : NULL;
+    trial.spawn_highest = hooks ? hooks->spawn_highest : NULL;
+    trial.sleep = hooks ? hooks->sleep : NULL;
     trial.frame = __builtin_frame_address(0);
     trial.own_heap = base != NULL;
 
     lull_log("1..%zu\n", count_checks());
     bool sound = true;
     size_t number = 0;
+    lull_hold_trial.failed = false;
+    lull_hold_trial.on = true;
     for (size_t i = 0; i < LULL_COUNT(tables); i++) {
         for (const struct check *check = tables[i]; check->name; check++)
             sound = run_check(check, ++number, &trial, sound);
     }
+    lull_hold_trial.on = false;
     if (trial.own_heap)
         lull_shutdown();
     return sound ? LULL_OK : lull_report(LULL_SELFTEST_FAILED);

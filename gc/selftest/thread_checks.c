@@ -1,6 +1,6 @@
 /* Checks of a port with a preemptive scheduler. Each takes turns with a second mutator. */
 #include "../plan/plan.h"
-#include "../sync/sync.h"
+#include "../sync/hold.h"
 #include "../trace/stack.h"
 #include "check.h"
 #include <lull/cpu.h>
@@ -23,14 +23,21 @@ static struct {
     volatile bool attached;
     volatile bool survived;
     volatile lull_status error;
+    word patience; /* spins for a few time slices */
+    void (*sleep)(void);
 } partner;
+
+static void note_whether_attached(void)
+{
+    const struct lull_thread *self = lull_thread_current();
+    partner.attached = self && (!self->stack_high || on_stack_of(self, __builtin_frame_address(0)));
+    cpu_fence(); /* `attached` is stored before `turns` */
+}
 
 static void collect_on_cue(void *arg)
 {
     (void)arg;
-    const struct lull_thread *self = lull_thread_current();
-    partner.attached = self && (!self->stack_high || on_stack_of(self, __builtin_frame_address(0)));
-    cpu_fence(); /* `attached` is stored before `turns` */
+    note_whether_attached();
     while (partner.stage != DISMISSED) {
         partner.turns++;
         if (partner.stage == HOLDING) {
@@ -57,13 +64,15 @@ NOINLINE static word spins_until_turn(word most)
     return spins;
 }
 
-static const char *with_partner(struct trial *trial, const char *(*check)(struct trial *trial))
+static const char *with_partner(struct trial *trial, void (*body)(void *arg),
+                                bool (*spawn)(void (*body)(void *arg), void *arg),
+                                const char *(*check)(struct trial *trial))
 {
-    if (!trial->spawn)
+    if (!spawn)
         return skip(trial, "no spawn hook");
     partner.stage = WAITING;
     partner.turns = 0;
-    if (!trial->spawn(collect_on_cue, NULL))
+    if (!spawn(body, NULL))
         return "the spawn hook could not start a thread";
     if (spins_until_turn(UINT32_MAX) == UINT32_MAX) {
         partner.stage = DISMISSED;
@@ -81,25 +90,68 @@ static const char *with_partner(struct trial *trial, const char *(*check)(struct
     return advice;
 }
 
-static const char *try_hold(struct trial *trial)
+const char lull_advice_on_hold[] =
+    "lull_port_hold lets another heap thread run: lock the scheduler, "
+    "or raise the caller above every heap thread";
+
+/* Spins that span several of the partner's turns. */
+static word spins_for_some_turns(void)
 {
-    (void)trial;
-    word patience = 1;
+    word spins = 1;
     for (unsigned i = 0; i < 3; i++)
-        patience += spins_until_turn(UINT32_MAX / 4);
+        spins += spins_until_turn(UINT32_MAX / 8);
+    return spins;
+}
+
+static bool partner_is_held_off(word patience)
+{
     lull_lock();
     lull_plan_stop_world();
     bool held = spins_until_turn(patience) == patience;
     lull_plan_resume_world();
     lull_unlock();
-    return held ? NULL
-                : "lull_port_hold lets another heap thread run: "
-                  "raise the caller to their priority ceiling, or lock the scheduler";
+    return held;
+}
+
+static const char *try_hold(struct trial *trial)
+{
+    (void)trial;
+    partner.patience = spins_for_some_turns();
+    return partner_is_held_off(partner.patience) ? NULL : lull_advice_on_hold;
 }
 
 static const char *hold_works(struct trial *trial)
 {
-    return with_partner(trial, try_hold);
+    partner.patience = 0;
+    return with_partner(trial, collect_on_cue, trial->spawn, try_hold);
+}
+
+static void wake_often(void *arg)
+{
+    (void)arg;
+    for (note_whether_attached(); partner.stage != DISMISSED; partner.sleep())
+        partner.turns++;
+    partner.stage = GONE;
+}
+
+/* A caller that is raised to the partner's priority loses the CPU only when its time slice ends. */
+static const char *try_hold_from_below(struct trial *trial)
+{
+    (void)trial;
+    bool held = partner_is_held_off(spins_for_some_turns() + partner.patience);
+    held &= !lull_hold_trial.failed;
+    lull_hold_trial.failed = false; /* this advice says more */
+    return held ? NULL
+                : "lull_port_hold lets a heap thread of a higher priority run: lock the scheduler; "
+                  "a ceiling must lie above all that they can inherit, as equals share time slices";
+}
+
+static const char *hold_works_across_priorities(struct trial *trial)
+{
+    if (!trial->spawn_highest || !trial->sleep)
+        return skip(trial, "no spawn_highest and sleep hooks");
+    partner.sleep = trial->sleep;
+    return with_partner(trial, wake_often, trial->spawn_highest, try_hold_from_below);
 }
 
 NOINLINE static void hand_over(void)
@@ -130,11 +182,12 @@ static const char *try_registers(struct trial *trial)
 
 static const char *preempted_registers_are_roots(struct trial *trial)
 {
-    return with_partner(trial, try_registers);
+    return with_partner(trial, collect_on_cue, trial->spawn, try_registers);
 }
 
 const struct check lull_thread_checks[] = {
     {"heap threads can be held off", hold_works},
     {"each register of a preempted thread keeps an object alive", preempted_registers_are_roots},
+    {"heap threads of every priority can be held off", hold_works_across_priorities},
     {NULL, NULL},
 };

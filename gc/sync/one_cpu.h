@@ -56,6 +56,12 @@ static inline bool holds_mask(void)
     return is_masked_locally();
 }
 
+/* Whether a thread of this CPU counts on lull_port_hold. */
+static inline bool holds_others_off(const struct cpu *cpu)
+{
+    return cpu->locked;
+}
+
 #define lull_lock_to_allocate lull_lock
 #define is_near_the_lock(cpu) false
 #define COUNT_ON_CPU(counter, amount) ((void)0)

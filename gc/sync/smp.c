@@ -38,7 +38,7 @@ word lull_smp_mask(void)
         }
         unmask_local(saved);
         while (ACQUIRE(mask_owner))
-            lull_port_relax(turns++);
+            await_turn(AWAITS_MASK, turns++);
     }
 }
 
@@ -54,19 +54,24 @@ bool lull_smp_holds_mask(void)
     return is_masked_locally() && ACQUIRE(mask_owner) == lull_port_cpu() + 1;
 }
 
+unsigned lull_smp_mask_owner(void)
+{
+    return ACQUIRE(mask_owner);
+}
+
 void lull_spin_wait(struct spin_lock *lock)
 {
     unsigned turns = 0;
     do {
         while (ACQUIRE(lock->locked))
-            lull_port_relax(turns++);
+            await_turn(AWAITS_TILE, turns++);
     } while (__atomic_exchange_n(&lock->locked, 1, __ATOMIC_ACQUIRE));
 }
 
 void lull_smp_wait(unsigned turns)
 {
     lull_smp.client->answer();
-    lull_port_relax(turns);
+    await_turn(AWAITS_ANSWER, turns);
 }
 
 /* Sequentially consistent, or the look at the markers that follows could pass it. */
@@ -86,10 +91,9 @@ static bool grab_unless_queued(enum lock_mode mode)
  * off. But a holder that collects may be waiting for just that. */
 static void wait_in_queue(unsigned turns)
 {
-    if (turns < SHORT_WAIT_TURNS && !handshake_is_pending(this_cpu()))
-        lull_port_relax(turns);
-    else
-        lull_smp_wait(turns);
+    if (turns >= SHORT_WAIT_TURNS || handshake_is_pending(this_cpu()))
+        lull_smp.client->answer();
+    await_turn(AWAITS_LOCK, turns);
 }
 
 static void queue_up(enum lock_mode mode)
@@ -124,11 +128,20 @@ static void enter(struct cpu *cpu, enum lock_mode mode)
     lull_smp.client->acquired(cpu, mode);
 }
 
-static inline void lock_as(enum lock_mode mode)
+static inline void note_lock_site(struct cpu *cpu, const void *site)
+{
+    if (DEBUG_BUILD)
+        cpu->lock_site = site;
+}
+
+static inline void lock_as(enum lock_mode mode, const void *site)
 {
     ASSERT(!holds_lock() && !lull_port_in_handler());
     lull_port_hold(LULL_HOLD_THREADS);
     struct cpu *cpu = this_cpu();
+    if (UNLIKELY(cpu->locked)) /* it would wait for a thread that it has displaced */
+        lull_hold_has_failed();
+    note_lock_site(cpu, site);
     set_queued(cpu, true);
     if (!grab_unless_queued(mode))
         queue_up(mode);
@@ -137,12 +150,12 @@ static inline void lock_as(enum lock_mode mode)
 
 void lull_lock(void)
 {
-    lock_as(LOCKED_EXCLUSIVELY);
+    lock_as(LOCKED_EXCLUSIVELY, __builtin_return_address(0));
 }
 
 void lull_lock_to_allocate(void)
 {
-    lock_as(DEBUG_BUILD ? LOCKED_EXCLUSIVELY : LOCKED_TO_ALLOCATE);
+    lock_as(DEBUG_BUILD ? LOCKED_EXCLUSIVELY : LOCKED_TO_ALLOCATE, __builtin_return_address(0));
 }
 
 /* Even a look at the lock takes its cache line from the CPU that is using it. */
@@ -166,16 +179,19 @@ bool lull_try_lock(void)
         back_off();
         return false;
     }
+    note_lock_site(cpu, __builtin_return_address(0));
     enter(cpu, LOCKED_EXCLUSIVELY);
     return true;
 }
 
 void lull_unlock(void)
 {
-    ASSERT_LOCKED();
     const struct lock_client *client = lull_smp.client;
     struct cpu *cpu = this_cpu();
+    if (UNLIKELY(!cpu->locked))
+        lull_port_panic("lull_port_hold has let a thread move to another CPU inside Lull");
     client->releasing();
+    note_lock_site(cpu, NULL);
     cpu->locked = false;
     RELEASE(lull_smp.mode, UNLOCKED);
     compiler_fence(); /* no handshake is answered while this CPU has the lock */
@@ -187,13 +203,28 @@ void lull_unlock(void)
         client->answer();
 }
 
+static bool any_cpu_marks(void)
+{
+    const struct cpu *cpu = first_cpu();
+    while (cpu && !__atomic_load_n(&cpu->marking, __ATOMIC_SEQ_CST))
+        cpu = next_cpu(cpu);
+    return cpu;
+}
+
+/* The debug build keeps the markers out. One of them may be stuck in a handler that wants a spin
+ * lock of the caller's, so it is not waited for. */
 bool lull_lock_if_free(void)
 {
     const enum lock_mode mode = DEBUG_BUILD ? LOCKED_EXCLUSIVELY : LOCKED_TO_ALLOCATE;
     struct cpu *cpu = this_cpu();
     if (!cpu->joined || cpu->locked || cpu->busy || cpu->queued || !grab_unless_queued(mode))
         return false;
-    enter(cpu, mode);
+    if (DEBUG_BUILD && any_cpu_marks()) {
+        RELEASE(lull_smp.mode, UNLOCKED);
+        return false;
+    }
+    note_lock_site(cpu, __builtin_return_address(0));
+    enter(cpu, LOCKED_TO_ALLOCATE);
     return true;
 }
 
@@ -202,6 +233,7 @@ void lull_unlock_masked(void)
 {
     struct cpu *cpu = this_cpu();
     lull_smp.client->releasing();
+    note_lock_site(cpu, NULL);
     cpu->locked = false;
     RELEASE(lull_smp.mode, UNLOCKED);
     cpu->busy--;

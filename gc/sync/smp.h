@@ -19,10 +19,12 @@ struct cpu {
     uint16_t hidden_room; /* that buffer's, during a callback */
     bool locked;          /* it has the lock, or is marking in parallel */
     bool in_callback;
-    volatile bool queued;       /* for the lock; kept only with SOFT_MASK */
-    unsigned busy;              /* above 0, it puts handshakes off */
-    unsigned acquisitions_seen; /* at its last look at the lock */
-    lull_status errors[2];      /* of threads that are not attached, and of handlers */
+    volatile bool queued;                /* for the lock; kept only with SOFT_MASK */
+    unsigned busy;                       /* above 0, it puts handshakes off */
+    unsigned acquisitions_seen;          /* at its last look at the lock */
+    lull_status errors[2];               /* of threads that are not attached, and of handlers */
+    const struct lull_thread *displaced; /* see hold.c */
+    const void *SHARED lock_site;        /* in the debug build, who has or wants the lock */
 
     OWN_CACHE_LINE struct cache cache;
     size_t spare_granules; /* as in struct lull_gate */
@@ -99,6 +101,7 @@ static inline struct cpu *next_cpu(const struct cpu *cpu)
 word lull_smp_mask(void);
 void lull_smp_unmask(word saved);
 bool lull_smp_holds_mask(void);
+unsigned lull_smp_mask_owner(void); /* a CPU's number plus one, or 0 */
 
 static inline word mask(void)
 {
@@ -113,6 +116,12 @@ static inline void unmask(word saved)
 static inline bool holds_mask(void)
 {
     return lull_smp_holds_mask();
+}
+
+/* Whether a thread of this CPU counts on lull_port_hold. */
+static inline bool holds_others_off(const struct cpu *cpu)
+{
+    return cpu->locked || cpu->busy;
 }
 
 /* A signal's handler that waited for the lock here would wait for its own thread. */
@@ -135,8 +144,26 @@ static inline bool lock_is_contended(void)
     return lull_smp.tickets != lull_smp.served;
 }
 
-/* One turn of a loop that waits for another CPU, which may itself be waiting for this one's
- * acknowledgement. Without the mask. */
+enum awaited {
+    AWAITS_LOCK,
+    AWAITS_MASK,
+    AWAITS_TILE,
+    AWAITS_MARKER,
+    AWAITS_ANSWER,
+    AWAITS_RESUMPTION,
+    AWAITABLES
+};
+
+void lull_debug_spin(enum awaited awaited, unsigned turns);
+
+/* One turn of a loop that waits for another CPU. */
+static inline void await_turn(enum awaited awaited, unsigned turns)
+{
+    DEBUG_HOOK(lull_debug_spin(awaited, turns));
+    lull_port_relax(turns);
+}
+
+/* The same for an answer from a CPU that may itself be waiting for this one's. Without the mask. */
 void lull_smp_wait(unsigned turns);
 
 /* For a few instructions, with this CPU's interrupts masked. */

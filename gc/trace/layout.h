@@ -49,6 +49,7 @@ struct lull_field_kind {
     bool outward; /* it leads beyond the holder; if to a span, the field points to that */
     bool trailing;
     bool ambiguous; /* it may only look like a pointer */
+    bool encoded;   /* its slots hold no plain address, and its `data` is a struct lull_encoding */
 };
 
 static inline void tracer_init(struct lull_tracer *tracer, struct marker *marker, size_t allowance)
@@ -85,6 +86,11 @@ static inline bool field_is_weak(const struct lull_field *field)
 static inline bool field_is_ambiguous(const struct lull_field *field)
 {
     return field->kind && field->kind->ambiguous;
+}
+
+static inline bool field_is_encoded(const struct lull_field *field)
+{
+    return field->kind && field->kind->encoded;
 }
 
 static inline any_word *field_slot(const struct lull_field *field, const char *holder)

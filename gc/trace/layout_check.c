@@ -1,5 +1,6 @@
 /* The checks that a layout passes before its first object is made. */
 #include "layout.h"
+#include <lull/encoded.h>
 
 /* A struct whose table is being read. */
 struct reading {
@@ -40,6 +41,12 @@ static bool lies_within(const struct lull_type *type, const struct lull_field *f
                     field->count <= (type->size - field->offset) / sizeof(word));
 }
 
+static bool encoding_is_sound(const struct lull_encoding *encoding)
+{
+    return encoding && encoding->mask && encoding->shift < WORD_BITS &&
+           !(encoding->tag & ~encoding->tag_mask) && !(encoding->mask & encoding->tag_mask);
+}
+
 /* What is wrong with a field at this depth, or NULL. */
 static const char *fault_in(const struct lull_type *type, const struct lull_field *field,
                             size_t depth)
@@ -49,6 +56,8 @@ static const char *fault_in(const struct lull_type *type, const struct lull_fiel
         return " is misaligned or lies outside it\n";
     if (field->kind && field->kind->trailing && (depth || field != trailing_field(type)))
         return " is a trailing array, but does not come last\n";
+    if (field_is_encoded(field) && !encoding_is_sound(field->detail.data))
+        return " has no encoding, or one whose masks, tag or shift do not fit\n";
     if (!field->kind || !field->kind->span)
         return NULL;
     if (field->stride != (element ? element->size : sizeof(word)) % 4096)

@@ -150,6 +150,18 @@ bool lull_mutator_unlink(struct lull_thread *thread)
     return true;
 }
 
+static void report_lost_barrier(word value)
+{
+    lull_call_hooks(HOOK_BARRIER_LOST, (void *)value);
+}
+
+void lull_mutator_let_go(struct lull_thread *thread)
+{
+    if (is_hooked(HOOK_BARRIER_LOST) && !thread->lull_private.stackless)
+        lull_context_visit(thread, NULL, report_lost_barrier);
+    lull_mutator_unlink(thread);
+}
+
 bool lull_mutator_next(struct mutator_query *query, struct lull_thread *scratch)
 {
     if (query->thread == scratch) {

@@ -230,6 +230,11 @@ static inline unsigned char attachment(void)
     return (unsigned char)(lull_epoch | 0x80);
 }
 
+/* And from lull_thread_detach_nowait until it is unlinked. */
+enum {
+    LEAVING = 1
+};
+
 static inline void enrol_mutator(struct lull_thread *thread)
 {
     zero_up_to(&thread->lull_private, &thread->lull_private + 1);
@@ -247,6 +252,9 @@ static inline void mutators_start(struct lull_thread *thread)
 /* In mutators.c. The first fails with LULL_OVERLAP; the second says whether it was attached. */
 lull_status lull_mutator_link(struct lull_thread *thread);
 bool lull_mutator_unlink(struct lull_thread *thread);
+
+/* Unlinks one that is LEAVING, and whose context has been shaded. */
+void lull_mutator_let_go(struct lull_thread *thread);
 
 /* Scans a piece of one context, with `sp` in place of the saved one if it is not NULL. True at its
  * end. */

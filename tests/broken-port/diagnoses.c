@@ -18,9 +18,12 @@ static enum {
     SOUND,
     MASK_DOES_NOTHING,
     UNMASK_ALWAYS_ENABLES,
-    HOLD_DOES_NOTHING
+    HOLD_DOES_NOTHING,
+    CEILING_TOO_LOW
 } flaw;
 static uintptr_t unmasked;
+static struct lull_selftest_hooks hooks;
+static bool highest_exists;
 
 /* The start of the self-test's first comment, which is its advice. */
 static struct {
@@ -59,8 +62,15 @@ void wrap_lull_port_unmask(uintptr_t saved)
 
 void wrap_lull_port_hold(enum lull_hold whom)
 {
-    if (flaw != HOLD_DOES_NOTHING)
+    if (flaw != HOLD_DOES_NOTHING && !(flaw == CEILING_TOO_LOW && highest_exists))
         real_lull_port_hold(whom);
+}
+
+/* From then on the hold fails, as one would that stops only the threads of the caller's priority.
+ */
+static bool spawn_highest(void (*body)(void *arg), void *arg)
+{
+    return highest_exists = selftest_hooks.spawn_highest(body, arg);
 }
 
 /* `culprit` is the register or section that the advice must name, if any. */
@@ -68,7 +78,12 @@ static void expect_advice(const char *culprit, const char *start)
 {
     advice.length = 0;
     advice.listening = true;
-    const lull_status status = lull_selftest(NULL, 0, &selftest_hooks);
+    hooks.ticks = selftest_hooks.ticks;
+    hooks.spawn = selftest_hooks.spawn;
+    hooks.spawn_highest = spawn_highest;
+    hooks.sleep = selftest_hooks.sleep;
+    highest_exists = false;
+    const lull_status status = lull_selftest(NULL, 0, &hooks);
     advice.listening = false;
     flaw = SOUND;
 
@@ -141,4 +156,10 @@ TEST(diagnosis_of_a_hold_that_holds_nothing)
 {
     flaw = HOLD_DOES_NOTHING;
     expect_advice(NULL, "lull_port_hold lets another heap thread run");
+}
+
+TEST(diagnosis_of_a_hold_that_fails_only_across_priorities)
+{
+    flaw = CEILING_TOO_LOW;
+    expect_advice(NULL, "lull_port_hold lets a heap thread of a higher priority run");
 }

@@ -1,6 +1,7 @@
 /* A strict finalizer that follows a pointer to another collected object. */
 #define _DEFAULT_SOURCE
 #include "mistakes.h"
+#include <lull/encoded.h>
 #include <lull/finalize.h>
 #include <lull/keep.h>
 #include <signal.h>
@@ -62,4 +63,26 @@ TEST(a_strict_finalizer_may_use_itself_rooted_and_pinned_objects_and_other_memor
     CHECK_OK(lull_pin(pinned));
     CHECK(can_be_read(NULL) && can_be_read(pinned) && can_be_read(&outside));
     CHECK(can_be_read(lull_alloc_pages(1, 0, NULL)));
+}
+
+static const struct lull_encoding flagged = {.mask = ~(uintptr_t)1, .shift = 1};
+static uintptr_t entry_read;
+
+static void read_entry(void *object)
+{
+    entry_read = ((struct node *)object)->value;
+}
+
+TEST(an_encoded_field_keeps_its_flags_and_loses_its_address)
+{
+    static const struct lull_field entry[] = {LULL_ENCODED(struct node, value, &flagged)};
+    static const struct lull_type type = {LULL_LAYOUT(struct node, entry), LULL_STRICT_FINALIZERS};
+    struct node *dead = keep(lull_new(&type));
+    CHECK_OK(lull_store_encoded(&dead->value, &flagged, keep(lull_alloc(1)), 1));
+    CHECK_OK(lull_set_finalizer(dead, read_entry));
+    drop(dead);
+    lull_collect();
+    CHECK_EQ(lull_run_finalizers(NULL, 1), 1);
+    CHECK(entry_read & 1 &&
+          !is_within(lull_load_encoded(&entry_read, &flagged), sim.ram, sim.ram_size));
 }

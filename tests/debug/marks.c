@@ -1,4 +1,5 @@
 #include "mistakes.h"
+#include <lull/encoded.h>
 
 static const char panic[] = "a pointer was stored without LULL_STORE";
 
@@ -143,4 +144,15 @@ TEST(stress_shows_up_a_missing_barrier_in_an_ordinary_loop)
     struct node *list = make_list(&sim.main.stack[0], 500);
     CHECK_OK(lull_set_stress(LULL_STRESS_SLICE, 1));
     CHECK_PANICS(fold(list), " .other points to struct node");
+}
+
+TEST(an_encoded_field_needs_the_barrier_too)
+{
+    static const struct lull_encoding halved = {.mask = UINTPTR_MAX, .shift = 1};
+    static const struct lull_field entry[] = {LULL_ENCODED(struct node, value, &halved)};
+    static const struct lull_type type = {LULL_LAYOUT(struct node, entry)};
+    struct node *hidden = begin_marking_without();
+    struct node *holder = keep(lull_new(&type));
+    holder->value = (uintptr_t)hidden >> 1;
+    CHECK_PANICS(finish_cycle(), TEXT("missing barrier: struct node %p .value", (void *)holder));
 }

@@ -12,6 +12,12 @@ kernel.needs := $(BUILD)/tests.$(IMAGE)
 kernel.run = $(call boot,tests,test)
 endif
 
+ifdef PAGING_SOURCES
+TESTS += paging
+paging.needs := $(BUILD)/kernel.$(IMAGE) $(BUILD)/with-smp/kernel.$(IMAGE)
+paging.run = tests/kernel/paging.sh $(BUILD) $(RUNNER)
+endif
+
 # The tests for one CPU run bound to CPU 0, while the others collect.
 ifdef SMP_SOURCES
 TESTS += cpus cpus-console

@@ -32,6 +32,7 @@ struct adversary {
 extern const struct operation operations[];
 extern const struct operation lifetime_operations[];
 extern const struct operation block_operations[];
+extern const struct operation encoded_operations[];
 extern const struct adversary adversaries[];
 extern const struct adversary unreported_handler[];
 extern const struct adversary sealing_thread[];

@@ -5,6 +5,7 @@
 
 #include <lull/control.h>
 #include <lull/inline.h>
+#include <lull/nowait.h>
 #include <lull/port.h>
 #include <lull/reserve.h>
 #include <lull/roots.h>
@@ -281,13 +282,24 @@ static void start_extra_thread(void)
 }
 
 /* The other thread has stored the gift, and is killed before it can shade it. */
-static void detach(void)
+static void kill_extra_thread(void)
 {
     struct cell *volatile *slot = &scene.guarded.place[SHORT_TYPED]->slot[1];
     extra.words[0] = (struct cell *)slot;
     extra.words[1] = take_gift();
     *slot = extra.words[1];
+}
+
+static void detach(void)
+{
+    kill_extra_thread();
     succeeds(lull_thread_detach(&extra.thread));
+}
+
+static void detach_nowait(void)
+{
+    kill_extra_thread();
+    succeeds(lull_thread_detach_nowait(&extra.thread, NULL));
 }
 
 static void root_extra_slots(void)
@@ -419,6 +431,7 @@ const struct operation operations[] = {
     {"collect", collect, .states = IN(RESTING)},
     {"attach", attach, IN(RESTING) | MARKING | WHEN(STRICT, MARKING), .furnish = describe_extra},
     {"detach", detach, EACH_MODE(IN(RESTING) | IN(SECOND_ROUND)), .furnish = start_extra_thread},
+    {"detach-nowait", detach_nowait, EACH_MODE(IN(SECOND_ROUND)), .furnish = start_extra_thread},
     {"switch", switch_away_and_back, .states = MARKING | WHEN(STRICT, MARKING)},
     {"stackless", pass_stackless_point, .states = IN(RESTING) | MARKING | WHEN(STRICT, MARKING)},
     {"add-roots", add_roots, IN(FIRST_ROUND) | WHEN(STRICT, IN(SECOND_ROUND)),

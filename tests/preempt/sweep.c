@@ -41,8 +41,8 @@ struct sweep {
 
 static struct sweep *under_way;
 
-__attribute__((weak)) const struct operation *const repertoire[] = {operations, lifetime_operations,
-                                                                    block_operations, NULL};
+__attribute__((weak)) const struct operation *const repertoire[] = {
+    operations, lifetime_operations, block_operations, encoded_operations, NULL};
 
 void sweep_describe_trial(void)
 {

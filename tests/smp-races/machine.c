@@ -99,8 +99,34 @@ void lull_port_relax(unsigned turns)
 {
     if (end_of_stall)
         longjmp(*end_of_stall, 1);
+    if (machine.on_panic && strstr(machine.log, "never wait\n"))
+        longjmp(*machine.on_panic, 1);
     CHECK(turns < MOST_STEPS);
     machine.waits++;
+}
+
+void lull_port_log(const char *text)
+{
+    strncat(machine.log, text, sizeof machine.log - strlen(machine.log) - 1);
+}
+
+void lull_port_panic(const char *message)
+{
+    lull_port_log(message);
+    if (!machine.on_panic)
+        FAIL("%s", machine.log);
+    longjmp(*machine.on_panic, 1);
+}
+
+uint64_t lull_port_clock(void)
+{
+    static uint64_t now;
+    return now += machine.tick;
+}
+
+uint32_t lull_port_clock_khz(void)
+{
+    return 1;
 }
 
 uintptr_t lull_port_mask(void)

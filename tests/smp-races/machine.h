@@ -7,6 +7,7 @@
 #include "../support/check.h"
 #include <lull/smp.h>
 #include <lull/thread.h>
+#include <setjmp.h>
 
 enum {
     STACK_WORDS = 256,
@@ -28,6 +29,10 @@ struct machine {
     /* The second CPU stalls in its next search for an object's start. Meanwhile the first collects
      * until the cycle ends or it has to wait, after which only machine_start revives it. */
     bool stalls;
+
+    unsigned tick;     /* milliseconds from one reading of the clock to the next */
+    jmp_buf *on_panic; /* also for the end of a report on a spin; NULL: that fails the test */
+    char log[1024];
 };
 
 extern struct machine machine;

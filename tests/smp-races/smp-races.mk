@@ -7,4 +7,8 @@ $(BUILD)/smp-races: $(call objects,$(call sources,tests/smp-races) tests/support
 TESTS += smp-races
 smp-races.needs := $(BUILD)/with-stepped-smp/smp-races
 smp-races.run := $(smp-races.needs)
+
+TESTS += smp-spins-debug
+smp-spins-debug.needs := $(BUILD)/with-smp-debug/smp-races
+smp-spins-debug.run := $(smp-spins-debug.needs) the_debug_build
 endif

@@ -119,4 +119,11 @@ for variant in WHITE_READ_UNLOCKED EDIT_UNLOCKED POSITION_MOVES_LATE POSITION_RE
     GREY_RELAXED KIND_READ_BEFORE_GREY TILE_UNLOCK_RELAXED; do
     breaks $variant 1 ''
 done
+
+take leaving
+holds 3 ''
+hangs DETACH_WAITS 1 ''
+for variant in RELEASED_AT_ONCE NO_LOOK_AT_UNLOCK ASKS_BEFORE_IT_LEAVES; do
+    breaks $variant 1 ''
+done
 finish

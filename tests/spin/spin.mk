@@ -17,7 +17,7 @@ $(BUILD)/spin/%/pan: tests/spin/%.pml tests/spin/memory.pml
 		-DNOREDUCE -DNOFAIR -DMEMLIM=1900 pan.c -o pan
 
 TESTS += spin-cpus
-spin-cpus.needs := $(foreach name,rounds parking gate row,$(BUILD)/spin/$(name)/pan)
+spin-cpus.needs := $(foreach name,rounds parking gate row leaving,$(BUILD)/spin/$(name)/pan)
 spin-cpus.run := tests/spin/cpus.sh $(BUILD)/spin test
 SOAKS += spin-cpus-large
 spin-cpus-large.needs := $(spin-cpus.needs)

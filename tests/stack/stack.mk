@@ -16,3 +16,19 @@ $(eval $(call firmware,depth,$(word $(if $(WITH_SMALL),2,1),$(DEPTH_PROGRAMS))))
 TIDY_SOURCES += $(DEPTH_PROGRAMS)
 $(call tidied,$(DEPTH_PROGRAMS)): FILE_FLAGS = $(KERNEL_FLAGS)
 endif
+
+# The columns of the table in docs/porting.md.
+BARE_METAL_TESTS += tests/stack/kernel
+ifneq ($(filter cortex-m3 riscv64,$(TARGET)),)
+$(eval $(call image,depths,tests/stack/kernel/calls.c))
+TESTS += stack-table
+stack-table.needs := $(BUILD)/depths.elf
+stack-table.run = tests/stack/table.sh $(if $(filter riscv64,$(TARGET)),2,1) \
+	$(call boot,depths,heap=256K depths)
+endif
+ifeq ($(TARGET),riscv64)
+TESTS += stack-table-cpus
+stack-table-cpus.needs := $(BUILD)/with-smp/depths.elf
+stack-table-cpus.run = tests/stack/table.sh 3 \
+	$(call boot,with-smp/depths,heap=256K depths,$(call with_cpus,2))
+endif

@@ -136,10 +136,17 @@ static lull_status start_port(void)
     return lull_add_root_range(__data_start, (size_t)(end - __data_start));
 }
 
+static void sleep_a_tick(void)
+{
+    for (const uint32_t before = ticks; ticks == before;)
+        ;
+}
+
 /* The timer counts this process's own CPU time, so a busy machine changes nothing. */
 static const struct lull_selftest_hooks *boot(void)
 {
-    static struct lull_selftest_hooks hooks = {.spawn = spawn};
+    static struct lull_selftest_hooks hooks = {
+        .spawn = spawn, .spawn_highest = spawn, .sleep = sleep_a_tick};
     hooks.ticks = flaw <= MASK_IGNORED ? &ticks : NULL; /* that check is slow */
     sim_reset();
     sim.start = start_port;

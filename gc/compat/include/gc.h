@@ -1,5 +1,7 @@
 /* The interface of the Boehm-Demers-Weiser collector, on Lull. Each name means what it does there;
- * docs/integrating.md lists the differences. What is not declared here does not link. */
+ * docs/integrating.md lists the differences. What is not declared here does not link.
+ *
+ * Any of them may wait for Lull's lock. */
 #ifndef LULL_GC_H
 #define LULL_GC_H
 

@@ -1,4 +1,6 @@
-/* Banks with a purpose, and giving RAM back. lull_add_memory adds a bank for general use. */
+/* Banks with a purpose, and giving RAM back. lull_add_memory adds a bank for general use.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_BANK_H
 #define LULL_BANK_H
 

@@ -1,4 +1,6 @@
-/* Steering the collector. */
+/* Steering the collector.
+ *
+ * lull_current_phase and lull_is_permanent never wait for Lull's lock; the other calls may. */
 #ifndef LULL_CONTROL_H
 #define LULL_CONTROL_H
 

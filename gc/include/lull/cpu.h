@@ -1,4 +1,5 @@
-/* What the library needs from each CPU, and arch/<cpu>/lib/ supplies. Programs do not call these.
+/* What the library needs from each CPU, and arch/<cpu>/lib/ supplies. Programs do not call these,
+ * and none waits for Lull's lock.
  *
  * That folder also holds the weak defaults of lull_port_mask, _unmask and _in_handler, and
  * inline.h. The build includes inline.h before each file of the core, and it may define any of:

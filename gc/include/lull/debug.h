@@ -1,5 +1,7 @@
 /* Making a program's mistakes show early. These work in any build of the library; the debug build
- * (-DLULL_DEBUG) adds checks that need no call. See docs/debugging.md. */
+ * (-DLULL_DEBUG) adds checks that need no call. See docs/debugging.md.
+ *
+ * lull_debug_warnings never waits for Lull's lock; the other calls may. */
 #ifndef LULL_DEBUG_H
 #define LULL_DEBUG_H
 

@@ -1,5 +1,7 @@
 /* The whole heap as lines of text, for qemu/heap.py to read from a console's log. docs/dumps.md has
- * the format. A dump allocates nothing, changes nothing, and works in any phase. */
+ * the format. A dump allocates nothing, changes nothing, and works in any phase.
+ *
+ * lull_dump_stopped never waits for Lull's lock; the other calls may. */
 #ifndef LULL_DUMP_H
 #define LULL_DUMP_H
 

@@ -13,7 +13,9 @@
  * Both find whole all that the object reaches, and may keep any of it. What they do not keep goes
  * in a later cycle. Weak references to it are NULL already. Neither runs for an object that is
  * permanent, or is freed by hand, unless a handler's free is left to the collector: see
- * lull_reserve_for_handlers. */
+ * lull_reserve_for_handlers.
+ *
+ * lull_finalizers_due never waits for Lull's lock; the other calls may. */
 #ifndef LULL_FINALIZE_H
 #define LULL_FINALIZE_H
 

@@ -1,5 +1,7 @@
 /* A heap with a marker of its own, such as a script engine's, that is marked together with Lull's.
- * Each side tells the other what it reaches, so a cycle through both is reclaimed. */
+ * Each side tells the other what it reaches, so a cycle through both is reclaimed.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_FOREIGN_H
 #define LULL_FOREIGN_H
 

@@ -1,7 +1,9 @@
 /* Choosing where an object lies: alignment, named heaps, and raw pages.
  *
  * A named heap takes whole pages from the pool and gives empty ones back. The default heap, NULL,
- * lives in whatever the others leave. All heaps are traced as one graph. */
+ * lives in whatever the others leave. All heaps are traced as one graph.
+ *
+ * lull_page_size never waits for Lull's lock; the other calls may. */
 #ifndef LULL_HEAP_H
 #define LULL_HEAP_H
 

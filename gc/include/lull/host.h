@@ -4,7 +4,9 @@
  * many there are at a time. One that only collects may call lull_smp_join instead. Lull interrupts
  * them with SIGURG, which they must neither block nor catch on another stack. A system call that
  * SA_RESTART does not restart, such as a sleep, may therefore end early. The child of a fork may
- * use Lull only if its parent had no other heap thread. */
+ * use Lull only if its parent had no other heap thread.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_HOST_H
 #define LULL_HOST_H
 

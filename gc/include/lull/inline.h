@@ -1,7 +1,9 @@
 /* Allocation compiled into the caller, for hot loops. It pays most when the size is a constant.
  *
  * These behave just as their namesakes in <lull.h>, and call them whenever there is more to do than
- * to move a pointer. Code that uses them must be compiled against the library that it links. */
+ * to move a pointer. Code that uses them must be compiled against the library that it links.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_INLINE_H
 #define LULL_INLINE_H
 

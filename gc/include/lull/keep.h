@@ -1,4 +1,6 @@
-/* Keeping objects alive that no scanned memory points to. */
+/* Keeping objects alive that no scanned memory points to.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_KEEP_H
 #define LULL_KEEP_H
 

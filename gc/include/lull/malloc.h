@@ -1,5 +1,7 @@
 /* Lull as the malloc of picolibc or newlib. Link lull-malloc, and the program needs no change; this
- * header is for choosing a policy and for the leak report. See docs/integrating.md. */
+ * header is for choosing a policy and for the leak report. See docs/integrating.md.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_MALLOC_H
 #define LULL_MALLOC_H
 

@@ -2,7 +2,9 @@
  *
  * A C++ library's own operators call malloc, and so work without it. These need no such library,
  * and the leak report names the code that said `new`. They throw nothing: when memory runs out the
- * nothrow forms return nullptr, and the others panic. */
+ * nothrow forms return nullptr, and the others panic.
+ *
+ * Each operator may wait for Lull's lock. */
 #ifndef LULL_NEW_HPP
 #define LULL_NEW_HPP
 

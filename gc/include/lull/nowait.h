@@ -5,6 +5,7 @@
 #define LULL_NOWAIT_H
 
 #include <lull.h>
+#include <lull/thread.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,9 +26,19 @@ void *lull_alloc_page_nowait(void);
 void lull_free_nowait(void *address);
 void lull_free_pages_nowait(void *pages, size_t count);
 
+/* Like lull_thread_detach, but on several CPUs Lull may go on reading the record and the stack for
+ * a moment: until its lock is next taken, which idle time sees to. It then calls `release`, which
+ * may be NULL. Leave both as they are until then; the collector may have them, and you may attach
+ * the record again. `release` may run on any CPU, inside Lull, or before this call returns. So it
+ * takes no lock that is held around this call, and calls nothing of Lull's but the two frees above.
+ * If a thread detaches itself, it may still be on its stack by then.
+ * Idle or thread; while marking, linear in the stack in use. Fails with LULL_NOT_REGISTERED. */
+lull_status lull_thread_detach_nowait(struct lull_thread *thread,
+                                      void (*release)(struct lull_thread *thread));
+
 /* Fills the stock now, and has idle time keep it at so many pages, and at about `size` bytes for
- * objects, up to 1 KiB. Without this call, a failure makes a small one. Thread.
- * Fails with LULL_NO_MEMORY if it could not fill it all. */
+ * objects, up to 1 KiB. Without this call, a failure makes a small one. Thread; unlike the rest, it
+ * may wait. Fails with LULL_NO_MEMORY if it could not fill it all. */
 lull_status lull_stock(size_t size, size_t pages);
 
 #ifdef __cplusplus

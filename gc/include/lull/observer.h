@@ -1,4 +1,6 @@
-/* Hooks at each phase and pause of the collector, for a tracer of your own. */
+/* Hooks at each phase and pause of the collector, for a tracer of your own.
+ *
+ * lull_cause_name never waits for Lull's lock; the other calls may. */
 #ifndef LULL_OBSERVER_H
 #define LULL_OBSERVER_H
 

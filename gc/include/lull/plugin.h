@@ -1,5 +1,7 @@
 /* For programs whose barriers the plugin for clang inserts; see docs/plugin.md. Such a program need
- * not include this. The plugin defines the macro LULL_PLUGIN. */
+ * not include this. The plugin defines the macro LULL_PLUGIN.
+ *
+ * None of these calls waits for Lull's lock. */
 #ifndef LULL_PLUGIN_H
 #define LULL_PLUGIN_H
 

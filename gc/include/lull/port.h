@@ -1,5 +1,8 @@
 /* What Lull asks of the system around it. The library has a weak default for each function, right
- * for a program with one thread; a port defines those that differ. */
+ * for a program with one thread; a port defines those that differ.
+ *
+ * Lull may have its lock when it calls these, so none may make a call that waits for Lull's lock.
+ */
 #ifndef LULL_PORT_H
 #define LULL_PORT_H
 
@@ -26,7 +29,8 @@ bool lull_port_interrupt_pending(void);
 
 enum lull_hold {
     /* Keep every other heap thread from running, with interrupts left on. The default does
-     * nothing. Asked for around each slice and slow path. */
+     * nothing. Asked for around each slice and slow path. If it fails, lull_thread_switch panics.
+     */
     LULL_HOLD_THREADS,
     /* Also keep off the handlers that call lull_handler_ran. The default masks interrupts. Asked
      * for inside the former, and only after such a handler has spoilt a forced round. In a Linux

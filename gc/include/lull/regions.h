@@ -3,7 +3,9 @@
  * An object moves only if its type says LULL_MOVABLE, and even then not while it is rooted or
  * pinned, or while a stack, a register, plain memory or a callback shows an address inside it.
  * Under LULL_HANDLERS_HIDE_NO_POINTERS, a handler may use a movable object, or a pointer to one,
- * only while it is pinned. */
+ * only while it is pinned.
+ *
+ * lull_role_name never waits for Lull's lock; the other calls may. */
 #ifndef LULL_REGIONS_H
 #define LULL_REGIONS_H
 

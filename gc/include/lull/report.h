@@ -1,7 +1,9 @@
 /* Reports for a shell or a crash log. None allocates, so all work on a full heap.
  *
  * Idle or thread, unless it says otherwise. Those that walk the heap hold the heap threads off
- * until they have written their last line. docs/debugging.md shows each. */
+ * until they have written their last line. docs/debugging.md shows each.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_REPORT_H
 #define LULL_REPORT_H
 

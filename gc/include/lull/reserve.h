@@ -1,4 +1,6 @@
-/* Memory that is set aside, for code that must not collect. Both kinds serve the default heap. */
+/* Memory that is set aside, for code that must not collect. Both kinds serve the default heap.
+ *
+ * lull_footprint never waits for Lull's lock; the other calls may. */
 #ifndef LULL_RESERVE_H
 #define LULL_RESERVE_H
 

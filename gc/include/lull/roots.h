@@ -1,4 +1,6 @@
-/* Memory outside the heap that holds pointers into it. */
+/* Memory outside the heap that holds pointers into it.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_ROOTS_H
 #define LULL_ROOTS_H
 

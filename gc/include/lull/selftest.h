@@ -1,4 +1,6 @@
-/* A test of the collector and of your port, to run at boot. */
+/* A test of the collector and of your port, to run at boot.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_SELFTEST_H
 #define LULL_SELFTEST_H
 
@@ -20,6 +22,11 @@ struct lull_selftest_hooks {
     /* Starts a heap thread that runs `body(arg)` and ends. It and the caller must take turns by
      * preemption, as two busy threads of one priority do. Returns false if it cannot. */
     bool (*spawn)(void (*body)(void *arg), void *arg);
+
+    /* The same at the highest priority that a heap thread can ever have, also by inheritance; and a
+     * wait of about one tick, with which that thread lets the caller run. */
+    bool (*spawn_highest)(void (*body)(void *arg), void *arg);
+    void (*sleep)(void);
 };
 
 /* Prints KTAP through lull_port_log; each failure says what to fix. `hooks` may be NULL.

@@ -5,7 +5,9 @@
  *   lull_port_hold       holds off the calling CPU's threads alone, and keeps the caller on that
  *                        CPU; pairs for LULL_HOLD_THREADS nest
  *   lull_thread_switch   is called on the CPU that switches, once the context of the last thread
- *                        is saved, and before any other CPU can resume that thread */
+ *                        is saved, and before any other CPU can resume that thread
+ *
+ * Each call here may wait for Lull's lock, or for the CPU that has it. */
 #ifndef LULL_SMP_H
 #define LULL_SMP_H
 
@@ -30,8 +32,9 @@ lull_status lull_smp_leave(void);
 /* Answers lull_port_interrupt. Call it outside handlers, on the stack of the thread that was
  * interrupted and below its saved registers: where a kernel would preempt that thread. Interrupts
  * should be on. It may scan that stack, or wait for a forced round, so put it off while a thread
- * runs that lull_port_hold does not hold off. A loop that spins with interrupts masked, for a lock
- * whose holder may allocate, calls it too. Constant time if nothing was asked. */
+ * runs that lull_port_hold does not hold off. Call it with no spin lock held that a handler takes.
+ * A loop that spins with interrupts masked, for a lock whose holder may allocate, calls it too.
+ * Constant time if nothing was asked. */
 void lull_smp_answer(void);
 
 struct lull_cpu_stats {

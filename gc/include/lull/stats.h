@@ -1,4 +1,6 @@
-/* Figures about the heap, and a check of its structure. */
+/* Figures about the heap, and a check of its structure.
+ *
+ * Each of these calls may wait for Lull's lock. */
 #ifndef LULL_STATS_H
 #define LULL_STATS_H
 

@@ -1,4 +1,6 @@
-/* Why a call failed. */
+/* Why a call failed.
+ *
+ * None of these calls waits for Lull's lock. */
 #ifndef LULL_STATUS_H
 #define LULL_STATUS_H
 

@@ -1,4 +1,6 @@
-/* More ways to write guarded memory, each with the barrier built in. Thread or handler. */
+/* More ways to write guarded memory, each with the barrier built in. Thread or handler.
+ *
+ * None of these calls waits for Lull's lock. */
 #ifndef LULL_STORE_H
 #define LULL_STORE_H
 

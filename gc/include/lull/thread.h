@@ -1,7 +1,10 @@
 /* What a scheduler tells Lull. A program with one thread and no scheduler needs none of it.
  *
  * A heap thread is one that may hold a pointer to an object. Other threads are never attached:
- * they cannot allocate objects, spoil no round, and need not be held off. Stacks grow downwards. */
+ * they cannot allocate objects, spoil no round, and need not be held off. Stacks grow downwards.
+ *
+ * lull_thread_attach, _detach and _list may wait for Lull's lock, and the other calls never do.
+ * <lull/nowait.h> has a detach that does not. */
 #ifndef LULL_THREAD_H
 #define LULL_THREAD_H
 
@@ -33,14 +36,16 @@ struct lull_thread {
         volatile bool stackless;
         volatile bool ran;
         unsigned char attachment;
+        unsigned char finalizers_nested;
+        volatile bool showing; /* these two serve several CPUs, */
+        bool astray;
         size_t reservation;
-        const void *sp; /* the rest serves several CPUs */
+        const volatile uintptr_t *finalizing;
+        const void *sp; /* and so does the rest */
         size_t asked;
         size_t shown;
-        volatile bool showing;
-        bool astray;
-        unsigned char finalizers_nested;
-        const volatile uintptr_t *finalizing;
+        struct lull_thread *next_leaver;
+        void (*release)(struct lull_thread *thread);
     } lull_private;
 };
 

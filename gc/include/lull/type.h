@@ -9,7 +9,9 @@
  *
  * A type never changes, and lasts as long as Lull runs. A field may hold NULL, an address anywhere
  * inside an object, or an address outside Lull's memory. The compiler checks each entry against its
- * member; what it cannot see, the type's first allocation refuses with LULL_BAD_LAYOUT. */
+ * member; what it cannot see, the type's first allocation refuses with LULL_BAD_LAYOUT.
+ *
+ * lull_visit never waits for Lull's lock. */
 #ifndef LULL_TYPE_H
 #define LULL_TYPE_H
 
@@ -151,6 +153,8 @@ extern const struct lull_type lull_ref_type;
                    LULL_REQUIRE(sizeof LULL_MEMBER(type, member) / sizeof(void *) < 1 << 20, \
                                 "this member is too long"),                                  \
                0, &lull_ambiguous_kind, NULL)
+
+/* <lull/encoded.h> has a field for page-table entries and physical addresses. */
 
 /* A union or container that `function` traces. Its `holder` is the whole `type`. */
 #define LULL_CUSTOM(type, member, function) \

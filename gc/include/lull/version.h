@@ -1,4 +1,6 @@
-/* Which Lull this is. */
+/* Which Lull this is.
+ *
+ * None of these calls waits for Lull's lock. */
 #ifndef LULL_VERSION_H
 #define LULL_VERSION_H
 

@@ -1,5 +1,8 @@
 /* References that keep nothing alive. Each reads as NULL from the moment that its target is freed
- * or found dead, so before any finalizer runs. What a read returns is an ordinary pointer. */
+ * or found dead, so before any finalizer runs. What a read returns is an ordinary pointer.
+ *
+ * LULL_WEAK_GET, LULL_WEAK_SET and lull_weak_get never wait for Lull's lock; the other calls may.
+ */
 #ifndef LULL_WEAK_H
 #define LULL_WEAK_H
 

@@ -157,13 +157,13 @@ bool lull_regions_barrier_lost(struct extension *self, void *address)
     struct zone *zone = zone_at((struct regions *)self, at);
     if (!zone)
         return false;
-    lull_lock();
+    bool took = lock_unless_held();
     granule start = bank_has(zone->bank, at) ? object_around(zone->bank, at) : 0;
     if (start && block_kind(zone->bank, start) == TYPED) {
         lull_cards_add(zone, TO_YOUNG, start, block_end(zone->bank, start));
         lull_cards_add(zone, DIRTY, start, block_end(zone->bank, start));
     }
-    lull_unlock();
+    unlock_if(took);
     return false;
 }
 

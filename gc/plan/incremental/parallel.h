@@ -37,6 +37,10 @@ bool lull_parallel_scan_mutator(struct lull_thread *thread);
 /* Without the lock. The caller shades its own context, if a scan has asked it to. */
 void lull_parallel_scan_self(void);
 
+/* Without the lock. Has its next holder unlink a mutator, and then call `release`, if any. */
+void lull_parallel_detach_later(struct lull_thread *thread,
+                                void (*release)(struct lull_thread *thread));
+
 /* lull_marker_drain for the main marker, which also sees to the others. */
 bool lull_parallel_drain(size_t budget);
 

@@ -3,33 +3,50 @@
 #include "../../trace/object.h"
 #include "../plan.h"
 
-static size_t size_in_handler(const struct object *object)
+/* Whoever has the lock leaves the bits of live objects alone, so those are found without it. Any
+ * other block may change under the search, and the tiles' locks show whether it has. */
+static void *look_up_beside_other_cpus(const void *address, size_t *size)
 {
-    word saved = disable_migration();
-    tile_lock_pair(object->start);
-    size_t size = lull_object_contents(object).bytes;
-    tile_unlock_pair(object->start);
-    enable_migration(saved);
-    return size;
+    struct object object;
+    word saved = mask_local(); /* as the tables may move */
+    lull_object_find_held(address, &object);
+    const granule start = object.start;
+    if (start) {
+        tile_lock_pair(start);
+        if (!block_is_object(object.bank, start) ||
+            block_end(object.bank, start) <= granule_of((word)address))
+            object.start = 0;
+        else if (size)
+            *size = lull_object_contents(&object).bytes;
+        tile_unlock_pair(start);
+    }
+    void *base = as_address(address_of(object.start));
+    unmask_local(saved);
+    return base;
 }
 
-/* A handler needs no lock: nothing else runs on its CPU until it returns, and whoever has the lock
- * leaves the bits of live objects alone. */
+/* On one CPU the lock is free for a thread, and nothing else runs until a handler returns. */
+static void *look_up_alone(const void *address, size_t *size)
+{
+    bool took = !lull_port_in_handler() && lock_unless_held();
+    struct object object;
+    lull_object_find_held(address, &object);
+    if (object.start && size)
+        *size = lull_object_contents(&object).bytes;
+    void *base = as_address(address_of(object.start));
+    unlock_if(took);
+    return base;
+}
+
 void *lull_plan_look_up(const void *address, size_t *size)
 {
     if (!is_started())
         return fail(LULL_NOT_STARTED);
-    if (SEVERAL_CPUS && SOFT_MASK && !holds_lock() && cpu_has_joined() && !may_lock())
-        return fail(LULL_WRONG_CONTEXT); /* a signal's handler, inside Lull */
-    bool in_handler = lull_port_in_handler();
-    if (!in_handler && !cpu_has_joined())
+    if (!SEVERAL_CPUS)
+        return look_up_alone(address, size);
+    if (is_reentered())
+        return fail(LULL_WRONG_CONTEXT); /* a signal's handler, inside a step of Lull's */
+    if (!lull_port_in_handler() && !cpu_has_joined())
         return fail(LULL_NOT_JOINED);
-    bool took = !in_handler && lock_unless_held();
-    struct object object;
-    lull_object_find_held(address, &object);
-    if (object.start && size)
-        *size = in_handler ? size_in_handler(&object) : lull_object_contents(&object).bytes;
-    void *base = as_address(address_of(object.start));
-    unlock_if(took);
-    return base;
+    return look_up_beside_other_cpus(address, size);
 }

@@ -70,7 +70,7 @@ void lull_gather_markers(void)
 {
     for (struct cpu *cpu = first_cpu(); cpu; cpu = next_cpu(cpu)) {
         for (unsigned turns = 0; __atomic_load_n(&cpu->marking, __ATOMIC_SEQ_CST); turns++)
-            lull_port_relax(turns);
+            await_turn(AWAITS_MARKER, turns);
         if (!cpu->uncounted_work)
             continue;
         struct marker *marker = cpu->marker;

@@ -15,6 +15,8 @@ static void after_locking(struct cpu *cpu, enum lock_mode mode)
     if (mode == LOCKED_EXCLUSIVELY)
         lull_gather_markers();
     lull_release_retired(cpu); /* before its buffer can be filled again */
+    if (mode == LOCKED_EXCLUSIVELY && UNLIKELY(lull_parallel.leavers))
+        lull_let_leavers_go();
 }
 
 /* Stores only what has changed, as every CPU keeps this line in its cache. */
@@ -24,6 +26,8 @@ static void publish_hints(void)
         lull_pacer.was_due = cycle_is_due();
     if (lull_pacer.was_owed != assist_is_owed())
         lull_pacer.was_owed = assist_is_owed();
+    if (UNLIKELY(lull_parallel.leavers)) /* a pause may have taken their request back */
+        want_idle_time();
 }
 
 /* Through a function of this file's, so that a wrapper of the public one sees these calls too. */

@@ -17,9 +17,10 @@ enum {
 struct parallel {
     OWN_CACHE_LINE SHARED unsigned stops; /* lull_world_stop, nested */
     SHARED bool handlers_held;
-    SHARED bool masked;      /* by lull_world_mask */
-    SHARED bool interrupted; /* a CPU has had an interrupt waiting since */
-    SHARED bool hungry;      /* a CPU has nothing to mark */
+    SHARED bool masked;                 /* by lull_world_mask */
+    SHARED bool interrupted;            /* a CPU has had an interrupt waiting since */
+    SHARED bool hungry;                 /* a CPU has nothing to mark */
+    struct lull_thread *SHARED leavers; /* changes with the mask held */
 
     OWN_CACHE_LINE size_t helped; /* work done without the lock since the last assist */
     bool starting; /* marking has begun, but some CPU may not have seen the barrier */
@@ -45,6 +46,9 @@ bool lull_cpu_must_answer(const struct cpu *cpu);
 
 /* Releases the buffer that a CPU retired at its last handshake. Needs the lock. */
 void lull_release_retired(struct cpu *cpu);
+
+/* In leavers.c. Needs the lock, and the markers gathered. */
+void lull_let_leavers_go(void);
 
 /* In markers.c. Hands the main marker's work to an idle CPU's, which needs no lock: the caller's if
  * it is one. Needs the lock. */

@@ -27,7 +27,7 @@ void lull_world_synchronize(void)
 {
     unsigned handshake = lull_handshake_request();
     for (unsigned turns = 0; !is_acknowledged(handshake); turns++)
-        lull_port_relax(turns);
+        await_turn(AWAITS_ANSWER, turns);
 }
 
 /* A store may pass the test of the barrier's flag that follows it. Until each CPU has acknowledged,
@@ -208,7 +208,7 @@ static void acknowledge_spilled(void *arg, const void *sp)
         if (lull_help_marking())
             turns = 0;
         else
-            lull_port_relax(turns);
+            await_turn(AWAITS_RESUMPTION, turns);
     }
     if (parking.thread)
         note_mutator_resumes(parking.thread);

@@ -1,4 +1,5 @@
 /* Mutators, and the scan of their contexts. */
+#include "../../sync/hold.h"
 #include "../../trace/stack.h"
 #include "mark.h"
 #include <lull/cpu.h>
@@ -48,8 +49,10 @@ lull_status lull_thread_attach(struct lull_thread *thread)
         status = check_context(thread);
     if (status == LULL_OK) {
         lull_lock();
+        lull_attach_begins(thread);
         status = link_mutator(thread);
         lull_unlock();
+        lull_attach_ends(thread);
     }
     return lull_report(status);
 }
@@ -93,6 +96,7 @@ void lull_thread_switch(struct lull_thread *next)
     struct lull_thread *known = lull_small_heap->mutators;
     while (known && known != next)
         known = known->lull_private.next;
+    check_switch(known);
     lull_cpu.previous = lull_cpu.current;
     lull_cpu.current = known;
 }

@@ -1,5 +1,6 @@
 /* Threads, attached or listed, that start, switch, call, return and die. */
 #include "../model.h"
+#include <lull/nowait.h>
 
 enum {
     THREADS = 5
@@ -136,7 +137,9 @@ OPERATION(start_thread, IN_THREAD, 3)
 /* Its context is cleared at once, as a kernel would reuse the stack. */
 static void end(struct thread *thread)
 {
-    if (!thread->listed)
+    if (!SMALL_PLAN && !thread->listed && one_in(2))
+        INTERRUPTIBLY(CHECK_OK(lull_thread_detach_nowait(&thread->sim->lull, NULL)));
+    else if (!thread->listed)
         INTERRUPTIBLY(CHECK_OK(lull_thread_detach(&thread->sim->lull)));
     forget_context(thread);
     memset(thread->sim, SIM_JUNK, sizeof *thread->sim);

@@ -235,3 +235,4 @@ const struct operation store_without_barrier = {"store without the barrier", sto
 const struct operation idle_cycle = {"young", collect_young, IN(RESTING), .from_idle = true};
 
 const struct operation block_operations[] = {{0}};
+const struct operation encoded_operations[] = {{0}};
