@@ -85,7 +85,7 @@ ifndef WITH_SMALL
 endif
 
 $(BUILD)/lull-plugin.pc: FORCE
-install-plugin: plugin $(BUILD)/lull-plugin.pc
-	$(Q)install -D -m 644 -t $(call into,lib) build/plugin/lull-plugin.so
+install-plugin: plugin-built $(BUILD)/lull-plugin.pc
+	$(Q)install -D -m 644 -t $(call into,lib) $(PLUGIN)
 	$(Q)install -D -m 644 -t $(call into,lib/pkgconfig) $(BUILD)/lull-plugin.pc
 	$(Q)install -D tools/check_image.py $(call into,bin/lull-check-image)

@@ -4,7 +4,7 @@
 #     make -f plugin/plugin.mk [CC=clang-19]
 
 HELP += 'plugin [CC=clang-19]|build build/plugin/lull-plugin.so, for that clang or else `clang`'
-.PHONY: plugin FORCE
+.PHONY: plugin plugin-built
 Q := $(if $(V),,@)
 PLUGIN_MAKE = $(MAKE) --no-print-directory -f plugin/plugin.mk
 
@@ -18,12 +18,13 @@ PLUGIN := $(call plugin_for,$(PLUGIN_MAJOR))
 PLUGIN_PACKAGES := clang:clang $(call packages_for,$(PLUGIN_MAJOR))
 PLUGIN_FLAGS := -std=c++17 -O0 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines-hidden -Wall -Wextra
 
-plugin:
-	@plugin/prepare.sh $(PLUGIN_CLANG) $(or $(INSTALLER),true)
-	+@$(PLUGIN_MAKE) build/plugin/lull-plugin.so
+plugin: plugin-built
+	$(Q)cmp -s $(PLUGIN) build/plugin/lull-plugin.so || install -m 644 $(PLUGIN) build/plugin
 
-build/plugin/lull-plugin.so: $(PLUGIN) FORCE
-	$(Q)cmp -s $< $@ || { cp $< $@.part && mv $@.part $@; }
+# The second make starts after the tools have been installed.
+plugin-built:
+	@plugin/prepare.sh $(PLUGIN_CLANG) $(or $(INSTALLER),true)
+	+@$(PLUGIN_MAKE) -s PLUGIN_CLANG=$(PLUGIN_CLANG) $(PLUGIN)
 
 ifndef PLUGIN_IS_LOCKED
 # The makes of several targets may ask at once.
