@@ -314,7 +314,7 @@ static void lend_many(void)
 static void strict_mode_ends_if_a_loan_cannot_be_noted(void)
 {
     CHECK(is_strict());
-    void *volatile *volatile all = NULL;
+    static void *volatile *volatile all;
     for (void *volatile *block; (block = malloc(100)); all = block)
         *block = (void *)all;
     lend_many();
