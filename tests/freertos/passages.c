@@ -12,7 +12,6 @@ static QueueHandle_t queue, static_queue;
 static TimerHandle_t timer;
 static TaskHandle_t sleeper;
 static void *received;
-static uint32_t notified;
 
 /* Each way leaves its argument where only the kernel has stored it. NULL wipes that place. */
 
@@ -118,6 +117,23 @@ NOINLINE static void pass(void (*way)(void *object), uintptr_t hidden)
         continue;
 }
 
+/* Runs so many slices of a new cycle, and says whether it is still marking. */
+static bool mark_for(size_t slices)
+{
+    scrub_stack();
+    lull_request_cycle();
+    for (size_t i = 0; i < slices && (!i || lull_current_phase() == LULL_MARKING); i++)
+        lull_step();
+    return lull_current_phase() == LULL_MARKING;
+}
+
+static void finish_cycle(void)
+{
+    scrub_stack();
+    while (lull_step())
+        continue;
+}
+
 /* A white object appears after each slice of a marking in turn, and only the barrier can save it.
  */
 static void sweep(void (*way)(void *object))
@@ -125,16 +141,10 @@ static void sweep(void (*way)(void *object))
     for (size_t slices = 1, died = 0;; slices++) {
         const uintptr_t object = make_hidden();
         const uintptr_t not_passed = make_hidden();
-        scrub_stack();
-        lull_request_cycle();
-        for (size_t i = 0; i < slices && (!i || lull_current_phase() == LULL_MARKING); i++)
-            lull_step();
-        const bool is_marking = lull_current_phase() == LULL_MARKING;
+        const bool is_marking = mark_for(slices);
         if (is_marking)
             pass(way, object);
-        scrub_stack();
-        while (lull_step())
-            continue;
+        finish_cycle();
         if (!is_marking) {
             CHECK(slices > 10 && died > slices / 2); /* stale words keep a few */
             return;
@@ -189,26 +199,26 @@ NOINLINE static void notify_self(uintptr_t hidden)
     xTaskGenericNotify(xTaskGetCurrentTaskHandle(), 0, ~hidden, eSetValueWithOverwrite, NULL);
 }
 
-/* The statics are scanned before the task's block, which the wait clears. */
-static void into_a_static(void)
+NOINLINE static uintptr_t make_hidden_block(void)
+{
+    return ~(uintptr_t)pvPortMalloc(8);
+}
+
+/* A block that is born marked is never scanned, and this one gets the only pointer to an object. */
+static void into_a_new_block(void)
 {
     prepare();
-    for (size_t slices = 1;; slices++) {
+    for (size_t slices = 1, marking = true; marking; slices++) {
         const uintptr_t object = make_hidden();
-        notified = 0;
+        const uintptr_t older = make_hidden_block();
         notify_self(object);
-        scrub_stack();
-        lull_request_cycle();
-        for (size_t i = 0; i < slices && lull_step(); i++)
-            continue;
-        const bool was_last = lull_current_phase() != LULL_MARKING;
-        xTaskGenericNotifyWait(0, 0, UINT32_MAX, &notified, 0);
-        scrub_stack();
-        while (lull_step())
-            continue;
-        CHECK(is_alive(object));
-        if (was_last)
-            break;
+        marking = mark_for(slices);
+        uint32_t *block = pvPortMalloc(sizeof *block);
+        xTaskGenericNotifyWait(0, 0, UINT32_MAX, block, 0);
+        finish_cycle();
+        CHECK(is_alive(object) && is_alive(older));
+        vPortFree(block);
+        vPortFree(UNHIDE(older));
     }
 }
 
@@ -279,7 +289,7 @@ const struct scene passage_scenes[] = {
     {"pointers pass through queues, from handlers too", through_queues},
     {"and through notifications, slots, tags and parameters", through_tasks},
     {"and through timers", through_timers},
-    {"and from a notification into a static", into_a_static},
+    {"and from a notification into a new block", into_a_new_block},
     {"a handler feeds a task in each mode, and with its promise is not masked",
      handlers_feed_a_task},
     {0},
