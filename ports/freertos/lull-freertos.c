@@ -40,10 +40,16 @@
 #endif
 
 /* The idle task collects. The setting is often a cast, which #if cannot read. */
-#define LEAST_IDLE_STACK (192 * sizeof(void *))
+#ifdef __OPTIMIZE__
+#define LEAST_IDLE_STACK (256 * sizeof(void *))
+#define LEAST_IDLE_WORDS "256 words"
+#else
+#define LEAST_IDLE_STACK (512 * sizeof(void *))
+#define LEAST_IDLE_WORDS "512 words without optimisation"
+#endif
 #if !configSUPPORT_STATIC_ALLOCATION || configKERNEL_PROVIDED_STATIC_MEMORY
 _Static_assert(configMINIMAL_STACK_SIZE * sizeof(StackType_t) >= LEAST_IDLE_STACK,
-               "Lull: configMINIMAL_STACK_SIZE must be 192 or more, as the idle task collects");
+               "Lull: configMINIMAL_STACK_SIZE must be at least " LEAST_IDLE_WORDS);
 #endif
 
 #define KERNELS(function) extern __typeof__(function) lull_kernel_##function
@@ -63,7 +69,8 @@ struct task {
 
 /* On the creator's stack. */
 struct creation {
-    struct task *task;
+    struct task *room; /* for the record; NULL: after the task's block */
+    struct task *made;
     void *volatile stack; /* in sight, as the kernel stores it without the barrier */
 };
 
@@ -389,7 +396,7 @@ static void admit_own_task(struct task *task, TaskHandle_t first)
     const size_t stack = (uintptr_t)task->thread.stack_high - (uintptr_t)task->thread.stack_low;
     if (configSUPPORT_STATIC_ALLOCATION && task == own_tasks &&
         stack + portBYTE_ALIGNMENT < LEAST_IDLE_STACK)
-        lull_port_panic("vApplicationGetIdleTaskMemory must give 192 words or more");
+        lull_port_panic("vApplicationGetIdleTaskMemory must give " LEAST_IDLE_WORDS);
     if (task == &own_tasks[configUSE_TIMERS]) {
         lull_thread_detach(lull_thread_current());
         lull_freertos_switch(first);
@@ -406,8 +413,8 @@ void lull_freertos_created(TaskHandle_t created, TaskHandle_t first, List_t *lis
     struct creation *creation = running->creation;
     struct task *task = &own_tasks[own_tasks[0].handle ? configUSE_TIMERS : 0];
     if (creation)
-        task = creation->task =
-            creation->task ? creation->task : (void *)((StaticTask_t *)created + 1);
+        task = creation->made =
+            creation->room ? creation->room : (void *)((StaticTask_t *)created + 1);
     else if (task->handle)
         lull_port_panic("only the kernel may define MPU_WRAPPERS_INCLUDED_FROM_API_FILE");
 
@@ -442,11 +449,11 @@ static void let_idle_task_reap(void)
     }
 }
 
-static void end_creation(const struct creation *creation, bool succeeded, bool visits)
+static void end_creation(const struct creation *creation, bool visits)
 {
     running->creation = NULL;
-    if (succeeded) {
-        attach(creation->task);
+    if (creation->made) {
+        attach(creation->made);
         release();
     }
     end_visit(visits);
@@ -459,13 +466,13 @@ BaseType_t xTaskCreate(TaskFunction_t code, const char *const name,
                        UBaseType_t priority, TaskHandle_t *const handle)
 {
     void *volatile in_sight = parameter;
-    struct creation creation = {NULL, NULL};
+    struct creation creation = {NULL, NULL, NULL};
     let_idle_task_reap();
     const bool visits = begin_visit();
     running->creation = &creation;
     const BaseType_t result =
         lull_kernel_xTaskCreate(code, name, depth, parameter, priority, handle);
-    end_creation(&creation, result == pdPASS, visits);
+    end_creation(&creation, visits);
     (void)in_sight;
     return result;
 }
@@ -482,12 +489,12 @@ TaskHandle_t xTaskCreateStatic(TaskFunction_t code, const char *const name,
     if (!stack || depth < 2 * taken)
         lull_port_panic("xTaskCreateStatic needs a larger stack");
     void *volatile in_sight = parameter;
-    struct creation creation = {memset(stack + depth - taken, 0, sizeof(struct task)), stack};
+    struct creation creation = {memset(stack + depth - taken, 0, sizeof(struct task)), NULL, stack};
     const bool visits = begin_visit();
     running->creation = &creation;
     TaskHandle_t handle = lull_kernel_xTaskCreateStatic(
         code, name, (configSTACK_DEPTH_TYPE)(depth - taken), parameter, priority, stack, block);
-    end_creation(&creation, handle, visits);
+    end_creation(&creation, visits);
     (void)in_sight;
     return handle;
 }

@@ -31,9 +31,20 @@ static bool spawn(void (*body)(void *arg), void *arg)
     return spawn_at(SCENE_PRIORITY, body, arg);
 }
 
+static bool spawn_highest(void (*body)(void *arg), void *arg)
+{
+    return spawn_at(configMAX_PRIORITIES - 1, body, arg);
+}
+
+static void sleep_a_tick(void)
+{
+    vTaskDelay(1);
+}
+
 static void passes_selftest(void)
 {
-    const struct lull_selftest_hooks hooks = {.ticks = &ticks, .spawn = spawn};
+    const struct lull_selftest_hooks hooks = {
+        .ticks = &ticks, .spawn = spawn, .spawn_highest = spawn_highest, .sleep = sleep_a_tick};
     CHECK_OK(lull_selftest(NULL, 0, &hooks));
     vTaskDelay(2);
 }
