@@ -63,6 +63,7 @@ LIB_FLAGS = -include arch/$(CPU)/lib/inline.h
 LINK_FLAGS = -nostdlib -static -Wl,--build-id=none
 LINK_LIBS = -lgcc
 IMAGE := elf
+TARGET_CLANG := clang
 QEMU_PASS := 0
 include qemu/targets/$(TARGET).mk qemu/cpus.mk
 

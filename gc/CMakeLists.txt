@@ -20,8 +20,9 @@ function(lull_library name alias)
     LULL_NO_BARRIER_IN_FILE)
   target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMP}>:LULL_SMP>)
   target_compile_definitions(${name} PUBLIC $<$<BOOL:${LULL_SMALL}>:LULL_SMALL>)
+  # As one word, or CMake would drop it as a repeat of the project's own -include.
   target_compile_options(${name} PRIVATE
-    -include ${arch}/any/inline.h -ffunction-sections -fdata-sections)
+    -include${arch}/any/inline.h -ffunction-sections -fdata-sections)
 endfunction()
 
 # Only one plan is linked. The small one has the folders named `small`, and lists what it shares.

@@ -21,7 +21,7 @@ SECTIONS {
     .stack (NOLOAD) : ALIGN(16) { . += 32K; }
     image_end = .;
 
-    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.*) }
+    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .ARM.exidx* .note.*) }
 }
 
 /* Or .unscanned would be a root. */

@@ -19,14 +19,18 @@ class Collector(gdb.Breakpoint):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__("lull_debugger_collects", internal=True)
-        self.batch = gdb.lookup_static_symbol("lull_debugger_batch")
         self.texts: dict[int, bytes] = {}
+        self.failure: gdb.error | None = None
 
     def stop(self) -> bool:
-        batch = self.batch.value()
-        if length := int(batch["length"]):
-            memory = gdb.selected_inferior().read_memory(batch["text"].address, length)
-            self.texts[int(batch["number"])] = bytes(memory)
+        """To stop, or to raise, would leave the target inside the call."""
+        try:
+            words = gdb.parse_and_eval("(void **)&lull_debugger_batch")
+            number, length = int(words[0]), int(words[1])
+            if length:
+                self.texts[number] = bytes(gdb.selected_inferior().read_memory(words + 2, length))
+        except gdb.error as error:
+            self.failure = error
         return False
 
 
@@ -43,6 +47,8 @@ def take_dump(contents: bool) -> bytes:
             point.enabled = False
         if status := gdb.parse_and_eval(f"lull_dump_to_debugger({int(contents)})"):
             raise DumpError(f"the target answered {status}")
+        if collector.failure:
+            raise collector.failure
         return b"".join(collector.texts.values())
     finally:
         collector.delete()
@@ -79,7 +85,7 @@ def address_of(expression: str) -> int:
 
 
 def with_symbol(address: int) -> str:
-    return str(gdb.format_address(address))
+    return str(gdb.execute(f"output/a {address:#x}", to_string=True)).strip()
 
 
 def what(expression: str) -> list[str]:

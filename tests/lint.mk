@@ -54,7 +54,7 @@ lint-python:
 	$(Q)mypy --strict --cache-dir build/mypy $(filter-out tests/%,$(call files,*.py)) tests/run.py \
 		tests/layout.py $(wildcard tests/bench/report/*.py tests/bounds/*.py tests/docs/*.py)
 
-# Portable files are checked for one target only.
+# Portable files are checked for one target only. A target much like another names its TIDY_ONLY.
 PORTABLE := $(call sources,gc kernel tests/broken-port) $(wildcard tests/kernel/*.c)
 ifeq ($(TARGET),host)
 TIDY_SOURCES += $(LIB_SOURCES) $(filter-out $(BARE_METAL_TESTS:=/%),$(call sources,tests))
@@ -65,7 +65,7 @@ endif
 
 tidy-for-%: FORCE
 	@$(MAKE) TARGET=$* tidy
-tidy: $(call tidied,$(sort $(filter %.c,$(TIDY_SOURCES))))
+tidy: $(call tidied,$(sort $(filter %.c,$(filter $(or $(TIDY_ONLY),%),$(TIDY_SOURCES)))))
 
 # Again for several CPUs: the library's files that have code for those alone; and of a kernel, the
 # files that no other has, and those that differ most.
@@ -86,7 +86,7 @@ STRICT = -Werror $(if $(filter tests/%,$<),,-Wconversion -Wpointer-arith -Wwrite
 $(BUILD)/%.tidy: % .clang-tidy $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) $(STRICT) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	$(Q)clang-tidy --quiet $< -- $(CLANG) $(BASE_FLAGS) $(STRICT) $(NO_PRAGMA) -fno-caret-diagnostics \
+	$(Q)clang-tidy --quiet $< -- $(CLANG) $(BASE_FLAGS) $(TIDY_CPU_FLAGS) $(STRICT) $(NO_PRAGMA) -fno-caret-diagnostics \
 		$(if $(TIDY_FLAGS),$(filter-out $(KERNEL_FLAGS),$(FILE_FLAGS)) $(TIDY_FLAGS),$(FILE_FLAGS))
 	@touch $@
 -include $(patsubst %,%.d,$(call tidied,$(TIDY_SOURCES)))

@@ -14,8 +14,10 @@ include $(sort $(wildcard tests/*/*.mk))
 
 # A target that names its BRIEF_TESTS leaves the others to the soak.
 ifdef BRIEF_TESTS
-SOAKS += $(filter-out $(BRIEF_TESTS),$(TESTS))
+SOAKS := $(filter-out $(BRIEF_TESTS) $(UNFIT_JOBS),$(SOAKS) $(TESTS))
+SOAK_PACKAGES += $(TEST_PACKAGES)
 TESTS := $(BRIEF_TESTS)
+TEST_PACKAGES :=
 endif
 
 HELP += 'test [TARGET=t] [ONLY=name]|run the tests of every target, or of one'

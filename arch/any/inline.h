@@ -3,9 +3,11 @@
 #ifndef LULL_ANY_INLINE_H
 #define LULL_ANY_INLINE_H
 
-#if defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32)
+#if defined(_WIN32) && (__STDC_HOSTED__ || !defined(__x86_64__) || !defined(__clang__))
+#error "Lull has no port for Windows; clang's x86-64 target serves UEFI, with -ffreestanding"
+#elif defined(__x86_64__) && !defined(__ILP32__)
 #include "../x86_64/lib/inline.h"
-#elif defined(__i386__) && !defined(_WIN32)
+#elif defined(__i386__)
 #include "../i386/lib/inline.h"
 #elif defined(__aarch64__)
 #include "../aarch64/lib/inline.h"
@@ -13,11 +15,14 @@
 #include "../riscv/lib/inline.h"
 #elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../cortex-m/lib/inline.h"
+#elif defined(__ARM_ARCH) && __ARM_ARCH >= 7
+#include "../arm/lib/inline.h"
 #else
 #error "Lull does not know this CPU or ABI; docs/porting.md says how to add one"
 #endif
 
-#if defined(GNU_EFI_USE_MS_ABI) && !defined(LULL_X86_64_MS_ABI)
+#if (defined(GNU_EFI_USE_MS_ABI) || defined(_WIN32) || defined(__UEFI__)) && \
+    !defined(LULL_X86_64_MS_ABI)
 #define LULL_X86_64_MS_ABI
 #endif
 

@@ -21,10 +21,14 @@
 #include "../riscv/lib/enter.c"
 #include "../riscv/lib/probe.c"
 #include "../riscv/lib/spill.c"
-#elif defined(__ARM_ARCH_PROFILE)
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../cortex-m/lib/enter.c"
 #include "../cortex-m/lib/probe.c"
 #include "../cortex-m/lib/spill.c"
+#elif defined(__arm__)
+#include "../arm/lib/enter.c"
+#include "../arm/lib/probe.c"
+#include "../arm/lib/spill.c"
 #endif
 
 #if defined(LULL_IN_PROCESS)
@@ -43,11 +47,15 @@
 #elif defined(__i386__)
 #include "../i386/lib/port.c"
 #elif defined(__aarch64__)
+#include "../aarch64/lib/atomics.c"
 #include "../aarch64/lib/port.c"
 #elif defined(__riscv)
+#include "../riscv/lib/multiply.c"
 #include "../riscv/lib/port.c"
-#elif defined(__ARM_ARCH_PROFILE)
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../cortex-m/lib/port.c"
+#elif defined(__arm__)
+#include "../arm/lib/port.c"
 #endif
 
 #ifndef LULL_IN_PROCESS

@@ -22,6 +22,7 @@ static const char *const texts[DT_FAULT_COUNT] = {
     [DT_BAD_REG] = "a reg property is missing, or not a whole number of ranges",
     [DT_BAD_STRING] = "a string property has no terminator",
     [DT_BAD_TIMEBASE] = "timebase-frequency is not a 32-bit number above zero",
+    [DT_BAD_INITRD] = "linux,initrd-start and -end are not two numbers in order",
     [DT_TRANSLATED_RESERVATIONS] = "/reserved-memory has a ranges property that is not empty",
     [DT_RANGE_WRAPS] = "a range runs past the end of the address space",
     [DT_MEMORY_OVERLAPS] = "two ranges of memory overlap",

@@ -104,6 +104,28 @@ static enum dt_fault remove_reserved(const struct dt_tree *tree, struct dt_machi
     return fault;
 }
 
+static bool read_number(struct dt_bytes value, uint64_t *number)
+{
+    const bool fits = value.size == 4 || value.size == 8;
+    *number = fits ? dt_number(value.data, value.size / 4) : 0;
+    return fits;
+}
+
+/* A loader lists it with no reservation. */
+static enum dt_fault remove_initrd(const struct dt_tree *tree, struct dt_ranges *free)
+{
+    dt_node chosen = dt_child(tree, dt_root(tree), "chosen");
+    struct dt_bytes from = dt_property(tree, chosen, "linux,initrd-start");
+    struct dt_bytes to = dt_property(tree, chosen, "linux,initrd-end");
+    if (from.data == NULL && to.data == NULL)
+        return DT_OK;
+    uint64_t start;
+    uint64_t end;
+    if (!read_number(from, &start) || !read_number(to, &end) || end < start)
+        return DT_BAD_INITRD;
+    return dt_ranges_remove(free, start, end - start);
+}
+
 static enum dt_fault read_memory(const struct dt_tree *tree, struct dt_machine *machine)
 {
     machine->ram.count = 0;
@@ -113,6 +135,8 @@ static enum dt_fault read_memory(const struct dt_tree *tree, struct dt_machine *
     machine->free = machine->ram;
     machine->mappable = machine->ram;
     fault = remove_reserved(tree, machine);
+    if (fault == DT_OK)
+        fault = remove_initrd(tree, &machine->free);
     return fault == DT_OK && machine->free.count == 0 ? DT_ALL_RESERVED : fault;
 }
 
@@ -133,8 +157,8 @@ static enum dt_fault read_timebase(const struct dt_tree *tree, uint32_t *hz)
     struct dt_bytes value = dt_property(tree, cpu, "timebase-frequency");
     if (value.data == NULL)
         value = dt_property(tree, cpus, "timebase-frequency");
-    uint64_t number =
-        value.size == 4 || value.size == 8 ? dt_number(value.data, value.size / 4) : 0;
+    uint64_t number;
+    read_number(value, &number);
     *hz = (uint32_t)number;
     return value.data != NULL && (number == 0 || number > UINT32_MAX) ? DT_BAD_TIMEBASE : DT_OK;
 }

@@ -6,7 +6,7 @@
 
 struct dt_machine {
     struct dt_ranges ram;      /* every enabled memory node */
-    struct dt_ranges free;     /* that, less /memreserve/ and /reserved-memory */
+    struct dt_ranges free;     /* that, less /memreserve/, /reserved-memory and the initrd */
     struct dt_ranges mappable; /* the RAM, less the no-map regions */
     const char *bootargs;      /* in the tree; "" if there are none */
     uint32_t timebase_hz;      /* 0 if the tree does not say */

@@ -1,6 +1,6 @@
 /* From the entry code to the kernel, and out again. */
+#include "../virt-arm/devices.h"
 #include "../virt/virt.h"
-#include "devices.h"
 #include <aarch64/kernel/mmu.h>
 #include <aarch64/kernel/sysreg.h>
 #include <hal/board.h>

@@ -7,6 +7,11 @@
 
 #ifdef LULL_SMP
 
+/* A lock cannot stand in for them, since the program's own stores would not take it. */
+_Static_assert(
+    __atomic_always_lock_free(sizeof(word), 0),
+    "LULL_SMP needs atomic instructions, and this CPU has none: keep the heap to one CPU");
+
 #define SEVERAL_CPUS 1
 #define CACHE_LINE 64
 #define OWN_CACHE_LINE _Alignas(CACHE_LINE)

@@ -3,14 +3,16 @@
 #include "../sync/sync.h"
 #include <lull/dump.h>
 
-/* Each stop costs the debugger milliseconds, so it gets several lines at a time. */
-static struct {
+/* Each stop costs the debugger milliseconds, so it gets several lines at a time. What it looks for
+ * is global and `used`, or link-time optimisation would rename it or take it apart. */
+__attribute__((used)) struct {
     size_t number; /* since a stub may report one stop twice */
     size_t length;
     char text[512];
 } lull_debugger_batch;
 
-__attribute__((noinline)) static void lull_debugger_collects(void)
+void lull_debugger_collects(void);
+__attribute__((used, noinline)) void lull_debugger_collects(void)
 {
     __asm__ volatile("" : : "r"(&lull_debugger_batch) : "memory");
 }
@@ -32,7 +34,7 @@ static void add_to_batch(void *arg, const char *text)
     }
 }
 
-lull_status lull_dump_to_debugger(enum lull_dump_detail detail)
+__attribute__((used)) lull_status lull_dump_to_debugger(enum lull_dump_detail detail)
 {
     static const struct lull_sink sink = {add_to_batch, NULL};
     word saved = mask_local(); /* the debugger may have halted another CPU that has the mask */

@@ -47,8 +47,11 @@ static size_t key_of(const struct object *object)
         return kind == CONSERVATIVE ? CONSERVATIVE_KEY : POINTER_FREE_KEY;
     const struct lull_type *type = lull_object_contents(object).type;
     lull_status why;
-    return type ? FIRST_TYPE_KEY + (size_t)(lull_type_intern(type, &why) - lull_types.slots)
-                : DAMAGED_KEY;
+    if (!type)
+        return DAMAGED_KEY;
+    /* For a difference of pointers, clang -Oz may call libgcc. */
+    word offset = (word)lull_type_intern(type, &why) - (word)lull_types.slots;
+    return FIRST_TYPE_KEY + lull_divide(offset, sizeof(struct type_slot));
 }
 
 /* The first key in use from `key` on, or SIZE_MAX. */

@@ -167,11 +167,14 @@ bool lull_layout_trace(struct lull_tracer *tracer, const void *object,
             if (level == levels)
                 return true;
             next_field(--level);
+            inner--;
         } else if (tracer->allowance <= 0) {
             return false;
         } else {
             intptr_t before = tracer->allowance;
-            level += trace_field(tracer, level, &inner[level - levels]);
+            bool nested = trace_field(tracer, level, inner);
+            level += nested;
+            inner += nested;
             tracer->allowance -= tracer->allowance == before; /* no step is free */
         }
     }

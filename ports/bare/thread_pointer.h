@@ -23,6 +23,15 @@ static inline uintptr_t thread_local_block(void)
     __asm__ volatile("mrs %0, tpidr_el0" : "=r"(tp));
     return tp + 16;
 }
+#elif defined(__arm__) && (!defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M')
+#define LULL_HAS_THREAD_POINTER
+/* As on AArch64. */
+static inline uintptr_t thread_local_block(void)
+{
+    uintptr_t tp;
+    __asm__ volatile("mrc p15, 0, %0, c13, c0, 3" : "=r"(tp));
+    return tp + 8;
+}
 #elif defined(__x86_64__)
 #define LULL_HAS_THREAD_POINTER
 /* The base of fs, from its model-specific register: %fs:0 faults in a program that has no block. */

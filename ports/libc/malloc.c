@@ -297,62 +297,62 @@ int malloc_trim(size_t pad)
 #ifndef __PICOLIBC__
 #define REENT __attribute__((unused)) struct _reent *reent
 
-void *_malloc_r(REENT, size_t size)
+ENTRY void *_malloc_r(REENT, size_t size)
 {
     return lull_malloc_quickly(size, CALLER);
 }
 
-void *_calloc_r(REENT, size_t count, size_t size)
+ENTRY void *_calloc_r(REENT, size_t count, size_t size)
 {
     return lull_malloc_quickly(product_or_most(count, size), CALLER);
 }
 
-void *_realloc_r(REENT, void *block, size_t size)
+ENTRY void *_realloc_r(REENT, void *block, size_t size)
 {
     return resize_or_free(CALLER, block, size);
 }
 
-void _free_r(REENT, void *block)
+ENTRY void _free_r(REENT, void *block)
 {
     lull_malloc_release(block);
 }
 
-void *_memalign_r(REENT, size_t alignment, size_t size)
+ENTRY void *_memalign_r(REENT, size_t alignment, size_t size)
 {
     return take_aligned(CALLER, alignment, size);
 }
 
-void *_valloc_r(REENT, size_t size)
+ENTRY void *_valloc_r(REENT, size_t size)
 {
     return take_aligned(CALLER, LIBC_PAGE_SIZE, size);
 }
 
-void *_pvalloc_r(REENT, size_t size)
+ENTRY void *_pvalloc_r(REENT, size_t size)
 {
     return take_aligned(CALLER, LIBC_PAGE_SIZE, whole_pages(size));
 }
 
-size_t _malloc_usable_size_r(REENT, void *block)
+ENTRY size_t _malloc_usable_size_r(REENT, void *block)
 {
     return lull_malloc_size(block);
 }
 
-struct mallinfo _mallinfo_r(REENT)
+ENTRY struct mallinfo _mallinfo_r(REENT)
 {
     return mallinfo();
 }
 
-void _malloc_stats_r(REENT)
+ENTRY void _malloc_stats_r(REENT)
 {
     malloc_stats();
 }
 
-int _mallopt_r(REENT, int parameter, int value)
+ENTRY int _mallopt_r(REENT, int parameter, int value)
 {
     return mallopt(parameter, value);
 }
 
-int _malloc_trim_r(REENT, size_t pad)
+ENTRY int _malloc_trim_r(REENT, size_t pad)
 {
     return malloc_trim(pad);
 }

@@ -7,8 +7,8 @@ CPU_FLAGS := $(if $(FLOAT),,-mgeneral-regs-only) -mstrict-align -mno-outline-ato
 GCC_FLAGS := -fno-unwind-tables
 PACKAGES := gcc-aarch64-linux-gnu:$(CROSS)gcc qemu-system-arm:qemu-system-aarch64
 
-BOARD_SOURCES := $(call sources,arch/aarch64/kernel boot/devicetree boot/virt boot/virt-aarch64) \
-	boot/common/string.c
+BOARD_SOURCES := $(call sources,arch/aarch64/kernel boot/devicetree boot/virt boot/virt-arm \
+	boot/virt-aarch64) boot/common/string.c
 SMP_SOURCES := $(call sources,boot/smp/virt boot/smp/aarch64)
 # QEMU puts the device tree in the 2 MiB below.
 LINK_FLAGS += -Wl,-z,max-page-size=4096,--defsym=load_address=0x40200000 -T linker/virt.ld

@@ -5,4 +5,5 @@ SCRIPT := an505
 FLASH := 0x10000000
 MACHINE := mps2-an505
 BRIEF_TESTS := boots
+TIDY_ONLY := arch/cortex-m/kernel/% boot/mps2/% tests/kernel/cortex-m33/% %/secure.c %/secure_call.c
 include qemu/targets/cortex-m.inc

@@ -1,6 +1,6 @@
 # The same core in a Linux process. HOST_CPU=i386 builds it for 32 bits on an x86-64 machine.
-HOST_CPU ?= $(patsubst i%86,i386,$(shell uname -m))
-CPU := $(HOST_CPU)
+HOST_CPU ?= $(shell uname -m)
+CPU := $(patsubst i%86,i386,$(patsubst riscv%,riscv,$(patsubst armv%,arm,$(HOST_CPU))))
 ENVIRONMENT := -fPIC
 CPU_FLAGS := $(if $(filter i386,$(CPU)),-m32 -idirafter /usr/include/x86_64-linux-gnu)
 PACKAGES := gcc:gcc libc6-dev

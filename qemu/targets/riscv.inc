@@ -1,4 +1,4 @@
-# What both RISC-V targets share. Each sets XLEN, LOAD_ADDRESS and TIMER first.
+# What the RISC-V targets share. Each sets XLEN, LOAD_ADDRESS and TIMER first.
 CPU := riscv
 CROSS := riscv64-unknown-elf-
 CLANG_TARGET := riscv$(XLEN)-unknown-elf

@@ -1,7 +1,7 @@
 # What is particular to the Arm and RISC-V `virt` machines.
 BARE_METAL_TESTS += tests/boot-devicetree
 
-ifneq ($(filter aarch64 riscv64 riscv32,$(TARGET)),)
+ifneq ($(filter aarch64 armv7a riscv64 riscv32,$(TARGET)),)
 $(eval $(call image,machines,tests/boot-devicetree/kernel/commands.c))
 TESTS += boot-devicetree
 boot-devicetree.needs := $(BUILD)/machines.elf

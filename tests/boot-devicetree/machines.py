@@ -13,7 +13,8 @@ from pathlib import Path
 TARGET, IMAGE, *QEMU = sys.argv[1:]
 MIB = 1 << 20
 GIB = 1 << 30
-RAM = 0x40000000 if TARGET == "aarch64" else 0x80000000
+ARM = TARGET in ("aarch64", "armv7a")
+RAM = 0x40000000 if ARM else 0x80000000
 ICOUNT = ("-icount", "shift=0,sleep=off")
 TESTS = []
 
@@ -76,7 +77,7 @@ def all_ram_is_found_but_the_kernel_and_the_tree():
     assert 93 * MIB < sum(map(len, found)) < 96 * MIB, found
     assert is_free(RAM + 96 * MIB - 1, found) and not is_free(RAM + 96 * MIB, found), found
     assert not is_free(RAM + (2 * MIB if TARGET == "riscv64" else 0), found), found
-    assert not is_free(RAM + (2 * MIB if TARGET == "aarch64" else 94 * MIB), found), found
+    assert not is_free(RAM + (2 * MIB if ARM else 94 * MIB), found), found
 
 
 @test("aarch64", "riscv64")
@@ -109,6 +110,21 @@ def both_kinds_of_reservation_are_kept_out_of_the_heap():
     for start in first, second:
         edges = [is_free(start + offset, found) for offset in (-1, 0, 0x2fff, 0x3000)]
         assert edges == [True, False, False, True], found
+
+
+@test("riscv64", "riscv32")  # on Arm, QEMU gives an ELF image none
+def an_initrd_is_kept_out_of_the_heap():
+    size = Path("README.md").stat().st_size
+    assert sum(map(len, banks("-initrd", "README.md"))) <= sum(map(len, banks())) - size
+
+
+@test("armv7a")
+def only_whole_sections_of_ram_are_mapped():
+    hole = RAM + 16 * MIB
+    options = *no_map((hole + 0x800, 0x2000)), "-m", "3G"
+    stops_with("CPU fault: data abort on a write", f"write {hole}", *options)
+    found = banks(*options, commands="heap=1M banks; selftest")
+    assert found[-2].stop == hole and found[-1] == range(hole + MIB, 4 * GIB - MIB), found
 
 
 def no_map(*ranges):
@@ -171,8 +187,9 @@ def a_property_name_far_outside_the_tree_stops_the_boot():
 
 @test()
 def a_wild_write_is_reported_with_its_registers():
-    cause, address = ("data abort on a write", "far") if TARGET == "aarch64" else \
-        ("store access fault", "tval")
+    cause, address = {"aarch64": ("data abort on a write", "far"),
+                      "armv7a": ("data abort on a write", "dfar")}.get(
+                          TARGET, ("store access fault", "tval"))
     output = stops_with(f"CPU fault: {cause}", "write 2048")
     registers = {name: int(value, 16) for value, name in re.findall(r"# (0x\w+) (\w+)", output)}
     assert registers[address] == 2048 and 0x5ca1ab1e in registers.values(), output
@@ -189,7 +206,7 @@ def spare_cpus_stay_out_of_the_way():
     assert passes("selftest", "-smp", "2").count("KiB of free RAM") == 1
 
 
-@test("aarch64")
+@test("aarch64", "armv7a")
 def it_boots_from_el2():
     passes("selftest", "-machine", "virtualization=on")
 
@@ -199,7 +216,7 @@ def it_refuses_el3():
     stops_with("started at EL3", "selftest", "-machine", "secure=on")
 
 
-@test()
+@test("aarch64", "riscv64", "riscv32")
 def under_icount_the_clock_counts_instructions():
     passes("clock-counts-instructions", *ICOUNT)
 

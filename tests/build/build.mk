@@ -1,7 +1,8 @@
 # The targets share the ways of building among them, and the soak builds each in all. The Cortex-M0
 # has the most, as it is likeliest to want libgcc.
-ALL_WAYS := $(foreach compiler,$(CROSS)gcc clang,$(addprefix $(compiler),-O0 -O2 -Os))
-cortex-m0.ways := $(CROSS)gcc-O2 $(CROSS)gcc-Os clang-O0
+ALL_WAYS := $(foreach compiler,$(CROSS)gcc $(TARGET_CLANG),$(addprefix $(compiler),-O0 -O2 -Os)) \
+	$(TARGET_CLANG)-Oz
+cortex-m0.ways := $(CROSS)gcc-O2 $(CROSS)gcc-Os clang-O0 clang-Oz
 cortex-m3.ways := clang-Os
 cortex-m4f.ways := $(CROSS)gcc-Os
 aarch64.ways := clang-O0
@@ -23,7 +24,7 @@ $(BUILD)/single-file.a: $(wildcard $(foreach top,gc arch ports,$(top)/*/*.[ch] $
 TESTS += compilers
 SOAKS += compilers-all
 TEST_PACKAGES += clang:clang
-SOAK_PACKAGES += clang:clang
+SOAK_PACKAGES += $(TARGET_CLANG):$(TARGET_CLANG)
 compilers.timeout := 600
 # Nothing else builds the library of i386 file by file.
 compilers.run = $(GARBAGE) $(matrix) $(if $(filter i386,$(TARGET)),liblull.a,single-file.a) \

@@ -26,7 +26,7 @@ $(SINGLE_FILE): $(call sources,gc arch ports) $(CPU_STATE_PARTS)
 	$(Q)$(MAKE) dist DIST=$(@D)
 
 ifneq ($(and $(QEMU),$(if $(SLOW_BOOT),,quick)),)
-RESERVED_TEST := $(if $(filter cortex-m aarch64,$(CPU)),$(CPU_STATE)/kernel/reserved.c)
+RESERVED_TEST := $(if $(filter cortex-m aarch64 arm,$(CPU)),$(CPU_STATE)/kernel/reserved.c)
 LAZY_TEST := $(if $(filter x86_64,$(CPU)),$(CPU_STATE)/kernel/lazy.c)
 $(eval $(call image,cpu-state,$(CPU_STATE)/kernel/pending.c $(RESERVED_TEST) $(LAZY_TEST) tests/kernel/test.c))
 $(call objects,$(RESERVED_TEST)): FILE_FLAGS += -ffixed-$(if $(filter aarch64,$(CPU)),x18,r9)
@@ -68,7 +68,8 @@ endif
 ifeq ($(TARGET),cortex-m33)
 TIDY_SOURCES += $(FIRMWARE)/secure.c
 $(eval $(call cpu_program,secure,$(FIRMWARE)/secure.c,-nostdlib -T $(FIRMWARE)/secure.ld))
-$(eval $(call image,non-secure,$(call sources,tests/kernel/cortex-m33 tests/kernel/cortex-m-fpu) tests/kernel/test.c))
+$(eval $(call image,non-secure,$(call sources,tests/kernel/cortex-m33 tests/kernel/cortex-m-fpu) \
+	$(CPU_STATE)/kernel/secure_call.c tests/kernel/test.c))
 $(BUILD)/non-secure.elf: private LINK_FLAGS := -Wl,--defsym=__flash=0x200000 $(LINK_FLAGS)
 NON_SECURE := -device loader,file=$(BUILD)/secure.elf
 TESTS += cpu-non-secure cpu-limits
@@ -97,7 +98,18 @@ $(eval $(call cpu_job,SOAKS,lazy-el3,lazy,-M secure=on))
 $(eval $(call cpu_job,SOAKS,lazy-small,lazy-small))
 endif
 
-ifeq ($(CPU),riscv)
+ifeq ($(CPU),arm)
+VIRT := $(CPU_STATE)/virt
+TIDY_SOURCES += $(VIRT)/lazy.c $(VIRT)/user_mode.c
+$(call tidied,$(call sources,$(VIRT))): FILE_FLAGS = -Iarch
+$(eval $(call cpu_program,lazy,$(VIRT)/lazy.c $(LIB),$(LINK_FLAGS)))
+$(eval $(call cpu_program,lazy-thumb,$(VIRT)/lazy.c $(SINGLE_FILE),$(LINK_FLAGS) -mthumb -DLULL_SMALL -DBY_CPACR -Wno-shadow))
+$(eval $(call cpu_program,user-mode,$(VIRT)/user_mode.c $(LIB),$(LINK_FLAGS)))
+$(eval $(call cpu_program,own-mask,$(VIRT)/user_mode.c $(LIB),$(LINK_FLAGS) -DOWN_MASK))
+$(foreach name,lazy lazy-thumb user-mode own-mask,$(eval $(call cpu_job,TESTS,$(name),$(name))))
+endif
+
+ifneq ($(filter riscv32 riscv64,$(TARGET)),)
 $(eval $(call cpu_job,TESTS,lazy,with-float/lazy))
 $(eval $(call cpu_job,SOAKS,lazy-small,with-float/lazy-small))
 

@@ -143,6 +143,20 @@ static void a_cpus_own_timebase_comes_first(void)
     CHECK(machine.timebase_hz == 10000000);
 }
 
+static void an_initrd_is_not_free(void)
+{
+    SET("/chosen", "linux,initrd-start", 0x40800000);
+    AFTER(SET("/chosen", "linux,initrd-end", 0, 0x40800010), DT_OK);
+    CHECK(!dt_ranges_hold(&machine.free, 0x40800000, 1));
+    CHECK(!dt_ranges_hold(&machine.free, 0x4080000f, 1));
+    CHECK(dt_ranges_hold(&machine.free, 0x407fffff, 1));
+    CHECK(dt_ranges_hold(&machine.free, 0x40800010, 1));
+
+    AFTER(SET("/chosen", "linux,initrd-start", 0x40800000), DT_BAD_INITRD);
+    SET("/chosen", "linux,initrd-start", 0x40800000);
+    AFTER(SET("/chosen", "linux,initrd-end", 0x407fffff), DT_BAD_INITRD);
+}
+
 static void only_memory_is_required(void)
 {
     static const char *const optional[] = {"/chosen", "/cpus", "/reserved-memory"};
@@ -347,6 +361,7 @@ static const struct {
     TEST(only_no_map_regions_may_not_be_mapped),
     TEST(bootargs_timebase_and_size_are_read),
     TEST(a_cpus_own_timebase_comes_first),
+    TEST(an_initrd_is_not_free),
     TEST(only_memory_is_required),
     TEST(cell_counts_default_to_two_and_one),
     TEST(a_doubtful_reservation_is_kept),

@@ -29,7 +29,7 @@ $(eval $(call outside,malloc,malloc,$(QEMU)))
 $(foreach name,superloop cxx duktape,$(call example,$(name)))
 example-duktape.needs += $(PLUGIN)
 TEST_PACKAGES += cmake:cmake git:git duktape-dev libnewlib-arm-none-eabi
-FIRMWARE := $(addprefix tests/dropin/,banks.c bare_boehm.c family.c indirect.c interrupts.c leaky.c \
+FIRMWARE := $(addprefix tests/dropin/,banks.c bare_boehm.c family.c indirect.c interrupts.c late_call.c leaky.c \
 	newlib_start.c)
 TIDY_SOURCES += $(FIRMWARE)
 $(call tidied,$(FIRMWARE)): FILE_FLAGS = $(KERNEL_FLAGS) -Igc/compat/include
@@ -44,7 +44,7 @@ endif
 
 # The test kernel on the single file, which comes first and so leaves the archive unused. The
 # examples and integration cover the other CPUs.
-ifneq ($(filter aarch64 riscv32,$(TARGET)),)
+ifneq ($(filter aarch64 armv7a cortex-m33 riscv32 riscv32e,$(TARGET)),)
 $(BUILD)/dist/lull.obj: $(LIB) $(wildcard arch/any/*) tools/amalgamate.py
 	$(Q)$(MAKE) dist DIST=$(@D)
 	$(Q)$(COMPILER) $(ENVIRONMENT) $(CPU_FLAGS) -Werror -Wall -Wextra -I$(@D) -c $(@D)/lull.c -o $@

@@ -52,6 +52,7 @@ passes 'one that links only lull keeps its own' ' __malloc_free_list$' \
 newlib="--specs=rdimon.specs -nostartfiles -T newlib.ld newlib_start.c -Idist dist/lull-malloc.c"
 suite 'the family on newlib' boot $newlib family.c $(pkg-config --libs lull)
 suite 'and on newlib-nano' boot --specs=nano.specs $newlib family.c $(pkg-config --libs lull)
+suite 'and with -flto' boot -fbuiltin -flto $newlib late_call.c $(pkg-config --libs lull)
 
 suite 'gc.h on bare metal' boot $picolibc bare_boehm.c $(pkg-config --cflags --libs lull-gc) \
     -l:lull-picolibc.ld

@@ -8,11 +8,11 @@ int main(void);
 void _init(void);
 void _fini(void);
 
-void _init(void)
+__attribute__((used)) void _init(void)
 {
 }
 
-void _fini(void)
+__attribute__((used)) void _fini(void)
 {
 }
 

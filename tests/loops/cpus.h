@@ -59,6 +59,12 @@ static const struct registers cortex_m_registers[] = {{UC_ARM_REG_R0, 4, 4, 0},
                                                       {UC_ARM_REG_S16, 16, 4, 4},
                                                       {0}};
 
+static const struct registers arm_registers[] = {
+    {UC_ARM_REG_R0, 4, 4, 0},   {UC_ARM_REG_R4, 8, 4, 4},
+    {UC_ARM_REG_R12, 1, 4, 0},  {UC_ARM_REG_LR, 1, 4, 0},
+    {UC_ARM_REG_D0, 8, 8, 0},   {UC_ARM_REG_D8, 8, 8, 8},
+    {UC_ARM_REG_D16, 16, 8, 0}, {0}};
+
 static const struct cpu cpus[] = {
     {"x86_64", UC_ARCH_X86, UC_MODE_64, UC_CPU_X86_QEMU64, UC_X86_REG_RSP, 8, 128,
      x86_64_registers},
@@ -69,8 +75,9 @@ static const struct cpu cpus[] = {
      riscv_registers},
     {"riscv32", UC_ARCH_RISCV, UC_MODE_RISCV32, UC_CPU_RISCV32_ANY, UC_RISCV_REG_SP, 4, 0,
      riscv_registers},
-    /* The M4 runs the code of the smaller ones. */
-    {"cortex-m", UC_ARCH_ARM, UC_MODE_THUMB, UC_CPU_ARM_CORTEX_M4, UC_ARM_REG_SP, 4, 0,
+    {"arm", UC_ARCH_ARM, UC_MODE_ARM, UC_CPU_ARM_CORTEX_A15, UC_ARM_REG_SP, 4, 0, arm_registers},
+    /* The M33 runs the code of the smaller ones. */
+    {"cortex-m", UC_ARCH_ARM, UC_MODE_THUMB, UC_CPU_ARM_CORTEX_M33, UC_ARM_REG_SP, 4, 0,
      cortex_m_registers},
 };
 

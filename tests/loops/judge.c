@@ -247,6 +247,8 @@ int main(int count, char **arguments)
         uc_mmio_map(engine, ARENA, (size_t)PLACES * SPACING, read_arena, NULL, write_arena, NULL));
     check(uc_hook_add(engine, &hook, UC_HOOK_CODE, (void *)step, NULL, 0, RAM_SIZE));
     check(uc_reg_write(engine, cpu->sp, &sp));
+    if (cpu->registers == arm_registers)
+        check(uc_reg_write(engine, UC_ARM_REG_FPEXC, &(uint32_t){1U << 30})); /* turns the FPU on */
     check(uc_emu_start(engine, entry, RAM_SIZE, 0, 0));
     require(finished, "it stopped early");
     return 0;

@@ -6,9 +6,10 @@ $(LOOP_JUDGE): $(addprefix tests/loops/,judge.c cpus.h device.h)
 	$(Q)mkdir -p $(@D) && gcc -O2 $< -lunicorn -o $@.$$$$ && mv $@.$$$$ $@
 
 # Programs may use the vector registers that the test kernel does without.
-LOOP_FLAGS := $(filter-out -mgeneral-regs-only -mstrict-align,$(CPU_FLAGS))
+LOOP_FLAGS := $(filter-out -mgeneral-regs-only -mstrict-align $(if $(filter arm,$(CPU)),-mfloat-abi=soft),$(CPU_FLAGS)) \
+	$(if $(filter arm,$(CPU)),-mfloat-abi=hard -mfpu=neon)
 CHECK_LOOPS = tests/loops/check.py --judge $(LOOP_JUDGE) --cpu $(CPU)$(XLEN) \
-	--gcc '$(CROSS)gcc $(GCC_FLAGS) $(LOOP_FLAGS)' --clang 'clang $(CLANG) $(LOOP_FLAGS)' \
+	--gcc '$(CROSS)gcc $(GCC_FLAGS) $(LOOP_FLAGS)' --clang '$(TARGET_CLANG) $(CLANG) $(LOOP_FLAGS)' \
 	--flags '$(call IN_SIGHT,gc)'
 
 # Loops that lose an array without the cure: between them on each CPU, and by each pass.
@@ -21,7 +22,7 @@ SOAKS += loops-corpus
 loops-corpus.needs := $(LOOP_JUDGE)
 loops-corpus.run = $(CHECK_LOOPS) $(if $(filter i386,$(CPU)),--harmless clang)
 
-LOOP_PACKAGES := gcc:gcc clang:clang libunicorn-dev $(if $(filter i386,$(CPU)),lib32gcc-12-dev)
+LOOP_PACKAGES := gcc:gcc $(TARGET_CLANG):$(TARGET_CLANG) libunicorn-dev $(if $(filter i386,$(CPU)),lib32gcc-12-dev)
 TEST_PACKAGES += $(LOOP_PACKAGES)
 SOAK_PACKAGES += $(LOOP_PACKAGES) g++:g++
 

@@ -54,6 +54,7 @@ endif
 x86_64.alarm := apic
 cortex-m.alarm := systick
 aarch64.alarm := virt
+arm.alarm := virt
 riscv.alarm := virt
 
 # UEFI has the same CPU as x86_64.

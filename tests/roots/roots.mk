@@ -18,7 +18,7 @@ endif
 
 # These CPUs have a thread pointer, in which a kernel for several may keep the CPU's number. The test
 # joins the kernel's own, to spare an image.
-ifneq ($(and $(QEMU),$(filter aarch64 riscv x86_64,$(CPU)),$(if $(filter 1,$(SMP)),,one)),)
+ifneq ($(and $(QEMU),$(filter aarch64 arm riscv x86_64,$(CPU)),$(if $(filter 1,$(SMP)),,one)),)
 THREAD_POINTER := tests/roots/thread_pointer.c
 IMAGE_SOURCES += $(THREAD_POINTER)
 $(call objects,$(THREAD_POINTER)) $(call tidied,$(THREAD_POINTER)): FILE_FLAGS = $(IMAGE_FLAGS)

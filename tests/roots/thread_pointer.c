@@ -1,8 +1,8 @@
 /* For the test kernel: a thread-local block that only the thread pointer knows. */
 #include "../kernel/test.h"
 
-#if defined(__aarch64__)
-#define BIAS 16 /* picolibc leaves the control block before its allocation */
+#if defined(__aarch64__) || defined(__arm__)
+#define BIAS (2 * sizeof(void *)) /* picolibc leaves the control block before its allocation */
 #else
 #define BIAS 0
 #endif
@@ -14,6 +14,8 @@ static void set_thread_pointer(uintptr_t hidden)
     __asm__ volatile("not tp, %0" : : "r"(hidden));
 #elif defined(__aarch64__)
     __asm__ volatile("mvn x9, %0\n msr tpidr_el0, x9\n mov x9, #0" : : "r"(hidden) : "x9");
+#elif defined(__arm__)
+    __asm__ volatile("mvn ip, %0\n mcr p15, 0, ip, c13, c0, 3\n mov ip, #0" : : "r"(hidden) : "ip");
 #else
     __asm__ volatile("mov %0, %%rax\n not %%rax\n mov %%rax, %%rdx\n shr $32, %%rdx\n wrmsr\n"
                      "xor %%eax, %%eax"

@@ -1,4 +1,5 @@
-/* Shared by the assembly in this folder, which needs no more than the instructions of the M0. */
+/* Shared by the assembly in this folder, which needs no more than the instructions of the M0, and
+ * by that in arch/arm/. */
 #ifndef LULL_CORTEX_M_THUMB_H
 #define LULL_CORTEX_M_THUMB_H
 

@@ -4,15 +4,18 @@
 #include <hal/kernel.h>
 
 enum {
-    GENERAL = 32,
+    GENERAL = REGISTERS,
     COUNT = GENERAL + 3
 };
 
 /* pc takes the place of x0. */
-static const char *const names[COUNT] = {
-    "pc", "ra", "sp",  "gp",  "tp", "t0", "t1", "t2", "s0",     "s1",    "a0",  "a1",
-    "a2", "a3", "a4",  "a5",  "a6", "a7", "s2", "s3", "s4",     "s5",    "s6",  "s7",
-    "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6", "status", "cause", "tval"};
+static const char *const names[COUNT] = {"pc",     "ra",    "sp",  "gp",  "tp", "t0", "t1", "t2",
+                                         "s0",     "s1",    "a0",  "a1",  "a2", "a3", "a4", "a5",
+#if REGISTERS > 16
+                                         "a6",     "a7",    "s2",  "s3",  "s4", "s5", "s6", "s7",
+                                         "s8",     "s9",    "s10", "s11", "t3", "t4", "t5", "t6",
+#endif
+                                         "status", "cause", "tval"};
 
 static const char *describe(uintptr_t cause)
 {

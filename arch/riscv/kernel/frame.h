@@ -2,11 +2,17 @@
 #ifndef RISCV_FRAME_H
 #define RISCV_FRAME_H
 
+#ifdef __riscv_32e
+#define REGISTERS 16
+#else
+#define REGISTERS 32
+#endif
+
 #define WORD (__riscv_xlen / 8)
-#define FRAME_PC (32 * WORD)
-#define FRAME_STATUS (33 * WORD)
-#define FRAME_FCSR (34 * WORD)
-#define FRAME_FLOATS (36 * WORD)
+#define FRAME_PC (REGISTERS * WORD)
+#define FRAME_STATUS (FRAME_PC + WORD)
+#define FRAME_FCSR (FRAME_PC + 2 * WORD)
+#define FRAME_FLOATS (FRAME_PC + 4 * WORD)
 #ifdef __riscv_flen
 #define FRAME_SIZE (FRAME_FLOATS + 4 * __riscv_flen)
 #else
@@ -23,7 +29,7 @@
 #include <stdint.h>
 
 struct frame {
-    uintptr_t x[32]; /* sp, gp and tp for a fault report only */
+    uintptr_t x[REGISTERS]; /* sp, gp and tp for a fault report only */
     uintptr_t pc;
     uintptr_t status;
     uintptr_t fcsr;

@@ -21,7 +21,9 @@
 
 .macro thread_registers op
     .irp n, 1,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+    .if \n < REGISTERS
     \op x\n, \n * WORD(sp)
+    .endif
     .endr
 .endm
 
@@ -56,9 +58,9 @@ cpu_trap_entry:
     csrr t0, CSR(status)
     STORE t0, FRAME_STATUS(sp)
     /* Stale words in the unused slots would keep garbage alive. */
-    .irp n, 0, 34, 35
-    STORE zero, \n * WORD(sp)
-    .endr
+    STORE zero, (sp)
+    STORE zero, FRAME_FCSR(sp)
+    STORE zero, FRAME_FCSR + WORD(sp)
 #ifdef __riscv_flen
     frcsr t0
     STORE t0, FRAME_FCSR(sp)

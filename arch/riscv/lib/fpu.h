@@ -16,6 +16,17 @@
 #define LULL_FLOAT_IN_MISA "0x08"
 #endif
 
+#define LULL_FLOAT_STORE_EACH(name, numbers) \
+    "    .irp n, " numbers "\n"              \
+    LULL_FLOAT_STORE(name)                   \
+    "    .endr\n"                            \
+    "    li t2, 1\n"
+
+#ifndef LULL_CPU_SWITCHES_LAZILY
+/* In a process the unit is on. */
+#define LULL_FLOAT_STATE(to) "    li " to ", 1\n"
+#define LULL_FLOAT_BORROW LULL_FLOAT_STORE_EACH
+#else
 /* Sets a register to the field FS, which is 0 while the unit is off. */
 #define LULL_FLOAT_STATE(to)                     \
     "    csrr " to ", " LULL_RISCV_STATUS "\n"   \
@@ -50,11 +61,9 @@
     "    csrs " LULL_RISCV_STATUS ", t1\n"                                         \
     LULL_FLOAT_STATE("t1")                                                         \
     "    beqz t1, 8f\n"                                                            \
-    LULL_FLOAT_IF_PRESENT("    .irp n, " numbers "\n"                              \
-                          LULL_FLOAT_STORE(name)                                   \
-                          "    .endr\n"                                            \
-                          "    li t2, 1\n")                                        \
+    LULL_FLOAT_IF_PRESENT(LULL_FLOAT_STORE_EACH(name, numbers))                    \
     "8:  csrw " LULL_RISCV_STATUS ", t0\n"
+#endif
 /* clang-format on */
 
 #define LULL_TEXT(number) #number

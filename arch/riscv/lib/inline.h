@@ -1,4 +1,4 @@
-/* What the core may assume of RV32I and RV64I; see <lull/cpu.h>.
+/* What the core may assume of RV32E, RV32I and RV64I; see <lull/cpu.h>.
  *
  * Code cannot ask which privilege mode it runs in. The library assumes machine mode; define
  * LULL_RISCV_SUPERVISOR for supervisor mode. Leaving it out there ends in an illegal instruction,
@@ -12,8 +12,16 @@
 #define LULL_CPU_HAS_BIT_SCAN 1
 #endif
 
-#ifndef __riscv_float_abi_soft
+/* A Linux process may read no status register, and always finds its floating-point unit on. */
+#if !defined(__riscv_float_abi_soft) && (!defined(__linux__) || !__STDC_HOSTED__)
 #define LULL_CPU_SWITCHES_LAZILY 1
+#endif
+
+/* Since GCC 12 and clang 17, an -march such as rv32imac leaves out the instructions for CSRs. */
+#if !defined(__riscv_zicsr) && (__GNUC__ >= 12 || (defined(__clang__) && __clang_major__ >= 17))
+#define LULL_WITH_CSRS(text) ".option push\n.option arch, +zicsr\n" text "\n.option pop"
+#else
+#define LULL_WITH_CSRS(text) text
 #endif
 
 #ifdef LULL_RISCV_SUPERVISOR
@@ -26,10 +34,10 @@ static inline int lull_has_delegated_interrupts(void)
 {
     unsigned long status;
     unsigned long enabled = ~0UL;
-    __asm__ volatile("csrrci %0, sstatus, 2\n"
-                     "csrrw %1, sie, %1\n"
-                     "csrrw %1, sie, %1\n"
-                     "csrw sstatus, %0"
+    __asm__ volatile(LULL_WITH_CSRS("csrrci %0, sstatus, 2\n"
+                                    "csrrw %1, sie, %1\n"
+                                    "csrrw %1, sie, %1\n"
+                                    "csrw sstatus, %0")
                      : "=&r"(status), "+r"(enabled));
     return enabled != 0;
 }
@@ -48,6 +56,17 @@ static inline int lull_has_delegated_interrupts(void)
 #define LULL_RISCV_WORD "4"
 #define LULL_RISCV_LOAD "lw"
 #define LULL_RISCV_STORE "sw"
+#endif
+
+/* RV32E has only the first 16 registers, and so only s0 and s1. */
+#ifdef __riscv_32e
+#define LULL_RISCV_SAVED "0, 1"
+#define LULL_RISCV_SAVED_COUNT "2"
+#define LULL_RISCV_UNLESS_E(text)
+#else
+#define LULL_RISCV_SAVED "0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11"
+#define LULL_RISCV_SAVED_COUNT "12"
+#define LULL_RISCV_UNLESS_E(text) text
 #endif
 
 /* Brackets a function in top-level assembly. */

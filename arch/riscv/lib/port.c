@@ -6,7 +6,7 @@
 __attribute__((weak)) uintptr_t lull_default_mask(void)
 {
     uintptr_t status;
-    __asm__ volatile("csrrci %0, " LULL_RISCV_STATUS ", %1"
+    __asm__ volatile(LULL_WITH_CSRS("csrrci %0, " LULL_RISCV_STATUS ", %1")
                      : "=r"(status)
                      : "i"(LULL_RISCV_INTERRUPT_ENABLE)
                      : "memory");
@@ -17,7 +17,7 @@ uintptr_t lull_port_mask(void) __attribute__((weak, alias("lull_default_mask")))
 
 __attribute__((weak)) void lull_port_unmask(uintptr_t saved)
 {
-    __asm__ volatile("csrs " LULL_RISCV_STATUS ", %0" : : "r"(saved) : "memory");
+    __asm__ volatile(LULL_WITH_CSRS("csrs " LULL_RISCV_STATUS ", %0") : : "r"(saved) : "memory");
 }
 
 /* The CPU cannot tell a handler from masked code. A port whose handlers use the heap says so. */
@@ -38,8 +38,8 @@ __attribute__((weak)) bool lull_port_interrupt_pending(void)
         return false;
     uintptr_t pending;
     uintptr_t enabled;
-    __asm__ volatile("csrr %0, " LULL_RISCV_MODE "ip\n"
-                     "csrr %1, " LULL_RISCV_MODE "ie"
+    __asm__ volatile(LULL_WITH_CSRS("csrr %0, " LULL_RISCV_MODE "ip\n"
+                                    "csrr %1, " LULL_RISCV_MODE "ie")
                      : "=r"(pending), "=r"(enabled));
     return pending & enabled & ~of_lower_modes;
 }

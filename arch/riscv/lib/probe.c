@@ -30,12 +30,13 @@
 
 /* X(r) and LOOP(r) stand for integer registers, F(r) for a floating-point one. */
 #define PROBE_CALLEE_SAVED(X, F)                                                            \
-    X(s0) X(s1) X(s2) X(s3) X(s4) X(s5) X(s6) X(s7) X(s8) X(s9) X(s10) X(s11)               \
+    X(s0) X(s1)                                                                             \
+    LULL_RISCV_UNLESS_E(X(s2) X(s3) X(s4) X(s5) X(s6) X(s7) X(s8) X(s9) X(s10) X(s11))      \
     PROBE_IF_FP(F(fs0) F(fs1) F(fs2) F(fs3) F(fs4) F(fs5)                                   \
                 F(fs6) F(fs7) F(fs8) F(fs9) F(fs10) F(fs11))
 #define PROBE_CALLER_SAVED(X, LOOP, F)                                                      \
-    X(ra) X(a0) X(a1) X(a2) X(a3) X(a4) X(a5) X(a6) X(a7)                                   \
-    X(t0) X(t1) X(t2) X(t3) X(t4) LOOP(t5) LOOP(t6)                                         \
+    X(ra) X(a0) X(a1) X(a2) X(a3) LOOP(a4) LOOP(a5) X(t0) X(t1) X(t2)                       \
+    LULL_RISCV_UNLESS_E(X(a6) X(a7) X(t3) X(t4) X(t5) X(t6))                                \
     PROBE_IF_FP(F(fa0) F(fa1) F(fa2) F(fa3) F(fa4) F(fa5) F(fa6) F(fa7)                     \
                 F(ft0) F(ft1) F(ft2) F(ft3) F(ft4) F(ft5)                                   \
                 F(ft6) F(ft7) F(ft8) F(ft9) F(ft10) F(ft11))
@@ -51,7 +52,7 @@ const unsigned lull_cpu_callee_saved_count =
 const unsigned lull_cpu_register_count = sizeof lull_cpu_register_names / sizeof(char *);
 
 #define PROBE_FRAME(op, float_op)                                                       \
-    "    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11\n"                                \
+    "    .irp n, " LULL_RISCV_SAVED "\n"                                                \
     "    " op " s\\n, \\n * 8(sp)\n"                                                    \
     "    .endr\n"                                                                       \
     "    " op " ra, 96(sp)\n"                                                           \
@@ -91,11 +92,11 @@ __asm__(LULL_ASM_BEGIN(lull_cpu_call_holding)
 
 /* The loop needs two registers of its own, and takes another pair when those are under test. */
 #define PROBE_SPIN_X(r) "lull_spin_link " #r ", mv\n"
-#define PROBE_SPIN_LOOP(r) "lull_spin_link " #r ", mv, t3, t4\n"
+#define PROBE_SPIN_LOOP(r) "lull_spin_link " #r ", mv, t0, t1\n"
 #define PROBE_SPIN_F(r) PROBE_TO_FIRST_LINK_IF_OFF "lull_spin_link " #r ", " PROBE_TO_FLOAT "\n"
 
 __asm__(LULL_ASM_BEGIN(lull_cpu_spin_holding)
-        ".macro lull_spin_link register, move, stage=t5, scratch=t6\n"
+        ".macro lull_spin_link register, move, stage=a4, scratch=a5\n"
         "    bnez a0, 2f\n"
         "    mv \\stage, a2\n"
         "    not \\scratch, a1\n"

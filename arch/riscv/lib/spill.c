@@ -9,7 +9,7 @@
 #define SPILL_12_TO_31 \
     "12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31"
 
-#ifndef __riscv_float_abi_soft
+#ifdef LULL_CPU_SWITCHES_LAZILY
 size_t lull_cpu_visit_lazy(void (*visit)(void *arg, uintptr_t value), void *arg)
 {
     uintptr_t state;
@@ -39,18 +39,21 @@ size_t lull_cpu_visit_lazy(void (*visit)(void *arg, uintptr_t value), void *arg)
 }
 #endif
 
+/* After the s registers come ra, gp, tp and one word of padding. */
+#define SPILL_SLOT(n) LULL_RISCV_WORD " * (" LULL_RISCV_SAVED_COUNT " + " #n ")"
+
 /* `body` preserves these registers, so only those that are changed here are popped. */
 /* clang-format off */
 __asm__(LULL_ASM_BEGIN(lull_cpu_spill)
-        "    addi sp, sp, -16 * " LULL_RISCV_WORD "\n"
-        "    .irp n, " SPILL_0_TO_11 "\n"
+        "    addi sp, sp, -" SPILL_SLOT(4) "\n"
+        "    .irp n, " LULL_RISCV_SAVED "\n"
         "    " LULL_RISCV_STORE " s\\n, \\n * " LULL_RISCV_WORD "(sp)\n"
         "    .endr\n"
-        "    " LULL_RISCV_STORE " ra, 12 * " LULL_RISCV_WORD "(sp)\n"
-        "    " LULL_RISCV_STORE " gp, 13 * " LULL_RISCV_WORD "(sp)\n"
-        "    " LULL_RISCV_STORE " tp, 14 * " LULL_RISCV_WORD "(sp)\n"
+        "    " LULL_RISCV_STORE " ra, " SPILL_SLOT(0) "(sp)\n"
+        "    " LULL_RISCV_STORE " gp, " SPILL_SLOT(1) "(sp)\n"
+        "    " LULL_RISCV_STORE " tp, " SPILL_SLOT(2) "(sp)\n"
         /* A stale word in the padding would keep garbage alive. */
-        "    " LULL_RISCV_STORE " zero, 15 * " LULL_RISCV_WORD "(sp)\n"
+        "    " LULL_RISCV_STORE " zero, " SPILL_SLOT(3) "(sp)\n"
         "    mv s0, sp\n"
 #ifndef __riscv_float_abi_soft
         "    addi sp, sp, -12 * " LULL_TEXT_OF(LULL_FLOAT_BYTES) "\n"
@@ -65,8 +68,8 @@ __asm__(LULL_ASM_BEGIN(lull_cpu_spill)
         "    jalr t1\n"
         "    mv sp, s0\n"
         "    " LULL_RISCV_LOAD " s0, 0(sp)\n"
-        "    " LULL_RISCV_LOAD " ra, 12 * " LULL_RISCV_WORD "(sp)\n"
-        "    addi sp, sp, 16 * " LULL_RISCV_WORD "\n"
+        "    " LULL_RISCV_LOAD " ra, " SPILL_SLOT(0) "(sp)\n"
+        "    addi sp, sp, " SPILL_SLOT(4) "\n"
         "    ret\n"
         LULL_ASM_END(lull_cpu_spill));
 /* clang-format on */

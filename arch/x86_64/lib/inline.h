@@ -9,12 +9,15 @@
 
 /* Whatever -mabi says. */
 #define LULL_CPU_CONVENTION __attribute__((sysv_abi))
+#ifdef _WIN32
+#define LULL_CPU_ENTER_CONVENTION
+#endif
 
 /* cli needs a ring no higher than the I/O privilege level. A Linux process has another port. */
 #if !defined(__linux__) || !__STDC_HOSTED__
 static inline int lull_may_clear_interrupt_flag(void)
 {
-    unsigned long flags;
+    unsigned long long flags;
     unsigned short segment;
     __asm__ volatile("lea -128(%%rsp), %%rsp; pushfq; pop %0; lea 128(%%rsp), %%rsp; mov %%cs, %1"
                      : "=r"(flags), "=r"(segment));

@@ -1,4 +1,5 @@
 /* Keeps a pointer in one register at a time, for the self-test. */
+#include "assembly.h"
 #include <lull/cpu.h>
 
 /* Each register, with the instruction that saves all of it. */
@@ -44,11 +45,7 @@ __attribute__((used, ms_abi)) static void from_microsoft_abi(void (*callee)(void
 
 /* A probe is a jump into a row of 64-byte stubs, one for each register. A stub leaves 32 bytes for
  * a callee in Microsoft's ABI, and above them saves its register. */
-__asm__(".macro lull_probe name\n"
-        "    .pushsection .text.\\name, \"ax\", @progbits\n"
-        "    .globl \\name\n"
-        "    .type \\name, @function\n"
-        "\\name:\n"
+__asm__(".macro lull_probe\n"
         "    lea 8f(%rip), %rax\n"
         "    shl $6, %edi\n"
         "    add %rdi, %rax\n"
@@ -96,6 +93,11 @@ __asm__(".macro lull_probe name\n"
         "    ret\n"
         ".endm\n"
 
-        "lull_probe lull_cpu_call_holding\n" KEPT(CALL_STUB) ".popsection\n"
-        "lull_probe lull_cpu_spin_holding\n" KEPT(SPIN_STUB) SCRATCH(SPIN_STUB) ".popsection\n");
+        LULL_ASM_BEGIN(lull_cpu_call_holding)
+        "lull_probe\n" KEPT(CALL_STUB)
+        LULL_ASM_END(lull_cpu_call_holding)
+
+        LULL_ASM_BEGIN(lull_cpu_spin_holding)
+        "lull_probe\n" KEPT(SPIN_STUB) SCRATCH(SPIN_STUB)
+        LULL_ASM_END(lull_cpu_spin_holding));
 /* clang-format on */

@@ -2,6 +2,7 @@
  *
  * With LULL_X86_64_MS_ABI, also those of callers in Microsoft's ABI, such as UEFI firmware. The
  * compiler saves rdi and rsi where a call crosses over, but not xmm6-15 if SSE is turned off. */
+#include "assembly.h"
 #include <lull/cpu.h>
 
 #if !defined(LULL_X86_64_MS_ABI) && !defined(__SSE__)
@@ -11,10 +12,8 @@ _Static_assert(__builtin_types_compatible_p(void(void), __attribute__((sysv_abi)
 
 /* The seventh push keeps the stack aligned for the call. `body` gets its arguments as both ABIs
  * pass them, and the 32 bytes of Microsoft's, so that it can have been built with -mabi=ms. */
-__asm__(".pushsection .text.lull_cpu_spill, \"ax\", @progbits\n"
-        ".globl lull_cpu_spill\n"
-        ".type lull_cpu_spill, @function\n"
-        "lull_cpu_spill:\n"
+/* clang-format off */
+__asm__(LULL_ASM_BEGIN(lull_cpu_spill)
         "    push %rbx\n"
         "    push %rbp\n"
         "    push %r12\n"
@@ -40,5 +39,5 @@ __asm__(".pushsection .text.lull_cpu_spill, \"ax\", @progbits\n"
         "    call *%rax\n"
         "    add $.Lspilled + 32, %rsp\n"
         "    ret\n"
-        ".size lull_cpu_spill, . - lull_cpu_spill\n"
-        ".popsection\n");
+        LULL_ASM_END(lull_cpu_spill));
+/* clang-format on */

@@ -1,7 +1,7 @@
 /* PSCI starts and stops the CPUs, and the GIC's software interrupts pass between them. */
 #include "../virt/cpus.h"
 
-#include "../../virt-aarch64/devices.h"
+#include "../../virt-arm/devices.h"
 #include "../../virt/virt.h"
 
 #include <aarch64/kernel/sysreg.h>

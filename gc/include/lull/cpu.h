@@ -11,6 +11,7 @@
  *   LULL_CPU_CLAIM_LINE(at)   a prefetch for writing, if __builtin_prefetch's is not one
  *   LULL_CPU_PREFETCH_DEPTH   objects that the marker fetches ahead, a power of two; 1 by default
  *   LULL_CPU_CONVENTION       the assembly's calling convention, where a flag can change C's
+ *   LULL_CPU_ENTER_CONVENTION that of lull_cpu_enter, if it differs
  *   LULL_CPU_MASK_WORKS()     whether the default mask does, in the mode that the caller runs in
  *   LULL_CPU_SWITCHES_LAZILY  there is a lull_cpu_visit_lazy
  *   LULL_CPU_ENTERS           there is a lull_cpu_enter
@@ -26,6 +27,9 @@
 #ifndef LULL_CPU_CONVENTION
 #define LULL_CPU_CONVENTION
 #endif
+#ifndef LULL_CPU_ENTER_CONVENTION
+#define LULL_CPU_ENTER_CONVENTION LULL_CPU_CONVENTION
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,10 +43,11 @@ LULL_CPU_CONVENTION void lull_cpu_spill(void (*body)(void *arg, const void *sp),
  * zeroes as many pairs of words below the array as its second word now says, and returns the first,
  * of which it leaves no copy. The second name is for callers that return a bool, so that they can
  * jump to it. */
-LULL_CPU_CONVENTION void *lull_cpu_enter(void (*body)(void *words, const void *sp), uintptr_t first,
-                                         uintptr_t second, uintptr_t third);
-LULL_CPU_CONVENTION bool lull_cpu_enter_to_ask(void (*body)(void *words, const void *sp),
+LULL_CPU_ENTER_CONVENTION void *lull_cpu_enter(void (*body)(void *words, const void *sp),
                                                uintptr_t first, uintptr_t second, uintptr_t third);
+LULL_CPU_ENTER_CONVENTION bool lull_cpu_enter_to_ask(void (*body)(void *words, const void *sp),
+                                                     uintptr_t first, uintptr_t second,
+                                                     uintptr_t third);
 
 /* A lazy switch turns the floating-point unit off, and leaves a thread's values in it. This visits
  * those, or has the kernel save them, so call it before reading that thread's `registers`. It sees

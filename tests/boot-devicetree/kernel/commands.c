@@ -113,6 +113,9 @@ static void timer_keeps_an_odd_rate(struct text arguments)
     uint64_t start = time_of_tick(first);
     uint64_t taken = time_of_tick(first + TICKS) - start;
     uint64_t expected = TICKS * UINT64_C(1000000000) / HZ;
+#ifdef __arm__
+    taken = taken * 1000000 / board_clock_khz(); /* its clock is the timer's count */
+#endif
     CHECK(taken > expected - SLACK_NS && taken < expected + SLACK_NS);
 }
 COMMAND("timer-keeps-an-odd-rate", NULL, timer_keeps_an_odd_rate);

@@ -7,6 +7,10 @@
 #include <aarch64/kernel/frame.h>
 #define RESERVED "x18"
 #define SAVED_AT(sp) (((const struct frame *)(sp))->x[18])
+#elif __ARM_ARCH_PROFILE != 'M'
+#include <arm/kernel/frame.h>
+#define RESERVED "r9"
+#define SAVED_AT(sp) (((const struct frame *)(sp))->r[9])
 #else
 #include <cortex-m/kernel/system.h>
 #define RESERVED "r9"

@@ -34,6 +34,31 @@ static bool has_access(void)
         return SYSREG_READ(cpacr_el1) != 0;
     return !((LEVEL == 2 ? SYSREG_READ(cptr_el2) : SYSREG_READ(cptr_el3)) & TRAP_FLOAT);
 }
+#elif defined(__arm__)
+#include <arm/lib/fpu.h>
+
+/* Each half of a double counts as a register. A kernel turns the unit off by FPEXC, or BY_CPACR. */
+#define REGISTERS 64
+#define LOAD_ALL                                                                 \
+    "push {r0, r1}\nmov r0, %0\n" VFP_INSTRUCTION "0xECB00B20\n" VFP_INSTRUCTION \
+    "0xECD00B20\npop {r0, r1}"
+#define IS_CALLEE_SAVED(index) ((index) >= 16 && (index) < 32)
+
+static void set_access(bool on)
+{
+    vfp_set_access(CPACR_PRIVILEGED_VFP);
+#ifdef BY_CPACR
+    VFP_WRITE_FPEXC(FPEXC_ENABLED);
+    vfp_set_access(on ? CPACR_PRIVILEGED_VFP : 0);
+#else
+    VFP_WRITE_FPEXC(on ? FPEXC_ENABLED : 0);
+#endif
+}
+
+static bool has_access(void)
+{
+    return vfp_access() & CPACR_PRIVILEGED_VFP && VFP_READ_FPEXC() & FPEXC_ENABLED;
+}
 #else
 #include <riscv/kernel/csr.h>
 

@@ -26,6 +26,31 @@ void power_off(int status)
                          : "r"(application_exit)
                          : "x0", "x1", "memory");
 }
+#elif defined(__arm__)
+#define CONSOLE (*(volatile char *)0x09000000)
+__asm__(".pushsection .text.entry, \"ax\"\n"
+        ".globl _start\n"
+        ".type _start, %function\n"
+        "_start: ldr r0, =lull_port_stack_high\n"
+        "    mov sp, r0\n"
+        "    bl main\n"
+        "    b power_off\n"
+        ".popsection");
+
+#ifdef __thumb__
+#define SEMIHOSTING_CALL "svc #0xab"
+#else
+#define SEMIHOSTING_CALL "svc #0x123456"
+#endif
+
+void power_off(int status)
+{
+    for (;;)
+        __asm__ volatile("mov r1, %0; mov r0, #0x18;" SEMIHOSTING_CALL
+                         :
+                         : "r"(status ? 0x20023 : 0x20026)
+                         : "r0", "r1", "memory");
+}
 #else
 #define CONSOLE (*(volatile char *)0x10000000)
 __asm__(".pushsection .text.entry, \"ax\"\n"

@@ -1,6 +1,7 @@
 # A project that has a copy of Lull in lull/.
 cmake_minimum_required(VERSION 3.18)
 project(user C)
+add_compile_options(-include stddef.h) # Lull has such an option too
 add_subdirectory(lull/gc)
 add_executable(first first.c)
 target_link_libraries(first lull::lull)

@@ -13,7 +13,7 @@
 #ifndef LULL_INTERNAL_COMPILER_H
 #define LULL_INTERNAL_COMPILER_H
 
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(LULL_NO_PRAGMA)
+#if (defined(__GNUC__) || defined(__clang__)) && defined(__OPTIMIZE__) && !defined(LULL_NO_PRAGMA)
 #if defined(__clang__)
 #pragma message "to keep pointers in sight, Lull has turned clang's optimiser off for this file; \
 -mllvm -disable-lsr -DLULL_NO_PRAGMA is as safe, and leaves it on"

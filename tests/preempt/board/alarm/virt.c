@@ -4,7 +4,8 @@
 
 void alarm_start(uint32_t ns)
 {
-    const uint64_t counts = (uint64_t)ns * timer_hz() / 1000000000;
+    /* Volatile, since a division by libgcc takes a varying time, and so must come first. */
+    const volatile uint64_t counts = (uint64_t)ns * timer_hz() / 1000000000;
     timer_set_deadline(timer_now() + counts);
 }
 

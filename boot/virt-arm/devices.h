@@ -1,7 +1,8 @@
 /* Where QEMU's Arm `virt` machine keeps things. */
-#ifndef VIRT_AARCH64_DEVICES_H
-#define VIRT_AARCH64_DEVICES_H
+#ifndef VIRT_ARM_DEVICES_H
+#define VIRT_ARM_DEVICES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -27,5 +28,11 @@ enum {
     IRQ_SPURIOUS = 1023
 };
 #define IRQ_WITHOUT_SENDER 0x3ff
+
+/* Lets the timer's interrupt through to the calling CPU. */
+void gic_start(void);
+
+/* Serves one IRQ, and returns true to ask for a thread switch. */
+bool gic_serve(void);
 
 #endif

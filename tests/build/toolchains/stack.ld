@@ -1,0 +1,3 @@
+__stack_size = 16K;
+INCLUDE picolibc.ld
+INCLUDE linker/lull-picolibc.ld
