@@ -34,3 +34,12 @@ __attribute__((weak)) bool lull_port_interrupt_pending(void)
 {
     return false;
 }
+
+#ifdef _WIN32
+/* Clang calls this to grow a Windows stack page by page. Firmware's is all there. */
+void lull_probe_stack(void) __asm__("__chkstk");
+__attribute__((weak, naked)) void lull_probe_stack(void)
+{
+    __asm__("ret");
+}
+#endif

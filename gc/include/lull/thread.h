@@ -88,9 +88,9 @@ struct lull_thread *lull_thread_list(bool (*describe)(size_t index, struct lull_
 lull_status lull_stackless_begin(void);
 lull_status lull_stackless_end(void);
 
-/* Calls `body` with the caller's registers saved on its stack. It is for code that would save them
- * where Lull cannot look, and may be preempted there: a secure function of TrustZone, say.
- * Anywhere; constant time, and never waits for Lull's lock. */
+/* Calls `body` with `arg` and the caller's registers saved on its stack. It is for code that would
+ * save them where Lull cannot look, and may be preempted there: a secure function of TrustZone,
+ * say. Anywhere; constant time, and never waits for Lull's lock. */
 void lull_call_with_registers_saved(void (*body)(void *arg), void *arg);
 
 /* Under LULL_HANDLERS_HIDE_NO_POINTERS, a handler or scheduler that moves heap pointers without the
