@@ -546,7 +546,7 @@ void vTaskSuspend(TaskHandle_t handle)
 /* Idle time. ------------------------------------------------------------------------------------
  */
 
-bool lull_freertos_has_work;
+static bool was_interrupted;
 
 /* The idle task also reaps deleted tasks, and makes way for those that cannot preempt it. */
 static bool idle_task_is_needed(void *unused)
@@ -579,13 +579,18 @@ void lull_freertos_idle(void)
         lender = NULL;
         taskYIELD();
     }
-    lull_freertos_has_work = collect_in_idle_time();
+    was_interrupted = collect_in_idle_time();
 #if configUSE_IDLE_HOOK
     in_idle_hook = true;
     if (!has_tasks_to_reap()) /* the hook may sleep */
         vApplicationIdleHook();
     in_idle_hook = false;
 #endif
+}
+
+bool lull_freertos_may_sleep(void)
+{
+    return !was_interrupted && !has_tasks_to_reap();
 }
 
 /* The heap's interface. -------------------------------------------------------------------------

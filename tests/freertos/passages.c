@@ -246,6 +246,7 @@ static void take_messages(struct lull_counters *before, struct lull_counters *af
 {
     static struct lull_stats stats;
     struct message *list = NULL;
+    vTaskDelay(10); /* the last run may have left the reserve empty */
     lull_get_stats(&stats);
     *before = stats.counters;
     sent = 0;

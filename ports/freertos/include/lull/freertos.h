@@ -69,7 +69,7 @@ void lull_freertos_created(struct tskTaskControlBlock *created, struct tskTaskCo
 struct tskTaskControlBlock *lull_freertos_switch(struct tskTaskControlBlock *chosen);
 void *lull_freertos_copy(void *to, const void *from, size_t size);
 void lull_freertos_idle(void);
-extern bool lull_freertos_has_work;
+bool lull_freertos_may_sleep(void);
 
 #ifdef __cplusplus
 }
@@ -112,7 +112,7 @@ extern bool lull_freertos_has_work;
 
 #ifndef configPRE_SUPPRESS_TICKS_AND_SLEEP_PROCESSING
 #define configPRE_SUPPRESS_TICKS_AND_SLEEP_PROCESSING(ticks) \
-    ((ticks) = lull_freertos_has_work ? 0 : (ticks))
+    ((ticks) = lull_freertos_may_sleep() ? (ticks) : 0)
 #endif
 
 #undef memcpy
