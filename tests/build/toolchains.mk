@@ -12,6 +12,7 @@ ifeq ($(TARGET),host)
 $(eval $(call toolchains,TESTS,toolchains,0,riscv_side linux_side arm_side atomics windows debugger))
 $(foreach row,riscv linux atomics more_atomics cortex_r windows, \
 	$(eval $(call toolchains,SOAKS,toolchains-$(row),0 2 s,$(row))))
+toolchains.timeout := 600
 TOOLCHAINS := clang:clang lld:lld-link gcc-arm-none-eabi picolibc-arm-none-eabi gcc-aarch64-linux-gnu \
 	gcc-riscv64-unknown-elf gdb-multiarch qemu-system-arm qemu-system-x86 ovmf
 TEST_PACKAGES += $(TOOLCHAINS)
