@@ -126,7 +126,8 @@ def source_faults(root: Path) -> Iterator[str]:
                 yield from faults_in(root, source, RULES[folder])
     for header in sorted((root / "gc/include").glob("**/*.h")):
         text = header.read_text()
-        if header.parent.name != "internal" and PROTOTYPE.search(text) and "Lull's lock" not in text:
+        has_calls = header.parent.name != "internal" and PROTOTYPE.search(text)
+        if has_calls and "Lull's lock" not in text:
             yield f"{header.relative_to(root)}: does not say which calls may wait for Lull's lock"
 
 

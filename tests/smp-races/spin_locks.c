@@ -191,7 +191,7 @@ TEST(no_call_waits_whose_header_says_so)
 
 static void expect_panic(void (*mistake)(void), const char *text)
 {
-    jmp_buf landing;
+    static jmp_buf landing;
     machine.on_panic = &landing;
     if (!setjmp(landing)) {
         mistake();
