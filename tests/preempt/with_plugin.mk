@@ -27,8 +27,8 @@ endef
 FORM_WAYS := $(foreach major,14 19,$(addprefix $(major)-,$(FORM_LEVELS) none))
 $(foreach way,$(FORM_WAYS),$(eval $(call forms_object,$(way))))
 FORM_PARTS = $(call objects,$(FORMS)/outside.c $(addprefix tests/preempt/,sweep.c peek.c port.c))
-FORM_SCENE = $(call objects,$(FORMS)/plays.c \
-	$(addprefix tests/preempt/,scene.c adversaries.c operations.c lifetimes.c blocks.c))
+FORM_SCENE = $(filter-out $(FORM_PARTS) %/one_cpu.c.o, \
+	$(call objects,$(FORMS)/plays.c $(wildcard tests/preempt/*.c)))
 FORM_PACKAGES = $(foreach major,$1,$(call packages_for,$(major)) lld-$(major))
 
 ifeq ($(TARGET) $(CPU),host x86_64)
