@@ -178,11 +178,13 @@ static size_t stock_of(const struct handler_reserve *reserve)
     return reserve->full.worth + reserve->small.worth;
 }
 
-/* Only a cycle can help, and a new one only if something has been allocated since the last. */
+/* Only a cycle can help, and a new one only if the last was abandoned, or something has been
+ * allocated since. */
 static void call_for_memory(struct handler_reserve *reserve)
 {
     bool resting = lull_cycle.phase == LULL_RESTING;
-    bool may_help = !resting || lull_pool.free + reserve->room < lull_pacer.headroom;
+    bool may_help =
+        !resting || lull_pacer.idle_rests || lull_pool.free + reserve->room < lull_pacer.headroom;
     if (resting && may_help && !lull_pacer.idle_rests)
         pacer_request_cycle();
     reserve->runs_dry = stock_of(reserve) * DRY_SHARE <= reserve->wanted && may_help;

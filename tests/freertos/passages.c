@@ -253,7 +253,7 @@ static void take_messages(struct lull_counters *before, struct lull_counters *af
     at_each_tick = send_messages;
     for (uint32_t serial = 0; serial < MESSAGES; serial++) {
         struct message *message;
-        CHECK(xQueueReceive(inbox, &message, portMAX_DELAY));
+        CHECK(xQueueReceive(inbox, &message, 200)); /* an empty reserve must fill again */
         LULL_STORE(message->next, serial % 32 ? list : NULL);
         list = message;
         for (uint32_t wanted = serial; message; message = message->next)
