@@ -190,10 +190,12 @@ static inline bool has_stack_inside(word start, word end, const struct lull_thre
     return start <= low && high <= end && end - start > high - low;
 }
 
-/* A bank or a stack has been added, which ranges must leave out. */
+/* A bank or a stack has been added, which ranges must leave out. While objects are scanned, the
+ * limit's word is the end of their stretch. */
 static inline void ranges_have_new_gap(void)
 {
-    lull_roots.scan.limit = 0;
+    if (!FAVOUR_SPEED || lull_roots.scan.stage != STAGE_OBJECTS)
+        lull_roots.scan.limit = 0;
 }
 
 /* In mutator_tree.c. The first mutator whose stack ends above `at`, or NULL. */

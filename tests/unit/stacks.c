@@ -130,3 +130,16 @@ TEST(attaching_and_detaching_pass_few_other_tasks)
     CHECK_OK(lull_thread_detach(&last->thread));
     CHECK_LT(pages_touched(), 40);
 }
+
+/* Without promises, a cycle's first round begins with the plain objects that were born marked. */
+TEST(a_thread_may_be_attached_in_the_middle_of_a_long_plain_objects_rescan)
+{
+    static struct sim_thread newcomer;
+    promise(0);
+    step_until(LULL_MARKING);
+    void *kept = keep(lull_alloc(UNIT_RAM / 4));
+    idle_for(1);
+    sim_attach(&newcomer);
+    finish_cycle();
+    CHECK(is_alive(kept));
+}
