@@ -5,6 +5,8 @@
 #include "check.h"
 #include <lull/cpu.h>
 
+#define WAITS_IN_A_HOLD 3
+
 /* The first three are those of lull_cpu_spin_holding. */
 enum {
     WAITING,
@@ -99,7 +101,7 @@ static word spins_for_some_turns(void)
 {
     word spins = 1;
     for (unsigned i = 0; i < 3; i++)
-        spins += spins_until_turn(UINT32_MAX / 8);
+        spins += spins_until_turn(UINT32_MAX / 16);
     return spins;
 }
 
@@ -113,11 +115,16 @@ static bool partner_is_held_off(word patience)
     return held;
 }
 
+/* An emulator's ticks come in bursts, so one quiet wait shows too little. The next is longer. */
 static const char *try_hold(struct trial *trial)
 {
     (void)trial;
-    partner.patience = spins_for_some_turns();
-    return partner_is_held_off(partner.patience) ? NULL : lull_advice_on_hold;
+    for (unsigned wait = 0; wait < WAITS_IN_A_HOLD; wait++) {
+        partner.patience += spins_for_some_turns();
+        if (!partner_is_held_off(partner.patience))
+            return lull_advice_on_hold;
+    }
+    return NULL;
 }
 
 static const char *hold_works(struct trial *trial)
