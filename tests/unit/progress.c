@@ -88,6 +88,35 @@ TEST(gaps_that_hold_no_round_still_serve_handlers)
     CHECK_LT(0, counters().forced[LULL_FORCED_BY_HANDLERS]);
 }
 
+static void serve_handlers_with_so_much_free(size_t free)
+{
+    sim_restart(NULL);
+    keep(lull_alloc(40 * KIB));
+    CHECK_OK(lull_reserve_for_handlers(8 * KIB));
+    CHECK_OK(lull_inhibit_collection());
+    while (stats_now().free > free)
+        CHECK(lull_alloc_data(100));
+    CHECK_OK(lull_allow_collection());
+    lull_request_cycle();
+    while (idle_for(1))
+        continue;
+    for (size_t i = 0; i < 1000; i++) {
+        AS_HANDLER(CHECK(lull_alloc_data(40)));
+        for (size_t slices = 0; slices < 1000 && idle_for(1); slices++)
+            continue;
+    }
+}
+
+TEST(handlers_are_served_after_a_cycle_was_abandoned_in_a_full_heap)
+{
+    size_t abandoned = 0;
+    for (size_t free = KIB; free <= 4 * KIB; free += KIB / 2) {
+        serve_handlers_with_so_much_free(free);
+        abandoned += counters().abandoned;
+    }
+    CHECK_LT(0, abandoned);
+}
+
 TEST(slow_pauses_do_not_keep_idle_time_from_short_gaps_for_good)
 {
     CHECK_OK(lull_reserve_for_handlers(8 * KIB));
