@@ -297,62 +297,62 @@ int malloc_trim(size_t pad)
 #ifndef __PICOLIBC__
 #define REENT __attribute__((unused)) struct _reent *reent
 
-ENTRY void *_malloc_r(REENT, size_t size)
+KEPT_WHOLE void *_malloc_r(REENT, size_t size)
 {
     return lull_malloc_quickly(size, CALLER);
 }
 
-ENTRY void *_calloc_r(REENT, size_t count, size_t size)
+KEPT_WHOLE void *_calloc_r(REENT, size_t count, size_t size)
 {
     return lull_malloc_quickly(product_or_most(count, size), CALLER);
 }
 
-ENTRY void *_realloc_r(REENT, void *block, size_t size)
+KEPT_WHOLE void *_realloc_r(REENT, void *block, size_t size)
 {
     return resize_or_free(CALLER, block, size);
 }
 
-ENTRY void _free_r(REENT, void *block)
+KEPT_WHOLE void _free_r(REENT, void *block)
 {
     lull_malloc_release(block);
 }
 
-ENTRY void *_memalign_r(REENT, size_t alignment, size_t size)
+KEPT_WHOLE void *_memalign_r(REENT, size_t alignment, size_t size)
 {
     return take_aligned(CALLER, alignment, size);
 }
 
-ENTRY void *_valloc_r(REENT, size_t size)
+KEPT_WHOLE void *_valloc_r(REENT, size_t size)
 {
     return take_aligned(CALLER, LIBC_PAGE_SIZE, size);
 }
 
-ENTRY void *_pvalloc_r(REENT, size_t size)
+KEPT_WHOLE void *_pvalloc_r(REENT, size_t size)
 {
     return take_aligned(CALLER, LIBC_PAGE_SIZE, whole_pages(size));
 }
 
-ENTRY size_t _malloc_usable_size_r(REENT, void *block)
+KEPT_WHOLE size_t _malloc_usable_size_r(REENT, void *block)
 {
     return lull_malloc_size(block);
 }
 
-ENTRY struct mallinfo _mallinfo_r(REENT)
+KEPT_WHOLE struct mallinfo _mallinfo_r(REENT)
 {
     return mallinfo();
 }
 
-ENTRY void _malloc_stats_r(REENT)
+KEPT_WHOLE void _malloc_stats_r(REENT)
 {
     malloc_stats();
 }
 
-ENTRY int _mallopt_r(REENT, int parameter, int value)
+KEPT_WHOLE int _mallopt_r(REENT, int parameter, int value)
 {
     return mallopt(parameter, value);
 }
 
-ENTRY int _malloc_trim_r(REENT, size_t pad)
+KEPT_WHOLE int _malloc_trim_r(REENT, size_t pad)
 {
     return malloc_trim(pad);
 }

@@ -15,11 +15,12 @@ struct session *volatile sessions;
 void kernel_main(void);
 void board_power_off(void);
 
-__attribute__((used, noipa)) void board_power_off(void)
+__attribute__((used, noinline)) void board_power_off(void)
 {
+    __asm__ volatile("" : : : "memory");
 }
 
-__attribute__((used, noipa)) void kernel_main(void)
+__attribute__((used, noinline)) void kernel_main(void)
 {
     static _Alignas(16) char pool[8 << 10];
     lull_init(pool, sizeof pool, NULL);
