@@ -180,13 +180,14 @@ DOORWAY void *lull_new_array(const struct lull_type *type, size_t count)
                             : ENTER(new_array_entered, type, count, 0);
 }
 
-/* As for untyped objects. Only a short one is zeroed with interrupts masked too. */
+/* As for untyped objects. Only a short one is zeroed with interrupts masked too, and none while the
+ * way to its block may be the long one. */
 static inline void *new_masked(const struct type_slot *slot, size_t granules)
 {
     if (SEVERAL_CPUS || !TAKES_LISTED || (!OPTIMISED && lull_port_in_handler()) || is_reentered() ||
         !is_on_running_stack(this_cpu()))
         return NULL;
-    const bool at_once = granules <= MOST_MASKED_GRANULES;
+    const bool at_once = granules <= MOST_MASKED_GRANULES && !lull_pool.refills_quickly;
     word saved = mask();
     void *object =
         may_take_masked(granules) ? take_listed(granules, at_once ? TYPED : POINTER_FREE) : NULL;

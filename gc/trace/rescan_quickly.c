@@ -50,15 +50,18 @@ static ALWAYS_INLINE bool rescan_word(struct rescan *rescan, word value, bool bi
     return true;
 }
 
-/* False if time or room has run out. Most words are zero or small, which two can show together. */
+/* False if time or room has run out. Most words are zero or small, which two can show together. To
+ * read them again is quicker than to keep them, where an instruction can take one from memory. */
 READS_ANYTHING static ALWAYS_INLINE bool rescan_granule(struct rescan *rescan, const any_word *at,
                                                         bool biased)
 {
-    const word first = read_conservatively(at);
-    const word second = read_conservatively(at + 1);
-    return LIKELY((first | second) < rescan->bounds.lowest) ||
-           ((rescan->left -= LARGE_QUARTERS) >= 0 && rescan_word(rescan, first, biased) &&
-            rescan_word(rescan, second, biased));
+    if (LIKELY((read_conservatively(at) | read_conservatively(at + 1)) < rescan->bounds.lowest))
+        return true;
+    if (WORD_BITS == 64)
+        compiler_fence();
+    return (rescan->left -= LARGE_QUARTERS) >= 0 &&
+           rescan_word(rescan, read_conservatively(at), biased) &&
+           rescan_word(rescan, read_conservatively(at + 1), biased);
 }
 
 /* Returns `stop`, or how far it got. */
