@@ -7,7 +7,8 @@
 #include "roots.h"
 
 enum {
-    GRANULES_AT_ONCE = 4,
+    GRANULES_AT_ONCE = WORD_BITS == 64 ? 4 : 8,
+    LEAST_GRANULES = 8, /* in a piece, so that any slice gets somewhere */
     MOST_ROWS_FOLLOWED = 16,
     /* Work is counted in quarters here: one for each granule, and more unless it is all small. */
     QUARTERS = 4,
@@ -73,7 +74,7 @@ rescan_words(struct rescan *rescan, const any_word *at, const any_word *stop, bo
             return at;
     }
     for (; at != stop; at += GRANULES_AT_ONCE * GRANULE_WORDS) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t i = 0; i < GRANULES_AT_ONCE * GRANULE_WORDS; i += GRANULE_WORDS) {
             if (UNLIKELY(!rescan_granule(rescan, at + i, biased)))
                 return at + i;
@@ -90,19 +91,19 @@ READS_ANYTHING static ALWAYS_INLINE intptr_t rescan_piece(struct root_scan *scan
     const struct bank *bank = scan->bank;
     const granule start = scan->stretch.start;
     const size_t granules =
-        min_of(length_of(scan->stretch), (size_t)left / 16 * 11 + 2 * GRANULES_AT_ONCE);
+        min_of(length_of(scan->stretch), (size_t)left / 16 * 11 + LEAST_GRANULES);
     const struct extent side = touched_side(bank, SMALL_SIDE); /* where most pointers lead */
     struct rescan rescan;
     read_bounds(&rescan.bounds);
     rescan.plain.lowest = (word)address_of(side.start);
     rescan.plain.span = length_of(side) * GRANULE_BYTES;
     rescan.row_bias = bank->row_bias;
-    rescan.left = left - (intptr_t)granules + 4 * GRANULES_AT_ONCE;
+    rescan.left = left - (intptr_t)granules + 2 * LEAST_GRANULES;
 
     const any_word *reached =
         rescan_words(&rescan, address_of(start), address_of(start + granules), biased);
     scan->stretch.start = granule_of((word)reached);
-    return rescan.left + (intptr_t)(start + granules - scan->stretch.start) - 4 * GRANULES_AT_ONCE;
+    return rescan.left + (intptr_t)(start + granules - scan->stretch.start) - 2 * LEAST_GRANULES;
 }
 
 /* These two are out of line, to have every register. */
@@ -125,13 +126,18 @@ static inline word plain_in(const struct row *row, word *others)
     return plain;
 }
 
-/* The end of a stretch that has the last start in the row at `at`. */
+/* The end of a stretch that has the last start in the row at `at`. A torn reading of a handler's
+ * new object at worst ends it early, or has that scanned too. */
 static inline granule follow_stretch(const struct bank *bank, granule at, word plain)
 {
     const struct row *row = row_of(bank, at);
     for (size_t rows = MOST_ROWS_FOLLOWED;; at += ROW_GRANULES) {
-        word others;
-        const word next = plain_in(++row, &others);
+        row++;
+        const word exact = ACQUIRE(row->kind_exact);
+        const word scan = ACQUIRE(row->kind_scan);
+        const word grey = ACQUIRE(row->grey);
+        const word next = scan & ~exact & (grey | ACQUIRE(row->black));
+        const word others = SEVERAL_CPUS ? row_starts(row) & ~next : (exact | scan | grey) & ~next;
         if (UNLIKELY(others))
             return at + ROW_GRANULES + lowest_bit(others);
         if (UNLIKELY(!next || !--rows))
@@ -189,7 +195,8 @@ bool lull_rescan_quickly(struct root_scan *scan)
         else
             left -= (intptr_t)(found = find_stretch(scan));
     }
-    marker->work += (size_t)(budget - left) / QUARTERS;
-    marker->conservative_work += (size_t)(budget - left) / QUARTERS;
+    const size_t spent = (size_t)(budget - left) / QUARTERS;
+    marker->work += spent;
+    marker->conservative_work += spent;
     return !found;
 }

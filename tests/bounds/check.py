@@ -26,6 +26,10 @@ BOOTS = {"pauses": ["masks", "plain pauses", "strict pauses"], "server": ["stric
 def count(programs: Programs, target: str, folder: str, suite: str) -> dict[Limit, latency.Finding]:
     machine = replace(MACHINES[target], target=folder)
     boots = {name: latency.boot(programs, (machine, name)) for name in BOOTS[suite]}
+    if (suite, target) == ("pauses", "cortex-m3"):
+        # Allocation takes other ways while it is held to a CPU budget.
+        for site, length in programs.boot(folder, "masks", "heap=4M promises 4").items():
+            boots["masks"][f"{site}, on a budget"] = length
     if suite == "server":
         # This has no limit that it meets, but checks its data.
         programs.boot(folder, "latency", "heap=512K server plain 1")
