@@ -28,7 +28,9 @@ static void copy_words(char *to, const char *from, size_t count, bool backwards)
 
 NOINLINE static void copy_in_step(char *to, const char *from, size_t size, copier *plain)
 {
-    const void *volatile in_sight[] = {to, from};
+    const void *volatile in_sight[2]; /* an initialiser may become a memcpy */
+    in_sight[0] = to;
+    in_sight[1] = from;
     const size_t head = -(word)to % sizeof(word);
     const size_t words = (size - head) / sizeof(word);
     const size_t tail = head + words * sizeof(word);
