@@ -43,8 +43,8 @@ IMPLEMENTED_ABOVE = {"plan/incremental/parallel.h": "plan/parallel",
                      "plan/incremental/world.h": "plan/parallel"}
 # And only the plan knows the size of the object in which every layer has its state.
 DEFINED_ABOVE = {"lull_state"}
-# This file's weak functions stand in for those of any layer, which are checked where they lie.
-STAND_INS = "gc/plan/incremental/start.c"
+# These files' weak functions stand in for those of any layer, which are checked where they lie.
+STAND_INS = {"gc/plan/incremental/start.c", "gc/features/handler_reserve.c"}
 
 # One module decides when marking ends. Others record changes through the header's functions.
 TERMINATION = ("gc/plan/incremental/termination.c", "gc/plan/incremental/strict.c",
@@ -143,7 +143,7 @@ def symbols_in(file: Path) -> Iterator[Symbol]:
     source = Path("gc", str(file).rpartition("gc/")[2].removesuffix(".o"))
     for line in subprocess.check_output(["nm", "-gP", file], text=True).splitlines():
         name, kind = line.split()[:2]
-        if (str(source), kind) != (STAND_INS, "W"):
+        if kind != "W" or str(source) not in STAND_INS:
             yield Symbol(name, source, defined=kind not in "Uvw")
 
 

@@ -163,7 +163,7 @@ granule lull_take_from_bank(struct bank *bank, struct request *request, size_t k
 {
     const bool large = is_large(bank, request);
     granule start = lull_take_from_lists(&bank->lists[large], request);
-    if (!start && !large && (!request->choosy || request->as_small))
+    if (!start && !large && (!request->choosy || (request->as_small && request->kind != NO_OBJECT)))
         start = lull_take_from_lists(&bank->lists[LARGE_SIDE], request);
     if (!start) {
         lull_pool.passed_over = bank->lists[SMALL_SIDE].granules;

@@ -3,7 +3,11 @@
 #include <lull.h>
 #include <stdio.h>
 
+#ifdef __linux__
+static _Alignas(16) char pool[64 << 10];
+#else
 static _Alignas(16) char pool[8 << 10];
+#endif
 static int results, failures;
 
 static void print_result(bool ok, const char *name)

@@ -1,10 +1,16 @@
 /* Memory for Lull's own state. */
 #include "allocate.h"
 
+enum {
+    LONG_RECORD = 16 /* granules */
+};
+
 void *lull_allocate_record(size_t size)
 {
     struct request request;
     request_init(&request, granule_of(size + GRANULE_BYTES - 1), NO_OBJECT);
+    /* It may stay for good, and among large blocks would split their room in two. */
+    request.as_small = request.granules >= LONG_RECORD;
     void *record = lull_allocate(&request);
     if (record)
         zero_pairs(record, request.granules * GRANULE_BYTES);
