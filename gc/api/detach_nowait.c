@@ -23,15 +23,23 @@ static bool claim_record(struct lull_thread *thread)
     return claims;
 }
 
-/* On one CPU nobody else can have the lock while a thread runs that passes lull_check_thread. */
+/* The lock was free at lull_check_thread. If it is not now, the caller has been preempted since, so
+ * it has no spin lock and may wait. Only a thread that the hold lets run can find that. */
 static void detach_at_once(struct lull_thread *thread)
 {
     word saved = mask();
-    if (!lull_lock_if_free())
-        lull_hold_has_failed();
+    const bool is_free = lull_lock_if_free();
+    if (!is_free) {
+        unmask(saved);
+        lull_lock();
+        saved = mask();
+    }
     lull_mutator_let_go(thread);
-    lull_unlock_masked();
+    if (is_free)
+        lull_unlock_masked();
     unmask(saved);
+    if (!is_free)
+        lull_unlock();
 }
 
 lull_status lull_thread_detach_nowait(struct lull_thread *thread,

@@ -31,7 +31,8 @@ void lull_free_pages_nowait(void *pages, size_t count);
  * may be NULL. Leave both as they are until then; the collector may have them, and you may attach
  * the record again. `release` may run on any CPU, inside Lull, or before this call returns. So it
  * takes no lock that is held around this call, and calls nothing of Lull's but the two frees above.
- * If a thread detaches itself, it may still be on its stack by then.
+ * If a thread detaches itself, it may still be on its stack by then. On one CPU, a caller that is
+ * preempted in here by a thread that enters Lull waits for that thread, through lull_port_hold.
  * Idle or thread; while marking, linear in the stack in use. Fails with LULL_NOT_REGISTERED. */
 lull_status lull_thread_detach_nowait(struct lull_thread *thread,
                                       void (*release)(struct lull_thread *thread));
