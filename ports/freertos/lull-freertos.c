@@ -61,6 +61,8 @@ _Static_assert(configMINIMAL_STACK_SIZE * sizeof(StackType_t) >= LEAST_IDLE_STAC
 struct task {
     volatile bool uses_heap;
     volatile bool wants_hold;
+    volatile bool opted_out;
+    volatile uint8_t visits; /* calls that allocate, and that it has yet to leave */
     TaskHandle_t handle;
     struct creation *creation; /* while it is in xTaskCreate or xTaskCreateStatic */
     struct task *next_urgent;
@@ -78,12 +80,12 @@ static struct task own_tasks[1 + configUSE_TIMERS]; /* the idle task, then the t
 static struct task before_scheduler;                /* stands for `main`, which has no handle */
 static struct task *volatile running = &before_scheduler;
 static struct task *urgent_tasks; /* changes with the hold */
-static UBaseType_t living_tasks;  /* changes masked; the kernel also counts those to be reaped */
 
 static struct task *volatile lender; /* the idle task runs in its place, to reap */
 static volatile bool in_idle_hook;   /* the program's */
 
 static List_t *ready_lists;
+static const List_t *deleted_tasks;
 static const volatile TickType_t *next_unblock_time;
 
 /* portSETUP_TCB checks that these members are where StaticTask_t says. */
@@ -109,6 +111,7 @@ static bool is_ready(TaskHandle_t handle)
  */
 
 static struct task *volatile holder;
+static struct task *volatile suspender; /* it has suspended the scheduler, and waits for the hold */
 static unsigned holds;
 static volatile bool owes_switch;   /* the running task is not the kernel's choice */
 static UBaseType_t hidden_priority; /* the holder's, while it runs with a false one; or 0 */
@@ -142,6 +145,8 @@ static struct task *stand_in_for(const struct task *chosen)
 {
     if (!is_ready(holder->handle))
         lull_port_panic("a task blocked inside Lull");
+    if (suspender)
+        return holder;
     /* It keeps its turn among its equals. */
     ready_lists[PRIORITY(chosen->handle)].pxIndex = STATE_ITEM(chosen->handle).pxPrevious;
 
@@ -154,7 +159,7 @@ static struct task *stand_in_for(const struct task *chosen)
     return next;
 }
 
-TaskHandle_t lull_freertos_switch(TaskHandle_t chosen)
+static TaskHandle_t switch_to(TaskHandle_t chosen)
 {
     if (hidden_priority)
         PRIORITY(running->handle) = hidden_priority;
@@ -162,22 +167,57 @@ TaskHandle_t lull_freertos_switch(TaskHandle_t chosen)
     struct task *next = *TOP_WORD(chosen);
     if (next == lender)
         next = &own_tasks[0];
-    owes_switch = holder && must_wait(next);
-    if (owes_switch)
+    if (suspender)
+        next = suspender;
+    owes_switch = suspender || (holder && must_wait(next));
+    if (owes_switch && holder)
         next = stand_in_for(next);
     running = next;
     lull_thread_switch(&next->thread);
     return next->handle;
 }
 
-/* Not in a critical section, which on RISC-V a yield would break open. */
-static void yield_if_allowed(void)
+/* vTaskSuspend also chooses before the scheduler starts, and then `main` runs on. */
+TaskHandle_t lull_freertos_switch(TaskHandle_t chosen)
+{
+    return running == &before_scheduler ? chosen : switch_to(chosen);
+}
+
+static bool is_masked(void)
 {
     const uintptr_t outer = lull_port_mask();
     const bool was_masked = lull_port_mask() == outer;
     lull_port_unmask(outer);
-    if (!was_masked && xTaskGetSchedulerState() == taskSCHEDULER_RUNNING)
+    return was_masked;
+}
+
+/* Not in a critical section, which on RISC-V a yield would break open. */
+static void yield_if_allowed(void)
+{
+    if (!is_masked() && xTaskGetSchedulerState() == taskSCHEDULER_RUNNING)
         taskYIELD();
+}
+
+/* A suspended scheduler is resumed for this. Only the holder runs then, and only until it leaves
+ * Lull. The switch that is owed afterwards makes up for any that the kernel wanted. */
+static void wait_for_holder(struct task *self)
+{
+    unsigned depth = 0;
+    for (; xTaskGetSchedulerState() == taskSCHEDULER_SUSPENDED; depth++) {
+        suspender = self;
+        xTaskResumeAll();
+    }
+    taskYIELD();
+    while (depth--)
+        vTaskSuspendAll();
+    suspender = NULL;
+}
+
+/* The switch hides the holder's priority. */
+static void make_way_for_urgent_tasks(const struct task *self)
+{
+    if (configUSE_PREEMPTION && self->handle && outranks_an_urgent_task(self))
+        yield_if_allowed();
 }
 
 /* It nests. A task that must wait runs only while no other has the hold, so this needs no mask. */
@@ -186,13 +226,13 @@ static void hold(void)
     struct task *self = running;
     self->wants_hold = true;
     if (holder != self) {
+        /* Whether or not there is a holder, or the fault would show only by chance. */
+        if (!self->uses_heap && self->handle && is_masked())
+            lull_port_panic("an opted-out task used the heap in a critical section");
         if (holder)
-            yield_if_allowed();
-        if (holder)
-            lull_port_panic("an opted-out task used the heap with switching off");
+            wait_for_holder(self);
         holder = self;
-        if (configUSE_PREEMPTION && self->handle && outranks_an_urgent_task(self))
-            yield_if_allowed();
+        make_way_for_urgent_tasks(self);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST); /* what the hold covers comes after it is taken */
     holds++;
@@ -334,25 +374,27 @@ static void detach(struct task *task)
     task->uses_heap = false;
 }
 
-/* A task that has opted out is a heap task for the length of a call that allocates. */
-static bool begin_visit(void)
+/* Any task is a heap task for the length of a call that allocates, as only its stack may know of
+ * the new block. If it is opted out meanwhile, that takes effect at the end. */
+static void begin_visit(void)
 {
     lull_freertos_start();
     struct task *self = running;
+    self->visits++;
     if (self->uses_heap || !self->handle)
-        return false;
+        return;
     hold();
     attach(self);
     const uintptr_t saved = lull_port_mask();
     lull_thread_switch(&self->thread);
     lull_port_unmask(saved);
     release();
-    return true;
 }
 
-static void end_visit(bool visits)
+static void end_visit(void)
 {
-    if (visits)
+    struct task *self = running;
+    if (!--self->visits && self->opted_out)
         lull_freertos_opt_out(NULL);
 }
 
@@ -362,7 +404,9 @@ void lull_freertos_opt_out(TaskHandle_t task)
     if (!record->handle)
         lull_port_panic("main cannot opt out");
     hold();
-    detach(record);
+    record->opted_out = true;
+    if (!record->visits)
+        detach(record);
     release();
 }
 
@@ -399,16 +443,17 @@ static void admit_own_task(struct task *task, TaskHandle_t first)
         lull_port_panic("vApplicationGetIdleTaskMemory must give " LEAST_IDLE_WORDS);
     if (task == &own_tasks[configUSE_TIMERS]) {
         lull_thread_detach(lull_thread_current());
-        lull_freertos_switch(first);
+        switch_to(first);
     }
 }
 
 /* In the kernel's critical section. Attaching takes too long for that, so the creator takes the
  * hold, which keeps the new task from running, and attaches it afterwards. */
 void lull_freertos_created(TaskHandle_t created, TaskHandle_t first, List_t *lists,
-                           const volatile void *unblock_time)
+                           const List_t *deleted, const volatile void *unblock_time)
 {
     ready_lists = lists;
+    deleted_tasks = deleted;
     next_unblock_time = unblock_time;
     struct creation *creation = running->creation;
     struct task *task = &own_tasks[own_tasks[0].handle ? configUSE_TIMERS : 0];
@@ -426,7 +471,6 @@ void lull_freertos_created(TaskHandle_t created, TaskHandle_t first, List_t *lis
     task->thread.saved_sp = (void *const volatile *)created; /* pxTopOfStack comes first */
     task->thread.registers = created;                        /* a static one may lie in no root */
     task->thread.registers_size = sizeof(StaticTask_t);
-    living_tasks++;
     if (creation)
         hold();
     else
@@ -435,7 +479,7 @@ void lull_freertos_created(TaskHandle_t created, TaskHandle_t first, List_t *lis
 
 static bool has_tasks_to_reap(void)
 {
-    return uxTaskGetNumberOfTasks() != living_tasks;
+    return deleted_tasks && listCURRENT_LIST_LENGTH(deleted_tasks);
 }
 
 /* Only the idle task frees a task that has deleted itself, and collecting may have taken all of
@@ -449,14 +493,15 @@ static void let_idle_task_reap(void)
     }
 }
 
-static void end_creation(const struct creation *creation, bool visits)
+static void end_creation(const struct creation *creation)
 {
     running->creation = NULL;
     if (creation->made) {
+        make_way_for_urgent_tasks(running); /* the critical section did not allow it */
         attach(creation->made);
         release();
     }
-    end_visit(visits);
+    end_visit();
 }
 
 #if configSUPPORT_DYNAMIC_ALLOCATION
@@ -468,11 +513,11 @@ BaseType_t xTaskCreate(TaskFunction_t code, const char *const name,
     void *volatile in_sight = parameter;
     struct creation creation = {NULL, NULL, NULL};
     let_idle_task_reap();
-    const bool visits = begin_visit();
+    begin_visit();
     running->creation = &creation;
     const BaseType_t result =
         lull_kernel_xTaskCreate(code, name, depth, parameter, priority, handle);
-    end_creation(&creation, visits);
+    end_creation(&creation);
     (void)in_sight;
     return result;
 }
@@ -490,43 +535,13 @@ TaskHandle_t xTaskCreateStatic(TaskFunction_t code, const char *const name,
         lull_port_panic("xTaskCreateStatic needs a larger stack");
     void *volatile in_sight = parameter;
     struct creation creation = {memset(stack + depth - taken, 0, sizeof(struct task)), NULL, stack};
-    const bool visits = begin_visit();
+    begin_visit();
     running->creation = &creation;
     TaskHandle_t handle = lull_kernel_xTaskCreateStatic(
         code, name, (configSTACK_DEPTH_TYPE)(depth - taken), parameter, priority, stack, block);
-    end_creation(&creation, visits);
+    end_creation(&creation);
     (void)in_sight;
     return handle;
-}
-#endif
-
-#if INCLUDE_vTaskDelete
-static void count_out(void)
-{
-    const uintptr_t saved = lull_port_mask();
-    living_tasks--;
-    lull_port_unmask(saved);
-}
-
-/* It takes the hold, as vTaskSuspend does, so that it never stops a task that has it. */
-KERNELS(vTaskDelete);
-void vTaskDelete(TaskHandle_t handle)
-{
-    struct task *task = task_of(handle);
-    hold();
-    detach(task);
-    forget_urgent(task);
-    if (task == running) {
-        release();
-        taskENTER_CRITICAL(); /* or the idle task could wait for one that is not yet to be reaped */
-        count_out();
-        lull_kernel_vTaskDelete(handle);
-        taskEXIT_CRITICAL();
-    } else {
-        count_out();
-        lull_kernel_vTaskDelete(handle);
-        release();
-    }
 }
 #endif
 
@@ -540,6 +555,23 @@ void vTaskSuspend(TaskHandle_t handle)
     lull_kernel_vTaskSuspend(handle);
     if (is_other)
         release();
+}
+#endif
+
+#if INCLUDE_vTaskDelete
+/* It stops the task with the hold, so never one that has it. It deletes without, as the kernel then
+ * calls the program's and the C library's clean-up, which may take a mutex. */
+KERNELS(vTaskDelete);
+void vTaskDelete(TaskHandle_t handle)
+{
+    struct task *task = task_of(handle);
+    hold();
+    if (task != running)
+        lull_kernel_vTaskSuspend(handle);
+    detach(task);
+    forget_urgent(task);
+    release();
+    lull_kernel_vTaskDelete(handle);
 }
 #endif
 
@@ -632,7 +664,7 @@ static void *report_allocation(void *address, size_t size)
 void *pvPortMalloc(size_t size)
 {
     configASSERT(!lull_port_in_handler());
-    const bool visits = begin_visit();
+    begin_visit();
     const size_t more =
         sizeof(struct block) + PADDING + (running->creation ? sizeof(struct task) : 0);
     char *object = size && size + more > size ? lull_alloc(size + more) : NULL;
@@ -645,7 +677,7 @@ void *pvPortMalloc(size_t size)
         allocations++;
         release();
     }
-    end_visit(visits);
+    end_visit();
     return report_allocation(block, size);
 }
 
@@ -839,7 +871,7 @@ void vPortHeapResetState(void)
     urgent_tasks = NULL;
     stack_area = NULL;
     ring.next = ring.previous = &ring;
-    living_tasks = allocations = frees = least_free_seen = 0;
+    allocations = frees = least_free_seen = 0;
 }
 
 /* Pointers that pass through the kernel. --------------------------------------------------------

@@ -24,6 +24,9 @@
 
 #define configLULL_STACK_AREA_SIZE 10240
 
+void clean_up_task(void);
+#define portCLEAN_UP_TCB(task) clean_up_task()
+
 extern void *volatile traced_task;
 #define traceTASK_SWITCHED_OUT() (traced_task = NULL)
 #define traceTASK_SWITCHED_IN() (traced_task = pxCurrentTCB)

@@ -1,5 +1,6 @@
 /* Who runs while a task is inside Lull. An observer draws one pause out over several ticks. */
 #include "rig.h"
+#include <lull/nowait.h>
 #include <lull/observer.h>
 #include <lull/port.h>
 
@@ -171,11 +172,172 @@ static void meddlers_wait(void)
     CHECK_OK(lull_verify(NULL));
 }
 
+static void allocate_with_scheduler_suspended(UNUSED void *parameter)
+{
+    lull_freertos_opt_out(NULL);
+    while (!in_pause)
+        vTaskDelay(1);
+    vTaskSuspendAll();
+    vTaskSuspendAll();
+    const uint32_t turns = control_turns;
+    void *block = pvPortMalloc(8);
+    CHECK(block && !in_pause);
+    vPortFree(block);
+    xTaskResumeAll();
+    CHECK_EQ(xTaskGetSchedulerState(), taskSCHEDULER_SUSPENDED);
+    CHECK_EQ(control_turns, turns);
+    CHECK(!has_meddled);
+    const uint32_t before = rival_turns;
+    xTaskResumeAll();
+    CHECK(rival_turns != before);
+    vTaskDelete(NULL);
+}
+
+static void count_ticks(UNUSED void *parameter)
+{
+    for (;; rival_turns++, control_turns++)
+        vTaskDelay(1);
+}
+
+/* No other task runs meanwhile, and the holder gets no further than out of Lull. */
+static void suspender_waits(void)
+{
+    TaskHandle_t urgent = start_task(count_ticks, NULL, TOP_PRIORITY);
+    lull_freertos_make_urgent(urgent);
+    has_meddled = false;
+    start_task(allocate_with_scheduler_suspended, NULL, CONTROL_PRIORITY);
+    pause_for_long();
+    has_meddled = true;
+    vTaskDelete(urgent);
+}
+
+static void allocate_in_critical_section(UNUSED void *parameter)
+{
+    lull_freertos_opt_out(NULL);
+    expect_panic("in a critical section", 0);
+    taskENTER_CRITICAL();
+    pvPortMalloc(8);
+    FAIL("no panic");
+}
+
+static void critical_section_is_refused(void)
+{
+    start_task(allocate_in_critical_section, NULL, CONTROL_PRIORITY);
+    CHECK(has_panicked());
+}
+
+static void own_mutex_for_two_ticks(UNUSED void *parameter)
+{
+    xSemaphoreTake(mutex, portMAX_DELAY);
+    vTaskDelay(2);
+    xSemaphoreGive(mutex);
+    vTaskSuspend(NULL);
+}
+
+static void clean_up_with_mutex(void)
+{
+    at_clean_up = NULL;
+    CHECK_EQ(uxTaskPriorityGet(NULL), SCENE_PRIORITY);
+    xSemaphoreTake(mutex, portMAX_DELAY);
+    xSemaphoreGive(mutex);
+}
+
+static void clean_up_may_block(void)
+{
+    vTaskDelay(2);
+    TaskHandle_t urgent = start_task(control, NULL, 1);
+    lull_freertos_make_urgent(urgent);
+    TaskHandle_t victim = start_task(rival, NULL, 1);
+    TaskHandle_t owner = start_task(own_mutex_for_two_ticks, NULL, CONTROL_PRIORITY);
+    at_clean_up = clean_up_with_mutex;
+    vTaskDelete(victim);
+    CHECK(!at_clean_up);
+    vTaskDelete(owner);
+    vTaskDelete(urgent);
+}
+
+static void count_notifications(UNUSED void *parameter)
+{
+    for (;; control_turns++)
+        xTaskGenericNotifyWait(0, 0, 0, NULL, portMAX_DELAY);
+}
+
+/* A static task, so that the creator's only hold is the one in the critical section. */
+static void creator_makes_way(void)
+{
+    static StackType_t stack[TASK_DEPTH];
+    static StaticTask_t block;
+    TaskHandle_t urgent = start_task(count_notifications, NULL, 1);
+    lull_freertos_make_urgent(urgent);
+    vTaskDelay(2);
+    control_turns = 0;
+    xTaskGenericNotify(urgent, 0, 0, eSetValueWithOverwrite, NULL);
+    TaskHandle_t task = xTaskCreateStatic(rival, "made", TASK_DEPTH, NULL, 1, stack, &block);
+    CHECK_EQ(control_turns, 1);
+    vTaskDelete(task);
+    vTaskDelete(urgent);
+}
+
+static uintptr_t stray_stack[8];
+static void *const volatile stray_sp = stray_stack;
+static struct lull_thread stray;
+static volatile bool has_paused, detached_across_pause;
+
+NOINLINE static uint32_t count_until_tick(uint32_t most)
+{
+    uint32_t count = 0;
+    for (const uint32_t began = ticks; ticks == began && count < most;)
+        count++;
+    return count;
+}
+
+static void detach_just_before_tick(void *lead)
+{
+    lull_freertos_opt_out(NULL);
+    spin_for(1);
+    count_until_tick(count_until_tick(UINT32_MAX) - (uintptr_t)lead);
+    const bool began_before = !has_paused;
+    if (lull_thread_detach_nowait(&stray, NULL) == LULL_OK)
+        detached_across_pause = began_before && has_paused;
+    else
+        CHECK(in_pause); /* the tick came before the call's check */
+    vTaskDelete(NULL);
+}
+
+/* One tick takes the task out of its call, and the next gives it a slice in the middle of a pause.
+ */
+static void preempted_detach_waits(void)
+{
+    for (uintptr_t lead = 0; !detached_across_pause; lead += 2) {
+        CHECK_LT(lead, 200);
+        vTaskDelay(1);
+        stray = (struct lull_thread){
+            .stack_low = stray_stack, .stack_high = stray_stack + 8, .saved_sp = &stray_sp};
+        CHECK_OK(lull_thread_attach(&stray));
+        CHECK_OK(lull_add_observer(&drawing_out));
+        has_paused = false;
+        start_task(detach_just_before_tick, (void *)lead, SCENE_PRIORITY);
+        vTaskDelay(3);
+        has_paused = true;
+        lull_collect();
+        CHECK_OK(lull_remove_observer(&drawing_out));
+        vTaskDelay(1);
+        const lull_status again = lull_thread_detach(&stray);
+        CHECK(!detached_across_pause || again == LULL_NOT_REGISTERED);
+    }
+    CHECK_OK(lull_verify(NULL));
+}
+
 const struct scene hold_scenes[] = {
     {"the hold lasts across time slices, and lets a control task run", holds_across_time_slices},
     {"likewise when another heap task inherits a priority", holds_when_rival_inherits},
     {"likewise when the holder does", holds_when_holder_inherits},
     {"a task that had to wait keeps its turn", rival_keeps_its_turn},
     {"an urgent task waits to allocate, or to stop the holder", meddlers_wait},
+    {"an opted-out task allocates with the scheduler suspended", suspender_waits},
+    {"but never in a critical section", critical_section_is_refused},
+    {"a deleted task's clean-up may wait for a mutex", clean_up_may_block},
+    {"an urgent task runs ahead of a creator", creator_makes_way},
+    {"a detach that a heap task preempts waits for it", preempted_detach_waits},
     {0},
 };

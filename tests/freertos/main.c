@@ -8,6 +8,7 @@
 #include <string.h>
 
 void (*volatile at_each_tick)(void);
+void (*volatile at_clean_up)(void);
 volatile uint32_t ticks, idle_hook_calls, failed_allocations;
 bool clock_rate_is_known;
 
@@ -21,6 +22,12 @@ void vApplicationTickHook(void)
     ticks++;
     if (at_each_tick)
         at_each_tick();
+}
+
+void clean_up_task(void)
+{
+    if (at_clean_up)
+        at_clean_up();
 }
 
 void vApplicationIdleHook(void)
@@ -70,6 +77,8 @@ void lull_port_panic(const char *message)
         printf("ok %d %s\n1..%d\n", played + 1, playing, played + 1);
         exit(0);
     }
+    if (strstr(message, "critical section"))
+        taskEXIT_CRITICAL();
     while (holds_in_panic--)
         lull_port_release(LULL_HOLD_THREADS);
     for (;;)
@@ -151,12 +160,30 @@ static void play_all(UNUSED void *parameter)
     }
 }
 
+static void never_run(UNUSED void *parameter)
+{
+    FAIL("a suspended task ran");
+}
+
+/* The kernel chooses another task at once. */
+static void stop_highest_task(void)
+{
+    playing = "main suspends and deletes the highest task";
+    TaskHandle_t task = start_task(never_run, NULL, SCENE_PRIORITY + 1);
+    const struct lull_thread *self = lull_thread_current();
+    vTaskSuspend(task);
+    CHECK_EQ(lull_thread_current(), self);
+    vTaskDelete(task);
+    printf("ok %d %s\n", ++played, playing);
+}
+
 int main(void)
 {
     board_start();
     heap_scenes[0].play();
     printf("ok %d %s\n", ++played, heap_scenes[0].name);
     CHECK_EQ(xTaskCreate(play_all, "scenes", 768, NULL, SCENE_PRIORITY, NULL), pdPASS);
+    stop_highest_task();
     vTaskStartScheduler();
     FAIL("the scheduler did not start");
 }

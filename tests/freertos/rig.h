@@ -31,6 +31,9 @@ void board_start(void);
 /* The tick's handler calls it, while it is not NULL. */
 extern void (*volatile at_each_tick)(void);
 
+/* The kernel calls it as it frees a task, while it is not NULL. */
+extern void (*volatile at_clean_up)(void);
+
 extern volatile uint32_t ticks, idle_hook_calls, failed_allocations;
 extern bool clock_rate_is_known;
 

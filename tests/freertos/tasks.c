@@ -131,6 +131,32 @@ static void task_opts_out(void)
     vTaskDelay(2);
 }
 
+static void allocate_until_done(void *lead)
+{
+    for (volatile uintptr_t i = 0; i < (uintptr_t)lead; i++)
+        continue;
+    while (!done)
+        vPortFree(pvPortMalloc(24));
+    CHECK(!lull_thread_current());
+    vTaskDelete(NULL);
+}
+
+/* The tick finds the task at another place each time. */
+static void opting_out_spares_a_new_block(void)
+{
+    for (uintptr_t lead = 0; lead < 40; lead++) {
+        done = false;
+        vTaskDelay(1);
+        TaskHandle_t task = start_task(allocate_until_done, (void *)(lead * 3), 1);
+        vTaskDelay(1);
+        lull_freertos_opt_out(task);
+        collect_all();
+        done = true;
+        vTaskDelay(2);
+    }
+    CHECK_OK(lull_verify(NULL));
+}
+
 static size_t cycles(void)
 {
     struct lull_stats stats;
@@ -216,6 +242,7 @@ const struct scene task_scenes[] = {
     {"the self-test passes with threads", passes_selftest},
     {"tasks attach and detach by themselves", tasks_attach_and_detach},
     {"a task opts out, and can still use the kernel", task_opts_out},
+    {"opting out a task that allocates spares its block", opting_out_spares_a_new_block},
     {"idle time collects, also tickless, and calls the program's hook", idle_collects},
     {"an idle task that never runs out of work still reaps", busy_idle_task_reaps},
     {"a new task gets the memory of those that have deleted themselves", creation_reaps},

@@ -38,3 +38,7 @@ void vApplicationMallocFailedHook(void)
 {
     report(-1);
 }
+
+void clean_up_task(void)
+{
+}

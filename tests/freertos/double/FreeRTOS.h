@@ -41,6 +41,7 @@ typedef uint32_t StackType_t;
 #define pdPASS 1
 #define portMAX_DELAY UINT32_MAX
 #define tskIDLE_PRIORITY 0
+#define taskSCHEDULER_SUSPENDED 0
 #define taskSCHEDULER_RUNNING 2
 
 /* A ring, in which `pxIndex` is the item whose turn came last. */

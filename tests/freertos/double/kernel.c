@@ -32,9 +32,11 @@ _Static_assert(sizeof(TCB_t) <= sizeof(StaticTask_t), "a task must fit in its st
 
 static TCB_t *volatile pxCurrentTCB;
 static List_t pxReadyTasksLists[configMAX_PRIORITIES];
-static List_t waiting, deleted;
+static List_t waiting, xTasksWaitingTermination;
 static volatile TickType_t now, xNextTaskUnblockTime;
 static volatile UBaseType_t task_count;
+static volatile UBaseType_t suspensions;
+static volatile bool switch_is_pending;
 static bool started;
 
 uint32_t double_mask(void)
@@ -130,21 +132,28 @@ static bool wait_for(const void *object, TickType_t deadline)
     return true;
 }
 
+static void choose_task(void)
+{
+    switch_is_pending = suspensions;
+    if (suspensions)
+        return;
+    traceTASK_SWITCHED_OUT();
+    List_t *list = &pxReadyTasksLists[configMAX_PRIORITIES - 1];
+    while (!list->length)
+        list--;
+    list->pxIndex = list->pxIndex->pxNext;
+    pxCurrentTCB = owner_of(list->pxIndex);
+    traceTASK_SWITCHED_IN();
+    portTASK_SWITCH_HOOK(pxCurrentTCB);
+}
+
 /* Takes the last task's stack pointer, and gives the next one's. */
 __attribute__((used)) static StackType_t *switch_tasks(StackType_t *sp)
 {
     const uint32_t saved = double_mask();
-    if (started)
-        pxCurrentTCB->saved_sp = sp;
-    traceTASK_SWITCHED_OUT();
     if (started) {
-        List_t *list = &pxReadyTasksLists[configMAX_PRIORITIES - 1];
-        while (!list->length)
-            list--;
-        list->pxIndex = list->pxIndex->pxNext;
-        pxCurrentTCB = owner_of(list->pxIndex);
-        traceTASK_SWITCHED_IN();
-        portTASK_SWITCH_HOOK(pxCurrentTCB);
+        pxCurrentTCB->saved_sp = sp;
+        choose_task();
     } else {
         traceTASK_SWITCHED_IN(); /* the first task gets no call of the port's hook */
     }
@@ -231,6 +240,7 @@ static void reap(TCB_t *task)
     move_to(NULL, task);
     task_count--;
     double_unmask(saved);
+    portCLEAN_UP_TCB(task);
     if (task->dynamic) {
         vPortFreeStack(task->pxStack);
         vPortFree(task);
@@ -242,14 +252,14 @@ static void set_aside(List_t *list, TCB_t *task)
     const uint32_t saved = double_mask();
     move_to(list, task);
     if (task == pxCurrentTCB)
-        double_yield();
+        (started ? double_yield : choose_task)();
     double_unmask(saved);
 }
 
 void vTaskDelete(TaskHandle_t handle)
 {
     if (task_of(handle) == pxCurrentTCB)
-        set_aside(&deleted, pxCurrentTCB);
+        set_aside(&xTasksWaitingTermination, pxCurrentTCB);
     else
         reap(handle);
 }
@@ -257,6 +267,19 @@ void vTaskDelete(TaskHandle_t handle)
 void vTaskSuspend(TaskHandle_t handle)
 {
     set_aside(NULL, task_of(handle));
+}
+
+void vTaskSuspendAll(void)
+{
+    suspensions++;
+}
+
+BaseType_t xTaskResumeAll(void)
+{
+    const bool yields = !--suspensions && switch_is_pending;
+    if (yields)
+        double_yield();
+    return yields;
 }
 
 void vTaskDelay(TickType_t ticks)
@@ -269,8 +292,8 @@ void vTaskDelay(TickType_t ticks)
 static void idle_task(UNUSED void *parameter)
 {
     for (;;) {
-        while (deleted.length)
-            reap(owner_of(deleted.pxIndex));
+        while (xTasksWaitingTermination.length)
+            reap(owner_of(xTasksWaitingTermination.pxIndex));
         if (pxReadyTasksLists[tskIDLE_PRIORITY].length > 1)
             double_yield();
         vApplicationIdleHook();
@@ -315,7 +338,9 @@ UBaseType_t uxTaskGetNumberOfTasks(void)
 
 BaseType_t xTaskGetSchedulerState(void)
 {
-    return started ? taskSCHEDULER_RUNNING : 1;
+    if (!started)
+        return 1;
+    return suspensions ? taskSCHEDULER_SUSPENDED : taskSCHEDULER_RUNNING;
 }
 
 TickType_t xTaskGetTickCount(void)

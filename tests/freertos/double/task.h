@@ -17,6 +17,8 @@ TaskHandle_t xTaskCreateStatic(TaskFunction_t code, const char *name, uint32_t d
                                StaticTask_t *block);
 void vTaskDelete(TaskHandle_t handle);
 void vTaskSuspend(TaskHandle_t handle);
+void vTaskSuspendAll(void);
+BaseType_t xTaskResumeAll(void);
 void vTaskDelay(TickType_t ticks);
 void vTaskStartScheduler(void);
 

@@ -28,6 +28,15 @@
 #undef INCLUDE_xTaskGetSchedulerState
 #define INCLUDE_xTaskGetSchedulerState 1
 
+/* The port suspends a task before it deletes it. */
+#if defined(INCLUDE_vTaskDelete) && INCLUDE_vTaskDelete
+#undef INCLUDE_vTaskSuspend
+#define INCLUDE_vTaskSuspend 1
+#define LULL_DELETED_TASKS (&xTasksWaitingTermination)
+#else
+#define LULL_DELETED_TASKS NULL
+#endif
+
 /* Stacks are objects of another kind, unless the program keeps them in a heap of its own. */
 #if !defined(configSTACK_ALLOCATION_FROM_SEPARATE_HEAP) || \
     !configSTACK_ALLOCATION_FROM_SEPARATE_HEAP
@@ -54,7 +63,8 @@ void lull_freertos_start(void);
 /* The task, or with NULL the caller, will hold no pointer to an object and call no function of
  * Lull's. It is no longer scanned, spoils no round, and preempts the collector by its priority. It
  * may still call FreeRTOS, but waits for Lull in the heap's functions, and to create, suspend or
- * delete another task. From `main` or any task; it waits as those calls do. */
+ * delete another task, and so must do none of that in a critical section. For a task that is
+ * allocating, it takes effect as that call ends. From `main` or any task; it waits for Lull. */
 void lull_freertos_opt_out(struct tskTaskControlBlock *task);
 
 /* The same, and the task also runs ahead of whoever is inside Lull, whatever priority that one has
@@ -65,7 +75,8 @@ void lull_freertos_make_urgent(struct tskTaskControlBlock *task);
 
 struct xLIST;
 void lull_freertos_created(struct tskTaskControlBlock *created, struct tskTaskControlBlock *first,
-                           struct xLIST *ready_lists, const volatile void *next_unblock_time);
+                           struct xLIST *ready_lists, const struct xLIST *deleted_tasks,
+                           const volatile void *next_unblock_time);
 struct tskTaskControlBlock *lull_freertos_switch(struct tskTaskControlBlock *chosen);
 void *lull_freertos_copy(void *to, const void *from, size_t size);
 void lull_freertos_idle(void);
@@ -84,14 +95,15 @@ bool lull_freertos_may_sleep(void);
 #endif
 
 #define LULL_SAME_MEMBER(member, dummy) (offsetof(TCB_t, member) == offsetof(StaticTask_t, dummy))
-#define portSETUP_TCB(created)                                                                  \
-    do {                                                                                        \
-        __extension__ _Static_assert(LULL_SAME_MEMBER(xStateListItem, xDummy3) &&               \
-                                         LULL_SAME_MEMBER(pxStack, pxDummy6) &&                 \
-                                         LULL_SAME_MEMBER(uxPriority, uxDummy5) &&              \
-                                         LULL_SAME_MEMBER(pxEndOfStack, pxDummy8),              \
-                                     "Lull does not know this kernel's task block");            \
-        lull_freertos_created(created, pxCurrentTCB, pxReadyTasksLists, &xNextTaskUnblockTime); \
+#define portSETUP_TCB(created)                                                              \
+    do {                                                                                    \
+        __extension__ _Static_assert(LULL_SAME_MEMBER(xStateListItem, xDummy3) &&           \
+                                         LULL_SAME_MEMBER(pxStack, pxDummy6) &&             \
+                                         LULL_SAME_MEMBER(uxPriority, uxDummy5) &&          \
+                                         LULL_SAME_MEMBER(pxEndOfStack, pxDummy8),          \
+                                     "Lull does not know this kernel's task block");        \
+        lull_freertos_created(created, pxCurrentTCB, pxReadyTasksLists, LULL_DELETED_TASKS, \
+                              &xNextTaskUnblockTime);                                       \
     } while (0)
 
 /* A tracer has been told of the kernel's choice by now, so it is told of the change too. */
