@@ -142,6 +142,9 @@ void lull_last_pause(void)
     look_at_system_roots();
     lull_lent_visit(look_at_words);
     look_at_contexts();
+    /* A handler on a parked CPU may have emptied a place just before the look. Once that CPU has
+     * answered again, the handler has reached its barrier or lull_handler_ran. */
+    lull_world_synchronize();
     if (lull_lent_too_much())
         leave_strict_mode();
     lull_world_resume();

@@ -338,6 +338,14 @@ void lull_adopt(const void *block)
     }
 }
 
+/* Two variables that meet in a granule share its loan. */
+static word end_of_lent_variables(word start)
+{
+    const word end = end_of_listed(start);
+    const word last_byte = start | (GRANULE_BYTES - 1);
+    return end && end <= last_byte ? max_of(end, end_of_listed(last_byte)) : end;
+}
+
 void lull_lent_visit(void (*visit)(word start, word end))
 {
     ASSERT_LOCKED();
@@ -350,7 +358,7 @@ void lull_lent_visit(void (*visit)(word start, word end))
         const size_t from = ACQUIRE(loan->from);
         struct object object;
         lull_status status = lull_object_find(address_of(key), &object);
-        word end = status == LULL_NOT_IN_HEAP ? end_of_listed(base + from) : 0;
+        word end = status == LULL_NOT_IN_HEAP ? end_of_lent_variables(base + from) : 0;
         if (status == LULL_OK && is_marked_object(&object) &&
             block_kind(object.bank, key) & CONSERVATIVE)
             end = (word)address_of(block_end(object.bank, key));

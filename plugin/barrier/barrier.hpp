@@ -74,6 +74,7 @@ Function &define_in_each_file(const Function &like, const Twine &name,
                               GlobalValue::LinkageTypes linkage);
 void forward_to(Function &from, Function &to);
 void replace_outside_exempt(Function &function, Constant &replacement);
+void rename_own_calls(Function &allocator, Constant &replacement);
 
 // library.cpp
 void guard_library_calls(const Runtime &runtime);

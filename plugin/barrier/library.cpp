@@ -20,6 +20,7 @@ namespace
 //   A  the same, and a new block in it is the program's from then on
 //   L  to a struct, which is lent to the library for the call
 //   G  to a struct or a pointer, which is lent for good
+//   T  to picolibc's block of thread-local data, likewise
 //   V  to as many pointers as the parameter before says, which the library reorders and keeps
 //   C  to a ucontext_t, whose stack is lent for good
 //   K  itself is stored, or one into the same object
@@ -98,7 +99,8 @@ const Rule rules[] = {
     {IN_FIRMWARE, "Lpi", "regcomp"},
     {IN_FIRMWARE, "Gp", "open_memstream open_wmemstream"},
     {IN_FIRMWARE, "Gp~", "setvbuf setbuf setbuffer"},
-    {IN_FIRMWARE, "G", "setlinebuf _init_tls"},
+    {IN_FIRMWARE, "G", "setlinebuf"},
+    {IN_FIRMWARE, "T", "_init_tls"},
     {IN_FIRMWARE, "G~", "xdrmem_create xdrrec_create xdrstdio_create"},
     {IN_FIRMWARE, "pS~", "xdr_string xdr_wrapstring xdr_bytes xdr_array xdr_reference xdr_pointer"},
     {IN_FIRMWARE, "pL", "xdr_netobj"},
@@ -124,6 +126,7 @@ const struct {
     const char *name;
     const char *signature;
     const char *replacement;
+    void (*replace)(Function &, Constant &) = replace_outside_exempt;
 } replaced[] = {
     {"qsort", "piip", "lull_qsort"},
     {"qsort_r", "piipp", "lull_qsort_r"},
@@ -131,7 +134,7 @@ const struct {
     {"lsearch", "pppip", "lull_lsearch"},
     {"insque", "pp", "lull_insque"},
     {"remque", "p", "lull_remque"},
-    {"lull_malloc_for", "pii", "lull_own_malloc_for"},
+    {"lull_malloc_for", "pii", "lull_own_malloc_for", rename_own_calls},
 };
 
 enum {
@@ -227,6 +230,7 @@ struct Site {
 
     void pass_copy_of_slot(unsigned number, bool adopts);
     void lend_stack(Value *context);
+    void lend_thread_locals(Value *block);
     void report_filled(Value *start, Value *count, Value *size);
     void apply(char letter, unsigned number);
 };
@@ -275,6 +279,13 @@ void Site::lend_stack(Value *context)
                   before.CreatePtrToInt(field(WORDS_BEFORE_STACK + 2), runtime.word)});
 }
 
+// The program's data comes before the library's. The size is a symbol's address, as in _tls_size.
+void Site::lend_thread_locals(Value *block)
+{
+    Constant *size = runtime.module.getOrInsertGlobal("__tls_size", before.getInt8Ty());
+    runtime.call(before, "lull_lend_for_good", {block, before.CreatePtrToInt(size, runtime.word)});
+}
+
 void Site::report_filled(Value *start, Value *count, Value *size)
 {
     if (!is_own_or_null(start))
@@ -297,6 +308,9 @@ void Site::apply(char letter, unsigned number)
         break;
     case 'G':
         runtime.call(before, "lull_lend_for_good", {pointer, words(STRUCT_WORDS)});
+        break;
+    case 'T':
+        lend_thread_locals(pointer);
         break;
     case 'V': {
         Value *count = before.CreateSExtOrTrunc(call.getArgOperand(number - 1), runtime.word);
@@ -338,28 +352,38 @@ bool is_called_by(const Use &use, const Function &function)
     return call && call->isCallee(&use) && call->getFunctionType() == function.getFunctionType();
 }
 
-// Whoever takes its address gets that of a function which calls it.
-void route_indirect_calls(Function &function)
+// Whoever takes its address gets that of a function which calls it. Returns that one, if any.
+const Function *route_indirect_calls(Function &function)
 {
     if (all_of(function.uses(), [&](const Use &use) { return is_called_by(use, function); }) ||
         function.hasExternalWeakLinkage())
-        return;
+        return nullptr;
     if (function.isVarArg() || function.hasFnAttribute(Attribute::ReturnsTwice)) {
         const std::string text = "lull: a call of " + function.getName().str() +
                                  " through a pointer gets no barrier; call it by name";
         function.getContext().diagnose(DiagnosticInfoInlineAsm(text, DS_Warning));
-        return;
+        return nullptr;
     }
     Function &stand_in = define_in_each_file(function, "lull." + function.getName(),
                                              GlobalValue::LinkOnceODRLinkage);
     stand_in.setVisibility(GlobalValue::HiddenVisibility);
     function.replaceUsesWithIf(&stand_in, [&](Use &use) { return !is_called_by(use, function); });
     forward_to(stand_in, function);
+    return &stand_in;
+}
+
+// A call through a pointer may be a library's, which goes on writing to the block.
+std::string without_adoption(StringRef signature, unsigned parameters)
+{
+    std::string letters = signature.take_front(parameters).str();
+    std::replace(letters.begin(), letters.end(), 'A', 'S');
+    return letters;
 }
 
 void guard_calls(const Runtime &runtime, Function &function, StringRef signature)
 {
-    route_indirect_calls(function);
+    const Function *stand_in = route_indirect_calls(function);
+    const std::string indirect = without_adoption(signature, function.arg_size());
     SmallVector<CallBase *, 8> calls;
     for (const Use &use : function.uses()) {
         auto *call = dyn_cast<CallBase>(use.getUser());
@@ -368,7 +392,8 @@ void guard_calls(const Runtime &runtime, Function &function, StringRef signature
             calls.push_back(call);
     }
     for (CallBase *call : calls)
-        guard_call(runtime, *call, signature, function.arg_size());
+        guard_call(runtime, *call, call->getFunction() == stand_in ? indirect : signature,
+                   function.arg_size());
 }
 
 // An RTOS gives newlib the running thread's state in this way.
@@ -400,7 +425,7 @@ void guard_library_calls(const Runtime &runtime)
         if (function && function->isDeclaration() && !fit(each.signature, *function).empty()) {
             FunctionCallee own = runtime.module.getOrInsertFunction(
                 each.replacement, function->getFunctionType(), function->getAttributes());
-            replace_outside_exempt(*function, *cast<Constant>(own.getCallee()));
+            each.replace(*function, *cast<Constant>(own.getCallee()));
         }
     }
     SmallVector<Function *, 32> declared;

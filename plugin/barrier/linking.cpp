@@ -62,7 +62,7 @@ void rename_allocator(const Runtime &runtime, StringRef name, unsigned parameter
     if (!usual || !usual->isDeclaration() || usual->use_empty() || usual->arg_size() != parameters)
         return;
     Function &own = define_in_each_file(*usual, "lull_own_" + name, GlobalValue::WeakAnyLinkage);
-    replace_outside_exempt(*usual, own);
+    rename_own_calls(*usual, own);
     forward_to(own, *usual);
 }
 
@@ -156,6 +156,15 @@ void replace_outside_exempt(Function &function, Constant &replacement)
     function.replaceUsesWithIf(&replacement, [](Use &use) {
         const auto *instruction = dyn_cast<Instruction>(use.getUser());
         return !instruction || !is_exempt(*instruction->getFunction());
+    });
+}
+
+// An allocator's address may go to a library, whose blocks must not pass for the program's.
+void rename_own_calls(Function &allocator, Constant &replacement)
+{
+    allocator.replaceUsesWithIf(&replacement, [](Use &use) {
+        const auto *call = dyn_cast<CallBase>(use.getUser());
+        return call && call->isCallee(&use) && !is_exempt(*call->getFunction());
     });
 }
 

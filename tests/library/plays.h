@@ -55,6 +55,7 @@ void vendor_write(void **slot, void *pointer);
 bool vendor_push(struct vendor_note **list, void *pointer);
 void *vendor_pop(struct vendor_note **list);
 void **vendor_resize(void **block, size_t words);
+void **vendor_take(void *(*hook)(size_t, size_t), size_t first, size_t second);
 
 /* In own_name.c. */
 int read_own_line(char *line, int size);

@@ -8,9 +8,14 @@
 
 #include <gc.h>
 #include <lull/control.h>
+#include <lull/internal/library.h>
+#include <lull/plugin.h>
 #include <lull/stats.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __PICOLIBC__
+#include <picotls.h>
+#endif
 
 static size_t forced_unasked(void)
 {
@@ -130,6 +135,116 @@ static void the_layers_keep_the_last_pause_whatever_is_promised(void)
     CHECK(survives_dodging());
 }
 
+static void **slot;
+
+static void write_slot(union place *place, char *victim)
+{
+    (void)place;
+    vendor_write(slot, victim);
+}
+
+static void clear_slot(union place *place)
+{
+    (void)place;
+    *slot = NULL;
+}
+
+static bool only_the_last_pause_keeps(const struct play *play)
+{
+    has_last_pause = false;
+    const bool loses_without = loses_somewhere(play, 0);
+    has_last_pause = true;
+    return loses_without && !loses_somewhere(play, 0);
+}
+
+static const struct play by_slot = {.act = write_slot, .finish = clear_slot};
+
+/* Of three in a row with an odd number of words, two meet inside a granule. */
+static void two_lent_variables_may_share_a_granule(void)
+{
+    enum {
+        WORDS = 17
+    };
+    __attribute__((section(".data.neighbours"))) static struct {
+        void *words[WORDS];
+    } first, second, third;
+    void **const all[] = {first.words, second.words, third.words};
+    slot = NULL;
+    for (size_t i = 0; i < 9; i++) {
+        void **volatile lower = all[i / 3], **volatile upper = all[i % 3];
+        if (lower + WORDS == upper && (uintptr_t)upper % (2 * sizeof(void *))) {
+            lull_lend_for_good(lower + WORDS - 1, sizeof(void *));
+            lull_lend_for_good(slot = upper, sizeof(void *));
+        }
+    }
+    CHECK(slot && only_the_last_pause_keeps(&by_slot));
+}
+
+#ifndef __linux__
+LULL_NO_BARRIER static void *exempt_hook(size_t count, size_t size)
+{
+    return calloc(count, size);
+}
+
+static void store_in_slot(union place *place, char *victim)
+{
+    (void)place;
+    *slot = victim;
+}
+
+static void both_sides_may_write_a_block_from(void *(*hook)(size_t, size_t))
+{
+    slot = vendor_take(hook, 8, 16);
+    CHECK(only_the_last_pause_keeps(&by_slot));
+    CHECK(!loses_somewhere(&(struct play){.act = store_in_slot, .finish = clear_slot}, 0));
+    free(slot);
+}
+
+static void a_library_may_be_handed_calloc(void)
+{
+    both_sides_may_write_a_block_from(calloc);
+}
+
+static void a_library_may_be_handed_aligned_alloc(void)
+{
+    both_sides_may_write_a_block_from(aligned_alloc);
+}
+
+static void a_library_may_be_handed_an_exempt_hook(void)
+{
+    both_sides_may_write_a_block_from(exempt_hook);
+}
+#endif
+
+#ifdef __PICOLIBC__
+extern char __tls_base[];
+static _Thread_local volatile char before_the_librarys[1024] = {1};
+static _Alignas(16) char tls_block[2048];
+
+static void start_tls_block(union place *place, char *victim)
+{
+    (void)place;
+    (void)victim;
+    _init_tls(tls_block);
+}
+
+static void tokenize_in_tls_block(union place *place, char *victim)
+{
+    (void)place;
+    _set_tls(tls_block);
+    const bool has_token = strtok(victim, " ");
+    _set_tls(__tls_base);
+    CHECK(has_token);
+}
+
+static void all_of_a_long_thread_local_block_is_lent(void)
+{
+    CHECK(before_the_librarys[0] && _tls_size() <= sizeof tls_block);
+    CHECK(only_the_last_pause_keeps(
+        &(struct play){.prepare = start_tls_block, .act = tokenize_in_tls_block}));
+}
+#endif
+
 static int by_key(const void *left, const void *right)
 {
     return *(const unsigned char *)left - *(const unsigned char *)right;
@@ -203,6 +318,15 @@ int main(void)
     RUN(the_last_pause_sees_a_stack_that_has_run);
     RUN(a_link_that_was_read_keeps_its_target);
     RUN(the_layers_keep_the_last_pause_whatever_is_promised);
+    RUN(two_lent_variables_may_share_a_granule);
+#ifndef __linux__
+    RUN(a_library_may_be_handed_calloc);
+    RUN(a_library_may_be_handed_aligned_alloc);
+    RUN(a_library_may_be_handed_an_exempt_hook);
+#endif
+#ifdef __PICOLIBC__
+    RUN(all_of_a_long_thread_local_block_is_lent);
+#endif
     RUN(qsort_sorts_and_keeps_equal_items_in_order);
     RUN(calls_keep_their_meaning);
     RUN(no_round_was_forced);

@@ -46,6 +46,11 @@ void **vendor_resize(void **block, size_t words)
     return realloc(block, words * sizeof *block);
 }
 
+void **vendor_take(void *(*hook)(size_t, size_t), size_t first, size_t second)
+{
+    return hook(first, second);
+}
+
 int getline(char *line, int size);
 int getline(char *line, int size)
 {

@@ -103,6 +103,8 @@ void lull_port_relax(unsigned turns)
         longjmp(*machine.on_panic, 1);
     CHECK(turns < MOST_STEPS);
     machine.waits++;
+    if (machine.on_wait)
+        machine.on_wait();
 }
 
 void lull_port_log(const char *text)

@@ -22,9 +22,10 @@ struct task {
 
 struct machine {
     unsigned cpu;
-    struct task *running; /* on the second CPU, with all of its stack in use */
-    bool interrupted;     /* the second CPU has been, since it last answered */
-    size_t waits;         /* turns that the first has spent on it */
+    struct task *running;  /* on the second CPU, with all of its stack in use */
+    bool interrupted;      /* the second CPU has been, since it last answered */
+    size_t waits;          /* turns that the first has spent on it */
+    void (*on_wait)(void); /* what the second does in each of those, if not NULL */
 
     /* The second CPU stalls in its next search for an object's start. Meanwhile the first collects
      * until the cycle ends or it has to wait, after which only machine_start revives it. */

@@ -1,5 +1,6 @@
 /* Static ranges and guarded slots. */
 #include "../../gc/plan/incremental/pacer.h"
+#include "../../gc/trace/layout.h"
 #include "unit.h"
 
 TEST(a_list_lives_as_long_as_its_root)
@@ -10,6 +11,24 @@ TEST(a_list_lives_as_long_as_its_root)
     sim.main.stack[0] = NULL;
     lull_collect();
     CHECK(!is_alive(list));
+}
+
+/* As a late library's data does, in a process. */
+TEST(a_root_may_go_through_a_tracer_in_a_heap_with_no_types)
+{
+    void *object = lull_alloc(1);
+    void *garbage = lull_alloc(1);
+    lull_request_cycle();
+    lull_step();
+    CHECK(lull_current_phase() == LULL_MARKING && !lull_types.last);
+    struct lull_tracer tracer;
+    lull_lock();
+    tracer_init(&tracer, &lull_marker, 1);
+    lull_tracer_take(&tracer, NULL, (word)object);
+    lull_unlock();
+    while (lull_current_phase() != LULL_RESTING)
+        lull_step();
+    CHECK(is_alive(object) && !is_alive(garbage));
 }
 
 TEST(a_range_at_an_odd_address_has_each_whole_word_scanned)
