@@ -59,6 +59,13 @@ class Proofs
     SmallPtrSet<const Value *, 16> private_locals;
 };
 
+// Whether a collection that moves an object may rewrite a pointer there.
+bool may_be_updated(const Value *place);
+
+// calls.cpp: structs that are passed or returned by value. It comes before the proofs.
+void guard_structs_in_calls(Function &function, const Runtime &runtime);
+bool is_in_a_frame(const Value *place);
+
 // copies.cpp: memcpy and its kin, first as functions and then as the compiler's own copies.
 void redirect_copy_functions(const Runtime &runtime);
 void rewrite_copies(Function &function, const Runtime &runtime, const Proofs &proofs);
@@ -100,6 +107,7 @@ void describe_arguments(Function &function, const Runtime &runtime, const Proofs
 // stores.cpp. The first goes before anything that splits a block.
 void gather_locals(Function &function);
 Instruction *after_locals(Function &function);
+Instruction *successor_of(Instruction &instruction);
 void insert_barriers(Function &function, const Runtime &runtime, const Proofs &proofs);
 
 // in_sight.cpp

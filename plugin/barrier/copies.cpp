@@ -232,7 +232,8 @@ void rewrite_copies(Function &function, const Runtime &runtime, const Proofs &pr
     SmallVector<MemTransferInst *, 16> copies;
     for (Instruction &instruction : instructions(function)) {
         auto *copy = dyn_cast<MemTransferInst>(&instruction);
-        if (copy && proofs.needs_barrier(*copy))
+        // Even into a private local: memcpy may go by bytes, and a move half-way tears a pointer.
+        if (copy && (proofs.needs_barrier(*copy) || may_be_updated(copy->getRawSource())))
             copies.push_back(copy);
     }
     for (MemTransferInst *copy : copies) {

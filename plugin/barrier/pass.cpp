@@ -40,6 +40,7 @@ struct InsertBarrier : PassInfoMixin<InsertBarrier> {
             if (function.isDeclaration() || is_covered(function))
                 continue;
             if (!is_exempt(function)) {
+                guard_structs_in_calls(function, runtime);
                 const Proofs proofs(function, runtime);
                 gather_locals(function);
                 keep_bases_in_sight(function, runtime);

@@ -53,6 +53,14 @@ static bool is_read_only(const Value *place)
     return global && global->isConstant() && global->hasDefinitiveInitializer();
 }
 
+bool may_be_updated(const Value *place)
+{
+    const Value *object = getUnderlyingObject(place, 0);
+    const auto *argument = dyn_cast<Argument>(object);
+    return !isa<AllocaInst>(object) && !(argument && argument->hasByValAttr()) &&
+           !is_read_only(object);
+}
+
 // Whether any bits of an object's address can have gone into `value`.
 static bool derives_from_pointer(const Value *value, SmallPtrSetImpl<const Value *> &seen)
 {
@@ -99,6 +107,7 @@ static bool derives_from_pointer(const Value *value, SmallPtrSetImpl<const Value
     case Instruction::InsertValue:
     case Instruction::ExtractValue:
         return any_of(instruction->operands(), derives);
+    case Instruction::IntToPtr: // even of what looks like a distance
     case Instruction::FPToSI:
     case Instruction::FPToUI:
         return true;
@@ -125,12 +134,8 @@ static bool is_short_step(const Value *value)
 }
 
 // What `value` is a short step from, or differs from only in its low bits; or else itself.
-static const Value *before_step(const Value *value, const DataLayout &layout)
+static const Value *before_step(const Value *value)
 {
-    if (value->getType()->isPointerTy()) {
-        APInt offset(layout.getIndexTypeSizeInBits(value->getType()), 0);
-        return value->stripAndAccumulateInBoundsConstantOffsets(layout, offset);
-    }
     const auto *step = dyn_cast<BinaryOperator>(value);
     if (!step || !is_short_step(step->getOperand(1)))
         return value;
@@ -140,15 +145,15 @@ static const Value *before_step(const Value *value, const DataLayout &layout)
         opcode == Instruction::Add || opcode == Instruction::Sub ||
         (is_negative ? opcode == Instruction::And
                      : opcode == Instruction::Or || opcode == Instruction::Xor);
-    return keeps_the_rest ? before_step(step->getOperand(0), layout) : value;
+    return keeps_the_rest ? before_step(step->getOperand(0)) : value;
 }
 
-// As in count++ or cursor++: if the place points into an object afterwards, it did so before. Any
-// write in between might have been to the same place, and so might another thread's, if this one
-// has synchronised with it.
-static bool steps_in_place(const StoreInst &store, const DataLayout &layout)
+// As in count++. Not so for a pointer, which may step into an object from just outside. Any write
+// in between might have been to the same place, and so might another thread's, if this one has
+// synchronised with it.
+static bool steps_in_place(const StoreInst &store)
 {
-    const auto *load = dyn_cast<LoadInst>(before_step(store.getValueOperand(), layout));
+    const auto *load = dyn_cast<LoadInst>(before_step(store.getValueOperand()));
     if (!load || !load->isSimple() || !store.isSimple() || load->getParent() != store.getParent() ||
         load->getPointerOperand()->stripPointerCasts() !=
             store.getPointerOperand()->stripPointerCasts())
@@ -160,15 +165,23 @@ static bool steps_in_place(const StoreInst &store, const DataLayout &layout)
 bool Proofs::needs_barrier(const StoreInst &store) const
 {
     return is_shared(store.getPointerOperand()) && may_hold_pointer(store.getValueOperand()) &&
-           !steps_in_place(store, runtime.layout);
+           !steps_in_place(store);
 }
 
 bool Proofs::needs_barrier(const AtomicRMWInst &update) const
 {
     if (!is_shared(update.getPointerOperand()) || update.isFloatingPointOperation())
         return false;
-    return update.getOperation() == AtomicRMWInst::Xchg ? may_hold_pointer(update.getValOperand())
-                                                        : !is_short_step(update.getValOperand());
+    switch (update.getOperation()) {
+    case AtomicRMWInst::Xchg:
+        return may_hold_pointer(update.getValOperand());
+    case AtomicRMWInst::Add: // a pointer's step looks just like a counter's
+    case AtomicRMWInst::Sub:
+        return update.getType()->getIntegerBitWidth() >= runtime.word->getBitWidth() ||
+               !is_short_step(update.getValOperand());
+    default:
+        return !is_short_step(update.getValOperand());
+    }
 }
 
 bool Proofs::needs_barrier(const MemTransferInst &copy) const

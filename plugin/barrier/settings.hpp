@@ -8,6 +8,7 @@ namespace lull
 struct Settings {
     bool several_cpus;
     bool exempt_file;
+    bool is_c;
 };
 
 inline Settings settings;

@@ -137,6 +137,8 @@ bool may_come_between(const Instruction &instruction)
     return !isa<CallBase>(instruction) || isa<DbgInfoIntrinsic>(instruction);
 }
 
+} // namespace
+
 // Where to go on after an instruction that may write.
 Instruction *successor_of(Instruction &instruction)
 {
@@ -151,8 +153,6 @@ Instruction *successor_of(Instruction &instruction)
     const auto *call = dyn_cast<CallInst>(&instruction);
     return call && call->isMustTailCall() ? nullptr : instruction.getNextNode();
 }
-
-} // namespace
 
 Instruction *after_locals(Function &function)
 {

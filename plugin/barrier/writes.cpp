@@ -198,16 +198,15 @@ void Describer::atomic_library_call(CallBase &call, StringRef operation)
     }
 }
 
-// The optimiser may have a callee return a struct straight into its last place, and the callee may
-// have no barrier.
+// A result that calls.cpp has left in its last place. The loan covers the call, but only for
+// marking.
 void Describer::result_in_memory(CallBase &call)
 {
     for (unsigned i = 0; i < call.arg_size(); i++) {
         if (!call.paramHasAttr(i, Attribute::StructRet))
             continue;
         Value *to = call.getArgOperand(i);
-        const auto *own = dyn_cast<Argument>(getUnderlyingObject(to));
-        if (!isa<AllocaInst>(getUnderlyingObject(to)) && !(own && own->hasStructRetAttr()))
+        if (!is_in_a_frame(to))
             range(to, bytes(size_of(call.getParamAttr(i, Attribute::StructRet).getValueAsType())),
                   nullptr, false);
     }

@@ -23,6 +23,7 @@ struct MacroReader : ASTConsumer {
     {
         lull::settings.several_cpus = preprocessor.isMacroDefined("LULL_SMP");
         lull::settings.exempt_file = preprocessor.isMacroDefined("LULL_NO_BARRIER_IN_FILE");
+        lull::settings.is_c = !preprocessor.getLangOpts().CPlusPlus;
     }
 };
 

@@ -46,9 +46,37 @@ void barrier_on_a_long_step(uintptr_t *disguised)
 
 void barrier_on_a_step_after_a_call(struct counted *counted)
 {
-    char *next = counted->cursor + 1;
+    uintptr_t next = counted->count + 1;
     show(0);
-    counted->cursor = next;
+    counted->count = next;
+}
+
+void barrier_on_a_step_of_a_pointer(struct counted *counted)
+{
+    counted->cursor++;
+}
+
+void barrier_on_an_atomic_step(char **cursor)
+{
+    __atomic_fetch_add(cursor, 16, __ATOMIC_RELAXED);
+}
+
+void barrier_on_a_distance_that_is_made_a_pointer(void **place, char *pointer, char *offset)
+{
+    *place = (void *)(pointer - offset);
+}
+
+void *barrier_on_a_copy_into_a_private_local(struct block *from, size_t index)
+{
+    struct block local = *from;
+    show(0);
+    return local.words[index];
+}
+
+void take(struct block block);
+void barrier_on_an_argument_from_the_heap(struct block *from)
+{
+    take(*from);
 }
 
 void barrier_on_an_address_in_a_static_heap(void **place, size_t offset)
@@ -81,7 +109,6 @@ void none_on_constants(struct pair *pair, struct block *block)
 void none_on_steps_in_place(struct counted *counted)
 {
     counted->count++;
-    counted->cursor++;
 }
 
 void none_on_numbers(double *sum, uintptr_t *words, double term, unsigned char byte)

@@ -18,7 +18,7 @@ names_are_true() {
         END {
             for (name in has)
                 if (has[name] != (name ~ /^barrier/)) { print name; wrong = 1 }
-            exit wrong || count != 19
+            exit wrong || count != 24
         }'
 }
 
@@ -53,6 +53,14 @@ passes 'a strict program with plain stores loses nothing' '^0 lost' ./whole
 fails 'with one file forgotten, it does' '^[1-9][0-9]* lost' ./partial
 passes 'the debug build names the place of that store' 'written unseen.*: .plain. 0x[0-9a-f]* \+8 points to' ./debugged
 fails 'and finds none with the plugin' '^0$' sh -c './innocent 2>&1 | grep -c lull:'
+
+gcc -O2 -fno-builtin -I"$checkout/gc/include" -c vendor.c
+for language in c c++; do
+    $compile $plugin -x $language -c by_value.c
+    link by-value-$language gcc by_value.o vendor.o $library -Wl,--wrap=malloc
+    succeeds "$language: a result survives a cycle that ends inside a callee with no barrier" ./by-value-$language
+done
+succeeds 'a move does not tear a pointer that is being copied into a local' ./by-value-c copy
 
 succeeds 'the check passes a whole image' $check whole whole.map
 fails 'and names a forgotten member of an archive' '^old.a\(forgotten.o\): built without.*: trade$' \
