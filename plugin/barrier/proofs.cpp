@@ -134,8 +134,12 @@ static bool is_short_step(const Value *value)
 }
 
 // What `value` is a short step from, or differs from only in its low bits; or else itself.
-static const Value *before_step(const Value *value)
+static const Value *before_step(const Value *value, const DataLayout &layout)
 {
+    if (value->getType()->isPointerTy()) {
+        APInt offset(layout.getIndexTypeSizeInBits(value->getType()), 0);
+        return value->stripAndAccumulateInBoundsConstantOffsets(layout, offset);
+    }
     const auto *step = dyn_cast<BinaryOperator>(value);
     if (!step || !is_short_step(step->getOperand(1)))
         return value;
@@ -145,15 +149,27 @@ static const Value *before_step(const Value *value)
         opcode == Instruction::Add || opcode == Instruction::Sub ||
         (is_negative ? opcode == Instruction::And
                      : opcode == Instruction::Or || opcode == Instruction::Xor);
-    return keeps_the_rest ? before_step(step->getOperand(0)) : value;
+    return keeps_the_rest ? before_step(step->getOperand(0), layout) : value;
 }
 
-// As in count++. Not so for a pointer, which may step into an object from just outside. Any write
-// in between might have been to the same place, and so might another thread's, if this one has
-// synchronised with it.
-static bool steps_in_place(const StoreInst &store)
+// An address just past an object keeps it, but one just before it does not. So cursor++ may make an
+// object's only pointer. In a local, the scan of this thread's stack finds that.
+static bool may_step_into_an_object(const StoreInst &store, const DataLayout &layout)
 {
-    const auto *load = dyn_cast<LoadInst>(before_step(store.getValueOperand()));
+    const Value *value = store.getValueOperand();
+    if (!value->getType()->isPointerTy() ||
+        isa<AllocaInst>(getUnderlyingObject(store.getPointerOperand())))
+        return false;
+    APInt offset(layout.getIndexTypeSizeInBits(value->getType()), 0);
+    value->stripAndAccumulateInBoundsConstantOffsets(layout, offset);
+    return offset.isStrictlyPositive();
+}
+
+// As in count++ or cursor--. Any write in between might have been to the same place, and so might
+// another thread's, if this one has synchronised with it.
+static bool steps_in_place(const StoreInst &store, const DataLayout &layout)
+{
+    const auto *load = dyn_cast<LoadInst>(before_step(store.getValueOperand(), layout));
     if (!load || !load->isSimple() || !store.isSimple() || load->getParent() != store.getParent() ||
         load->getPointerOperand()->stripPointerCasts() !=
             store.getPointerOperand()->stripPointerCasts())
@@ -165,7 +181,8 @@ static bool steps_in_place(const StoreInst &store)
 bool Proofs::needs_barrier(const StoreInst &store) const
 {
     return is_shared(store.getPointerOperand()) && may_hold_pointer(store.getValueOperand()) &&
-           !steps_in_place(store);
+           (!steps_in_place(store, runtime.layout) ||
+            may_step_into_an_object(store, runtime.layout));
 }
 
 bool Proofs::needs_barrier(const AtomicRMWInst &update) const

@@ -109,6 +109,7 @@ void none_on_constants(struct pair *pair, struct block *block)
 void none_on_steps_in_place(struct counted *counted)
 {
     counted->count++;
+    counted->cursor--;
 }
 
 void none_on_numbers(double *sum, uintptr_t *words, double term, unsigned char byte)
