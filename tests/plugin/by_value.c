@@ -32,7 +32,9 @@ static bool result_survives(void)
     wipe_stack();
     while (lull_current_phase() != LULL_MARKING)
         lull_alloc_data(64);
-    return lull_base(boxed()->words[0]) != NULL;
+    static struct parcel *box;
+    box = boxed();
+    return lull_base(box->words[0]) != NULL;
 }
 
 #ifndef __cplusplus

@@ -3,7 +3,8 @@
 #include <lull.h>
 #include <lull/control.h>
 #include <lull/regions.h>
-#include <string.h>
+
+void *memcpy(void *to, const void *from, size_t size);
 
 static void **list;
 static uintptr_t hidden_end;
