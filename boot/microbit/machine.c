@@ -25,7 +25,7 @@ enum {
     TIMER_32_BITS = 3
 };
 
-const size_t board_stack_size = 1216;
+const size_t board_stack_size = 1280;
 const uint32_t machine_hz = 16000000;
 const struct board_bank machine_extra_ram = {NULL, 0};
 

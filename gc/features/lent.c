@@ -79,7 +79,8 @@ static void vacate(struct loan *loan)
     RELEASE(loan->key, VACATED);
     struct loan *table = loans();
     const size_t last = loan_places() - 1;
-    for (size_t at = (size_t)(loan - table); /* no search need go on over these */
+    for (size_t at = lull_divide((word)loan - (word)table,
+                                 sizeof *loan); /* no search need go on over these */
          table[at].key == VACATED && table[(at + 1) & last].key == NEVER_USED;
          at = (at - 1) & last) {
         RELEASE(table[at].key, NEVER_USED);

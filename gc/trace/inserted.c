@@ -58,7 +58,9 @@ void lull_stored_words(const volatile void *slot, const void *copy, size_t size)
 READS_ANYTHING void lull_stored_bytes(const volatile void *to, size_t size,
                                       const volatile void *source)
 {
-    const volatile void *volatile in_sight[] = {to, source};
+    const volatile void *volatile in_sight[2];
+    in_sight[0] = to;
+    in_sight[1] = source;
     if (!size || !is_barrier_on())
         return;
     const any_word *at = (const any_word *)round_down((word)to, sizeof(word));

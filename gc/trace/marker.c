@@ -10,7 +10,7 @@ void lull_marker_begin_slice(struct marker *marker, size_t budget)
         min_of(((word)marker->limit - (word)marker->bottom) / sizeof(word) / 2, MOST_PIECE_WORDS);
     marker->piece = min_of(max_of(budget / 8, LEAST_PIECE_WORDS), most);
     marker->conservative_piece = min_of(3 * marker->piece, most);
-    marker->work = 0;
+    marker->work = marker->typed_sp = 0;
     if (FAVOUR_SPEED)
         marker->budget = budget;
     marker->bank = lull_pool.banks;

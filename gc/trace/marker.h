@@ -47,14 +47,16 @@ struct marker {
     size_t piece;              /* most references to trace at once */
     size_t conservative_piece; /* most words to scan, which is cheaper */
     size_t work;               /* done in this slice */
-    size_t budget;             /* for that */
-    size_t found;              /* work on objects that the marker found white; it may wrap */
-    size_t visited;            /* work on grey objects, likewise */
-    size_t conservative_work;  /* in this cycle: what each rescan would have to repeat */
+    word typed_sp;  /* the deepest that tracing has gone in it, or 0; another may have another stack
+                     */
+    size_t budget;  /* for that */
+    size_t found;   /* work on objects that the marker found white; it may wrap */
+    size_t visited; /* work on grey objects, likewise */
+    size_t conservative_work; /* in this cycle: what each rescan would have to repeat */
     struct visit visit;
     struct progress *nested; /* the deeper levels of the visit's progress */
     bool heap_is_cached;     /* so little is in use that prefetching does not pay */
-    word typed_sp;           /* the deepest that tracing has gone in this drain, or 0 */
+
 #ifdef LULL_SMP
     bool parallel;  /* other markers may be running */
     size_t offered; /* to them: the next place on the stack, from the bottom */

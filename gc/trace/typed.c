@@ -83,8 +83,8 @@ bool lull_trace_typed(struct marker *marker, granule start, granule end, struct 
 /* Out of line, so that all of its caller's frame lies above. */
 NOINLINE void lull_marker_note_depth(struct marker *marker)
 {
-    if (UNLIKELY(
-            !lull_types.wipe_stack)) /* roots go through a tracer in a heap with no types too */
+    /* Roots go through a tracer in a heap with no types too. */
+    if (UNLIKELY(!lull_types.wipe_stack))
         lull_types.wipe_stack = lull_wipe_after_types;
     marker->typed_sp = min_of(marker->typed_sp - 1, LULL_STACK_POINTER() - 1) + 1;
 }
