@@ -81,7 +81,7 @@ static void check_that_handlers_are_served(uint64_t gap, size_t slow_pauses)
 TEST(gaps_that_hold_no_round_still_serve_handlers)
 {
     void **slots = make_roots(2500);
- for (size_t i = 0; i < 2500; i++)
+    for (size_t i = 0; i < 2500; i++)
         slots[i] = lull_alloc(40);
     CHECK_OK(lull_reserve_for_handlers(4 * KIB));
     check_that_handlers_are_served(100, 0);

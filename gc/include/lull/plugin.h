@@ -5,6 +5,7 @@
 #ifndef LULL_PLUGIN_H
 #define LULL_PLUGIN_H
 
+#include <lull/internal/compiler.h>
 #include <stddef.h>
 #include <stdint.h>
 
