@@ -7,5 +7,7 @@ int main(void)
 {
     void *volatile block = malloc(100);
     printf("1..1\nok 1 a call that the compiler adds finds what it needs\n");
-    return !block;
+    const int failed = !block;
+    free(block);
+    return failed;
 }

@@ -73,7 +73,8 @@ __attribute__((used)) _Noreturn void report_fault(const struct exception_frame *
                                         "r6",  "r7", "r8", "r9", "r10",  "r11",
                                         "r12", "sp", "lr", "pc", "xpsr", STATUS_NAMES};
 
-    if (CFSR & CFSR_STACK_LIMIT)
+    const uint32_t status = CFSR;
+    if (status & CFSR_STACK_LIMIT)
         kernel_panic("stack overflow at the limit %p", (const void *)frame);
 
     /* Reading a frame that could not be written would lock the CPU up. */
