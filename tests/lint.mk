@@ -57,7 +57,7 @@ lint-python:
 # Portable files are checked for one target only. A target much like another names its TIDY_ONLY.
 PORTABLE := $(call sources,gc kernel tests/broken-port) $(wildcard tests/kernel/*.c)
 ifeq ($(TARGET),host)
-TIDY_SOURCES += $(LIB_SOURCES) $(filter-out $(BARE_METAL_TESTS:=/%),$(call sources,tests))
+TIDY_SOURCES += $(LIB_SOURCES) $(filter-out $(BARE_METAL_TESTS) $(BARE_METAL_TESTS:=/%),$(call sources,tests))
 else
 TIDY_SOURCES += $(filter-out $(if $(filter x86_64,$(TARGET)),gc/%,$(PORTABLE)), \
 	$(LIB_SOURCES) $(KERNEL_SOURCES) $(IMAGE_SOURCES))

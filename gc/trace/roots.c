@@ -40,7 +40,7 @@ size_t lull_range_advance(struct root_scan *scan, const struct root *root)
     }
     leave_out(scan, (word)&lull_state, lull_roots.own_bytes);
     lull_leave_banks_out(scan, root->start, root->end);
-    size_t work = STEP_WORK + 2;
+    size_t work = STEP_WORK + 6;
     for (const struct exclusion *each = lull_roots.excluded; each; each = each->next, work += 2)
         leave_out(scan, each->start, each->size);
     return work;

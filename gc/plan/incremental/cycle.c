@@ -141,6 +141,6 @@ size_t lull_cycle_slice(void)
 {
     size_t budget = lull_cycle.config.slice_work;
     if (FAVOUR_SPEED && budget_is_pacing()) /* which takes the rest of the pause */
-        budget -= budget / 8;
+        budget -= budget / 4;
     return lull_cycle.config.slice_time ? lull_timed_slice(budget) : lull_cycle_work(budget);
 }

@@ -4,7 +4,7 @@
 #include "strict.h"
 
 enum {
-
+    SCAN_STEP_WORK = STEP_WORK + 2,
     /* Nobody waits for one slice of a forced rescan, so they may as well be long. */
     FORCED_SLICE_WORK = 1 << 16,
     MOST_FORCED_FAILURES = 8
@@ -137,7 +137,7 @@ bool lull_termination_mark(size_t budget)
     const bool at_caller = lull_is_at_strict_caller();
 
     for (; SEVERAL_CPUS ? lull_parallel_drain(budget) : lull_marker_drain(marker, budget);
-         marker->work += STEP_WORK) {
+         marker->work += SCAN_STEP_WORK) {
         /* In strict mode the caller waits for the whole scan of its own context. So that gets
          * slices of its own, with no other work before or after. */
         if ((!FAVOUR_SPEED || scan->all_barriered) && lull_is_at_strict_caller() != at_caller)
