@@ -63,14 +63,14 @@ static inline void tracer_init(struct lull_tracer *tracer, struct marker *marker
 
 /* What a reference costs, in words scanned, on its way through a tracer. */
 enum {
-    TRACER_WORK = 5
+    TRACER_WORK = 8
 };
 
 /* One piece of the marker's work. It is charged in advance, and what is not used is given back. */
 static inline void tracer_begin_piece(struct lull_tracer *tracer, struct marker *marker)
 {
     tracer_init(tracer, marker,
-                min_of((size_t)(marker->limit - marker->top), (marker->piece + 1) / 2));
+                min_of((size_t)(marker->limit - marker->top), (marker->piece + 3) / 4));
     marker->work += TRACER_WORK * (size_t)tracer->allowance;
 }
 
