@@ -139,7 +139,7 @@ static void let_the_rival_allocate(void)
 static char *allocate_against_a_rival(size_t size)
 {
     sim_attach(&rival);
-    lull_alloc_data(200 * KIB);
+    lull_alloc(200 * KIB); /* plain, so that no assist begins a cycle first */
     rival_size = size;
     sim.released = let_the_rival_allocate;
     char *object = lull_alloc_data(size);

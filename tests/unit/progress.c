@@ -123,6 +123,22 @@ TEST(slow_pauses_do_not_keep_idle_time_from_short_gaps_for_good)
     check_that_handlers_are_served(400, 2);
 }
 
+TEST(a_reserve_is_refilled_from_small_holes)
+{
+    CHECK_OK(lull_reserve_for_handlers(2 * KIB));
+    fill_heap(&sim.main.stack[0], 40);
+    lull_take_error();
+    for (void **kept = sim.main.stack[0]; kept; kept = *kept) {
+        for (size_t dropped = 0; dropped < 3 && *kept; dropped++)
+            *kept = *(void **)*kept;
+    }
+    lull_collect();
+    for (size_t i = 0; i < 1000; i++) {
+        AS_HANDLER(CHECK(lull_alloc_data(40)));
+        idle_for(SIZE_MAX);
+    }
+}
+
 TEST(the_budget_is_on_by_default_only_in_strict_mode)
 {
     struct lull_config config;
