@@ -604,10 +604,10 @@ static bool collect_in_idle_time(void)
     return lull_idle(idle_task_is_needed, NULL);
 }
 
-/* The kernel has just reaped. */
+/* The kernel has just reaped, unless the idle task was preempted on its way from there. */
 void lull_freertos_idle(void)
 {
-    if (lender) {
+    if (lender && !has_tasks_to_reap()) {
         lender = NULL;
         taskYIELD();
     }

@@ -215,6 +215,26 @@ static void creation_reaps(void)
     vTaskDelay(2);
 }
 
+static void spin_for_ever(UNUSED void *parameter)
+{
+    for (;;)
+        __asm__ volatile("");
+}
+
+/* The idle task yields to an equal between its reaping and its hook, and so waits there. */
+static void creation_reaps_with_a_stopped_idle_task(void)
+{
+    TaskHandle_t equal = start_task(spin_for_ever, NULL, tskIDLE_PRIORITY);
+    vTaskDelay(4);
+    const UBaseType_t tasks = uxTaskGetNumberOfTasks();
+    for (unsigned i = 0; i < 3; i++) {
+        start_task(end_at_once, NULL, SCENE_PRIORITY + 1);
+        CHECK_EQ(uxTaskGetNumberOfTasks(), tasks + 1);
+    }
+    vTaskDelete(equal);
+    vTaskDelay(2);
+}
+
 static void stacks_have_an_area(void)
 {
     void *stacks[16];
@@ -246,6 +266,8 @@ const struct scene task_scenes[] = {
     {"idle time collects, also tickless, and calls the program's hook", idle_collects},
     {"an idle task that never runs out of work still reaps", busy_idle_task_reaps},
     {"a new task gets the memory of those that have deleted themselves", creation_reaps},
+    {"also if the idle task has stopped just after reaping",
+     creation_reaps_with_a_stopped_idle_task},
     {"stacks use their area first, and then the heap", stacks_have_an_area},
     {0},
 };

@@ -299,7 +299,7 @@ static void idle_task(UNUSED void *parameter)
         vApplicationIdleHook();
         TickType_t expected = xNextTaskUnblockTime - now;
         configPRE_SUPPRESS_TICKS_AND_SLEEP_PROCESSING(expected);
-        if (expected > 1)
+        if (expected > 1 && pxReadyTasksLists[tskIDLE_PRIORITY].length == 1)
             __asm__ volatile("wfi");
     }
 }
